@@ -1,0 +1,29 @@
+/** Where in a user's file something was written. */
+export interface Place {
+  readonly file: string;
+  readonly line?: number;
+}
+
+/** A mistake that the user can mend. The message gives the cause, then the remedy; the code is stable. */
+export class Problem extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+    readonly place?: Place,
+  ) {
+    super(message);
+  }
+}
+
+/** One target (sbatch or srt-slurm) cannot honour a setting. The allocation is still written for the other. */
+export class Unsupported extends Problem {
+  constructor(message: string) {
+    super('unsupported', message);
+  }
+}
+
+/** The `file:line ` that starts a message, or nothing. */
+export function formatPlace(place: Place | undefined): string {
+  if (!place) return '';
+  return place.line === undefined ? `${place.file} ` : `${place.file}:${place.line} `;
+}
