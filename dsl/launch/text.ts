@@ -1,0 +1,40 @@
+/** Something that only the running job knows. Nodes are numbered from 0 in the job's own order. */
+export type Ref =
+  | { readonly ref: 'address' | 'host'; readonly node: number }
+  | { readonly ref: 'jobId' }
+  /** The job's log folder, as a process sees it: `/logs` in a container. */
+  | { readonly ref: 'logs' }
+  /** `generated/runtime/`, as a process sees it: `/benchsmith` in a container. */
+  | { readonly ref: 'runtime' }
+  /** The folder on the host that holds `generated/`, which `./` paths start from. */
+  | { readonly ref: 'project' };
+
+/** Literal text, or text with references in it. It stays one word, whatever it holds. */
+export type Text = string | Ref | readonly (string | Ref)[];
+
+export const logs: Ref = { ref: 'logs' };
+export const runtime: Ref = { ref: 'runtime' };
+export const jobId: Ref = { ref: 'jobId' };
+export const address = (node: number): Ref => ({ ref: 'address', node });
+export const host = (node: number): Ref => ({ ref: 'host', node });
+
+export function partsOf(value: Text): readonly (string | Ref)[] {
+  return typeof value === 'string' || 'ref' in value ? [value] : value;
+}
+
+/** Joins literals and references: text`http://${address(0)}:${8000}`. */
+export function text(literals: TemplateStringsArray, ...values: readonly (Text | number)[]): Text {
+  return literals.flatMap((literal, index) => {
+    const value = values[index] ?? '';
+    return [literal, ...partsOf(typeof value === 'number' ? String(value) : value)].filter((part) => part !== '');
+  });
+}
+
+export function joinText(values: readonly Text[], separator: string): Text {
+  return values.flatMap((value, index) => (index === 0 ? partsOf(value) : [separator, ...partsOf(value)]));
+}
+
+/** A path from a cluster profile, as the host sees it. */
+export function hostPath(path: string): Text {
+  return path.startsWith('./') ? [{ ref: 'project' }, path.slice(1)] : path;
+}

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { clusterSchema } from './cluster.js';
+import { deploymentSchema, nodeChoice } from './deployment.js';
+import { modelSchema } from './model.js';
+import { stageSchema } from './stage.js';
+import { count, env, jsonObject, line, name, slurmOptions, timeLimit } from './values.js';
+
+/** How InferenceX files a result, where that is not plain from the model and the flags. */
+export const labelsSchema = z.strictObject({
+  /** The master-config key that the benchmark belongs to. */
+  configKey: name,
+  runner: line,
+  framework: line,
+  specDecoding: z.enum(['none', 'mtp', 'draft_model']),
+  multinode: z.boolean(),
+  router: z.strictObject({ name: line, version: line }).optional(),
+  kvTransfer: line.optional(),
+});
+
+/** One Slurm job, with every decision made. All generated files derive from this. */
+export const allocationSchema = z.strictObject({
+  name,
+  /** The benchmark that it came from. */
+  benchmark: name,
+  /** The recipe file, relative to the folder above the recipes. */
+  source: line,
+  cluster: clusterSchema,
+  model: modelSchema,
+  labels: labelsSchema,
+  deployment: deploymentSchema,
+  /** Run in order against the one deployment. */
+  stages: z.array(stageSchema).min(1),
+  /** Where the stages run. The image defaults to the workers'. */
+  client: z.strictObject({ image: line.optional(), env, node: nodeChoice }),
+  /** Besides the cluster's directives and srun options, which these override. */
+  slurm: z.strictObject({
+    timeLimit,
+    account: line.optional(),
+    partition: line.optional(),
+    directives: slurmOptions,
+    srunOptions: slurmOptions,
+    /** How long the servers may take to become ready. */
+    readySeconds: count,
+  }),
+  /** Sample GPU power. When `required`, invalid samples fail the run. */
+  power: z.strictObject({ required: z.boolean(), intervalMs: count.max(3000) }).optional(),
+  /** Raw fields merged over the schema-2 recipe. */
+  srt: jsonObject,
+  /** The reason for each waived warning, by code. */
+  waivers: z.record(name, line),
+});
+
+export type Labels = z.infer<typeof labelsSchema>;
+export type Allocation = z.infer<typeof allocationSchema>;

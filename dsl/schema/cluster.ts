@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { count, env, jsonObject, line, mount, name, slurmOptions, timeLimit } from './values.js';
+
+const gpu = z.strictObject({
+  /** The part, in lower case: `mi355x`, `gb300`. */
+  type: name,
+  vendor: z.enum(['amd', 'nvidia']),
+  perNode: count,
+});
+
+/** A folder or file on the cluster. One that starts with `./` is relative to the folder that holds `generated/`. */
+export const clusterPath = line.regex(/^\.?\/[^,:]*$/, 'must start with / or ./ and hold no , or :');
+
+const absolutePath = line.regex(/^\/[^,:]*$/, 'must start with / and hold no , or :');
+
+export const clusterSchema = z.strictObject({
+  /** Names the cluster's folder under `generated/`. */
+  name,
+  /** InferenceX's runner label, which results carry as `hw`. Default: the name. */
+  runner: line.optional(),
+  /** Left out on a cluster without GPUs. */
+  gpu: gpu.optional(),
+  /** Of the compute nodes. */
+  arch: z.enum(['x86_64', 'aarch64']).default('x86_64'),
+  /** Host memory of one node, which KV offload is budgeted from. */
+  dramMib: count.optional(),
+  /** Other kinds of node, for a role that names one. Such a job is heterogeneous. */
+  hardware: z
+    .record(name, z.strictObject({ gpu, partition: line.optional(), directives: slurmOptions.default({}) }))
+    .default({}),
+  slurm: z
+    .strictObject({
+      account: line.optional(),
+      partition: line.optional(),
+      /** Default: 8 hours, or 13 for trace replay. */
+      timeLimit: timeLimit.optional(),
+      /** `--gpus-per-node=8`, `--gres=gpu:8`, `--gres=gpu:h100:8`, or nothing. */
+      gpuRequest: z.enum(['gpus-per-node', 'gres', 'typed-gres', 'none']).default('gpus-per-node'),
+      exclusive: z.boolean().default(false),
+      /** Ask for all nodes in one NVLink domain with `--segment`. */
+      segment: z.boolean().default(false),
+      directives: slurmOptions.default({}),
+      srunOptions: slurmOptions.default({}),
+    })
+    .prefault({}),
+  containers: z.enum(['pyxis', 'apptainer', 'none']).default('pyxis'),
+  mounts: z.array(mount).default([]),
+  network: z
+    .strictObject({
+      /** The interface whose address stands for a node. */
+      interface: name.optional(),
+      rdmaDevices: z.array(name).default([]),
+    })
+    .prefault({}),
+  /** Given to every worker. */
+  env: env.default({}),
+  paths: z
+    .strictObject({
+      /** Where the folder that holds `generated/` is on the cluster. Recipes mount the client from it. */
+      project: absolutePath.optional(),
+      /** Where each job makes its folder. */
+      runs: clusterPath.default('./runs'),
+      /** Imported container images, shared by all nodes. */
+      images: clusterPath.default('./.cache/images'),
+      /** The Hugging Face home folder, shared by all nodes. */
+      hubCache: absolutePath.optional(),
+      /** An InferenceX checkout, for its load generator, eval tasks and adapters. */
+      inferencex: clusterPath.optional(),
+      /** Local weights, by Hub id or alias. */
+      models: z.record(line, clusterPath).default({}),
+      /** Local copies of eval data sets, by task. */
+      datasets: z.record(line, clusterPath).default({}),
+    })
+    .prefault({}),
+  /** Short names for images, as in srt-slurm's `containers`. */
+  imageAliases: z.record(line, line).default({}),
+  /** The recipe layout that the site's srtctl reads. */
+  srtLayout: z.enum(['schema2', 'legacy']).default('schema2'),
+  /** Raw fields merged over the generated `srtslurm.yaml`. */
+  srt: jsonObject.default({}),
+  /** Fields, such as `paths.project`, whose values no public source confirms. Check them against the site. */
+  unsourced: z.array(line).default([]),
+});
+
+export type Cluster = z.infer<typeof clusterSchema>;
+export type Gpu = z.infer<typeof gpu>;

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+
+export type Json = string | number | boolean | null | readonly Json[] | JsonObject;
+export interface JsonObject {
+  readonly [key: string]: Json;
+}
+/** Engine or frontend options without their leading dashes. Objects become JSON on a command line. */
+export type Flags = JsonObject;
+export type Env = Readonly<Record<string, string>>;
+
+export const count = z.int().positive('must be a whole number above 0');
+
+/** No process can be handed a NUL, and half a surrogate pair has no UTF-8 form. */
+export const text = z.string().regex(/^[^\0\p{Cs}]*$/u, 'must be valid text with no NUL character');
+export const line = z.string().regex(/^[^\p{Cc}\p{Cs}\u2028\u2029]+$/u, 'must be one line of text, and not empty');
+
+/** Becomes a file name, a Slurm job name and part of a log path. */
+export const name = z
+  .string()
+  .max(200, 'must be at most 200 characters')
+  .regex(/^[A-Za-z0-9][\w.+-]*$/, 'must start with a letter or digit, and hold only ASCII letters, digits and . _ + -');
+
+export const json: z.ZodType<Json, Json> = z.lazy(() =>
+  z.union([text, z.number(), z.boolean(), z.null(), z.array(json), z.record(text, json)], {
+    error: 'must be text, a finite number, a boolean, null, or a list or object of those',
+  }),
+);
+export const jsonObject: z.ZodType<JsonObject, JsonObject> = z.record(text, json);
+
+export const flags: z.ZodType<Flags, Flags> = z.record(
+  z.string().regex(/^\w[\w.-]*$/, 'must be a flag name without its leading dashes, such as max-running-requests'),
+  json,
+);
+export const envName = z.string().regex(/^[A-Za-z_]\w*$/, 'must be a variable name: letters, digits and _');
+export const env: z.ZodType<Env, Env> = z.record(envName, text);
+
+/** Options of sbatch or srun by their long names. An empty value is a flag with no value. */
+export const slurmOptions = z.record(
+  z.string().regex(/^[a-z][a-z0-9-]*$/, 'must be a long Slurm option without its dashes, such as cpus-per-task'),
+  z.string().regex(/^[^\p{Cc}\p{Cs}]*$/u, 'must be one line of text'),
+);
+export const timeLimit = z
+  .string()
+  .regex(/^(\d+-\d+(:\d\d){0,2}|\d+(:\d\d){0,2})$/, 'must be a Slurm time such as 08:00:00 or 1-12:00:00');
+
+const mountPath = line.regex(/^[^,:]+$/, 'must not hold , or : since container runtimes split mounts on them');
+export const mount = z.strictObject({ host: mountPath, container: mountPath, readOnly: z.boolean().optional() });
+export type Mount = z.infer<typeof mount>;
