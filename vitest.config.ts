@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { pathWithTools } from './test/cluster/support/tools.js';
 
 const slowSuites = ['cluster', 'corpus', 'install'];
 
@@ -9,6 +10,7 @@ export default defineConfig({
     // Timeouts only stop a hang. Speed is measured by `npm run bench`.
     testTimeout: 300_000,
     hookTimeout: 300_000,
+    env: { PATH: pathWithTools },
     projects: [
       {
         extends: true,
