@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { parseVersioned } from '../stored-plan.js';
+import { parse } from './parse.js';
+
+export const statusFile = 'status.json';
+const version = 1;
+
+const pointSchema = z.object({
+  /** The kind of stage that asked for it. */
+  stage: z.string(),
+  suite: z.string().optional(),
+  conc: z.int(),
+  /** What is still `pending` when the job ends becomes `missing`. */
+  status: z.enum(['pending', 'passed', 'failed', 'missing']),
+  cause: z.string().optional(),
+  /** Its result, relative to `logs/`. */
+  file: z.string().optional(),
+});
+
+const failureSchema = z.object({
+  cause: z.string(),
+  /** `node` means that the same job may pass elsewhere. A cancelled job is nobody's fault. */
+  fault: z.enum(['node', 'benchmark', 'none']),
+  phase: z.string(),
+  process: z.string().optional(),
+  role: z.string().optional(),
+  /** Host names, with commas between them. */
+  node: z.string().optional(),
+  exitCode: z.int().optional(),
+  /** Relative to the run folder. */
+  log: z.string().optional(),
+});
+
+/**
+ * A run folder's `status.json`. The job replaces it atomically as it goes, so it can be read at any time. A job that
+ * was killed outright stays `running`: only Slurm knows better. Fields may be added within a version.
+ */
+export const runStatusSchema = z.object({
+  version: z.literal(version),
+  jobId: z.string(),
+  name: z.string(),
+  state: z.enum(['running', 'passed', 'failed', 'cancelled', 'timeout']),
+  /** Times are Unix seconds. */
+  startedAt: z.number(),
+  endedAt: z.number().optional(),
+  nodes: z.array(z.string()),
+  /** In order. The one in progress has no `seconds`. */
+  phases: z.array(z.object({ name: z.string(), startedAt: z.number(), seconds: z.number().optional() })),
+  /** Every point and eval requested, in the order of the stages. */
+  points: z.array(pointSchema),
+  failure: failureSchema.optional(),
+  /** The SHA-256 of each file under `files/`. */
+  files: z.record(z.string(), z.string()),
+});
+
+export type RunStatus = z.infer<typeof runStatusSchema>;
+export type PointStatus = z.infer<typeof pointSchema>;
+
+/** `file` names it in errors. */
+export function parseRunStatus(text: string, file: string): RunStatus {
+  return parse(runStatusSchema, parseVersioned(text, file, version), 'status', { file });
+}
