@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { parse } from './schema/parse.js';
+import { envName, line } from './schema/values.js';
+
+/** GitHub evaluates `${{ }}` wherever it stands in a workflow, and has no way to quote it. */
+export const workflowText = line.refine((value) => !value.includes('${{'), 'must not hold ${{');
+
+const settingsSchema = z.strictObject({
+  runsOn: workflowText.default('ubuntu-latest'),
+  sweep: z.boolean().default(false),
+  hubSecret: envName.default('HF_TOKEN'),
+  priorityLabels: z.boolean().default(false),
+  nodeLabels: z.boolean().default(false),
+});
+
+export type WorkflowSettings = z.infer<typeof settingsSchema>;
+
+export interface WorkflowOptions {
+  /** The runner label of jobs that need no cluster. Default: `ubuntu-latest`. */
+  readonly runsOn?: string;
+  /** Also write the workflow that runs benchmarks from a runner on a login node. Default: false. */
+  readonly sweep?: boolean;
+  /** The repository secret that holds the Hugging Face token. Default: `HF_TOKEN`. */
+  readonly hubSecret?: string;
+  /** Ask for `ci-job-<priority>-<token>` and `ci-attempt-<n>`, for a scheduler that labels runners. Default: false. */
+  readonly priorityLabels?: boolean;
+  /** Ask for `nodes:<count>`, for a scheduler that labels runners. Default: false. */
+  readonly nodeLabels?: boolean;
+}
+
+/** A request for GitHub Actions workflows. */
+export class Workflows {
+  constructor(readonly settings: WorkflowSettings) {}
+}
+
+/**
+ * Export this from one recipe module, and `generate` also writes the pull-request workflow under `.github/`.
+ *
+ * @example
+ * export default githubWorkflows({ sweep: true });
+ */
+export function githubWorkflows(options: WorkflowOptions = {}): Workflows {
+  return new Workflows(parse(settingsSchema, options, 'githubWorkflows'));
+}
