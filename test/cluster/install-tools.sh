@@ -13,7 +13,8 @@ python=(aiperf==0.13.0 gguf==0.19.0 'lm-eval[api]==0.4.13' transformers==5.24.1)
 case "${1:-all}" in
   demo) ;;
   all)
-    debian+=(chromium etcd-server fonts-dejavu-core libpmix2 nats-server nginx-light squashfs-tools)
+    debian+=(chromium etcd-server fonts-dejavu-core libpmix-dev nats-server nginx-light squashfs-tools)
+    debian+=(mariadb-server-core slurmdbd)
     conda+=(actionlint=1.7.12 apptainer=1.4.5)
     programs+=(actionlint apptainer)
     python+=(ai-dynamo==1.6.1 mypy==2.5.0 pyyaml==6.0.5 ruff==0.17.8 sglang-router==0.3.2 vllm-router==0.1.17)
@@ -50,7 +51,8 @@ install_conda() {
 
 install_python() {
   "${tools}/bin/pip" install --quiet uv==0.13.15
-  "${tools}/bin/uv" pip install --quiet --system-certs --python "${tools}/bin/python3" "$@"
+  # Dynamo asks for its simulator, which the tests never load and which is published only on NVIDIA's own index.
+  "${tools}/bin/uv" pip install --quiet --system-certs --python "${tools}/bin/python3" --excludes <(echo aisimulate) "$@"
 }
 
 # Skips an installer that has already succeeded with all of these packages.

@@ -1,0 +1,53 @@
+"""Stands in for InferenceX's benchmark_serving.py. It sends one request, and writes a result of made-up figures."""
+
+import json
+import sys
+import time
+from pathlib import Path
+from urllib.request import Request, urlopen
+
+from stand_in import flag, start
+
+settings = start("client")
+conc, prompts = int(flag("--max-concurrency")), int(flag("--num-prompts"))
+if settings.get("conc", conc) != conc:
+    settings = {}
+isl = int(flag("--random-input-len")) * settings.get("promptTokenFactor", 1)
+osl = settings.get("outputTokens", int(flag("--random-output-len")))
+
+began = time.time()
+body = json.dumps({"model": flag("--model"), "prompt": "Hello", "max_tokens": 1}).encode()
+urlopen(Request(f"{flag('--base-url')}/v1/completions", body, {"Content-Type": "application/json"})).read()
+time.sleep(settings.get("seconds", 0))
+duration = time.time() - began
+
+completed = prompts - settings.get("failedRequests", 0)
+result = {
+    "date": time.strftime("%Y%m%d-%H%M%S"),
+    "backend": flag("--backend"),
+    "model_id": flag("--model"),
+    "tokenizer_id": flag("--tokenizer"),
+    "best_of": 1,
+    "num_prompts": prompts,
+    "request_rate": flag("--request-rate"),
+    "burstiness": 1.0,
+    "max_concurrency": conc,
+    "duration": duration,
+    "benchmark_start_time_unix": began,
+    "benchmark_end_time_unix": began + duration,
+    "completed": completed,
+    "total_input_tokens": completed * isl,
+    "total_output_tokens": completed * osl,
+    "request_throughput": completed / duration,
+    "request_goodput:": None,
+    "output_throughput": completed * osl / duration,
+    "total_token_throughput": completed * (isl + osl) / duration,
+    "input_lens": [isl] * prompts,
+    "output_lens": [osl] * completed + [0] * (prompts - completed),
+}
+for metric, value in {"ttft": 100.0, "tpot": 10.0, "itl": 10.0, "e2el": 100.0 + 10 * osl}.items():
+    for statistic in ("mean", "median", "std", "p90", "p99", "p99.9"):
+        result[f"{statistic}_{metric}_ms"] = value
+if not settings.get("noResult"):
+    Path(flag("--result-dir", default="."), flag("--result-filename")).write_text(json.dumps(result))
+sys.exit(settings.get("exitCode", 0))

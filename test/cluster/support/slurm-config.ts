@@ -1,0 +1,61 @@
+import { userInfo } from 'node:os';
+
+const user = userInfo().username;
+
+const accountingSettings = `
+AccountingStorageType=accounting_storage/slurmdbd
+AccountingStorageHost=localhost
+AccountingStoragePass=/slurm/munge.socket`;
+
+const slurmConf = (nodes: number, accounting: boolean) => `
+ClusterName=test
+SlurmctldHost=login
+SlurmUser=${user}
+SlurmdUser=${user}
+AuthInfo=socket=/slurm/munge.socket
+StateSaveLocation=/slurm/state
+SlurmctldLogFile=/slurm/slurmctld.log
+SlurmctldPidFile=/slurm/slurmctld.pid
+SlurmdSpoolDir=/slurm/%n.spool
+SlurmdLogFile=/slurm/%n.log
+SlurmdPidFile=/slurm/%n.pid
+TmpFS=/local
+MailProg=/bin/true
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core
+# Nodes may claim more than the machine has.
+SlurmdParameters=config_overrides
+# Start jobs at once. Only the backfill scheduler starts heterogeneous ones.
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1
+# A busy machine is not a dead node.
+MessageTimeout=60
+BatchStartTimeout=120
+ReturnToService=2
+GresTypes=gpu
+NodeName=node[1-${nodes}] CPUs=256 RealMemory=4000000 Gres=gpu:8
+PartitionName=main Nodes=ALL Default=YES${accounting ? accountingSettings : ''}
+`;
+
+const slurmdbdConf = `
+DbdHost=localhost
+SlurmUser=${user}
+AuthInfo=socket=/slurm/munge.socket
+LogFile=/slurm/slurmdbd.log
+PidFile=/slurm/slurmdbd.pid
+StorageType=accounting_storage/mysql
+StorageHost=127.0.0.1
+`;
+
+/** What the cluster's /slurm folder starts with. */
+export function slurmFiles(nodes: number, accounting: boolean): Record<string, string> {
+  const hosts = Array.from({ length: nodes }, (_, index) => `10.77.0.${index + 1} node${index + 1}\n`);
+  return {
+    'slurm.conf': slurmConf(nodes, accounting),
+    'slurmdbd.conf': slurmdbdConf,
+    'gres.conf': 'Name=gpu File=/slurm/gpu[1-8]\n',
+    hosts: `127.0.0.1 localhost\n10.77.0.254 login\n${hosts.join('')}`,
+    'sys-class/net/eth0/operstate': 'up\n',
+  };
+}
