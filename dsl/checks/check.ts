@@ -1,4 +1,5 @@
 import type { Severity } from '../diagnostic.js';
+import type { ImageCatalogue } from '../flags/catalogue.js';
 import type { Allocation } from '../schema/allocation.js';
 
 export interface Finding {
@@ -10,8 +11,8 @@ export interface Finding {
   readonly at?: string;
 }
 
-/** Judges one allocation. */
-export type Check = (allocation: Allocation) => Iterable<Finding>;
+/** Judges one allocation, given the flag catalogues that the user has saved. */
+export type Check = (allocation: Allocation, catalogues?: readonly ImageCatalogue[]) => Iterable<Finding>;
 
 /** Judges all allocations together, blaming one of them for each finding. */
 export type PlanCheck = (allocations: readonly Allocation[]) => Iterable<Finding & { readonly allocation: string }>;

@@ -1,0 +1,36 @@
+// Adds releases to the shipped catalogues and rewrites the typings: npm run update-flags -- sglang 0.5.18 0.5.19
+import { readFileSync, writeFileSync } from 'node:fs';
+import { Argument, Command } from 'commander';
+import { catalogueText } from '../../../dsl/flags/catalogue.js';
+import { type History, historyFile, type Package } from '../../../dsl/flags/history.js';
+import { packagePath } from '../../../dsl/package-path.js';
+import { withRelease } from './history.js';
+import { extractors } from './packages.js';
+import { typingsFile, typingsOf } from './typings.js';
+import { readWheel } from './wheel.js';
+
+const read = (name: Package): History => JSON.parse(readFileSync(historyFile(name), 'utf8')) as History;
+
+const program = new Command('update-flags')
+  .addArgument(new Argument('<package>').choices(Object.keys(extractors)))
+  .argument('<releases...>', 'versions as pip knows them');
+
+await program
+  .action(async (name: Package, releases: string[]) => {
+    for (const release of releases) {
+      const { modules, variables } = await readWheel(extractors[name], release);
+      const flags = extractors[name].flags(modules);
+      // Flags come and go by the dozen. Losing half of them means that the package declares them in a new way.
+      const history = read(name);
+      const before = history.flags.filter(({ to }) => !to).length;
+      if (flags.length <= before / 2) {
+        program.error(
+          `${name} ${release} gave ${flags.length} flags, against ${before}. Mend cli/flags/update/packages.ts.`,
+        );
+      }
+      writeFileSync(historyFile(name), catalogueText(withRelease(history, release, { flags, variables })));
+      writeFileSync(packagePath(typingsFile), await typingsOf({ sglang: read('sglang'), vllm: read('vllm') }));
+      console.error(`${name} ${release}: ${flags.length} flags, ${variables.length} variables`);
+    }
+  })
+  .parseAsync();

@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { line } from '../schema/values.js';
+
+/** The engines whose published packages list their flags. */
+export const cataloguedEngine = z.enum(['sglang', 'vllm']);
+
+export const flagSchema = z.strictObject({
+  name: line,
+  aliases: z.array(line).optional(),
+  /** A `switch` takes no value. A `negatable` one also has a `no-` form. `any` is a value of unknown form. */
+  type: z.enum(['switch', 'negatable', 'int', 'number', 'string', 'json', 'any']),
+  /** Takes several values. */
+  list: z.literal(true).optional(),
+  choices: z.array(z.string()).optional(),
+});
+
+/** The flags of one nightly or private image, as the `flags` command saves them. */
+export const imageCatalogueSchema = z.strictObject({
+  version: z.literal(1),
+  image: line,
+  flags: z.array(flagSchema).min(1),
+});
+
+export type CataloguedEngine = z.infer<typeof cataloguedEngine>;
+export type Flag = z.infer<typeof flagSchema>;
+export type ImageCatalogue = z.infer<typeof imageCatalogueSchema>;
+
+export function isCatalogued(engine: string): engine is CataloguedEngine {
+  return cataloguedEngine.options.some((name) => name === engine);
+}
+
+export function spellingsOf({ name, aliases = [] }: Flag): string[] {
+  return [name, ...aliases];
+}
+
+/** JSON with one item of each list to a line, so that a changed flag is a one-line diff. */
+export function catalogueText(catalogue: object): string {
+  const fields = Object.entries(catalogue).map(([key, value]: [string, unknown]) => {
+    const isTable = Array.isArray(value) && typeof value[0] === 'object';
+    const text = isTable ? `[\n${value.map((row) => JSON.stringify(row)).join(',\n')}\n]` : JSON.stringify(value);
+    return `"${key}": ${text}`;
+  });
+  return `{\n${fields.join(',\n')}\n}\n`;
+}
