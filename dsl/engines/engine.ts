@@ -1,9 +1,15 @@
+import type { Job } from '../launch/job.js';
+import type { WorkerProbe } from '../launch/launch.js';
+import type { RoleLaunch } from '../launch/role-launch.js';
 import type {
+  Deployment,
   EngineName,
   FrontendName,
   Offload,
   Parallelism,
+  Role,
   RoleName,
+  Service,
   Speculation,
   Transfer,
 } from '../schema/deployment.js';
@@ -28,6 +34,16 @@ export interface RoleIntent {
   readonly transfer?: Transfer;
   readonly rdmaDevices?: readonly string[];
   readonly offload?: Offload;
+  /** The offload budget is split among a worker's ranks on one node. */
+  readonly gpusPerNode?: number;
+}
+
+/** The settings that the user's own are merged over. */
+export interface Lowered extends RoleSettings {
+  /** srt-slurm's engine-wide knobs. */
+  readonly options?: JsonObject;
+  /** Services that the settings depend on. */
+  readonly services?: readonly Service[];
 }
 
 /** What the engine will do with a role's flags and env, whatever their spelling. */
@@ -49,15 +65,22 @@ export interface RoleFacts {
 /** Translates between engine-neutral settings and one engine's flags. Throws a `Problem` for what it cannot do. */
 export interface Engine {
   readonly name: EngineName;
+  /** The frontends that can serve its workers. */
+  readonly frontends: readonly FrontendName[];
+  /** srt-slurm's engine-wide knobs that `launch` honours. */
+  readonly options: readonly string[];
   /** The frontend for a benchmark that names none. */
   defaultFrontend(shape: { readonly disagg: boolean; readonly workers: number }): FrontendName;
   /** One spelling for all of a flag's aliases, so that a later setting replaces an earlier one. */
   canonicalFlag(flag: string): string;
-  /** The settings that the user's own are merged over, and any of srt-slurm's engine-wide knobs that they need. */
-  lower(intent: RoleIntent): RoleSettings & { readonly options?: JsonObject };
+  lower(intent: RoleIntent): Lowered;
   /** Rewrites merged flags that would not mean what they say, such as `false` on a flag that defaults to on. */
   finish(flags: Flags): Flags;
   /** Drops whatever changes the model's output, and raises an explicit context to at least `context`. */
   forEval(settings: RoleSettings, context: number): RoleSettings;
-  read(settings: RoleSettings & { readonly gpus: number }): RoleFacts;
+  read(settings: RoleSettings & { readonly gpus: number; readonly options?: JsonObject }): RoleFacts;
+  /** The steps that srtctl would start for the role. */
+  launch(role: Role, job: Job): RoleLaunch;
+  /** Drains a worker between points, then flushes its cache. */
+  workerProbes(deployment: Deployment): WorkerProbe[];
 }

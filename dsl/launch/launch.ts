@@ -18,6 +18,8 @@ export interface Group {
   readonly args: Argv;
   /** Commands run in the container first, once per node: a setup script, an install. */
   readonly setup: readonly (readonly Text[])[];
+  /** It writes to the container's own files, so it needs a writable container in which the user is root. */
+  readonly root?: boolean;
 }
 
 /** One job step. Its exit, for any reason, fails the job. */
@@ -88,14 +90,17 @@ export interface Component {
   readonly hardware?: string;
 }
 
+/** YAML content is data for the one YAML writer. */
+export type LaunchFile = { readonly name: string } & ({ readonly text: Text } | { readonly yaml: Json });
+
 /** An allocation as processes, which is all that the sbatch script needs to know. */
 export interface Launch {
   readonly components: readonly Component[];
   readonly mounts: readonly { readonly host: Text; readonly container: string; readonly readOnly?: boolean }[];
   /** Weights to check on every worker node, or to download once, before anything loads. */
   readonly model: { readonly path: Text } | { readonly hubId: string };
-  /** Written to the log folder before any process starts. JSON and YAML content is data for the one YAML writer. */
-  readonly files: readonly ({ readonly name: string } & ({ readonly text: Text } | { readonly yaml: Json }))[];
+  /** Written to the log folder before any process starts. */
+  readonly files: readonly LaunchFile[];
   readonly groups: readonly Group[];
   readonly phases: readonly Phase[];
   /** The public API. The job is ready once a generation has passed through it. */

@@ -1,0 +1,84 @@
+import { flagLines, sortedLines } from '../launch/argv.js';
+import type { Job } from '../launch/job.js';
+import { embed } from '../launch/json-text.js';
+import { localWeights } from '../launch/paths.js';
+import type { RoleLaunch } from '../launch/role-launch.js';
+import type { Role } from '../schema/deployment.js';
+import type { Flags, Json } from '../schema/values.js';
+import type { Engine, Lowered, RoleFacts, RoleIntent, RoleSettings } from './engine.js';
+import { dashed, defined, FlagSet } from './flag-set.js';
+import { cannot, oneGpu, refuseSizes } from './lowering.js';
+
+/** Stands for one request's context until the number of slots is known: llama.cpp splits `ctx-size` among them. */
+const slotContext = 'slot-context';
+const defaultOn = ['cache-prompt', 'cont-batching', 'jinja', 'kv-offload', 'mmap', 'slots', 'warmup', 'webui'];
+
+function lower({ layout, speculation, offload, ...intent }: RoleIntent): Lowered {
+  refuseSizes('llama.cpp', layout, ['tp', 'ep', 'dp', 'pp', 'dcp', 'pcp', 'dwdp']);
+  if (speculation || offload)
+    throw cannot('llama.cpp', `setting for ${speculation ? 'speculation' : 'offload'}`, 'Use its raw flags.');
+  return {
+    flags: defined<Json>({
+      alias: intent.servedName,
+      parallel: 4,
+      [slotContext]: intent.context,
+      'cache-prompt': intent.prefixCaching,
+    }),
+    env: {},
+  };
+}
+
+function finish(merged: Flags): Flags {
+  const flags = new FlagSet(merged).negating((flag) => defaultOn.includes(dashed(flag)));
+  const context = flags.number(slotContext);
+  const sized = context === undefined || flags.get('ctx-size') !== undefined;
+  return (sized ? flags : flags.with('ctx-size', context * flags.size('parallel'))).without(slotContext).flags;
+}
+
+function read(settings: RoleSettings): RoleFacts {
+  const flags = new FlagSet(settings.flags);
+  const total = flags.number('ctx-size');
+  return {
+    layout: oneGpu,
+    worldSize: 1,
+    servedName: flags.text('alias'),
+    context: total ? Math.floor(total / flags.size('parallel')) : undefined,
+    admission: flags.number('parallel'),
+    prefixCaching: !flags.on('no-cache-prompt'),
+  };
+}
+
+function launch(role: Role, job: Job): RoleLaunch {
+  const source = localWeights(job.allocation) ? 'model' : 'hf-repo';
+  return {
+    steps: job.workersOf(role).map((worker) => {
+      const port = job.httpPort(worker.shares[0].node);
+      const command = [['llama-server'], ...flagLines({ port })];
+      return { worker, shares: worker.shares, server: { port }, ports: [port], command };
+    }),
+    args: [...flagLines({ [source]: embed(job.model), host: '0.0.0.0', metrics: true }), ...sortedLines(role.flags)],
+  };
+}
+
+export const llamacpp: Engine = {
+  name: 'llamacpp',
+  frontends: ['none'],
+  options: [],
+  defaultFrontend: () => 'none',
+  canonicalFlag: dashed,
+  lower,
+  finish,
+  forEval(settings, context) {
+    const flags = new FlagSet(settings.flags);
+    return { flags: flags.atLeast('ctx-size', context * flags.size('parallel')).flags, env: settings.env };
+  },
+  read,
+  launch,
+  workerProbes: () => [
+    {
+      label: 'queue drained',
+      path: '/metrics',
+      expect: { metrics: ['llamacpp:requests_processing', 'llamacpp:requests_deferred'], atMost: 0 },
+    },
+  ],
+};

@@ -1,0 +1,31 @@
+import type { Engine } from '../engine.js';
+import { omit } from '../flag-set.js';
+import { canonicalFlag, flagSet } from './flags.js';
+import { launch } from './launch.js';
+import { lower } from './lower.js';
+import { read } from './read.js';
+
+export const sglang: Engine = {
+  name: 'sglang',
+  frontends: ['none', 'sglang-router', 'dynamo'],
+  options: [],
+  defaultFrontend: ({ disagg, workers }) => (disagg || workers > 1 ? 'sglang-router' : 'none'),
+  canonicalFlag,
+  lower,
+  // SGLang spells what defaults to on as a `disable-` flag, so `false` means what it says.
+  finish: (flags) => flags,
+  forEval(settings, context) {
+    const flags = flagSet(settings.flags).atLeast('context-length', context);
+    const fakeRouting = flags.text('ep-dispatch-algorithm') === 'fake';
+    return {
+      flags: (fakeRouting ? flags.without('ep-dispatch-algorithm') : flags).flags,
+      env: omit(settings.env, (name) => name.startsWith('SGLANG_SIMULATE_ACC_')),
+    };
+  },
+  read,
+  launch,
+  workerProbes: () => [
+    { label: 'queue drained', path: '/get_load', expect: { fields: ['*.num_reqs'], atMost: 0 } },
+    { label: 'cache flushed', path: '/flush_cache', body: {}, expect: { contains: 'Cache flushed' } },
+  ],
+};

@@ -1,0 +1,69 @@
+import type { Parallelism, Speculation } from '../../schema/deployment.js';
+import type { Flags, Json } from '../../schema/values.js';
+import type { Lowered, RoleIntent } from '../engine.js';
+import { defined } from '../flag-set.js';
+import { aboveOne, choose, draftModelOf, gbPerRank } from '../lowering.js';
+
+export const transferBackends = { nixl: 'nixl', mooncake: 'mooncake', mori: 'mori' } as const;
+const algorithms = { mtp: 'EAGLE', eagle: 'EAGLE', eagle3: 'EAGLE3', draft: 'STANDALONE' };
+
+function layoutFlags({ tp, ep, dp, pp, dcp, pcp, dwdp }: Parallelism): Flags {
+  return defined<Json>({
+    // SGLang carves context-parallel and DWDP ranks out of tp-size, where a layout adds them.
+    'tp-size': tp * pcp * dwdp,
+    'ep-size': aboveOne(ep),
+    'dp-size': aboveOne(dp),
+    'enable-dp-attention': dp > 1 || undefined,
+    'pp-size': aboveOne(pp),
+    'dcp-size': aboveOne(dcp),
+    'attn-cp-size': aboveOne(pcp),
+    'enable-prefill-cp': pcp > 1 || undefined,
+    'dwdp-size': aboveOne(dwdp),
+  });
+}
+
+function speculationFlags(speculation: Speculation): Flags {
+  return defined<Json>({
+    'speculative-algorithm': algorithms[speculation.method],
+    'speculative-draft-model-path': draftModelOf(speculation),
+    'speculative-eagle-topk': 1,
+    'speculative-num-steps': speculation.steps,
+    'speculative-num-draft-tokens': speculation.steps + 1,
+  });
+}
+
+function transferFlags({ transfer, rdmaDevices = [] }: RoleIntent): Flags {
+  return defined({
+    'disaggregation-transfer-backend': transfer && choose('SGLang', 'KV transfer', transferBackends, transfer),
+    // NIXL finds its own devices.
+    'disaggregation-ib-device': transfer !== 'nixl' && rdmaDevices.length > 0 ? rdmaDevices.join(',') : undefined,
+  });
+}
+
+export function lower(intent: RoleIntent): Lowered {
+  const { role, speculation, acceptance, offload } = intent;
+  const hicache = { 'enable-hierarchical-cache': true };
+  return {
+    flags: defined<Json>({
+      'served-model-name': intent.servedName,
+      ...layoutFlags(intent.layout),
+      'context-length': intent.context,
+      'disable-radix-cache': intent.prefixCaching === false || undefined,
+      ...(role !== 'agg' && transferFlags(intent)),
+      ...(speculation && speculationFlags(speculation)),
+      ...(offload &&
+        role !== 'decode' && {
+          ...choose('SGLang', 'offload backend', { hicache }, offload.backend),
+          'hicache-size': gbPerRank(intent),
+        }),
+    }),
+    env:
+      acceptance === undefined
+        ? {}
+        : {
+            SGLANG_SIMULATE_ACC_LEN: String(acceptance),
+            SGLANG_SIMULATE_ACC_METHOD: 'match-expected',
+            SGLANG_SIMULATE_ACC_TOKEN_MODE: 'real-draft-token',
+          },
+  };
+}

@@ -1,0 +1,24 @@
+import type { Engine } from '../engine.js';
+import { FlagSet, omit } from '../flag-set.js';
+import { launch } from './launch.js';
+import { acceptedDrafts, lower } from './lower.js';
+import { read } from './read.js';
+
+/** Its "flags" are the keys of a YAML file, so they have one spelling, and `false` and `null` mean what they say. */
+export const trtllm: Engine = {
+  name: 'trtllm',
+  frontends: ['none', 'trtllm-serve', 'dynamo'],
+  options: ['served_model_name', 'publish_metrics', 'publish_events_and_metrics', 'numa_memory_bind'],
+  defaultFrontend: ({ disagg, workers }) => (disagg ? 'trtllm-serve' : workers > 1 ? 'dynamo' : 'none'),
+  canonicalFlag: (flag) => flag,
+  lower,
+  finish: (flags) => flags,
+  forEval: ({ flags, env }, context) => ({
+    flags: new FlagSet(flags).atLeast('max_seq_len', context).flags,
+    env: omit(env, (name) => name === acceptedDrafts),
+  }),
+  read,
+  launch,
+  // trtllm-serve has no request that shows its queue or empties its cache.
+  workerProbes: () => [],
+};

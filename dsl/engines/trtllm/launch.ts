@@ -1,0 +1,76 @@
+import { flagLines } from '../../launch/argv.js';
+import type { Job } from '../../launch/job.js';
+import { embed } from '../../launch/json-text.js';
+import type { Argv } from '../../launch/launch.js';
+import type { RoleLaunch, WorkerStep } from '../../launch/role-launch.js';
+import { address, jobId, logs, text, type Text } from '../../launch/text.js';
+import { gpuOf } from '../../placement/hardware.js';
+import type { PlacedWorker } from '../../placement/placement.js';
+import { Unsupported } from '../../problem.js';
+import type { Role } from '../../schema/deployment.js';
+import { FlagSet, omit } from '../flag-set.js';
+import { defaultServedName } from '../launching.js';
+
+/** On these, memory may otherwise land on the GPUs' own NUMA nodes. */
+const graceParts = ['gb200', 'gb300', 'vrnvl72'];
+const fatalLogs = ['Rank[0-9]+ Task exit code: -?[1-9]', 'Failed to initialize executor'];
+
+function numaPrefix(role: Role, { allocation }: Job): string[] {
+  const byDefault = role.name !== 'agg' && graceParts.includes(gpuOf(allocation.cluster, role)?.type ?? '');
+  const bind = allocation.deployment.engineOptions.numa_memory_bind ?? byDefault;
+  if (typeof bind !== 'boolean') throw new Unsupported(`only srtctl applies numa_memory_bind ${JSON.stringify(bind)}`);
+  return bind ? ['numactl', '-m', '0,1'] : [];
+}
+
+function stepOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep {
+  const [{ node }] = worker.shares;
+  const port = job.httpPort(node);
+  const masterPort = job.ports.take('trtllmMaster', node, worker.shares.length);
+  const launcher = [...numaPrefix(role, job), 'trtllm-llmapi-launch'];
+  const userEnv = { ...role.env, ...job.allocation.deployment.env };
+  return {
+    worker,
+    shares: worker.shares,
+    server: { port },
+    mpi: true,
+    fatalLogs,
+    ports: [job.dynamo ? undefined : port, masterPort],
+    env: {
+      TRTLLM_EPLB_SHM_NAME: text`moe_shared_${jobId}_${role.name}_${worker.index}`,
+      ...omit<Text>({ MASTER_ADDR: address(node), MASTER_PORT: String(masterPort) }, (name) => name in userEnv),
+    },
+    command: job.dynamo
+      ? [launcher, ['python3', '-m', 'dynamo.trtllm']]
+      : [launcher, ['trtllm-serve', job.model], ...flagLines({ host: '0.0.0.0', port })],
+  };
+}
+
+function argsOf(role: Role, job: Job, config: Text): Argv {
+  const options = new FlagSet(job.allocation.deployment.engineOptions);
+  const name = options.text('served_model_name');
+  if (!job.dynamo) {
+    const { tensor_parallel_size, moe_expert_parallel_size, pipeline_parallel_size } = role.flags;
+    const sizes = { tensor_parallel_size, moe_expert_parallel_size, pipeline_parallel_size };
+    return flagLines({ ...sizes, config: embed(config), served_model_name: name });
+  }
+  const events = options.on('publish_events_and_metrics');
+  return flagLines({
+    'model-path': embed(job.model),
+    'served-model-name': name ?? defaultServedName(job),
+    'disaggregation-mode': role.name !== 'agg' && role.name,
+    'extra-engine-args': embed(config),
+    'request-plane': job.dynamo.requestPlane,
+    'publish-events-and-metrics': events,
+    'publish-metrics': !events && options.get('publish_metrics') !== false,
+  });
+}
+
+export function launch(role: Role, job: Job): RoleLaunch {
+  const name = `trtllm_config_${role.name}.yaml`;
+  const defaults = { enable_iter_perf_stats: false, ...(!job.dynamo && { return_perf_metrics: true }) };
+  return {
+    steps: job.workersOf(role).map((worker) => stepOf(worker, role, job)),
+    args: argsOf(role, job, text`${logs}/${name}`),
+    files: [{ name, yaml: { ...defaults, ...role.flags } }],
+  };
+}

@@ -1,0 +1,21 @@
+import type { Flags } from '../../schema/values.js';
+import { dashed, FlagSet } from '../flag-set.js';
+
+export const canonicalFlag = (flag: string): string => dashed(flag);
+
+export const flagSet = (flags: Flags): FlagSet => new FlagSet(flags, canonicalFlag);
+
+/** vLLM turns these on by itself, always or where it can. */
+const defaultOn = new Set([
+  'async-scheduling',
+  'disable-cascade-attn',
+  'disable-hybrid-kv-cache-manager',
+  'enable-chunked-prefill',
+  'enable-flashinfer-autotune',
+  'enable-log-deltas',
+  'enable-prefix-caching',
+  'scheduler-reserve-full-isl',
+  'use-tqdm-on-load',
+]);
+
+export const defaultsToOn = (flag: string): boolean => defaultOn.has(canonicalFlag(flag));

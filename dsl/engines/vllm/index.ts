@@ -1,0 +1,46 @@
+import type { WorkerProbe } from '../../launch/launch.js';
+import type { Engine } from '../engine.js';
+import { type FlagSet, omit } from '../flag-set.js';
+import { canonicalFlag, defaultsToOn, flagSet } from './flags.js';
+import { launch } from './launch.js';
+import { lower } from './lower.js';
+import { read } from './read.js';
+
+function verifyingDrafts(flags: FlagSet): FlagSet {
+  const config = flags.object('speculative-config');
+  const real = omit(config, (key) => key.startsWith('synthetic_acceptance') || config[key] === 'synthetic');
+  return Object.keys(real).length < Object.keys(config).length ? flags.with('speculative-config', real) : flags;
+}
+
+const drain: WorkerProbe = {
+  label: 'queue drained',
+  path: '/metrics',
+  expect: { metrics: ['vllm:num_requests_running', 'vllm:num_requests_waiting'], atMost: 0 },
+};
+const flush: WorkerProbe = { label: 'cache flushed', path: '/reset_prefix_cache', body: {} };
+
+export const vllm: Engine = {
+  name: 'vllm',
+  frontends: ['none', 'vllm-router', 'dynamo'],
+  options: [
+    'connector',
+    'set_visible_devices',
+    'dp_launch_mode',
+    'vllm_serve_binary',
+    'allow_prefill_decode_colocation',
+    'allow_prefill_decode_colocation_across_nodes',
+  ],
+  defaultFrontend: ({ disagg, workers }) => (disagg || workers > 1 ? 'vllm-router' : 'none'),
+  canonicalFlag,
+  lower,
+  finish: (flags) => flagSet(flags).negating(defaultsToOn).flags,
+  forEval: ({ flags, env }, context) => ({
+    flags: verifyingDrafts(flagSet(flags)).atLeast('max-model-len', context).flags,
+    env,
+  }),
+  read,
+  launch,
+  // vLLM serves the flush only in its development mode.
+  workerProbes: ({ roles, env }) =>
+    roles.every((role) => ({ ...role.env, ...env }).VLLM_SERVER_DEV_MODE === '1') ? [drain, flush] : [drain],
+};

@@ -1,0 +1,51 @@
+import type { Options } from '../../launch/argv.js';
+import type { Job } from '../../launch/job.js';
+import { embed } from '../../launch/json-text.js';
+import { address } from '../../launch/text.js';
+import type { PlacedWorker } from '../../placement/placement.js';
+import { Unsupported } from '../../problem.js';
+import type { Role } from '../../schema/deployment.js';
+import { flagSet } from './flags.js';
+import { read } from './read.js';
+
+/** How one worker's nodes find each other. */
+export interface Ranks {
+  /** Set when each node runs whole data-parallel replicas, and serves them itself. */
+  readonly replicasPerNode?: number;
+  readonly rpcPort?: number;
+  flags(rank: number): Options;
+}
+
+export function ranksOf(worker: PlacedWorker, role: Role, job: Job): Ranks {
+  const { layout, worldSize } = read(role);
+  const [leader] = worker.shares;
+  const nodes = worker.shares.length;
+  const leaderAddress = embed(address(leader.node));
+  const followLeader = (rank: number): Options =>
+    nodes === 1 ? {} : { 'master-addr': leaderAddress, nnodes: nodes, 'node-rank': rank, headless: rank > 0 };
+  if (layout.dp === 1 || job.direct) return { flags: followLeader };
+
+  if (job.allocation.deployment.engineOptions.dp_launch_mode === 'per_gpu')
+    throw new Unsupported('only srtctl starts vLLM with the deprecated dp_launch_mode per_gpu');
+  const replicasPerNode = leader.gpus.length / (worldSize / layout.dp);
+  if (replicasPerNode < 1) {
+    const rpcPort = flagSet(role.flags).number('data-parallel-rpc-port') ?? job.ports.take('dpRpc', leader.node);
+    const coordinator = { 'data-parallel-address': leaderAddress, 'data-parallel-rpc-port': rpcPort };
+    return { rpcPort, flags: (rank) => ({ ...followLeader(rank), ...coordinator }) };
+  }
+  if (!Number.isInteger(replicasPerNode))
+    throw new Unsupported(`${role.name}'s data-parallel replicas do not divide a node's ${leader.gpus.length} GPUs`);
+  const rpcPort = job.ports.take('dpRpc', leader.node);
+  if (nodes === 1 && !job.dynamo) return { replicasPerNode, flags: () => ({}) };
+  return {
+    replicasPerNode,
+    rpcPort,
+    flags: (rank) => ({
+      'data-parallel-size-local': replicasPerNode,
+      'data-parallel-start-rank': rank * replicasPerNode,
+      'data-parallel-address': leaderAddress,
+      'data-parallel-rpc-port': rpcPort,
+      'data-parallel-hybrid-lb': true,
+    }),
+  };
+}

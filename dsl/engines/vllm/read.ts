@@ -1,0 +1,44 @@
+import type { Transfer } from '../../schema/deployment.js';
+import type { JsonObject } from '../../schema/values.js';
+import type { RoleFacts, RoleSettings } from '../engine.js';
+import { type FlagSet, numberOf } from '../flag-set.js';
+import { speculationFacts } from '../lowering.js';
+import { flagSet } from './flags.js';
+
+/** Each as a connector class, which may be nested in a MultiConnector, and as one of srt-slurm's presets. */
+const transfers: readonly [Transfer, RegExp][] = [
+  ['nixl', /NixlConnector|"nixl"/],
+  ['mooncake', /MooncakeConnector/],
+  ['mori', /MoRIIOConnector|"moriio"/],
+];
+
+function transferOf(flags: FlagSet, options: JsonObject = {}): Transfer | undefined {
+  const config = JSON.stringify(flags.get('kv-transfer-config') ?? flags.get('connector') ?? options.connector ?? null);
+  return transfers.find(([, pattern]) => pattern.test(config))?.[0];
+}
+
+export function read(settings: RoleSettings & { readonly options?: JsonObject }): RoleFacts {
+  const flags = flagSet(settings.flags);
+  const dp = flags.size('data-parallel-size');
+  const tp = flags.size('tensor-parallel-size') * dp;
+  const pp = flags.size('pipeline-parallel-size');
+  const pcp = flags.size('prefill-context-parallel-size');
+  const ep = flags.on('enable-expert-parallel') ? tp : 1;
+  const cap = flags.number('max-num-seqs');
+  const context = flags.number('max-model-len');
+  const speculative = flags.object('speculative-config');
+  return {
+    layout: { tp, ep, dp, pp, dcp: flags.size('decode-context-parallel-size'), pcp, dwdp: 1 },
+    worldSize: tp * pp * pcp,
+    servedName: flags.text('served-model-name'),
+    context: context !== undefined && context > 0 ? context : undefined,
+    admission: cap && cap * dp,
+    prefixCaching: !flags.on('no-enable-prefix-caching'),
+    speculation:
+      speculative.method || speculative.model
+        ? speculationFacts(speculative.method === 'draft_model', numberOf(speculative.num_speculative_tokens))
+        : undefined,
+    acceptance: numberOf(speculative.synthetic_acceptance_length),
+    transfer: transferOf(flags, settings.options),
+  };
+}

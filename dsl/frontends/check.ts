@@ -1,0 +1,26 @@
+import { engines } from '../engines/index.js';
+import { isDirect } from '../launch/job.js';
+import { Problem } from '../problem.js';
+import type { Deployment } from '../schema/deployment.js';
+
+/** Throws a `Problem` if the frontend cannot serve these workers, under either target. */
+export function checkFrontend(deployment: Deployment): void {
+  const { frontend, roles } = deployment;
+  const engine = engines[deployment.engine];
+  if (!engine.frontends.includes(frontend.kind))
+    throw new Problem(
+      'frontend',
+      `The frontend ${frontend.kind} cannot serve ${engine.name}. Use ${engine.frontends.join(' or ')}.`,
+    );
+  const workers = roles.reduce((sum, role) => sum + role.workers, 0);
+  if (isDirect(deployment) && workers > 1) {
+    const router = engine.defaultFrontend({ disagg: roles.length > 1, workers });
+    const remedy = router === 'none' ? 'Use one worker.' : `Use the ${router} frontend.`;
+    throw new Problem(
+      'frontend',
+      `With the frontend ${frontend.kind}, only one of the ${workers} workers gets requests. ${remedy}`,
+    );
+  }
+  if (frontend.nginx && (frontend.kind === 'none' || frontend.kind === 'trtllm-serve'))
+    throw new Problem('frontend', `The frontend ${frontend.kind} cannot run behind nginx. Leave nginx out.`);
+}

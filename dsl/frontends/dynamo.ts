@@ -1,0 +1,29 @@
+import { flagLines } from '../launch/argv.js';
+import type { WorkerProbe } from '../launch/launch.js';
+import { setupOf } from '../launch/setup.js';
+import { discoveryEnv } from '../services/discovery.js';
+import { countProbes, type Frontend } from './frontend.js';
+
+/** The names under which each engine's workers register. */
+const components = { prefill: ['prefill'], decode: ['decode', 'backend', 'tensorrt_llm'] };
+
+export const dynamo: Frontend = (job, servers, port) => ({
+  ...setupOf(job),
+  command: [
+    ['python3', '-m', 'dynamo.frontend'],
+    [`--http-port=${port}`],
+    ...flagLines(job.allocation.deployment.frontend.flags),
+  ],
+  env: discoveryEnv(job),
+  mpi: true,
+  discovers: true,
+  ready: countProbes(servers, (side, atLeast) => ({
+    path: '/health',
+    expect: { fields: ['instances'], where: { endpoint: ['generate'], component: components[side] }, atLeast },
+  })),
+});
+
+/** Under Dynamo a worker has no API of its own, only Dynamo's system port. */
+export const dynamoWorkerProbes: WorkerProbe[] = [
+  { label: 'queue drained', path: '/metrics', expect: { metrics: ['dynamo_component_inflight_requests'], atMost: 0 } },
+];

@@ -1,0 +1,35 @@
+import type { Job } from '../launch/job.js';
+import type { Argv, Group, LaunchFile, Probe, TextEnv } from '../launch/launch.js';
+import { address, text } from '../launch/text.js';
+import { httpUrl, type WorkerServer } from '../launch/workers.js';
+
+/** How to start one copy of a frontend, and how to tell that it has found every worker. */
+export interface FrontendLaunch extends Partial<Pick<Group, 'setup' | 'root'>> {
+  readonly command: Argv;
+  readonly env?: TextEnv;
+  /** Those that it binds besides the API's. */
+  readonly ports?: readonly number[];
+  readonly mpi?: boolean;
+  readonly files?: readonly LaunchFile[];
+  /** The workers come to it, so it does not wait for them. */
+  readonly discovers?: boolean;
+  readonly ready: readonly (Omit<Probe, 'url'> & { readonly path: string })[];
+}
+
+export type Frontend = (job: Job, servers: readonly WorkerServer[], port: number) => FrontendLaunch;
+
+export function healthProbe({ name, node, port, grpc }: WorkerServer): Probe {
+  const url = httpUrl(node, port, '/health');
+  return { label: `${name} healthy`, url: grpc ? text`tcp://${address(node)}:${port}` : url };
+}
+
+/** One probe for each side that has workers. Aggregated workers count as decode. */
+export function countProbes(
+  servers: readonly WorkerServer[],
+  probe: (side: 'prefill' | 'decode', count: number) => { readonly path: string; readonly expect: Probe['expect'] },
+): FrontendLaunch['ready'] {
+  return [...new Set(servers.map((server) => server.role))].map((role) => {
+    const count = servers.filter((server) => server.role === role).length;
+    return { label: `${count} ${role} registered`, ...probe(role === 'prefill' ? role : 'decode', count) };
+  });
+}

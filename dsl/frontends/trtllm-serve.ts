@@ -1,0 +1,35 @@
+import { objectOf } from '../engines/flag-set.js';
+import { flagLines } from '../launch/argv.js';
+import { embed, type TextJson, wordOf } from '../launch/json-text.js';
+import { address, logs, text } from '../launch/text.js';
+import type { RoleName } from '../schema/deployment.js';
+import type { Json } from '../schema/values.js';
+import type { Frontend } from './frontend.js';
+
+export const trtllmServe: Frontend = ({ allocation }, servers, port) => {
+  const raw = objectOf(allocation.srt.frontend);
+  const side = (role: RoleName, router: Json | undefined): TextJson => {
+    const urls = servers
+      .filter((each) => each.role === role)
+      .map((each) => embed(text`${address(each.node)}:${each.port}`));
+    return { num_instances: urls.length, urls, router };
+  };
+  const config = {
+    context_servers: side('prefill', raw.ctx_router),
+    generation_servers: side('decode', raw.gen_router),
+    hostname: '0.0.0.0',
+    port,
+    ...objectOf(raw.server_config_extra),
+  };
+  return {
+    command: [
+      ['trtllm-serve', 'disaggregated'],
+      ['--config', text`${logs}/ser.yaml`],
+      ...flagLines(allocation.deployment.frontend.flags),
+    ],
+    mpi: true,
+    // JSON is YAML too.
+    files: [{ name: 'ser.yaml', text: wordOf(config) }],
+    ready: [{ label: 'frontend healthy', path: '/health' }],
+  };
+};

@@ -1,0 +1,48 @@
+import { connectorOf } from '../engines/vllm/presets.js';
+import { flagLines, repeatedLines } from '../launch/argv.js';
+import { setupOf } from '../launch/setup.js';
+import type { WorkerServer } from '../launch/workers.js';
+import { fixedPorts } from '../placement/ports.js';
+import { Problem } from '../problem.js';
+import type { Frontend } from './frontend.js';
+import { registeredWorkers, targetLines } from './static-router.js';
+
+/** The router can address each replica behind a port, but only if every port has as many and is a whole worker. */
+function replicasPerServer(servers: readonly WorkerServer[]): number {
+  if (servers.some((server) => !server.leader)) return 1;
+  const counts = [...new Set(servers.map((server) => server.replicas ?? 1))];
+  if (counts.length > 1)
+    throw new Problem(
+      'frontend',
+      `vllm-router takes one data-parallel size for all workers, but these have ${counts.join(' and ')}. ` +
+        'Give both roles the same dp, or use the dynamo frontend.',
+    );
+  return counts[0] ?? 1;
+}
+
+export const vllmRouter: Frontend = (job, servers, port) => {
+  const { deployment, slurm } = job.allocation;
+  const discovers = deployment.roles.every((role) => connectorOf(role, deployment) === 'moriio');
+  const replicas = replicasPerServer(servers);
+  const disaggregation = '--vllm-pd-disaggregation';
+  const discovery = { 'kv-connector': 'moriio', 'vllm-discovery-address': `0.0.0.0:${fixedPorts.vllmDiscovery}` };
+  return {
+    ...setupOf(job),
+    command: [
+      ['vllm-router'],
+      ...(discovers ? [[disaggregation], ...flagLines(discovery)] : targetLines(servers, disaggregation)),
+      ...flagLines({
+        host: '0.0.0.0',
+        port,
+        'intra-node-data-parallel-size': replicas > 1 && replicas,
+        'worker-startup-timeout-secs': slurm.readySeconds,
+      }),
+      ...repeatedLines(deployment.frontend.flags),
+    ],
+    ports: discovers ? [fixedPorts.routerMetrics, fixedPorts.vllmDiscovery] : [fixedPorts.routerMetrics],
+    discovers,
+    ready: discovers
+      ? [{ label: 'prefill and decode registered', path: '/health' }]
+      : registeredWorkers(servers.flatMap((server) => Array<WorkerServer>(replicas).fill(server))),
+  };
+};

@@ -1,0 +1,56 @@
+import { checkFrontend } from '../frontends/check.js';
+import { frontendLayer } from '../frontends/index.js';
+import { Unsupported } from '../problem.js';
+import type { Allocation } from '../schema/allocation.js';
+import { serviceLayer } from '../services/index.js';
+import { clientEnv } from './client-env.js';
+import { Job } from './job.js';
+import type { Launch, Process } from './launch.js';
+import { localWeights, mountsOf } from './paths.js';
+import { refuseSrtctlOnly } from './srtctl-only.js';
+import { hostPath } from './text.js';
+import { workersOf } from './workers.js';
+
+/** Ports that are given out never clash in a job of ordinary size, but one that a flag or service names can. */
+function refusePortClashes(processes: readonly Process[]): void {
+  const holders = new Map<string, string>();
+  for (const { name, nodes, ports } of processes) {
+    for (const port of ports) {
+      const key = `${nodes[0]?.node}:${port}`;
+      const holder = holders.get(key);
+      if (holder) throw new Unsupported(`${holder} and ${name} would both bind port ${port} on one node`);
+      holders.set(key, name);
+    }
+  }
+}
+
+/** The processes that srtctl would start from the allocation's recipe. Throws `Unsupported` for what only it can do. */
+export function launchOf(allocation: Allocation): Launch {
+  checkFrontend(allocation.deployment);
+  refuseSrtctlOnly(allocation);
+  const job = new Job(allocation);
+  const services = serviceLayer(job);
+  const workers = workersOf(job);
+  const frontend = frontendLayer(job, workers.servers);
+  const phases = [
+    ...services.phases,
+    { name: 'workers', processes: workers.processes, ready: frontend.workersReady },
+    ...frontend.phases,
+  ];
+  refusePortClashes(phases.flatMap((phase) => phase.processes));
+  const weights = localWeights(allocation);
+  return {
+    components: job.placement.components,
+    mounts: mountsOf(allocation),
+    model: weights === undefined ? { hubId: allocation.model.id } : { path: hostPath(weights) },
+    files: [...services.files, ...workers.files, ...frontend.files],
+    groups: [...services.groups, ...workers.groups, ...frontend.groups],
+    phases,
+    endpoint: frontend.api,
+    client: {
+      node: job.placement.client,
+      image: job.image(allocation.client.image),
+      env: clientEnv(job, workers.servers, frontend.api),
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import { Unsupported } from '../problem.js';
+import type { Job } from './job.js';
+import type { Group } from './launch.js';
+import { seenPath } from './paths.js';
+import type { Text } from './text.js';
+
+/** What srtctl installs when a recipe names no version. */
+const defaultDynamo = '0.8.0';
+
+function setupScript({ allocation }: Job): Text[][] {
+  const script = allocation.deployment.setupScript;
+  if (script === undefined) return [];
+  if (!/^\.?\//.test(script))
+    throw new Unsupported(`the setup script ${script} is one of srtctl's own; give a path to a copy of it`);
+  return [['bash', seenPath(allocation, script)]];
+}
+
+function dynamoInstall({ dynamo }: Job): Text[][] {
+  if (!dynamo || dynamo.install === false) return [];
+  if (dynamo.commit ?? dynamo.wheel)
+    throw new Unsupported(
+      `only srtctl installs Dynamo from a ${dynamo.commit ? 'commit' : 'staged wheel'}; name a version, or use the image's own`,
+    );
+  const packages = ['ai-dynamo-runtime', 'ai-dynamo'].map((name) => `${name}==${dynamo.version ?? defaultDynamo}`);
+  return [['python3', '-m', 'pip', 'install', '--break-system-packages', '--quiet', ...packages]];
+}
+
+/** What runs in a container before its worker or frontend. */
+export function setupOf(job: Job): Pick<Group, 'setup' | 'root'> {
+  const install = dynamoInstall(job);
+  return { setup: [...setupScript(job), ...install], ...(install.length > 0 && { root: true }) };
+}

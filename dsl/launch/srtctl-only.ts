@@ -1,0 +1,41 @@
+import { objectOf } from '../engines/flag-set.js';
+import { engines } from '../engines/index.js';
+import { Unsupported } from '../problem.js';
+import type { Allocation } from '../schema/allocation.js';
+import type { JsonObject } from '../schema/values.js';
+
+/** Raw recipe fields that only describe the job, or that the launch honours too. */
+const harmless = [
+  'identity',
+  'reporting',
+  'output',
+  'enable_config_dump',
+  'health_check.max_attempts',
+  'health_check.interval_seconds',
+  'benchmark.colocate_with_frontend',
+  'benchmark.stream_output',
+  'frontend.ctx_router',
+  'frontend.gen_router',
+  'frontend.server_config_extra',
+  'frontend.nginx_keepalive_timeout',
+];
+
+/** The paths of the fields that turn something on. */
+function activeFields(fields: JsonObject, prefix: string): string[] {
+  if (fields.enabled === false || fields.type === 'none') return [];
+  return Object.entries(fields).flatMap(([key, value]) => {
+    const path = prefix + key;
+    if (harmless.includes(path) || value === null || value === false || value === 0) return [];
+    return typeof value === 'object' && !Array.isArray(value) ? activeFields(objectOf(value), `${path}.`) : [path];
+  });
+}
+
+/** Throws `Unsupported` for settings that would make srtctl start something other than the launch. */
+export function refuseSrtctlOnly({ srt, deployment }: Allocation): void {
+  const honoured = engines[deployment.engine].options.map((option) => `engine.${option}`);
+  const fields = [
+    ...activeFields(srt, ''),
+    ...activeFields(deployment.engineOptions, 'engine.').filter((path) => !honoured.includes(path)),
+  ];
+  if (fields.length > 0) throw new Unsupported(`only srtctl can apply ${fields.join(', ')}`);
+}

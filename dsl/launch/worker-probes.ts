@@ -1,0 +1,11 @@
+import { engines } from '../engines/index.js';
+import { dynamoWorkerProbes } from '../frontends/dynamo.js';
+import type { Allocation } from '../schema/allocation.js';
+import type { WorkerProbe } from './launch.js';
+
+/** What to ask of each `SRT_*_ENDPOINTS` entry between points: first a drain, then a flush. */
+export function workerProbes({ deployment }: Allocation): WorkerProbe[] {
+  return deployment.frontend.kind === 'dynamo'
+    ? dynamoWorkerProbes
+    : engines[deployment.engine].workerProbes(deployment);
+}

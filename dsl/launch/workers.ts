@@ -1,0 +1,87 @@
+import { engines } from '../engines/index.js';
+import { gpuOf, maskVariable } from '../placement/hardware.js';
+import type { Role, RoleName } from '../schema/deployment.js';
+import { discoveryEnv } from '../services/discovery.js';
+import { mooncakeEnv } from '../services/mooncake.js';
+import type { Job, Layer } from './job.js';
+import type { Group, Process } from './launch.js';
+import type { RoleLaunch, Server, WorkerStep } from './role-launch.js';
+import { setupOf } from './setup.js';
+import { address, text, type Text } from './text.js';
+
+/** A worker's step that takes requests. */
+export interface WorkerServer extends Server {
+  readonly name: string;
+  readonly role: RoleName;
+  readonly node: number;
+  readonly leader: boolean;
+  /** Where its health and metrics are: its own port, or under Dynamo its system port. */
+  readonly statusPort: number;
+}
+
+export interface Workers extends Omit<Layer, 'phases'> {
+  readonly processes: readonly Process[];
+  readonly servers: readonly WorkerServer[];
+}
+
+export const httpUrl = (node: number, port: number, path = ''): Text => text`http://${address(node)}:${port}${path}`;
+
+const dynamoLog = 'info,dynamo_runtime::pipeline::network::ingress::push_handler=warn';
+
+function groupOf(role: Role, launch: RoleLaunch, job: Job): Group {
+  return {
+    name: role.name,
+    image: job.image(role.image),
+    env: {
+      HEAD_NODE_IP: address(job.placement.head),
+      ...(job.dynamo && { ...discoveryEnv(job), DYN_LOG: dynamoLog }),
+      ...launch.env,
+      ...role.env,
+      ...job.allocation.deployment.env,
+    },
+    args: [...launch.args, ...(role.extraArgs?.length && !job.dynamo ? [role.extraArgs] : [])],
+    ...setupOf(job),
+  };
+}
+
+function startOf(step: WorkerStep, gpuMask: string | undefined, job: Job): [Process, WorkerServer | undefined] {
+  const { worker, shares, server, command, mpi, fatalLogs } = step;
+  const [{ node }] = shares;
+  const rank = worker.shares.indexOf(shares[0]);
+  const name = `${worker.role}_w${worker.index}${shares.length < worker.shares.length ? `_n${rank}` : ''}`;
+  const system = job.dynamo && job.ports.take('system', node, shares.length);
+  const process: Process = {
+    name,
+    group: worker.role,
+    role: worker.role,
+    nodes: shares,
+    mpi,
+    gpuMask,
+    ports: [...step.ports, system].filter((port) => port !== undefined),
+    env: { ...(system && { DYN_SYSTEM_PORT: String(system) }), ...step.env, ...mooncakeEnv(job, node) },
+    command,
+    fatalLogs,
+  };
+  return [
+    process,
+    server && { ...server, name, role: worker.role, node, leader: rank === 0, statusPort: system ?? server.port },
+  ];
+}
+
+export function workersOf(job: Job): Workers {
+  const { cluster, deployment } = job.allocation;
+  const roles = deployment.roles.map((role) => ({ role, launch: engines[deployment.engine].launch(role, job) }));
+  const starts = roles.flatMap(({ role, launch }) => {
+    const gpu = gpuOf(cluster, role);
+    return launch.steps.map((step) => {
+      const masked = gpu && !launch.picksGpus && step.shares.some((share) => share.gpus.length < gpu.perNode);
+      return startOf(step, masked ? maskVariable(gpu) : undefined, job);
+    });
+  });
+  return {
+    groups: roles.map(({ role, launch }) => groupOf(role, launch, job)),
+    files: roles.flatMap(({ launch }) => launch.files ?? []),
+    processes: starts.map(([process]) => process),
+    servers: starts.flatMap(([, server]) => server ?? []),
+  };
+}

@@ -1,0 +1,74 @@
+import { objectOf } from '../engines/flag-set.js';
+import { Problem } from '../problem.js';
+import type { Allocation } from '../schema/allocation.js';
+import type { FrontendSettings } from '../schema/deployment.js';
+import type { PlacedWorker, Placement } from './placement.js';
+import { type Pool, poolOf } from './pool.js';
+
+const maxGpus = 8192;
+
+type Reserved = 'infra' | 'frontend' | 'client';
+
+/** Who gets a node to themselves, in the order of those nodes. They share one, unless the recipe says otherwise. */
+function reservationsOf({ deployment, client, srt }: Allocation): Reserved[][] {
+  const { frontend, services } = deployment;
+  const wanted: Reserved[] = [];
+  if (frontend.dynamo?.dedicatedInfra || services.some((each) => each.node === 'dedicated')) wanted.push('infra');
+  if (frontend.node === 'dedicated') wanted.push('frontend');
+  if (client.node === 'dedicated') wanted.push('client');
+  if (objectOf(srt.benchmark).colocate_with_frontend === false) return wanted.map((each) => [each]);
+  return wanted.length > 0 ? [wanted] : [];
+}
+
+function poolsOf(allocation: Allocation): Pool[] {
+  const { roles } = allocation.deployment;
+  const gpus = roles.reduce((sum, role) => sum + role.workers * role.gpus, 0);
+  if (gpus > maxGpus || roles.some((role) => Number(role.nodes) > maxGpus))
+    throw new Problem('gpu-fit', `A job may have at most ${maxGpus} GPUs. Use fewer workers or nodes.`);
+  const alike = roles.every((role) => role.hardware === roles[0]?.hardware);
+  return alike ? [poolOf(allocation, roles)] : roles.map((role) => poolOf(allocation, [role]));
+}
+
+function moved(worker: PlacedWorker, by: number): PlacedWorker {
+  const shares = worker.shares.map((share) => ({ ...share, node: share.node + by }));
+  return { ...worker, shares: shares as unknown as PlacedWorker['shares'] };
+}
+
+function decodeLeader(workers: readonly PlacedWorker[], choice: FrontendSettings['node']): number | undefined {
+  if (choice !== 'first_decode' && choice !== 'last_decode') return undefined;
+  const worker = workers.filter((each) => each.role === 'decode').at(choice === 'first_decode' ? 0 : -1);
+  if (!worker) throw new Problem('node-choice', `There is no ${choice} node without decode workers. Use head.`);
+  return worker.shares[0].node;
+}
+
+/** Puts every worker and service where srt-slurm would. Throws a `Problem` if they do not fit. */
+export function place(allocation: Allocation): Placement {
+  const pools = poolsOf(allocation);
+  const reservations = reservationsOf(allocation);
+  // The client's node is the job's last. Other dedicated nodes come first.
+  const behind = reservations.at(-1)?.includes('client') ? 1 : 0;
+  const ahead = reservations.length - behind;
+  const firstOf = (index: number): number => pools.slice(0, index).reduce((sum, pool) => sum + pool.nodes, ahead);
+  const nodes = firstOf(pools.length) + behind;
+  const reserved = (who: Reserved): number | undefined => {
+    const index = reservations.findIndex((sharers) => sharers.includes(who));
+    return index < 0 ? undefined : index < ahead ? index : nodes - 1;
+  };
+  const workers = pools.flatMap((pool, index) => pool.workers.map((worker) => moved(worker, firstOf(index))));
+  const head = reserved('frontend') ?? ahead;
+
+  return {
+    nodes,
+    roleNodes: Object.fromEntries(pools.flatMap((pool) => Object.entries(pool.roleNodes))),
+    components: pools.map(({ roleNodes, workers, ...component }, index) => ({
+      ...component,
+      nodes: component.nodes + (index === 0 ? ahead : 0) + (index === pools.length - 1 ? behind : 0),
+    })),
+    workerNodes: Array.from({ length: nodes - reservations.length }, (_, index) => ahead + index),
+    workers,
+    head,
+    infra: reserved('infra') ?? head,
+    frontend: decodeLeader(workers, allocation.deployment.frontend.node) ?? head,
+    client: reserved('client') ?? decodeLeader(workers, allocation.client.node) ?? head,
+  };
+}

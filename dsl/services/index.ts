@@ -1,0 +1,50 @@
+import type { Job, Layer } from '../launch/job.js';
+import type { Phase } from '../launch/launch.js';
+import { address, text } from '../launch/text.js';
+import type { Service } from '../schema/deployment.js';
+import { discoveryServices } from './discovery.js';
+import { genericService } from './generic.js';
+import { mooncakeMaster } from './mooncake.js';
+import type { PlacedService } from './service.js';
+
+const kinds: Readonly<Record<Service['kind'], (service: Service, job: Job) => PlacedService>> = {
+  generic: genericService,
+  'mooncake-master': mooncakeMaster,
+};
+
+/** A declared service replaces an implied one of the same name. */
+export function servicesOf(job: Job): PlacedService[] {
+  const declared = job.allocation.deployment.services.map((service) => kinds[service.kind](service, job));
+  return [...new Map([...discoveryServices(job), ...declared].map((each) => [each.name, each])).values()];
+}
+
+function phaseOf(name: string, services: readonly PlacedService[]): Phase[] {
+  const processes = services.map(({ name, node, ports, command }) => ({
+    name,
+    group: name,
+    nodes: [{ node, gpus: [] }],
+    ports,
+    env: {},
+    command,
+  }));
+  const ready = services.flatMap(({ name, node, ports }) =>
+    ports.map((port) => ({ label: `${name} listening on ${port}`, url: text`tcp://${address(node)}:${port}` })),
+  );
+  return services.length > 0 ? [{ name, processes, ready }] : [];
+}
+
+export function serviceLayer(job: Job): Layer {
+  const services = servicesOf(job);
+  const implied = discoveryServices(job).length;
+  return {
+    groups: services.map(({ name, image, env }) => ({
+      name,
+      image: job.image(image),
+      env: { ...job.allocation.deployment.env, ...env },
+      args: [],
+      setup: [],
+    })),
+    phases: [...phaseOf('discovery', services.slice(0, implied)), ...phaseOf('services', services.slice(implied))],
+    files: services.flatMap((service) => service.files ?? []),
+  };
+}

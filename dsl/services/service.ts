@@ -1,0 +1,14 @@
+import type { Argv, LaunchFile, TextEnv } from '../launch/launch.js';
+
+/** A process that starts before the workers. */
+export interface PlacedService {
+  readonly name: string;
+  readonly node: number;
+  /** Default: the workers'. */
+  readonly image?: string;
+  readonly command: Argv;
+  readonly env?: TextEnv;
+  /** It is ready when all of these accept connections. */
+  readonly ports: readonly number[];
+  readonly files?: readonly LaunchFile[];
+}
