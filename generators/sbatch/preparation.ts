@@ -1,0 +1,61 @@
+import type { Launch } from '../../dsl/launch/launch.js';
+import { hostPath } from '../../dsl/launch/text.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import { call, option, words } from './shell.js';
+
+const unique = <T>(values: readonly T[]): T[] => [...new Set(values)];
+
+/** Each request in flight holds a socket to the frontend and one to each role. */
+const openFilesFor = (conc: number): number => 3 * conc + 1024;
+
+export function beginJob({ name, cluster, deployment, slurm, stages }: Allocation): string {
+  const srunOptions = Object.entries({ ...cluster.slurm.srunOptions, ...slurm.srunOptions });
+  const { setupScript = '' } = deployment;
+  return call(
+    'begin_job "${script}"',
+    words('--name', name),
+    words('--runs', hostPath(cluster.paths.runs)),
+    words('--containers', cluster.containers),
+    words('--ready-seconds', slurm.readySeconds),
+    words('--open-files', openFilesFor(Math.max(0, ...stages.flatMap((stage) => stage.conc)))),
+    ...srunOptions.map(([key, value]) => words('--srun', value === '' ? `--${key}` : `--${key}=${value}`)),
+    ...deployment.secrets.map((secret) => words('--secret', secret)),
+    ...(/^\.?\//.test(setupScript) ? [words('--input', hostPath(setupScript))] : []),
+  );
+}
+
+export function containerLines({ cluster }: Allocation, launch: Launch): string[] {
+  if (cluster.containers === 'none') return [];
+  const users = [...launch.groups, { name: 'client', image: launch.client.image }];
+  const images = unique(users.flatMap(({ image }) => image ?? []));
+  const vendor = cluster.containers === 'apptainer' ? option('--gpu', cluster.gpu?.vendor) : [];
+  return [
+    [words('keep_images', hostPath(cluster.paths.images), '--arch', cluster.arch), ...vendor].join(' '),
+    ...images.map((image) =>
+      words('image', hostPath(image), ...users.filter((user) => user.image === image).map((user) => user.name)),
+    ),
+    ...launch.mounts.map((mount) => words('add_mount', mount.host, mount.container, ...(mount.readOnly ? ['ro'] : []))),
+  ];
+}
+
+/** What each node must have, and the check of all of them. */
+export function nodeLines({ cluster }: Allocation, launch: Launch): string[] {
+  const processes = launch.phases.flatMap((phase) => phase.processes);
+  const workerNodes = unique(processes.flatMap(({ role, nodes }) => (role ? nodes.map(({ node }) => node) : [])));
+  const count = launch.components.reduce((sum, component) => sum + component.nodes, 0);
+  const lines = Array.from({ length: count }, (_, index) => {
+    const here = processes.filter(({ nodes }) => nodes.some(({ node }) => node === index));
+    const groups = unique([...here.map(({ group }) => group), ...(launch.client.node === index ? ['client'] : [])]);
+    const ports = here.flatMap(({ nodes, ports }) => (nodes[0]?.node === index ? ports : []));
+    const worker = workerNodes.includes(index) ? ['--worker'] : [];
+    const needs = [...option('--runs', groups.join(',')), ...option('--ports', unique(ports).join(',')), ...worker];
+    return [`node ${index}`, ...needs].join(' ');
+  });
+  const check = [
+    'check_nodes',
+    ...option('--interface', cluster.network.interface),
+    ...option('--rdma', workerNodes.length > 1 ? cluster.network.rdmaDevices.join(',') : undefined),
+    ...option('--weights', 'path' in launch.model ? launch.model.path : undefined),
+  ];
+  return [...lines, check.join(' '), ...(cluster.containers === 'none' ? [] : ['import_images'])];
+}

@@ -1,0 +1,58 @@
+import { type ClientStep, clientSteps } from '../../dsl/clients/index.js';
+import { launchOf } from '../../dsl/launch/launch-of.js';
+import type { Launch, LaunchFile } from '../../dsl/launch/launch.js';
+import { partsOf, type Ref } from '../../dsl/launch/text.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import { renderTemplate } from '../template.js';
+import { toYaml } from '../yaml.js';
+import { directivesOf } from './directives.js';
+import { type Download, withDownload } from './model.js';
+import { powerLines } from './power.js';
+import { beginJob, containerLines, nodeLines } from './preparation.js';
+import { envOf, groupLines, phaseLines } from './servers.js';
+import { array, call, envLines, option, words } from './shell.js';
+
+function fetchModel({ hubId, group, node, cache }: Download, launch: Launch): string {
+  const env = launch.groups.flatMap((each) => (each.name === group ? envOf(each).use : []));
+  return [words('fetch_model', hubId, '--group', group, '--node', node), ...option('--cache', cache), ...env].join(' ');
+}
+
+function writeFile(file: LaunchFile): string {
+  const lines: (string | Ref)[][] = [[]];
+  for (const part of partsOf('text' in file ? file.text : toYaml(file.yaml))) {
+    const [first = '', ...rest] = typeof part === 'string' ? part.split('\n') : [part];
+    lines.at(-1)?.push(first);
+    lines.push(...rest.map((line) => [line]));
+  }
+  if (lines.at(-1)?.every((part) => part === '')) lines.pop();
+  return call(words('write_file', file.name), ...lines.map((line) => words(line)));
+}
+
+function stageLines(steps: readonly ClientStep[], { client }: Launch): string[] {
+  // Steps agree on every variable that they share, so one list serves them all.
+  const env = array('client_env', envLines(Object.assign({}, client.env, ...steps.map((step) => step.env))));
+  const stages = steps.map(({ name, command }) =>
+    call([words('stage', name, '--node', client.node), ...env.use].join(' '), words(...command)),
+  );
+  return [...env.definition, ...stages];
+}
+
+/** The whole `.sbatch` file. Throws `Unsupported` for an allocation that only srtctl can run. */
+export function sbatchScript(allocation: Allocation): string {
+  const { launch, download } = withDownload(allocation, launchOf(allocation));
+  const paragraphs = [
+    [beginJob(allocation), ...containerLines(allocation, launch)],
+    nodeLines(allocation, launch),
+    ...launch.groups.map(groupLines),
+    launch.files.map(writeFile),
+    download ? [fetchModel(download, launch)] : [],
+    powerLines(allocation, launch),
+    ...launch.phases.map((phase) => phaseLines(phase, launch)),
+    stageLines(clientSteps(allocation), launch),
+  ];
+  return renderTemplate('job.sbatch.hbs', {
+    source: allocation.source,
+    directives: directivesOf(allocation, launch),
+    paragraphs: paragraphs.filter((lines) => lines.length > 0).map((lines) => lines.join('\n')),
+  });
+}

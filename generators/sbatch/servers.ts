@@ -1,0 +1,54 @@
+import type { Group, Launch, Phase, Probe, Process } from '../../dsl/launch/launch.js';
+import { address, text } from '../../dsl/launch/text.js';
+import { argvLines, array, call, envLines, type ShellArray, words } from './shell.js';
+
+export const envOf = (group: Group): ShellArray => array(`${group.name}_env`, envLines(group.env));
+const argsOf = (group: Group): ShellArray => array(`${group.name}_args`, argvLines(group.args));
+
+export function groupLines(group: Group): string[] {
+  const setup = group.setup.map((command) => words('setup', group.name, ...command));
+  return [...envOf(group).definition, ...argsOf(group).definition, ...setup];
+}
+
+/** Masks for the nodes of which the process owns only a part. */
+function maskLines({ gpuMask, mpi, nodes }: Process, launch: Launch): string[] {
+  const gpusPerNode = launch.components.flatMap(({ nodes, gpusPerNode }) => Array<number>(nodes).fill(gpusPerNode));
+  return nodes
+    .filter(({ node, gpus }) => gpuMask !== undefined && gpus.length > 0 && gpus.length !== gpusPerNode[node])
+    .map(({ node, gpus }) => words(...(mpi ? ['--env-on', node] : []), `${gpuMask}=${gpus.join(',')}`));
+}
+
+function start(process: Process, launch: Launch): string {
+  const { name, mpi, nodes, fatalLogs = [] } = process;
+  const group = launch.groups.find((each) => each.name === process.group);
+  if (!group) throw new Error(`Process ${name} is in the unknown group ${process.group}.`);
+  const tasks = nodes.flatMap(({ node, gpus }) => Array<number>(mpi ? Math.max(gpus.length, 1) : 1).fill(node));
+  const switches = [...(mpi ? ['--mpi'] : []), ...(group.root ? ['--root'] : [])];
+  const masks = maskLines(process, launch);
+  return call(
+    words('start', name, '--group', group.name, '--node', tasks.join(','), ...switches),
+    ...fatalLogs.map((pattern) => words('--fatal-log', pattern)),
+    ...(mpi ? masks : []),
+    ...envOf(group).use,
+    ...envLines(process.env),
+    ...(mpi ? [] : masks),
+    ...argvLines(process.command),
+    ...argsOf(group).use,
+  );
+}
+
+function probe({ label, url, body, expect }: Probe): string {
+  const details = body === undefined && expect === undefined ? [] : [words(JSON.stringify({ body, expect }))];
+  return call(words('probe', label, url), ...details);
+}
+
+export function phaseLines(phase: Phase, launch: Launch): string[] {
+  const { node, port } = launch.endpoint;
+  const generate = phase === launch.phases.at(-1) ? ['--generate', text`http://${address(node)}:${port}`] : [];
+  return [
+    words('phase', phase.name),
+    ...phase.processes.map((process) => start(process, launch)),
+    ...phase.ready.map(probe),
+    ...(phase.ready.length + generate.length > 0 ? [words('wait_until_ready', ...generate)] : []),
+  ];
+}
