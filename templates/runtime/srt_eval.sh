@@ -32,7 +32,7 @@ prepare_harness() {
     [[ -d "${root}" ]] || fail "${root} does not exist. Point the cluster's paths.inferencex at an InferenceX checkout."
   fi
   use_tool lm-eval '[api]' "${LM_EVAL_VERSION}" '>=3.10'
-  answer="$("${python}" "${client_dir}/eval_task.py" "${evals}" "${scratch}")" || fail "${answer:-No task was found.}"
+  ask eval_task "${evals}" "${scratch}"
   task_source="${answer%% *}" task="${answer#* }"
   echo "Running ${task_source}'s task for ${EVAL_SUITE}: ${task}"
 

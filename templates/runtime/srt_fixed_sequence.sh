@@ -46,7 +46,7 @@ prepare_inferencex() {
     fail "${INFERENCEX_DIR} holds no benchmark_serving.py. Point the cluster's paths.inferencex at an InferenceX checkout."
   fi
   export PYTHONPATH="${root}${PYTHONPATH:+:${PYTHONPATH}}"
-  python=python3 tokenizer_module="${package}backend_request_func"
+  tokenizer_module="${package}backend_request_func"
 }
 
 run_inferencex() {
@@ -103,9 +103,13 @@ run_aiperf() {
   [[ "${TRUST_REMOTE_CODE}" == false ]] || args+=(--tokenizer-trust-remote-code)
   [[ "${REQUEST_RATE}" == inf ]] || args+=(--request-rate "${REQUEST_RATE}" --arrival-pattern poisson)
   ((warmups == 0)) || args+=(--warmup-request-count "${warmups}")
-  "${python}" "${client_dir}/prompts.py" "${requests}" "${prompts}" "${warmups}" || return
-  aiperf_profile "${artifacts}" "${args[@]}" || return
-  call aiperf_result "${artifacts}/profile_export.jsonl" "${model}" "${conc}" "${prompts}" "${result}"
+  ask prompts "${requests}" "${prompts}" "${warmups}"
+  local status=0
+  aiperf_profile "${artifacts}" "${args[@]}" || status=$?
+  # AIPerf also fails when its requests do, and then the records say why.
+  [[ ! -s "${artifacts}/profile_export.jsonl" ]] ||
+    ask aiperf_result "${artifacts}/profile_export.jsonl" "${model}" "${conc}" "${prompts}" "${result}"
+  return "${status}"
 }
 
 main() {
@@ -113,9 +117,7 @@ main() {
   begin_stage fixedSeq CONC_LIST
   if [[ "${CLIENT_BACKEND}" == openai ]]; then route=/v1/completions; else route=/v1/chat/completions; fi
   "prepare_${LOAD_GENERATOR}"
-  local cause
-  cause="$("${python}" "${client_dir}/tokenizer_check.py" "${tokenizer_module}" "${url}${route}" "${model}")" ||
-    fail "${cause:-The tokenizer check crashed.}"
+  ask tokenizer_check "${tokenizer_module}" "${url}${route}" "${model}"
 
   local folder="${LOG_DIR}/sa-bench_isl_${ISL}_osl_${OSL}" point prompts result status
   local gpus="gpus_$((PREFILL_GPUS + DECODE_GPUS))_ctx_${PREFILL_GPUS}_gen_${DECODE_GPUS}"

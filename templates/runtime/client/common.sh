@@ -6,6 +6,8 @@ readonly client_dir
 readonly drain_seconds=300
 # Given by the launcher, and by every stage.
 readonly common_vars=(SRT_FRONTEND_HOST SRT_FRONTEND_PORT LOG_DIR WORKER_PROBES)
+# use_tool replaces this with the Python that has the load generator or harness.
+python=python3
 
 # This folder and the InferenceX checkout are shared, and a container may run as root.
 export PYTHONDONTWRITEBYTECODE=1 PYTHONUNBUFFERED=1
@@ -67,7 +69,7 @@ begin_point() {
 
 # call NAME ARGS... runs one of the Python commands here, which prints its answer, or exits 1 and prints the cause.
 call() {
-  python3 "${client_dir}/$1.py" "${@:2}"
+  "${python}" "${client_dir}/$1.py" "${@:2}"
 }
 
 # Leaves a command's answer in `answer`, or fails the point with its cause.
@@ -81,7 +83,7 @@ record() {
 }
 
 fail() {
-  record failed "$1" ''
+  record failed "$*" ''
   exit 1
 }
 

@@ -11,6 +11,9 @@ from pathlib import Path
 
 from command import Failure, JsonObject, run, write_object
 
+SPLITS = ("train", "validation", "dev", "test")
+DATA_SUFFIXES = (".jsonl", ".json", ".csv", ".parquet")
+
 
 def task_file(files: Iterable[Path], suite: str) -> Path | None:
     definition = re.compile(rf"""^["']?task["']?:\s*["']?{re.escape(suite)}["']?\s*$""".encode(), re.MULTILINE)
@@ -30,10 +33,15 @@ def stock_file(suite: str) -> Path:
 def local_data(folder: Path) -> JsonObject:
     if not folder.is_dir():
         raise Failure(f"The data set {folder} is not a folder. Check the cluster's paths.datasets.")
-    # A snapshot of the Hub names its subsets in its card. Plain files have none, and are split by their names.
     card = folder / "README.md"
-    has_subsets = card.is_file() and b"config_name" in card.read_bytes()
-    return {"dataset_path": str(folder), **({} if has_subsets else {"dataset_name": None})}
+    if card.is_file() and b"config_name" in card.read_bytes():  # A snapshot from the Hub, with its subsets.
+        return {"dataset_path": str(folder)}
+    files = sorted(file for file in folder.iterdir() if file.suffix in DATA_SUFFIXES)
+    splits = {split: [file.name for file in files if file.name.startswith(split)] for split in SPLITS}
+    if not any(splits.values()):
+        raise Failure(f"{folder} is not a snapshot from the Hub, and has no files such as train.jsonl or test.jsonl.")
+    found = {split: names for split, names in splits.items() if names}
+    return {"dataset_path": str(folder), "dataset_name": None, "dataset_kwargs": {"data_files": found}}
 
 
 def main(evals: str, scratch: str) -> str:
