@@ -1,0 +1,58 @@
+import { isDeepStrictEqual } from 'node:util';
+import { labelEnv } from '../inferencex/env.js';
+import { logs, text } from '../launch/text.js';
+import { workerProbes } from '../launch/worker-probes.js';
+import { Unsupported } from '../problem.js';
+import type { Allocation } from '../schema/allocation.js';
+import type { Stage } from '../schema/stage.js';
+import { agenticStep } from './agentic.js';
+import type { ClientStep } from './client.js';
+import { evalStep } from './eval.js';
+import { fixedSequenceStep } from './fixed-sequence.js';
+
+export type { ClientStep } from './client.js';
+
+/** One step for each stage. Their variables can be merged: no name has different values in two steps. */
+export function clientSteps(allocation: Allocation): ClientStep[] {
+  const steps = allocation.stages.map((stage) => stepOf(stage, allocation));
+  return steps.map((step, index) => {
+    const shared = steps.some((other) => other !== step && other.name === step.name);
+    return { ...separate(step, steps), name: shared ? `${step.name}-${index + 1}` : step.name };
+  });
+}
+
+function stepOf(stage: Stage, allocation: Allocation): ClientStep {
+  switch (stage.kind) {
+    case 'fixedSeq':
+      return withCommonEnv(fixedSequenceStep(stage, allocation), allocation);
+    case 'agentic':
+      return withCommonEnv(agenticStep(stage, allocation), allocation);
+    case 'eval':
+      return withCommonEnv(evalStep(stage, allocation), allocation);
+    case 'custom':
+      if (stage.command === undefined) throw new Unsupported(`Only srtctl can run the ${stage.type} benchmark.`);
+      return { name: 'custom', command: ['bash', '-lc', stage.command], env: {} };
+  }
+}
+
+function withCommonEnv(step: ClientStep, allocation: Allocation): ClientStep {
+  // Probes run between points, so a job of one point needs none.
+  const points = allocation.stages.flatMap((stage) => stage.conc);
+  const probes = points.length > 1 ? workerProbes(allocation) : [];
+  const env = { ...labelEnv(allocation), ...step.env, LOG_DIR: logs, WORKER_PROBES: JSON.stringify(probes) };
+  return { ...step, env };
+}
+
+/** Moves each variable that another step sets differently from the env onto the command line. */
+function separate(step: ClientStep, steps: readonly ClientStep[]): ClientStep {
+  const entries = Object.entries(step.env);
+  const own = entries.filter(([name, value]) =>
+    steps.some(({ env }) => name in env && !isDeepStrictEqual(env[name], value)),
+  );
+  if (own.length === 0) return step;
+  return {
+    ...step,
+    command: ['env', ...own.map(([name, value]) => text`${name}=${value}`), ...step.command],
+    env: Object.fromEntries(entries.filter((entry) => !own.includes(entry))),
+  };
+}
