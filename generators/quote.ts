@@ -1,8 +1,8 @@
 import { partsOf, type Ref, type Text } from '../dsl/launch/text.js';
 
 const bare = /^[\w@%+=:./-]+$/;
-/** ShellCheck takes these for syntax that lost its semicolon. */
-const keyword = /^(do|done|then|else|elif|fi|esac)$/;
+/** ShellCheck takes these for a keyword that lost its semicolon, or an array index that lost its brackets. */
+const syntax = /^(do|done|then|else|elif|fi|esac)$|^\d*=/;
 /** Characters that a reviewer could not see, or that ShellCheck takes for a mistyped quote. */
 const hidden = /[\p{C}\p{Zl}\p{Zp}\u2018\u2019\u201c\u201d\u2033\u2036]/u;
 const namedEscapes: Readonly<Record<string, string>> = { '\n': '\\n', '\t': '\\t', '\\': '\\\\', "'": "\\'" };
@@ -17,7 +17,7 @@ function escapeCharacter(character: string): string {
 const escapedLiteral = (value: string): string => `$'${[...value].map(escapeCharacter).join('')}'`;
 
 function quoteLiteral(value: string): string {
-  if (bare.test(value) && !keyword.test(value)) return value;
+  if (bare.test(value) && !syntax.test(value)) return value;
   // In plain quotes, ShellCheck would warn that $, ` and ~ do not expand.
   if (!/['$`]|^~|\\$/.test(value) && !hidden.test(value)) return `'${value}'`;
   return escapedLiteral(value);

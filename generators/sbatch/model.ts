@@ -40,7 +40,7 @@ export function withDownload({ cluster }: Allocation, launch: Launch): { launch:
   const workers = launch.phases.flatMap((phase) => phase.processes).filter((process) => process.role);
   const first = launch.groups.find((group) => group.name === workers[0]?.group);
   const node = workers[0]?.nodes[0]?.node;
-  if (!('hubId' in launch.model) || !first || node === undefined) return { launch };
+  if (!launch.model || !('hubId' in launch.model) || !first || node === undefined) return { launch };
 
   const { hubId } = launch.model;
   const contained = cluster.containers !== 'none';

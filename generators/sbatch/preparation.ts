@@ -55,7 +55,7 @@ export function nodeLines({ cluster }: Allocation, launch: Launch): string[] {
     'check_nodes',
     ...option('--interface', cluster.network.interface),
     ...option('--rdma', workerNodes.length > 1 ? cluster.network.rdmaDevices.join(',') : undefined),
-    ...option('--weights', 'path' in launch.model ? launch.model.path : undefined),
+    ...option('--weights', launch.model && 'path' in launch.model ? launch.model.path : undefined),
   ];
   return [...lines, check.join(' '), ...(cluster.containers === 'none' ? [] : ['import_images'])];
 }

@@ -18,8 +18,12 @@ enroot_uri() {
     path="${first}#${path#*/}"
   fi
   path=${path#docker.io#}
-  [[ ! "${path}" =~ ^(.*[/#])?([^/#:]+)(:[^/#]+)?@(sha256:.*)$ ]] ||
+  if [[ "${path}" =~ ^(.*[/#])?([^/#:]+)(:[^/#]+)?@(sha256:.*)$ ]]; then
     path=${BASH_REMATCH[1]}${BASH_REMATCH[2]}:${BASH_REMATCH[4]}
+    # InferenceX, which imports by digest this way, also spells out Docker Hub's defaults.
+    [[ "${path}" == *[/#]* ]] || path=library/${path}
+    [[ "${path}" == *'#'* ]] || path="registry-1.docker.io#${path}"
+  fi
   echo "docker://${path}"
 }
 
