@@ -2,17 +2,9 @@ import type { TextEnv } from '../launch/launch.js';
 import { seenPath } from '../launch/paths.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
-import type { FrontendName } from '../schema/deployment.js';
 import type { AgenticStage } from '../schema/stage.js';
+import { affinities } from './affinity.js';
 import { checkoutOf, type ClientStep, pinned, script, tokenizerOf } from './client.js';
-
-/** The switch that makes AIPerf put a conversation's id in the header that each router reads. */
-const affinitySwitches: Partial<Record<FrontendName, string>> = {
-  dynamo: 'AIPERF_HTTP_X_DYNAMO_SESSION_ID_FROM_CORRELATION_ID',
-  'sglang-router': 'AIPERF_HTTP_X_SMG_ROUTING_KEY_FROM_CORRELATION_ID',
-  atomesh: 'AIPERF_HTTP_X_SMG_ROUTING_KEY_FROM_CORRELATION_ID',
-  'vllm-router': 'AIPERF_HTTP_X_SESSION_ID_FROM_CORRELATION_ID',
-};
 
 /** What InferenceX's workflow gives its replay. Affinity goes by header, which every Dynamo release accepts. */
 const officialSettings = {
@@ -30,7 +22,7 @@ const officialSettings = {
 const thinkingOff = JSON.stringify({ chat_template_kwargs: { thinking: false, enable_thinking: false } });
 
 export function agenticStep(stage: AgenticStage, allocation: Allocation): ClientStep {
-  const affinity = stage.sessionAffinity ? affinitySwitches[allocation.deployment.frontend.kind] : undefined;
+  const affinity = stage.sessionAffinity ? affinities[allocation.deployment.frontend.kind] : undefined;
   return {
     name: 'agentic',
     command: script('srt_agentic.sh'),
@@ -43,7 +35,7 @@ export function agenticStep(stage: AgenticStage, allocation: Allocation): Client
       ...(!stage.thinking && { AIPERF_EXTRA_INPUTS: thinkingOff }),
       LOAD_GENERATOR: stage.client,
       ...replayEnv(stage, allocation),
-      ...(affinity && { [affinity]: 'true' }),
+      ...(affinity && { [affinity.clientSwitch]: 'true' }),
     },
   };
 }

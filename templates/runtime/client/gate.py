@@ -26,6 +26,8 @@ def fixed(path: Path) -> list[str]:
         return [f"{path} lacks {', '.join(missing)}."]
     requested, completed, output_tokens = (result[key] for key in counts)
     failed = requested - completed
+    if failed < 0:
+        return [f"{path} has {completed} requests completed of {requested} sent."]
     if completed == 0 or failed * 100 > requested * MAX_FAILED_PERCENT:
         return [f"{failed} of {requested} requests failed, and the limit is {MAX_FAILED_PERCENT}%."]
     if output_tokens == 0:
