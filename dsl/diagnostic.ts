@@ -1,4 +1,4 @@
-import { formatPlace, type Place } from './problem.js';
+import { formatPlace, type Place, type Problem } from './problem.js';
 
 /** An error stops generation. A warning can be waived. A note only informs. */
 export type Severity = 'error' | 'warning' | 'note';
@@ -12,6 +12,10 @@ export interface Diagnostic {
   readonly allocations: readonly string[];
   /** The reason given for waiving it. */
   readonly waived?: string;
+}
+
+export function diagnosticOf({ code, message, place }: Problem, fallback?: Place): Diagnostic {
+  return { code, severity: 'error', message, place: place ?? fallback, allocations: [] };
 }
 
 export function isError(diagnostic: Diagnostic): boolean {

@@ -1,3 +1,5 @@
+import { isAbsolute, relative } from 'node:path';
+
 /** Where in a user's file something was written. */
 export interface Place {
   readonly file: string;
@@ -22,8 +24,15 @@ export class Unsupported extends Problem {
   }
 }
 
+/** A path from the working folder, if it lies within it. */
+export function displayPath(path: string): string {
+  const near = isAbsolute(path) ? relative('.', path) : path;
+  return near.startsWith('..') || near === '' ? path : near;
+}
+
 /** The `file:line ` that starts a message, or nothing. */
 export function formatPlace(place: Place | undefined): string {
   if (!place) return '';
-  return place.line === undefined ? `${place.file} ` : `${place.file}:${place.line} `;
+  const file = displayPath(place.file);
+  return place.line === undefined ? `${file} ` : `${file}:${place.line} `;
 }

@@ -57,7 +57,7 @@ export const clusterSchema = z.strictObject({
   paths: z
     .strictObject({
       /** Where the folder that holds `generated/` is on the cluster. Recipes mount the client from it. */
-      project: absolutePath.optional(),
+      project: line.regex(/^~?\/[^,:]*$/, 'must start with / or ~/ and hold no , or :').default('~/benchsmith'),
       /** Where each job makes its folder. */
       runs: clusterPath.default('./runs'),
       /** Imported container images, shared by all nodes. */
@@ -66,6 +66,8 @@ export const clusterSchema = z.strictObject({
       hubCache: absolutePath.optional(),
       /** An InferenceX checkout, for its load generator, eval tasks and adapters. */
       inferencex: clusterPath.optional(),
+      /** A folder with etcd, nats-server and named setup scripts, such as srt-slurm's `configs/`. */
+      configs: clusterPath.optional(),
       /** Local weights, by Hub id or alias. */
       models: z.record(line, clusterPath).default({}),
       /** Local copies of eval data sets, by task. */

@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { clusterPath } from './cluster.js';
 import { count, line, name } from './values.js';
 
+const lengths = z.array(z.number().min(1));
+
 export const modelSchema = z.strictObject({
   /** The Hugging Face id. Results carry it even when the weights are local. */
   id: line,
@@ -18,6 +20,8 @@ export const modelSchema = z.strictObject({
   chatEncoder: z.enum(['deepseek-v4']).optional(),
   /** The least passing score, by eval suite. */
   thresholds: z.record(line, z.number().min(0).max(1)).default({}),
+  /** Golden acceptance lengths for 1, 2, 3... drafted tokens, by draft model or else by speculation method. */
+  acceptance: z.record(line, z.strictObject({ thinking: lengths.optional(), plain: lengths.optional() })).optional(),
   /** The facts below are optional. A check that needs a missing one is skipped. */
   maxContext: count.optional(),
   attentionHeads: count.optional(),

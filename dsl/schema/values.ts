@@ -27,18 +27,19 @@ export const json: z.ZodType<Json, Json> = z.lazy(() =>
 );
 export const jsonObject: z.ZodType<JsonObject, JsonObject> = z.record(text, json);
 
-export const flags: z.ZodType<Flags, Flags> = z.record(
-  z.string().regex(/^\w[\w.-]*$/, 'must be a flag name without its leading dashes, such as max-running-requests'),
-  json,
-);
+export const flagName = z
+  .string()
+  .regex(/^\w[\w.-]*$/, 'must be a flag name without its leading dashes, such as max-running-requests');
+export const flags: z.ZodType<Flags, Flags> = z.record(flagName, json);
 export const envName = z.string().regex(/^[A-Za-z_]\w*$/, 'must be a variable name: letters, digits and _');
 export const env: z.ZodType<Env, Env> = z.record(envName, text);
 
 /** Options of sbatch or srun by their long names. An empty value is a flag with no value. */
-export const slurmOptions = z.record(
-  z.string().regex(/^[a-z][a-z0-9-]*$/, 'must be a long Slurm option without its dashes, such as cpus-per-task'),
-  z.string().regex(/^[^\p{Cc}\p{Cs}]*$/u, 'must be one line of text'),
-);
+export const slurmOption = {
+  key: z.string().regex(/^[a-z][a-z0-9-]*$/, 'must be a long Slurm option without its dashes, such as cpus-per-task'),
+  value: z.string().regex(/^[^\p{Cc}\p{Cs}]*$/u, 'must be one line of text'),
+};
+export const slurmOptions = z.record(slurmOption.key, slurmOption.value);
 export const timeLimit = z
   .string()
   .regex(/^(\d+-\d+(:\d\d){0,2}|\d+(:\d\d){0,2})$/, 'must be a Slurm time such as 08:00:00 or 1-12:00:00');

@@ -20,7 +20,11 @@ export function writeFiles(folder: string, files: Record<string, string | Uint8A
   }
 }
 
-/** Runs the real command line. A non-zero exit is returned, not thrown. */
+/** Runs the real command line. A non-zero exit is returned, not thrown. ShellCheck is named so that it is never fetched. */
 export function benchsmith(cwd: string, args: string[], env: Record<string, string> = {}) {
-  return execa(process.execPath, [join(repository, 'cli/bin.js'), ...args], { cwd, env, reject: false });
+  return execa(process.execPath, [join(repository, 'cli/bin.js'), ...args], {
+    cwd,
+    env: { BENCHSMITH_SHELLCHECK: 'shellcheck', ...env },
+    reject: false,
+  });
 }

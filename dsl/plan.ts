@@ -1,0 +1,106 @@
+import type { Benchmark } from './builder/benchmark.js';
+import type { Step } from './builder/misuse.js';
+import { placeOfSetting, type Spec } from './builder/spec.js';
+import type { Finding } from './checks/check.js';
+import { checks, planChecks } from './checks/index.js';
+import { groupBy, sum } from './data.js';
+import { type Diagnostic, diagnosticOf, isError } from './diagnostic.js';
+import type { ImageCatalogue } from './flags/catalogue.js';
+import { limits } from './limits.js';
+import { formatPlace, Problem } from './problem.js';
+import { resolve } from './resolve/resolve.js';
+import type { Allocation } from './schema/allocation.js';
+
+/** A benchmark, and the recipe file that exports it. */
+export interface Entry {
+  readonly benchmark: Benchmark<Step>;
+  readonly source: string;
+}
+
+export interface Plan {
+  /** Every allocation that resolved, those with errors included. */
+  readonly allocations: readonly Allocation[];
+  readonly diagnostics: readonly Diagnostic[];
+  /** What each allocation was written as, by name, for pointing at a line. */
+  readonly specs: ReadonlyMap<string, Spec>;
+}
+
+export type PlanFinding = Finding & { readonly allocation: string };
+
+function refuseAbove(limit: number, count: number, things: string): void {
+  if (count <= limit) return;
+  throw new Problem(
+    'too-large',
+    `The recipes come to over ${limit} ${things}. Narrow the sweep, or split the project.`,
+  );
+}
+
+/** Resolves every benchmark. One that cannot be resolved becomes a diagnostic. */
+export function resolvePlan(entries: readonly Entry[]): Plan {
+  refuseAbove(limits.allocations, entries.length, 'allocations');
+  refuseAbove(limits.points, sum(entries.map(({ benchmark }) => benchmark.spec.conc?.length ?? 1)), 'points');
+  const allocations: Allocation[] = [];
+  const diagnostics: Diagnostic[] = [];
+  const specs = new Map<string, Spec>();
+  // Some file systems ignore case.
+  const owners = new Map<string, Spec>();
+
+  for (const { benchmark, source } of entries) {
+    const { spec } = benchmark;
+    try {
+      const resolved = resolve(benchmark, source);
+      const names = new Set(resolved.flatMap(({ name, benchmark }) => [benchmark, name]));
+      const taken = [...names].find((name) => owners.has(name.toLowerCase()));
+      if (taken) {
+        const other = formatPlace(placeOfSetting(owners.get(taken.toLowerCase())!, 'name'));
+        throw new Problem(
+          'duplicate-name',
+          `The benchmark at ${other}is also named ${taken}, ignoring case. Give one another .name().`,
+          placeOfSetting(spec, 'name'),
+        );
+      }
+      for (const name of names) owners.set(name.toLowerCase(), spec);
+      for (const { name } of resolved) specs.set(name, spec);
+      allocations.push(...resolved);
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      diagnostics.push(diagnosticOf(error, placeOfSetting(spec)));
+    }
+    refuseAbove(limits.allocations, allocations.length, 'allocations');
+  }
+  return { allocations, diagnostics, specs };
+}
+
+/** Places findings in the recipes, applies waivers, and states alike findings once. */
+export function withFindings(plan: Plan, findings: readonly PlanFinding[]): Plan {
+  const waivers = new Map(plan.allocations.map(({ name, waivers }) => [name, new Map(Object.entries(waivers))]));
+  const placed = findings.map(({ allocation, at, ...finding }) => ({
+    allocation,
+    diagnostic: {
+      ...finding,
+      place: placeOfSetting(plan.specs.get(allocation)!, at),
+      waived: finding.severity === 'warning' ? waivers.get(allocation)?.get(finding.code) : undefined,
+    },
+  }));
+  const merged = [...groupBy(placed, ({ diagnostic }) => JSON.stringify(diagnostic)).values()].map((alike) => ({
+    ...alike[0].diagnostic,
+    allocations: [...new Set(alike.map(({ allocation }) => allocation))],
+  }));
+  return { ...plan, diagnostics: [...plan.diagnostics, ...merged] };
+}
+
+export function checkPlan(plan: Plan, catalogues: readonly ImageCatalogue[] = []): Plan {
+  const own = plan.allocations.flatMap((allocation) =>
+    checks
+      .flatMap((check) => [...check(allocation, catalogues)])
+      .map((found) => ({ ...found, allocation: allocation.name })),
+  );
+  return withFindings(plan, [...own, ...planChecks.flatMap((check) => [...check(plan.allocations)])]);
+}
+
+/** The allocations of the benchmarks that have no error anywhere. */
+export function soundAllocations({ allocations, diagnostics }: Plan): Allocation[] {
+  const blamed = new Set(diagnostics.filter(isError).flatMap((diagnostic) => diagnostic.allocations));
+  const unsound = new Set(allocations.filter(({ name }) => blamed.has(name)).map(({ benchmark }) => benchmark));
+  return allocations.filter(({ benchmark }) => !unsound.has(benchmark));
+}

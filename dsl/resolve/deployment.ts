@@ -1,0 +1,55 @@
+import type { JobValues } from '../builder/options.js';
+import type { Point, RoleLayout } from '../builder/point.js';
+import { merge, sum } from '../data.js';
+import { engines } from '../engines/index.js';
+import { Problem } from '../problem.js';
+import { type Deployment, frontendSchema, type Offload, type RoleName, serviceSchema } from '../schema/deployment.js';
+import type { Env, JsonObject } from '../schema/values.js';
+import type { Complete } from './complete.js';
+import { dramBudgetGb } from './dram-budget.js';
+import { resolveRole } from './roles.js';
+
+function offloadOf({ cluster }: Complete, { offload }: JobValues, workerGpus: number): Offload | undefined {
+  if (!offload) return undefined;
+  if (!cluster.dramMib || !cluster.gpu) {
+    throw new Problem(
+      'no-dram-budget',
+      `Offload is budgeted from a node's memory and GPUs. Set dramMib and gpu on ${cluster.name}.`,
+    );
+  }
+  const node = { dramMib: cluster.dramMib, gpus: cluster.gpu.perNode };
+  return { ...offload, dramGb: dramBudgetGb(node, workerGpus, offload.utilization) };
+}
+
+export function resolveDeployment(spec: Complete, point: Point, job: JobValues, evalContext?: number): Deployment {
+  const shapes = Object.entries(spec.layouts) as [[RoleName, RoleLayout], ...[RoleName, RoleLayout][]];
+  const disagg = shapes.length > 1;
+  const workers = sum(shapes.map(([, shape]) => shape.workers));
+  const frontend = job.frontend?.kind ?? engines[spec.engine].defaultFrontend({ disagg, workers });
+  const offload = offloadOf(spec, job, shapes[0][1].gpus);
+  const resolved = shapes.map(([name, shape]) =>
+    resolveRole({ spec, point, job, frontend, offload, evalContext }, name, shape),
+  );
+  const needed = resolved.flatMap(({ lowered }) => lowered.services ?? []);
+  const services = merge(Object.fromEntries(needed.map((service) => [service.name, service])), job.services ?? {});
+  return {
+    engine: spec.engine,
+    engineOptions: [...resolved.map(({ lowered }) => lowered.options), job.engineOptions].reduce<JsonObject>(
+      (all, more) => merge(all, more ?? {}),
+      {},
+    ),
+    roles: resolved.map(({ role }) => role),
+    frontend: frontendSchema.parse({ ...job.frontend, kind: frontend }),
+    services: Object.entries(services).map(([name, service]) => serviceSchema.parse({ ...service, name })),
+    speculation:
+      point.speculation &&
+      (evalContext === undefined ? point.speculation : { ...point.speculation, simulateAcceptance: undefined }),
+    transfer: disagg ? job.transfer : undefined,
+    offload,
+    spread: job.spread ?? false,
+    env: (job.jobEnv ?? {}) as Env,
+    secrets: Object.keys(job.secrets ?? {}),
+    mounts: Object.values(job.mounts ?? {}),
+    setupScript: job.setupScript,
+  };
+}

@@ -1,0 +1,73 @@
+/** Names and InferenceX labels, all computed from what will run. */
+import { layoutName } from '../builder/layout.js';
+import type { JobValues } from '../builder/options.js';
+import { engines } from '../engines/index.js';
+import type { Labels } from '../schema/allocation.js';
+import type { Deployment } from '../schema/deployment.js';
+import type { Complete } from './complete.js';
+
+function frameworkOf({ engine, frontend, roles }: Deployment): string {
+  const short = engine === 'trtllm' ? 'trt' : engine;
+  if (frontend.kind === 'dynamo') return `dynamo-${short}`;
+  return roles.length > 1 ? `${short}-disagg` : short;
+}
+
+function routerOf({ frontend: { kind, version, dynamo } }: Deployment): Labels['router'] {
+  const release = version ?? dynamo?.version ?? dynamo?.wheel ?? dynamo?.commit;
+  return release === undefined ? undefined : { name: kind === 'dynamo' ? 'dynamo-router' : kind, version: release };
+}
+
+export function labelsOf(spec: Complete, deployment: Deployment, job: JobValues, nodes: number): Labels {
+  const { cluster, model, workload } = spec;
+  const facts = deployment.roles.map((role) =>
+    engines[deployment.engine].read({ ...role, options: deployment.engineOptions }),
+  );
+  const specDecoding = facts.findLast(({ speculation }) => speculation)?.speculation?.label ?? 'none';
+  const framework = job.labels?.framework ?? frameworkOf(deployment);
+  const key = [model.prefix, model.precision, cluster.gpu?.type ?? cluster.name, framework];
+  if (workload.kind === 'agentic') key.push('agentic');
+  if (specDecoding !== 'none') key.push('mtp');
+  const disagg = deployment.roles.length > 1;
+  return {
+    configKey: key.join('-'),
+    runner: cluster.runner ?? cluster.name,
+    framework,
+    specDecoding,
+    multinode: disagg || nodes > 1,
+    router: routerOf(deployment),
+    kvTransfer: disagg ? (facts.find(({ transfer }) => transfer)?.transfer ?? deployment.transfer) : undefined,
+    ...job.labels,
+  };
+}
+
+/** `8k`, or `500` where it is no whole number of 1024s. */
+const lengthName = (tokens: number): string => (tokens % 1024 === 0 ? `${tokens / 1024}k` : String(tokens));
+
+export function lengthsName(isl: number, osl: number): string {
+  return [lengthName(isl), lengthName(osl)].join(isl % 1024 === 0 ? '' : 'x');
+}
+
+/** `tp8`, `2xtp8`, or `1p2d-tp8-dep8`. */
+export function topologyName(roles: Deployment['roles']): string {
+  const layouts = roles.map(({ layout }) => layoutName(layout)).join('-');
+  const [first, decode] = roles.map(({ workers }) => workers);
+  if (decode) return `${first}p${decode}d-${layouts}`;
+  return first === 1 ? layouts : `${first}x${layouts}`;
+}
+
+export function defaultName(
+  { model, cluster, workload }: Complete,
+  deployment: Deployment,
+  speculates: boolean,
+): string {
+  return [
+    model.prefix,
+    model.precision,
+    cluster.name,
+    frameworkOf(deployment).replace(/-disagg$/, ''),
+    topologyName(deployment.roles),
+    workload.kind === 'fixedSeq' ? lengthsName(workload.isl, workload.osl) : workload.kind,
+    ...(deployment.offload ? [deployment.offload.backend] : []),
+    ...(speculates ? [deployment.speculation?.method ?? 'mtp'] : []),
+  ].join('-');
+}

@@ -1,0 +1,112 @@
+import type { Benchmark } from '../builder/benchmark.js';
+import type { Step } from '../builder/misuse.js';
+import type { JobValues } from '../builder/options.js';
+import type { Point } from '../builder/point.js';
+import { canonicalJson, frozen, groupBy, merge } from '../data.js';
+import { engines } from '../engines/index.js';
+import { checkFrontend } from '../frontends/check.js';
+import { place } from '../placement/place.js';
+import { Problem } from '../problem.js';
+import { type Allocation, allocationSchema } from '../schema/allocation.js';
+import { parse } from '../schema/parse.js';
+import type { EvalStage, Stage } from '../schema/stage.js';
+import { type Complete, complete } from './complete.js';
+import { resolveDeployment } from './deployment.js';
+import { defaultName, labelsOf } from './labels.js';
+import { jobValues } from './layers.js';
+import { hubEnv } from './roles.js';
+import { evalStage, lengthsOf, workloadStage } from './workload.js';
+
+/** An allocation that is yet to be named. */
+type Draft = Omit<Allocation, 'name' | 'benchmark' | 'source'>;
+
+function settingsAt(spec: Complete, conc: number, evalOnly: boolean): { point: Point; job: JobValues } {
+  const plain = { conc, ...lengthsOf(spec), evalOnly, layouts: spec.layouts };
+  // Other settings may depend on speculation, so it is settled first.
+  const { speculation } = jobValues(
+    spec.layers.filter(({ settings }) => 'speculation' in settings),
+    plain,
+  );
+  const point = { ...plain, speculation: speculation ?? undefined };
+  return { point, job: jobValues(spec.layers, point) };
+}
+
+function draftAt(spec: Complete, conc: number, evaluation?: EvalStage): Draft {
+  const { cluster, model } = spec;
+  const { point, job } = settingsAt(spec, conc, evaluation !== undefined);
+  const deployment = resolveDeployment(spec, point, job, evaluation?.context);
+  checkFrontend(deployment);
+  const timeLimit = cluster.slurm.timeLimit ?? (spec.workload.kind === 'agentic' ? '13:00:00' : '08:00:00');
+  const unlabelled = {
+    cluster,
+    model,
+    deployment,
+    stages: [evaluation ?? workloadStage(spec, job)],
+    client: merge<Draft['client']>({ env: spec.bare ? {} : hubEnv(cluster), node: 'head' }, job.client ?? {}),
+    slurm: merge<Draft['slurm']>({ timeLimit, directives: {}, srunOptions: {}, readySeconds: 3600 }, job.slurm ?? {}),
+    power: job.power && !evaluation ? { required: false, intervalMs: 1000, ...job.power } : undefined,
+    srt: (job.srt ?? {}) as Draft['srt'],
+    waivers: job.waivers ?? {},
+  };
+  const { nodes } = place(unlabelled as Allocation);
+  return { ...unlabelled, labels: labelsOf(spec, deployment, job, nodes) };
+}
+
+/** Points whose settings come out alike share an allocation, except in trace replay, which needs fresh servers. */
+function throughputDrafts(spec: Complete): Draft[] {
+  const withConc = (draft: Draft, conc: readonly number[]): Draft => ({
+    ...draft,
+    stages: draft.stages.map((stage): Stage => ({ ...stage, conc: [...conc] })),
+  });
+  if (spec.workload.kind === 'agentic') return spec.conc.map((conc) => withConc(draftAt(spec, conc), [conc]));
+  if (spec.conc.length <= 1 || spec.layers.every(({ isStatic }) => isStatic)) {
+    return [withConc(draftAt(spec, spec.conc[0] ?? 0), spec.conc)];
+  }
+  const points = spec.conc.map((conc) => ({ conc, draft: draftAt(spec, conc) }));
+  const groups = groupBy(points, ({ draft }) => canonicalJson(draft)).values();
+  return [...groups].map((group) =>
+    withConc(
+      group[0].draft,
+      group.map(({ conc }) => conc),
+    ),
+  );
+}
+
+const concOf = (draft: Draft): readonly number[] => draft.stages[0]?.conc ?? [];
+
+/** An eval that follows throughput takes the servers as they are, so its context is theirs. */
+function followedBy(drafts: readonly Draft[], stage: EvalStage): Draft[] {
+  const conc = Math.max(...stage.conc);
+  const host = drafts.length === 1 ? drafts[0] : drafts.find((draft) => concOf(draft).includes(conc));
+  if (!host) {
+    throw new Problem(
+      'eval-without-server',
+      `No throughput job runs concurrency ${conc}, so ${stage.suite} has none to follow. Give it one of the benchmark's concurrencies.`,
+    );
+  }
+  const { engine, roles } = host.deployment;
+  const context = Math.min(stage.context, engines[engine].read(roles.at(-1)!).context ?? Infinity);
+  return drafts.map((draft) =>
+    draft === host ? { ...draft, stages: [...draft.stages, { ...stage, context }] } : draft,
+  );
+}
+
+/** Makes every decision for one benchmark. Throws a `Problem` for a benchmark that has no meaning. */
+export function resolve(benchmark: Benchmark<Step>, source = 'recipes'): Allocation[] {
+  const spec = complete(benchmark.spec);
+  const stagesOf = (following: boolean): EvalStage[] =>
+    spec.evals
+      .filter(({ afterThroughput = false }) => afterThroughput === following)
+      .map((request) => evalStage(spec, request));
+
+  const throughput = stagesOf(true).reduce(followedBy, throughputDrafts(spec));
+  const speculates = throughput.every(({ labels }) => labels.specDecoding !== 'none');
+  const name = spec.name ?? defaultName(spec, throughput[0]!.deployment, speculates);
+  const finish = (suffix: string, draft: Draft): Allocation =>
+    frozen(parse(allocationSchema, merge({}, { ...draft, name: name + suffix, benchmark: name, source }), ''));
+
+  return [
+    ...throughput.map((draft) => finish(throughput.length > 1 ? `-c${Math.max(...concOf(draft))}` : '', draft)),
+    ...stagesOf(false).map((stage) => finish(`-${stage.suite}`, draftAt(spec, Math.max(...stage.conc), stage))),
+  ];
+}

@@ -1,0 +1,90 @@
+import type { JobValues } from '../builder/options.js';
+import type { Point, RoleLayout } from '../builder/point.js';
+import { merge } from '../data.js';
+import type { Lowered, RoleIntent } from '../engines/engine.js';
+import { engines } from '../engines/index.js';
+import { containerPaths } from '../launch/paths.js';
+import { Problem } from '../problem.js';
+import type { Cluster } from '../schema/cluster.js';
+import type { FrontendName, Offload, Role, RoleName } from '../schema/deployment.js';
+import type { Env } from '../schema/values.js';
+import type { Complete } from './complete.js';
+import { mergeFlags, roleValues } from './layers.js';
+import { contextMargin } from './workload.js';
+
+/** What is settled for the whole allocation before its roles are. */
+export interface Setup {
+  readonly spec: Complete;
+  readonly point: Point;
+  readonly job: JobValues;
+  readonly frontend: FrontendName;
+  readonly offload?: Offload;
+  /** Set on servers that are started only for an eval. */
+  readonly evalContext?: number;
+}
+
+export function hubEnv({ paths, containers }: Cluster): Env {
+  if (!paths.hubCache) return {};
+  const home = containers === 'none' ? paths.hubCache : containerPaths.hubCache;
+  return { HF_HOME: home, HF_HUB_CACHE: `${home}/hub`, HUGGINGFACE_HUB_CACHE: `${home}/hub` };
+}
+
+function goldenAcceptance({ spec, point: { speculation }, job, evalContext }: Setup): number | undefined {
+  if (!speculation?.simulateAcceptance || evalContext !== undefined) return undefined;
+  const { method, steps, draftModel = method } = speculation;
+  const mode = spec.workload.kind === 'agentic' && job.agentic?.thinking === false ? 'plain' : 'thinking';
+  const tables = spec.model.acceptance;
+  const length = (tables?.[draftModel] ?? tables?.[method])?.[mode]?.[steps - 1];
+  if (length !== undefined) return length;
+  throw new Problem(
+    'no-golden-acceptance',
+    `${spec.model.id} has no golden acceptance length for ${method} with ${steps} steps in ${mode} mode. ` +
+      "Add a measured one to the model's `acceptance`, or drop simulateAcceptance.",
+  );
+}
+
+function intentOf(setup: Setup, role: RoleName, layout: Role['layout']): RoleIntent {
+  const { spec, point, job, frontend, offload } = setup;
+  const speculates = point.speculation?.roles?.includes(role) ?? true;
+  const asked = {
+    role,
+    layout,
+    frontend,
+    context: job.context,
+    transfer: role === 'agg' ? undefined : job.transfer,
+    ...(speculates && { speculation: point.speculation, acceptance: goldenAcceptance(setup) }),
+  };
+  if (spec.bare) return asked;
+  const { kind } = spec.workload;
+  return {
+    ...asked,
+    offload,
+    gpusPerNode: spec.cluster.gpu?.perNode,
+    servedName: spec.model.id,
+    context: job.context ?? (kind === 'fixedSeq' ? point.isl + point.osl + contextMargin : undefined),
+    // Seeded prompts repeat between warm-up and points, while a trace's turns are meant to share their prefixes.
+    prefixCaching: kind === 'custom' ? undefined : kind === 'agentic',
+    rdmaDevices: spec.cluster.network.rdmaDevices,
+  };
+}
+
+export function resolveRole(setup: Setup, name: RoleName, shape: RoleLayout): { role: Role; lowered: Lowered } {
+  const { spec, point, job, evalContext } = setup;
+  const engine = engines[spec.engine];
+  const { workers, gpus, ...layout } = shape;
+  const lowered = engine.lower(intentOf(setup, name, layout));
+  const layers = roleValues(spec.layers, { ...point, role: name, layout: shape });
+
+  const inherited = spec.bare ? {} : { ...hubEnv(spec.cluster), ...spec.cluster.env };
+  const merged = {
+    flags: engine.finish(mergeFlags(engine, [lowered.flags, ...layers.map(({ flags = {} }) => flags)])),
+    env: layers.map(({ env = {} }) => env).reduce<Env>(merge, { ...inherited, ...lowered.env }),
+  };
+  const own = layers.map(({ flags, env, ...rest }) => rest).reduce(merge, {});
+  const image = own.image ?? job.image;
+  if (image === undefined && spec.cluster.containers !== 'none') {
+    throw new Problem('missing-step', `${spec.cluster.name} runs containers, but ${name} has no image. Call .image().`);
+  }
+  const settings = evalContext === undefined ? merged : engine.forEval(merged, evalContext);
+  return { role: { name, layout, workers, gpus, ...own, image, ...settings }, lowered };
+}

@@ -1,0 +1,81 @@
+/** The stages of an allocation, with InferenceX's defaults written out. */
+import type { JobValues } from '../builder/options.js';
+import type { EvalRequest } from '../builder/spec.js';
+import { defaultThreshold } from '../builder/suites.js';
+import type { EvalStage, Stage } from '../schema/stage.js';
+import type { Complete } from './complete.js';
+
+/** Room for the chat template and re-tokenising. */
+export const contextMargin = 256;
+/** InferenceX's eval context, which keeps scores comparable whatever the benchmark's lengths. */
+const usualEvalContext = 8192 + 1024 + contextMargin;
+const longContextPrefixes = /^(dsv4|glm5\.2|glm5\.3|minimaxm3|kimik3)/;
+
+export function lengthsOf({ workload }: Complete): { isl: number; osl: number } {
+  return workload.kind === 'fixedSeq' ? { isl: workload.isl, osl: workload.osl } : { isl: 0, osl: 0 };
+}
+
+/** The stage without its concurrencies, which are filled in once points are grouped. */
+export function workloadStage({ workload, cluster, model, engine }: Complete, job: JobValues): Stage {
+  const client = cluster.paths.inferencex ? 'inferencex' : 'aiperf';
+  if (workload.kind === 'custom') return { type: 'custom', fields: {}, ...workload, conc: [] };
+  if (workload.kind === 'agentic') {
+    const { fast = false, traces } = job.agentic ?? {};
+    return {
+      kind: 'agentic',
+      conc: [],
+      ...agenticPace(fast),
+      thinking: true,
+      sessionAffinity: true,
+      client: traces && 'file' in traces ? 'aiperf' : 'inferencex',
+      ...job.agentic,
+      traces: traces ?? {
+        corpus: `semianalysis_cc_traces_weka_062126${longContextPrefixes.test(model.prefix) ? '' : '_256k'}`,
+      },
+    };
+  }
+  // llama.cpp's completions endpoint reports usage where InferenceX's client does not look for it.
+  const backend = job.fixedSeq?.backend ?? (engine === 'llamacpp' ? 'openai-chat' : 'openai');
+  return {
+    ...workload,
+    conc: [],
+    rangeRatio: 0.8,
+    promptsPerConc: 10,
+    minPrompts: 1,
+    warmupsPerConc: 2,
+    requestRate: 'inf',
+    // On the chat endpoint, the server applies the template.
+    chatTemplate: backend === 'openai',
+    trustRemoteCode: true,
+    percentileMetrics: ['ttft', 'tpot', 'itl', 'e2el'],
+    percentiles: [90, 99, 99.9],
+    seed: 0,
+    backend,
+    client,
+    ...job.fixedSeq,
+  };
+}
+
+export function agenticPace(fast: boolean): { fast: boolean; durationSeconds: number; warmupsPerLane: number } {
+  return { fast, durationSeconds: fast ? 1200 : 3600, warmupsPerLane: fast ? 1 : 10 };
+}
+
+export function evalStage(spec: Complete, request: EvalRequest): EvalStage {
+  const { framework, suite, limit, conc = [Math.max(1, ...spec.conc)] } = request;
+  const { threshold = spec.model.thresholds[suite] ?? defaultThreshold(framework, suite) } = request;
+  const { isl, osl } = lengthsOf(spec);
+  const { maxContext } = spec.model;
+  const wanted = isl > 0 ? Math.max(isl + osl + contextMargin, usualEvalContext) : (maxContext ?? 16_384);
+  const context = request.context ?? Math.min(wanted, maxContext ?? wanted);
+  return {
+    kind: 'eval',
+    framework,
+    suite,
+    conc,
+    limit,
+    threshold: threshold === 'ungated' ? null : threshold,
+    context,
+    isl,
+    osl,
+  };
+}
