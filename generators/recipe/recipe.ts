@@ -1,0 +1,96 @@
+import { isObject, merge } from '../../dsl/data.js';
+import { containerPaths, localWeights, mountsOf } from '../../dsl/launch/paths.js';
+import { hostPath } from '../../dsl/launch/text.js';
+import { place } from '../../dsl/placement/place.js';
+import { Unsupported } from '../../dsl/problem.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import type { Role } from '../../dsl/schema/deployment.js';
+import type { JsonObject } from '../../dsl/schema/values.js';
+import { benchmarkBlock } from './benchmark.js';
+import { dynamoBlock, frontendBlock, servicesBlock } from './frontend.js';
+import { commandLineFlags, formatProof, literal, unlessEmpty } from './values.js';
+
+const healthInterval = 5;
+
+function refuseWhatSrtctlLacks({ cluster, deployment }: Allocation): void {
+  if (deployment.engine === 'llamacpp') throw new Unsupported('srt-slurm has no llama.cpp engine.');
+  if (cluster.containers !== 'pyxis')
+    throw new Unsupported(`srtctl needs Pyxis, and ${cluster.name} sets containers: '${cluster.containers}'.`);
+  if (deployment.roles.some((role) => role.hardware))
+    throw new Unsupported('srt-slurm cannot give a role its own hardware.');
+  if (deployment.setupScript?.includes('/')) {
+    throw new Unsupported(`srtctl runs setup scripts only from its own configs folder, not ${deployment.setupScript}.`);
+  }
+  const braced = Object.entries(deployment.env).find(([, value]) => /[{}]/.test(value));
+  if (braced)
+    throw new Unsupported(
+      `srtctl would alter the braces in ${braced[0]} for workers only. Set it with .env() instead.`,
+    );
+}
+
+function roleBlock({ deployment }: Allocation, role: Role, nodes: number | undefined): object {
+  const isYamlConfigured = deployment.engine === 'trtllm';
+  return {
+    nodes: nodes === 0 ? 'colocate' : nodes,
+    workers: role.workers,
+    gpus: role.gpus,
+    container: role.image === deployment.roles[0]?.image ? undefined : role.image,
+    kv_events: role.kvEvents,
+    env: unlessEmpty(isYamlConfigured ? role.env : formatProof(role.env)),
+    args: unlessEmpty(isYamlConfigured ? role.flags : commandLineFlags(role.flags)),
+    extra_args: unlessEmpty(role.extraArgs),
+  };
+}
+
+function mountList(allocation: Allocation, out: string): string[] {
+  const runtime = { host: hostPath(`./${out}/runtime`), container: containerPaths.runtime, readOnly: false };
+  // srtctl mounts the model itself.
+  const mounts = [runtime, ...mountsOf(allocation)].filter(({ container }) => container !== containerPaths.model);
+  return mounts.map(
+    ({ host, container, readOnly }) => `${literal(host, allocation.cluster)}:${container}${readOnly ? ':ro' : ''}`,
+  );
+}
+
+/** The allocation as a schema-2 srt-slurm recipe. `out` is the name of the generated folder. */
+export function recipeOf(allocation: Allocation, out = 'generated'): JsonObject {
+  refuseWhatSrtctlLacks(allocation);
+  const { name, cluster, model, deployment, slurm, power } = allocation;
+  const { engine, engineOptions, roles } = deployment;
+  const { roleNodes } = place(allocation);
+  const weights = localWeights(allocation);
+  const recipe = {
+    schema: 2,
+    name,
+    model: {
+      path: weights === undefined ? (model.alias ?? `hf:${model.id}`) : literal(hostPath(weights), cluster),
+      container: roles[0]?.image,
+      precision: model.precision,
+    },
+    slurm: {
+      account: slurm.account ?? cluster.slurm.account,
+      partition: slurm.partition ?? cluster.slurm.partition,
+      time_limit: slurm.timeLimit,
+    },
+    sbatch_directives: unlessEmpty({ ...cluster.slurm.directives, ...slurm.directives }),
+    srun_options: unlessEmpty({ ...cluster.slurm.srunOptions, ...slurm.srunOptions }),
+    resources: {
+      gpu_type: cluster.gpu?.type,
+      gpus_per_node: cluster.gpu?.perNode,
+      spread_workers: deployment.spread || undefined,
+    },
+    extra_mount: mountList(allocation, out),
+    setup_script: deployment.setupScript,
+    environment: unlessEmpty(deployment.env),
+    engine: unlessEmpty(engineOptions) ? { type: engine, ...engineOptions } : engine,
+    roles: Object.fromEntries(roles.map((role) => [role.name, roleBlock(allocation, role, roleNodes[role.name])])),
+    frontend: frontendBlock(deployment),
+    dynamo: dynamoBlock(deployment.frontend),
+    services: servicesBlock(deployment),
+    health_check: { max_attempts: Math.ceil(slurm.readySeconds / healthInterval), interval_seconds: healthInterval },
+    telemetry: power && { enabled: true, required: power.required, collect_interval_ms: power.intervalMs },
+    benchmark: benchmarkBlock(allocation),
+  };
+  // A raw engine block merges over the short form too.
+  const base = isObject(allocation.srt.engine) ? { ...recipe, engine: { type: engine, ...engineOptions } } : recipe;
+  return merge(JSON.parse(JSON.stringify(base)) as JsonObject, allocation.srt);
+}

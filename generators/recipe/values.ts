@@ -1,0 +1,33 @@
+/** How values are spelt so that srtctl hands them on unchanged. */
+import { isObject, mapValues } from '../../dsl/data.js';
+import { containerPaths } from '../../dsl/launch/paths.js';
+import { partsOf, type Text } from '../../dsl/launch/text.js';
+import { Unsupported } from '../../dsl/problem.js';
+import type { Cluster } from '../../dsl/schema/cluster.js';
+import type { Env, Flags } from '../../dsl/schema/values.js';
+
+export function unlessEmpty<T extends object>(value: T | undefined): T | undefined {
+  return value && Object.values(value).some((item) => item !== undefined) ? value : undefined;
+}
+
+export function literal(text: Text, cluster: Cluster): string {
+  const known: Record<string, string> = { ...containerPaths, project: cluster.paths.project };
+  const parts = partsOf(text).map((part) => {
+    const value = typeof part === 'string' ? part : known[part.ref];
+    if (value === undefined)
+      throw new Unsupported('A value is known only in the job, and a recipe cannot refer to it.');
+    return value;
+  });
+  return parts.join('');
+}
+
+/** srtctl would print an object as Python does, which is not JSON. */
+export function commandLineFlags(flags: Flags): Flags {
+  const isStructured = (value: unknown): boolean => isObject(value) || (Array.isArray(value) && value.some(isObject));
+  return mapValues(flags, (value) => (isStructured(value) ? JSON.stringify(value) : value));
+}
+
+/** srtctl passes a worker's env through Python's `format`, which would eat single braces. */
+export function formatProof(env: Env): Env {
+  return mapValues(env, (value) => value.replace(/[{}]/g, '$&$&'));
+}
