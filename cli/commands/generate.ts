@@ -1,0 +1,18 @@
+import { Command, Option } from 'commander';
+import type { GenerateOptions } from '../generate/generate.js';
+import { outOption, recipesOption } from '../options.js';
+
+export default new Command('generate')
+  .description('type-check and check the recipes, then write their sbatch scripts and srt-slurm recipes')
+  .addOption(recipesOption())
+  .addOption(outOption())
+  .option('--check', 'write nothing, and fail if the generated files are out of date')
+  .option('--keep-going', 'write the sound benchmarks even though others have errors')
+  .option('--no-cache', 'repeat every check')
+  .addOption(
+    new Option('--srt-layout <layout>', "the recipes' layout (default: each cluster's)").choices(['schema2', 'legacy']),
+  )
+  .action(async (options: GenerateOptions) => {
+    const { generate } = await import('../generate/generate.js');
+    if (!(await generate(options))) process.exitCode = 1;
+  });

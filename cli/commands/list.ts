@@ -1,0 +1,11 @@
+import { Command, Option } from 'commander';
+import type { ListOptions } from '../inspect/list.js';
+import { recipesOption } from '../options.js';
+
+export default new Command('list')
+  .description('list the allocations with their nodes, GPUs and points')
+  .addOption(recipesOption())
+  .option('--throughput-only', 'only allocations that measure throughput')
+  .addOption(new Option('--evals-only', 'only allocations that run an eval').conflicts('throughputOnly'))
+  .option('--json', 'as a JSON array')
+  .action(async (options: ListOptions) => (await import('../inspect/list.js')).list(options));

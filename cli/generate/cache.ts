@@ -1,0 +1,45 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+
+export function sha256(content: string | Uint8Array): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
+/** Remembers slow results by everything that they depend on. It is only ever a shortcut, so its failures are misses. */
+export interface Cache {
+  get(key: readonly string[]): string | undefined;
+  set(key: readonly string[], value: string): void;
+}
+
+export const noCache: Cache = { get: () => undefined, set: () => undefined };
+
+function entryOf(key: readonly string[]): { file: string; seal: (value: string) => string } {
+  const id = sha256(JSON.stringify(key));
+  const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'benchsmith', 'generate');
+  return { file: join(folder, id.slice(0, 2), id.slice(2)), seal: (value) => sha256(id + value) };
+}
+
+/** Each entry is sealed with a hash of its key and value, so a damaged or half-written one is never believed. */
+export const diskCache: Cache = {
+  get(key) {
+    const { file, seal } = entryOf(key);
+    try {
+      const stored = readFileSync(file, 'utf8');
+      const value = stored.slice(64);
+      return stored.startsWith(seal(value)) ? value : undefined;
+    } catch {
+      return undefined;
+    }
+  },
+  set(key, value) {
+    const { file, seal } = entryOf(key);
+    try {
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, seal(value) + value);
+    } catch {
+      // A read-only or full cache only costs time.
+    }
+  },
+};

@@ -1,0 +1,119 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import { type Diagnostic, isError } from '../../dsl/diagnostic.js';
+import { soundAllocations } from '../../dsl/plan.js';
+import { displayPath } from '../../dsl/problem.js';
+import type { GeneratedFile } from '../../generators/file.js';
+import { sharedFiles } from '../../generators/index.js';
+import { workflowFiles } from '../../generators/workflows/index.js';
+import { printDiagnostics } from '../diagnostics.js';
+import { plural } from '../table.js';
+import { diskCache, noCache } from './cache.js';
+import { type Drift, driftOf } from './drift.js';
+import { type LoadedPlan, type LoadOptions, loadPlan } from './load-plan.js';
+import { readManifest } from './manifest.js';
+import { shellcheck } from './shellcheck.js';
+import { findShellCheck, installShellCheck } from './shellcheck-binary.js';
+
+export interface GenerateOptions extends Pick<LoadOptions, 'recipes' | 'cache' | 'srtLayout'> {
+  readonly out: string;
+  readonly check?: boolean;
+  readonly keepGoing?: boolean;
+}
+
+const driftWords: Record<Drift['kind'], string> = {
+  missing: 'is missing',
+  stale: 'is out of date',
+  edited: 'was edited by hand',
+  foreign: 'was not written by benchsmith',
+  orphan: 'is no longer generated',
+  kept: 'is no longer generated, and was edited by hand',
+};
+
+/** Every file that belongs in `out` but the manifest, for the benchmarks that have no error. */
+export function filesOf(plan: LoadedPlan, options: Pick<GenerateOptions, 'recipes' | 'out'>): GeneratedFile[] {
+  const [recipes, out] = [resolve(options.recipes), resolve(options.out)];
+  const sound = soundAllocations(plan);
+  // Workflows belong to the project, so output sent anywhere else leaves them alone.
+  const workflows =
+    plan.workflows && dirname(out) === dirname(recipes)
+      ? workflowFiles(plan.workflows.settings, { recipes: basename(recipes), out: basename(out) })
+      : [];
+  return [
+    ...sound.flatMap(({ name }) => plan.files.get(name) ?? []),
+    ...sharedFiles(sound),
+    ...workflows.map((file) => ({ ...file, path: `../${file.path}` })),
+  ];
+}
+
+/** One line for each file in `out` that is not as generation would leave it. */
+export function describeDrift(out: string, files: readonly GeneratedFile[]): string[] {
+  return driftOf(out, files, readManifest(out) ?? new Map()).map(
+    ({ path, kind }) => `${displayPath(join(out, path))} ${driftWords[kind]}`,
+  );
+}
+
+async function lintScripts(files: readonly GeneratedFile[], options: GenerateOptions): Promise<Diagnostic[]> {
+  const tool = findShellCheck();
+  if (!tool) {
+    const message = `SHELLCHECK WAS NOT FOUND, SO NO SCRIPT WAS CHECKED. ${installShellCheck}`;
+    return [{ code: 'no-shellcheck', severity: options.check ? 'error' : 'warning', message, allocations: [] }];
+  }
+  const findings = await shellcheck(tool, files, options.cache === false ? noCache : diskCache);
+  return findings.map(({ file, line, code, message }) => {
+    const quoted = files
+      .find(({ path }) => path === file)
+      ?.text.split('\n')
+      [line - 1]?.trim();
+    const place = { file: join(options.out, file), line };
+    return {
+      code: 'shellcheck',
+      severity: 'error',
+      message: `SC${code}: ${message}\n  ${quoted}`,
+      place,
+      allocations: [],
+    };
+  });
+}
+
+/** Type-checks, checks, renders, ShellChecks and writes, reporting on stderr. Returns whether all was well. */
+export async function generate(options: GenerateOptions): Promise<boolean> {
+  const out = resolve(options.out);
+  const plan = await loadPlan(options);
+  printDiagnostics(
+    plan.diagnostics.filter(
+      ({ severity, waived, code }) => !waived && (severity !== 'note' || code === 'no-sbatch' || code === 'no-recipe'),
+    ),
+  );
+  const errors = plan.diagnostics.filter(isError).length;
+  const stop = (count: number): false => {
+    console.error(`${plural(count, 'error')}. ${displayPath(out)} is unchanged.`);
+    return false;
+  };
+  if (errors > 0 && !options.keepGoing) return stop(errors);
+
+  const files = filesOf(plan, options);
+  const lint = await lintScripts(files, options);
+  printDiagnostics(lint);
+  const allocations = plural(soundAllocations(plan).length, 'allocation');
+  if (options.check) {
+    const drift = describeDrift(out, files);
+    console.error(
+      drift.length > 0
+        ? `${drift.join('\n')}\nRun \`npm run generate\` and commit the result.`
+        : `${displayPath(out)} is up to date: ${allocations}.`,
+    );
+    return drift.length === 0 && errors === 0 && lint.length === 0;
+  }
+  if (lint.some(isError)) return stop(errors + lint.length);
+
+  const { writeOutput } = await import('./write-output.js');
+  const { drift, notices } = await writeOutput(out, files);
+  for (const notice of notices) console.error(notice);
+  const written = drift.filter(({ wanted }) => wanted).length;
+  const removed = drift.filter(({ kind }) => kind === 'orphan').length;
+  const skipped = errors > 0 ? ` The benchmarks with the ${plural(errors, 'error')} above were left out.` : '';
+  console.error(
+    `${displayPath(out)}: ${allocations}, ${plural(written, 'file')} written, ${removed} removed.${skipped}`,
+  );
+  return errors === 0;
+}

@@ -1,0 +1,103 @@
+/** Runs recipe files and gathers what they export. */
+import { createRequire } from 'node:module';
+import { dirname, relative } from 'node:path';
+import { createJiti, type Jiti } from 'jiti';
+import { Benchmark } from '../../dsl/builder/benchmark.js';
+import { placeIn } from '../../dsl/builder/call-site.js';
+import { isObject } from '../../dsl/data.js';
+import { type Diagnostic, diagnosticOf } from '../../dsl/diagnostic.js';
+import * as benchsmith from '../../dsl/index.js';
+import type { Entry } from '../../dsl/plan.js';
+import { Problem } from '../../dsl/problem.js';
+import { Workflows } from '../../dsl/workflows.js';
+import type { Cache } from './cache.js';
+import { checkReadable } from './recipe-files.js';
+
+/** Source text to load in place of what is on disk, by real path. */
+export type Overlay = ReadonlyMap<string, string>;
+
+export interface Recipes {
+  readonly entries: readonly (Entry & { readonly file: string })[];
+  readonly workflows?: Workflows;
+  /** Why each file that did not load failed to. */
+  readonly diagnostics: readonly { readonly file: string; readonly diagnostic: Diagnostic }[];
+}
+
+/** Gives recipes this very copy of benchsmith, wherever they are, and runs each module once for each load. */
+function createLoader(cache: Cache, overlay: Overlay): { jiti: Jiti; forget: () => void } {
+  const require = createRequire(import.meta.url);
+  const { version } = require('jiti/package.json') as { version: string };
+  const compiler = createJiti(import.meta.url, { fsCache: false });
+  const jiti = createJiti(import.meta.url, {
+    fsCache: false,
+    interopDefault: false,
+    virtualModules: { benchsmith },
+    transform(given) {
+      const options = { ...given, source: overlay.get(given.filename ?? '') ?? given.source };
+      const key = ['jiti', version, JSON.stringify(options)];
+      const cached = cache.get(key);
+      const code = cached ?? compiler.transform(options);
+      if (cached === undefined) cache.set(key, code);
+      return { code };
+    },
+  });
+  const before = new Set(Object.keys(require.cache));
+  const forget = (): void => {
+    for (const file of Object.keys(require.cache))
+      if (!before.has(file) && !file.includes('node_modules')) delete require.cache[file];
+  };
+  return { jiti, forget };
+}
+
+/** Benchmarks may be exported alone, or nested in arrays and plain objects. */
+function gather(value: unknown, seen: Set<unknown>): (Benchmark | Workflows)[] {
+  if (value instanceof Benchmark || value instanceof Workflows) return [value as Benchmark | Workflows];
+  if (seen.has(value) || !(Array.isArray(value) || isObject(value))) return [];
+  seen.add(value);
+  return Object.values(value).flatMap((item) => gather(item, seen));
+}
+
+function problemOf(error: unknown, file: string): Problem {
+  const place = (error instanceof Error ? placeIn(error.stack) : undefined) ?? { file };
+  if (error instanceof Problem) return new Problem(error.code, error.message, error.place ?? place);
+  const [cause] = String(error).split('\n');
+  return new Problem('recipe-threw', `Loading this recipe threw ${cause}. Mend the code there.`, place);
+}
+
+export async function loadRecipes(
+  folder: string,
+  files: readonly string[],
+  cache: Cache,
+  overlay: Overlay = new Map(),
+): Promise<Recipes> {
+  const { jiti, forget } = createLoader(cache, overlay);
+  const entries = new Map<Benchmark, Recipes['entries'][number]>();
+  const diagnostics: Recipes['diagnostics'][number][] = [];
+  let workflows: Workflows | undefined;
+
+  for (const file of files) {
+    try {
+      checkReadable(file);
+      const exported = gather({ ...(await jiti.import<object>(file)) }, new Set());
+      if (exported.length === 0) {
+        throw new Problem(
+          'no-benchmarks',
+          'This recipe exports no benchmark. Export one, or start its name with _ if it is only imported.',
+          { file },
+        );
+      }
+      for (const value of exported) {
+        if (value instanceof Benchmark) {
+          if (!entries.has(value))
+            entries.set(value, { benchmark: value, file, source: relative(dirname(folder), file) });
+        } else if ((workflows ??= value) !== value) {
+          throw new Problem('duplicate-workflows', 'Another recipe exports githubWorkflows() too. Keep one.', { file });
+        }
+      }
+    } catch (error) {
+      diagnostics.push({ file, diagnostic: diagnosticOf(problemOf(error, file)) });
+    }
+  }
+  forget();
+  return { entries: [...entries.values()], workflows, diagnostics };
+}

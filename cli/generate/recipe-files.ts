@@ -1,0 +1,42 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { displayPath, Problem } from '../../dsl/problem.js';
+
+const maxBytes = 8 * 2 ** 20;
+
+function walk(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter(({ name }) => !/^[._]|^node_modules$/.test(name))
+    .flatMap((entry) => (entry.isDirectory() ? walk(join(folder, entry.name)) : [join(folder, entry.name)]));
+}
+
+/** The recipes in a folder, in a fixed order. A file or folder whose name starts with `_` is only for importing. */
+export function recipeFiles(folder: string): string[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Problem(
+      'no-recipes',
+      `There is no folder ${displayPath(folder)}. Name one with --recipes, or start with \`benchsmith init\`.`,
+    );
+  }
+  const files = walk(folder)
+    .filter((file) => /(?<!\.d|\.test)\.m?ts$/.test(file))
+    .sort();
+  if (files.length === 0) {
+    throw new Problem(
+      'no-recipes',
+      `${displayPath(folder)} holds no .ts file. Write a recipe there, or name another folder with --recipes.`,
+    );
+  }
+  return files;
+}
+
+/** Refuses a file that could only be misread. */
+export function checkReadable(file: string): void {
+  if (statSync(file).size > maxBytes)
+    throw new Problem('too-large', 'A recipe may be at most 8 MiB. Split it.', { file });
+  try {
+    new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
+  } catch {
+    throw new Problem('unreadable-file', 'This file is not UTF-8 text. Save it as UTF-8.', { file });
+  }
+}

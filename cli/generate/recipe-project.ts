@@ -1,0 +1,32 @@
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import type * as Morph from 'ts-morph';
+import { apiFile } from './api-file.js';
+
+// Importing a CommonJS package this large would first scan all of it for exports.
+const require = createRequire(import.meta.url);
+const morph = require('ts-morph') as typeof Morph;
+export const ts: typeof Morph.ts = morph.ts;
+
+/** Recipes and what they import, as the compiler sees them wherever they are. */
+export function recipeProject(files: readonly string[], withNodeTypes = false): Morph.Project {
+  const project = new morph.Project({
+    compilerOptions: {
+      target: ts.ScriptTarget.ES2023,
+      lib: ['lib.es2023.d.ts'],
+      module: ts.ModuleKind.Preserve,
+      moduleDetection: ts.ModuleDetectionKind.Force,
+      strict: true,
+      noEmit: true,
+      noErrorTruncation: true,
+      skipLibCheck: true,
+      allowImportingTsExtensions: true,
+      paths: { benchsmith: [apiFile] },
+      types: withNodeTypes ? ['node'] : [],
+      typeRoots: [dirname(dirname(require.resolve('@types/node/package.json')))],
+    },
+  });
+  for (const file of files) project.addSourceFileAtPath(file);
+  project.resolveSourceFileDependencies();
+  return project;
+}

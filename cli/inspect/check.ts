@@ -1,0 +1,30 @@
+import { isError } from '../../dsl/diagnostic.js';
+import { displayPath } from '../../dsl/problem.js';
+import { printDiagnostics } from '../diagnostics.js';
+import { loadPlan } from '../generate/load-plan.js';
+import { annotationOf } from '../review/annotation.js';
+import { plural } from '../table.js';
+
+export interface CheckOptions {
+  readonly recipes: string;
+  readonly json?: boolean;
+  readonly github?: boolean;
+}
+
+export async function check({ recipes, json, github }: CheckOptions): Promise<void> {
+  const plan = await loadPlan({ recipes });
+  const diagnostics = plan.diagnostics.map(({ place, ...rest }) => ({
+    ...rest,
+    place: place && { ...place, file: displayPath(place.file) },
+  }));
+  if (json) console.log(JSON.stringify(diagnostics, undefined, 2));
+  else if (github) for (const diagnostic of diagnostics) console.log(annotationOf(diagnostic));
+  else printDiagnostics(diagnostics, console.log);
+
+  const errors = diagnostics.filter(isError).length;
+  const warnings = diagnostics.filter(({ severity, waived }) => severity === 'warning' && !waived).length;
+  console.error(
+    `${plural(plan.allocations.length, 'allocation')}: ${plural(errors, 'error')}, ${plural(warnings, 'warning')}.`,
+  );
+  if (errors > 0) process.exitCode = 1;
+}

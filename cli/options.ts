@@ -1,0 +1,4 @@
+import { Option } from 'commander';
+
+export const recipesOption = (): Option => new Option('--recipes <dir>', 'the folder of recipes').default('recipes');
+export const outOption = (): Option => new Option('--out <dir>', 'the folder of generated files').default('generated');

@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # The lower-case variables come from common.sh and install.sh.
+# The released AIPerf, as both the fixed-sequence and the trace client drive it.
+
+use_aiperf() {
+  use_tool aiperf '' "${AIPERF_VERSION}" '>=3.11,<3.14'
+}
+
+# aiperf_profile ARTIFACT_DIR ARGS...
+aiperf_profile() {
+  local artifacts="$1" status=0
+  rm -rf "${artifacts}"
+  # Long prompts take minutes to load, and the cache of them would outlive the job.
+  AIPERF_DATASET_CONFIGURATION_TIMEOUT=1800 AIPERF_SERVICE_PROFILE_CONFIGURE_TIMEOUT=1800 \
+    AIPERF_DATASET_MMAP_CACHE_ENABLED=false "${python}" -m aiperf profile \
+    --url "${url}" \
+    --model "${model}" \
+    --tokenizer "${TOKENIZER}" \
+    --concurrency "${conc}" \
+    --streaming \
+    --use-server-token-count \
+    --no-gpu-telemetry \
+    --ui-type none \
+    --output-artifact-dir "${artifacts}" \
+    "${@:2}" || status=$?
+  # A copy of every prompt, which can run to gigabytes.
+  rm -f "${artifacts}/inputs.json"
+  return "${status}"
+}

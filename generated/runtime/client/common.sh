@@ -1,0 +1,97 @@
+# shellcheck shell=bash
+# What the srt_*.sh clients share. They run alike under sbatch and srtctl.
+
+client_dir="$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)"
+readonly client_dir
+readonly drain_seconds=300
+# Given by the launcher, and by every stage.
+readonly common_vars=(SRT_FRONTEND_HOST SRT_FRONTEND_PORT LOG_DIR WORKER_PROBES)
+# use_tool replaces this with the Python that has the load generator or harness.
+python=python3
+
+# This folder and the InferenceX checkout are shared, and a container may run as root.
+export PYTHONDONTWRITEBYTECODE=1 PYTHONUNBUFFERED=1
+
+# Lists every variable that is unset or empty, then exits.
+check_env_vars() {
+  local name missing=()
+  for name in "${common_vars[@]}" "$@"; do
+    [[ -n "${!name}" ]] || missing+=("${name}")
+  done
+  if ((${#missing[@]} > 0)); then
+    echo 'These variables must be set:' >&2
+    printf '  %s\n' "${missing[@]}" >&2
+    exit 1
+  fi
+}
+
+# check_choice NAME VALUE...
+check_choice() {
+  local name="$1" choice
+  shift
+  for choice in "$@"; do
+    [[ "${!name}" != "${choice}" ]] || return 0
+  done
+  echo "${name} is '${!name}', but must be one of: $*" >&2
+  exit 1
+}
+
+# begin_stage KIND CONC_VARIABLE [SUITE] sets concs, url, model and scratch. Until a point begins, a failure is the first's.
+begin_stage() {
+  stage="$1" suite="$3"
+  read -r -d '' -a concs <<<"${!2}" || true
+  if [[ ! " ${concs[*]}" =~ ^(\ [1-9][0-9]*)+$ ]]; then
+    echo "$2 is '${!2}', but must be whole numbers above 0, separated by spaces." >&2
+    exit 1
+  fi
+  conc="${concs[0]}"
+  mkdir -p "${LOG_DIR}"
+  scratch="$(mktemp -d)"
+  trap 'rm -rf "${scratch}"' EXIT
+  # Each request in flight holds a socket.
+  ulimit -n "$(ulimit -Hn)" || true
+  export no_proxy="${SRT_FRONTEND_HOST},${no_proxy}" NO_PROXY="${SRT_FRONTEND_HOST},${NO_PROXY}"
+  url="http://${SRT_FRONTEND_HOST}:${SRT_FRONTEND_PORT}"
+  ask served_model "${url}"
+  # shellcheck disable=SC2034 # The sourcing script reads it.
+  model="${answer}"
+}
+
+# Drains every worker and flushes its cache if an earlier point, of any stage, has run.
+begin_point() {
+  conc="$1"
+  [[ -s "${LOG_DIR}/outcomes.jsonl" && "${WORKER_PROBES}" != '[]' ]] || return 0
+  local endpoints="${SRT_PREFILL_ENDPOINTS},${SRT_DECODE_ENDPOINTS},${SRT_AGG_ENDPOINTS}" cause
+  [[ "${endpoints}" != ',,' ]] || fail 'No SRT_*_ENDPOINTS variable names a worker to drain and flush.'
+  cause="$(python3 "${client_dir}/../probe.py" --timeout "${drain_seconds}" --endpoints "${endpoints}" \
+    "${WORKER_PROBES}" 2>&1)" || fail "The workers were not drained and flushed. ${cause}"
+}
+
+# call NAME ARGS... runs one of the Python commands here, which prints its answer, or exits 1 and prints the cause.
+call() {
+  "${python}" "${client_dir}/$1.py" "${@:2}"
+}
+
+# Leaves a command's answer in `answer`, or fails the point with its cause.
+ask() {
+  answer="$(call "$@")" || fail "${answer:-$1.py crashed.}"
+}
+
+# record STATUS CAUSE FILE
+record() {
+  call outcome "${LOG_DIR}" "${stage}" "${suite}" "${conc}" "$@"
+}
+
+fail() {
+  record failed "$*" ''
+  exit 1
+}
+
+# The folder of the checkout that holds its code, which newer layouts keep one level down.
+checkout_root() {
+  if [[ -d "${INFERENCEX_DIR}/inferencex-e2e" ]]; then
+    echo "${INFERENCEX_DIR}/inferencex-e2e"
+  else
+    echo "${INFERENCEX_DIR}"
+  fi
+}

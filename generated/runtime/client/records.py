@@ -1,0 +1,50 @@
+"""AIPerf's record of each request, from its profile_export.jsonl."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from command import Failure, JsonObject
+
+
+@dataclass(frozen=True)
+class Record:
+    metadata: JsonObject
+    metrics: JsonObject
+    error: object
+
+    def value(self, metric: str) -> Any:
+        return self.metrics.get(metric, {}).get("value")
+
+
+def read_records(path: Path) -> list[Record]:
+    """The measured requests, without the warm-up."""
+    try:
+        with path.open("rb") as lines:
+            rows = [json.loads(line) for line in lines if line.strip()]
+        records = [Record(row.get("metadata", {}), row.get("metrics", {}), row.get("error")) for row in rows]
+        return [each for each in records if each.metadata.get("benchmark_phase") in (None, "profiling")]
+    except FileNotFoundError:
+        raise Failure(f"{path} was not written.") from None
+    except (ValueError, AttributeError) as error:
+        raise Failure(f"{path} does not hold AIPerf's records ({error}).") from None
+
+
+def timing(records: list[Record]) -> JsonObject:
+    """From the first request's start to the last one's end."""
+    start = min(each.metadata["request_start_ns"] for each in records)
+    end = max(each.metadata["request_end_ns"] for each in records)
+    return {
+        "duration": (end - start) / 1e9,
+        "benchmark_start_time_unix": start / 1e9,
+        "benchmark_end_time_unix": end / 1e9,
+    }
+
+
+def commonest_error(records: list[Record]) -> str:
+    """A sentence to end a cause with, or nothing."""
+    errors = (each.error for each in records if each.error)
+    messages = Counter(str(error.get("message") if isinstance(error, dict) else error) for error in errors)
+    return "".join(f" Most said: {message[:200]}" for message, _ in messages.most_common(1))

@@ -1,0 +1,28 @@
+"""The measurement window over which a point's power is integrated, in srt-slurm's format."""
+
+import os
+from pathlib import Path
+
+from command import Failure, JsonObject, write_object
+
+TIMING_KEYS = ("benchmark_start_time_unix", "benchmark_end_time_unix", "duration")
+
+
+def write_window(result_path: Path, result: JsonObject, conc: int) -> None:
+    folder = os.environ.get("SRT_MEASUREMENT_WINDOW_DIR")
+    if not folder:
+        return
+    if missing := [key for key in TIMING_KEYS if key not in result]:
+        raise Failure(f"{result_path} lacks {', '.join(missing)}, which power needs. Update the load generator.")
+    window = {
+        "schema_version": 1,
+        "benchmark_type": "custom",
+        "clock_source": "head_node_unix_clock",
+        "status": "completed",
+        "reason": None,
+        "concurrency": conc,
+        "result_path": os.path.relpath(result_path, os.environ["LOG_DIR"]),
+        **{key: result[key] for key in TIMING_KEYS},
+    }
+    # srtctl rejects a run for any stray file in the folder, so the partial file goes beside it.
+    write_object(Path(folder, result_path.name), window, staging=Path(folder).parent)

@@ -1,0 +1,34 @@
+#!/bin/bash
+# Containers through Apptainer.
+# shellcheck disable=SC2034 # Upper-case variables are shared with the library's other files and with the script.
+
+JOB_LOGS=/logs JOB_RUNTIME=/benchsmith IMAGE_EXTENSION=sif
+# Every task has a container of its own.
+SETUP_ONCE_PER=task
+
+# Starting it proves that it is whole, and built for this architecture.
+is_sound_image() {
+  [[ -f "$1" ]] && apptainer exec --no-home "$1" true >/dev/null 2>&1
+}
+
+# import_image REFERENCE FILE
+import_image() {
+  local -A names=([x86_64]=amd64 [aarch64]=arm64)
+  local uri=${1/'#'//}
+  [[ "${uri}" == *://* ]] || uri=docker://${uri}
+  await "${RUN}/logs/import.out" apptainer build --arch "${names[${ARCH}]}" "$2" "${uri}"
+}
+
+# container_for IMAGE [root]: sets CONTAINER to what goes between srun's own options and the command.
+container_for() {
+  local IFS=,
+  # The user's real home would bring its own Python packages, and engines need one that can hold their caches.
+  mkdir -p "${SCRATCH}/home"
+  CONTAINER=(apptainer exec --writable-tmpfs --no-eval --home "${SCRATCH}/home:/benchsmith-home" --no-mount cwd)
+  CONTAINER+=(--pwd "${JOB_LOGS}" --bind "${MOUNTS[*]}")
+  case ${GPU_VENDOR} in
+    nvidia) CONTAINER+=(--nv) ;;
+    amd) CONTAINER+=(--rocm) ;;
+  esac
+  CONTAINER+=(${2:+--fakeroot} "$1")
+}

@@ -1,0 +1,43 @@
+#!/bin/bash
+# Containers through Pyxis, srun's plugin for Enroot.
+# shellcheck disable=SC2034 # Upper-case variables are shared with the library's other files and with the script.
+
+JOB_LOGS=/logs JOB_RUNTIME=/benchsmith IMAGE_EXTENSION=sqsh
+# The tasks of a step share one container on each node.
+SETUP_ONCE_PER=step
+
+is_sound_image() {
+  unsquashfs -l "$1" >/dev/null 2>&1
+}
+
+# Enroot writes `registry#path`, and takes a digest in the place of the tag.
+enroot_uri() {
+  local path=${1#docker://} first
+  first=${path%%/*}
+  if [[ "${path}" != *'#'* && "${path}" == */* && ("${first}" == *[.:]* || "${first}" == localhost) ]]; then
+    path="${first}#${path#*/}"
+  fi
+  path=${path#docker.io#}
+  if [[ "${path}" =~ ^(.*[/#])?([^/#:]+)(:[^/#]+)?@(sha256:.*)$ ]]; then
+    path=${BASH_REMATCH[1]}${BASH_REMATCH[2]}:${BASH_REMATCH[4]}
+    # InferenceX, which imports by digest this way, also spells out Docker Hub's defaults.
+    [[ "${path}" == *[/#]* ]] || path=library/${path}
+    [[ "${path}" == *'#'* ]] || path="registry-1.docker.io#${path}"
+  fi
+  echo "docker://${path}"
+}
+
+# import_image REFERENCE FILE
+import_image() {
+  await "${RUN}/logs/import.out" enroot import --arch "${ARCH}" --output "$2" "$(enroot_uri "$1")"
+}
+
+# container_for IMAGE [root]: sets CONTAINER to what goes between srun's own options and the command.
+container_for() {
+  local IFS=,
+  CONTAINER=(--container-image="$1" --container-mounts="${MOUNTS[*]}" --no-container-entrypoint --no-container-mount-home)
+  # Root inside is the user outside, so nothing that it writes is owned by root.
+  [[ -z "$2" ]] || CONTAINER+=(--container-remap-root --container-writable)
+  # A variable that the image sets would otherwise beat the submitter's.
+  ((${#SECRETS[@]} == 0)) || CONTAINER+=(--container-env="${SECRETS[*]}")
+}

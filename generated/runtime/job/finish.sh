@@ -1,0 +1,113 @@
+#!/bin/bash
+# Every way that a job ends: it names the cause, stops all processes in bounded time, and writes the last status.
+
+PASSED=false
+failure=() failure_log='' signal=''
+
+catch_every_ending() {
+  trap finish EXIT
+  trap 'signal=TERM; exit 1' TERM INT HUP
+  # The script asks Slurm for this signal shortly before the time limit.
+  trap 'signal=USR1; exit 1' USR1
+}
+
+# fail CAUSE [--fault=node] [--node=HOSTS] [--process=NAME] [--role=ROLE] [--exit-code=N]
+fail() {
+  failure=("--cause=$1" "${@:2}")
+  exit 1
+}
+
+# fail_with_log LOG CAUSE [OPTION]...
+fail_with_log() {
+  local node_trouble='No space left on device|uncorrectable ECC|fallen off the bus|Node failure on'
+  local -a fault=()
+  failure_log=logs/$1.out
+  [[ ! "$(log_tail "${failure_log}")" =~ ${node_trouble} ]] || fault=(--fault=node)
+  fail "${@:2}" --log="${failure_log}" "${fault[@]}"
+}
+
+# fail_step NAME WHAT_HAPPENED [OPTION]...
+fail_step() {
+  fail_with_log "$1" "$1 (${STEP_ROLE[$1]}) on ${STEP_NODE[$1]} $2" \
+    --process="$1" --role="${STEP_ROLE[$1]}" --node="${STEP_NODE[$1]}" "${@:3}"
+}
+
+log_tail() {
+  tail -c 16000 "${RUN}/$1" | tr -d '\0' | tail -n 30
+}
+
+finish() {
+  local status=$? state=passed summary
+  trap '' TERM INT HUP USR1
+  set +e
+  [[ "${PASSED}" == true ]] || find_cause "${status}"
+  # Recorded now, in case Slurm kills the job before the teardown is over.
+  record phase teardown "${failure[@]}"
+  stop_everything
+  release_lock
+  timeout 5 rm -rf "${SCRATCH}"
+  ((${#SECRETS[@]} == 0)) || "${PYTHON[@]}" job.redact
+  show_logs
+  summary=$(record end "${state}") || PASSED=false
+  say "${summary}"
+  [[ "${PASSED}" == true ]] && exit 0
+  exit 1
+}
+
+# Sets the caller's `state`. Slurm signals the steps too when it ends a job, so a step's exit may be only a symptom.
+find_cause() {
+  local job
+  job=$(timeout 5 scontrol show job "${SLURM_JOB_ID}")
+  state=failed
+  if [[ "${signal}" == USR1 || "${job}" == *Reason=TimeLimit* ]]; then
+    state=timeout failure=('--cause=The job reached its time limit. Raise the limit, or run fewer points.')
+  elif [[ "${job}" =~ Reason=NodeDown|JobState=NODE_FAIL ]]; then
+    failure=('--cause=Slurm lost one of the nodes.' --fault=node --node="$(down_nodes)")
+  elif [[ "${signal}" == TERM || "${job}" =~ JobState=(CANCELLED|COMPLETING|PREEMPTED) ]]; then
+    state=cancelled failure=('--cause=The job was cancelled.' --fault=none)
+  elif ((${#failure[@]} == 0)); then
+    failure=("--cause=The script stopped with code $1: $(tail -n 1 "${RUN}/job.log")")
+  fi
+  [[ "${state}" == failed ]] || failure_log=''
+}
+
+down_nodes() {
+  local IFS=,
+  timeout 5 sinfo --noheader --states=down --nodes="${NODE_NAME[*]}" --format=%N
+}
+
+stop_everything() {
+  local pid
+  local -a steps=("${STEP_PID[@]}")
+  # Signalling srun would kill its tasks outright, so they are first asked through Slurm.
+  if ((${#steps[@]})); then
+    timeout 5 scancel --signal=TERM "${SLURM_JOB_ID}" 2>/dev/null && outwait 5 "${steps[@]}"
+  fi
+  mapfile -t steps < <(jobs -rp)
+  ((${#steps[@]})) || return
+  kill "${steps[@]}" 2>/dev/null
+  outwait 3 "${steps[@]}"
+  for pid in "${steps[@]}"; do
+    is_running "${pid}" && kill -KILL "${pid}"
+  done
+}
+
+# outwait SECONDS PID...
+outwait() {
+  local ticks=$(($1 * 50)) pid
+  for pid in "${@:2}"; do
+    while is_running "${pid}" && ((ticks-- > 0)); do nap 0.02; done
+  done
+}
+
+show_logs() {
+  local warnings
+  warnings=$(head -qn 3 "${RUN}"/logs/*.out 2>/dev/null | sed -n 's/^benchsmith: \(Warning: \)/\1/p' | sort -u)
+  [[ -z "${warnings}" ]] || say "${warnings}"
+  [[ -n "${failure_log}" ]] || return
+  say "The end of ${failure_log}:"$'\n'"$(log_tail "${failure_log}")"
+  # A process that was killed says nothing itself. Not every site has accounting.
+  local steps
+  steps=$(timeout 3 sacct --jobs="${SLURM_JOB_ID}" --format=JobID%-16,JobName%-24,State%-14,ExitCode,NodeList 2>/dev/null) &&
+    say "Slurm's accounting:"$'\n'"${steps}"
+}

@@ -1,0 +1,44 @@
+"""The Hugging Face cache. hub.py cache | has ID CACHE | download ID"""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from pathlib import Path
+
+from job.weights import problem_with
+
+
+def cache_folder() -> Path:
+    """Where the Hub client looks, given this environment."""
+    env = os.environ
+    home = env.get("HF_HOME") or Path(env.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
+    return Path(env.get("HF_HUB_CACHE") or env.get("HUGGINGFACE_HUB_CACHE") or Path(home, "hub")).expanduser()
+
+
+def has(model: str, cache: Path) -> bool:
+    folder = cache / f"models--{model.replace('/', '--')}"
+    if not (folder / "refs/main").is_file() or any(folder.glob("blobs/*.incomplete")):
+        return False
+    return problem_with(folder / "snapshots" / (folder / "refs/main").read_text().strip()) is None
+
+
+def download(model: str) -> None:
+    # Only this runs in an engine's image, which has the Hub client.
+    snapshot = importlib.import_module("huggingface_hub").snapshot_download(model)
+    if problem := problem_with(Path(snapshot)):
+        sys.exit(f"After the download, {problem}.")
+
+
+def main(command: str, *args: str) -> None:
+    if command == "cache":
+        print(cache_folder())
+    elif command == "has":
+        sys.exit(0 if has(args[0], Path(args[1])) else 1)
+    else:
+        download(args[0])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,74 @@
+#!/bin/bash
+# Container images and mounts. A file under containers/ supplies what differs between runtimes.
+# shellcheck disable=SC2034 # Upper-case variables are shared with the library's other files.
+
+declare -gA GROUP_IMAGE=()
+MOUNTS=() mount_sources=()
+
+# keep_images FOLDER --arch ARCH [--gpu VENDOR]
+keep_images() {
+  images=$1 ARCH=$3 GPU_VENDOR=$5
+  # A folder that cannot be made is a problem only if an image has to be imported.
+  mkdir -p "${images}" || true
+  add_mount "${RUN}/logs" "${JOB_LOGS}"
+  add_mount "${RUN}/files/runtime" "${JOB_RUNTIME}" ro
+}
+
+# add_mount HOST_PATH CONTAINER_PATH [ro]
+add_mount() {
+  [[ "$1" != *[,:]* ]] || fail "A container cannot mount $1. Move it to a path with no comma or colon."
+  MOUNTS+=("$1:$2${3:+:$3}")
+  mount_sources+=("$1")
+}
+
+# image REFERENCE_OR_FILE GROUP...
+image() {
+  local group
+  for group in "${@:2}"; do GROUP_IMAGE[${group}]=$1; done
+}
+
+# need_for_containers NODE GROUP,...
+need_for_containers() {
+  local path group
+  ((${#GROUP_IMAGE[@]})) || return 0
+  need "$1" arch "${ARCH}"
+  for path in "${mount_sources[@]}"; do need "$1" path "${path}"; done
+  for group in ${2//,/ }; do
+    [[ "${GROUP_IMAGE[${group}]}" != /* ]] || need "$1" image "${GROUP_IMAGE[${group}]}"
+  done
+}
+
+# Replaces each registry reference with its file, which is imported unless a sound one is there.
+import_images() {
+  local group reference digest name
+  local -A files=()
+  phase images
+  for group in "${!GROUP_IMAGE[@]}"; do
+    reference=${GROUP_IMAGE[${group}]}
+    [[ "${reference}" != /* ]] || continue
+    if [[ -z "${files[${reference}]}" ]]; then
+      # The digest tells apart references that differ only in punctuation.
+      digest=$(sha256sum <<<"${reference}")
+      name=${reference//[^A-Za-z0-9._-]/_}
+      files[${reference}]=${images}/${name:0:150}-${digest:0:8}-${ARCH}.${IMAGE_EXTENSION}
+      import_once "${reference}" "${files[${reference}]}"
+    fi
+    GROUP_IMAGE[${group}]=${files[${reference}]}
+  done
+}
+
+# import_once REFERENCE FILE
+import_once() {
+  local private=$2.${SLURM_JOB_ID}-$$.part
+  is_sound_image "$2" && return
+  take_lock "$2.lock" "${private}"
+  if ! is_sound_image "$2"; then
+    say "Importing $1"
+    import_image "$1" "${private}"
+    if ((EXIT_CODE != 0)) || ! is_sound_image "${private}"; then
+      fail_with_log import "Could not import the image $1 for ${ARCH}." --node="${NODE_NAME[0]}"
+    fi
+    mv -fT "${private}" "$2"
+  fi
+  release_lock
+}

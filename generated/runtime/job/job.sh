@@ -1,0 +1,114 @@
+#!/bin/bash
+# The library that every generated script sources. This file starts a job and records its progress.
+# shellcheck disable=SC2034 # Upper-case variables are shared with the library's other files and with the script.
+
+GENERATED=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd -P)
+JOB_PROJECT=${GENERATED%/*}
+# A snapshot made by `benchsmith submit` says which project it came from.
+[[ ! -f "${GENERATED}/project-root" ]] || JOB_PROJECT=$(<"${GENERATED}/project-root")
+
+for part in watch finish nodes lock images model steps power; do
+  # shellcheck source=/dev/null
+  source "${GENERATED}/runtime/job/${part}.sh"
+done
+
+# begin_job SCRIPT --name NAME --runs FOLDER --containers RUNTIME --ready-seconds N --open-files N
+#   [--srun OPTION]... [--secret NAME]... [--input FILE]...
+begin_job() {
+  local script=$1 name runs containers file
+  local -a inputs=()
+  SRUN_OPTIONS=() SECRETS=()
+  shift
+  while (($#)); do
+    case $1 in
+      --name) name=$2 ;;
+      --runs) runs=$2 ;;
+      --containers) containers=$2 ;;
+      --ready-seconds) READY_SECONDS=$2 ;;
+      --open-files) OPEN_FILES=$2 ;;
+      --srun) SRUN_OPTIONS+=("$2") ;;
+      --secret) SECRETS+=("$2") ;;
+      --input) inputs+=("$2") ;;
+    esac
+    shift 2
+  done
+  make_run_folder "${runs}/${SLURM_JOB_ID}-${name}"
+  cp "$0" "files/${name}.sbatch"
+  for file in "${inputs[@]}"; do [[ ! -f "${file}" ]] || cp "${file}" files/; done
+  list_nodes
+  record begin "${name}" "${GENERATED}/plan.json" "${NODE_NAME[@]}"
+  exec 3>&1 >>job.log 2>&1
+  catch_every_ending
+  say "Job ${SLURM_JOB_ID} on ${NODE_NAME[*]} writes to ${RUN}"
+  refuse_changed_inputs "${script}" "${inputs[@]}"
+  for name in "${SECRETS[@]}"; do
+    [[ -n "${!name}" ]] || say "Warning: ${name} is not set. Export it before submitting."
+  done
+  # shellcheck source=/dev/null
+  source "${RUN}/files/runtime/job/containers/${containers}.sh"
+}
+
+# The job runs from copies, so that editing the checkout cannot change it midway.
+make_run_folder() {
+  RUN=$1 SCRATCH=$1/logs/.scratch
+  # Job ids start again when a cluster is rebuilt, and an earlier job's results must not pass for this one's.
+  [[ ! -e "${RUN}" ]] || mv -T "${RUN}" "${RUN}.$(date -r "${RUN}" +%s)"
+  mkdir -p "${RUN}/files" "${SCRATCH}"
+  cp -R "${GENERATED}/runtime" "${RUN}/files/"
+  : >"${RUN}/logs/outcomes.jsonl"
+  cd "${RUN}" || exit
+  PYTHON=(env "PYTHONPATH=${RUN}/files/runtime" "BENCHSMITH_SECRETS=${SECRETS[*]}" python3 -BS -m)
+}
+
+# Slurm keeps the script as it was submitted, but not the files beside it.
+refuse_changed_inputs() {
+  local script=$1 changed submitted
+  shift
+  submitted=$(SLURM_TIME_FORMAT=%s scontrol show job "${SLURM_JOB_ID}")
+  [[ "${submitted}" =~ SubmitTime=([0-9]+) ]]
+  # Two seconds allow for Slurm's whole seconds and for the file server's clock.
+  changed=$(find -H "${GENERATED}/runtime" "$@" -name __pycache__ -prune -o \
+    -type f -newermt "@$((BASH_REMATCH[1] + 2))" -print -quit) || fail "Cannot read $*. Check the path."
+  cmp -s "$0" "${script}" || changed=${script}
+  [[ -z "${changed}" ]] ||
+    fail "${changed} changed while the job was queued. Submit it again, or use \`benchsmith submit\`, which takes a snapshot."
+}
+
+# Prints to Slurm's output file and to job.log.
+say() {
+  local line
+  printf -v line '[%(%T)T] %s' -1 "$(without_secrets "$*")"
+  echo "${line}"
+  echo "${line}" >&3
+}
+
+without_secrets() {
+  local text=$1 name value
+  for name in "${SECRETS[@]}"; do
+    value=${!name}
+    ((${#value} < 8)) || text=${text//"${value}"/***}
+  done
+  printf '%s' "${text}"
+}
+
+record() {
+  "${PYTHON[@]}" job.record "$@"
+}
+
+phase() {
+  say "$1"
+  record phase "$1"
+}
+
+# write_file NAME LINE...
+write_file() {
+  printf '%s\n' "${@:2}" >"${RUN}/logs/$1"
+}
+
+# The only way for a job to end green.
+end_job() {
+  phase verdict
+  check job.verdict
+  end_power
+  PASSED=true
+}

@@ -1,0 +1,111 @@
+"""Runs on every node, and prints one line of JSON: its address, and which of its needs are not met.
+
+usage: node.py 'HOST KIND VALUE'...
+"""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import platform
+import socket
+import struct
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from job.weights import problem_with
+
+SIOCGIFADDR = 0x8915
+LEAST_FREE_BYTES = 64 * 2**20
+
+
+def address_of(interface: str) -> str | None:
+    with socket.socket() as probe:
+        try:
+            return socket.inet_ntoa(fcntl.ioctl(probe, SIOCGIFADDR, struct.pack("256s", interface.encode()))[20:24])
+        except OSError:
+            return None
+
+
+def default_address() -> str:
+    """That of the default route's interface, else of the first that has one."""
+    routes = [line.split() for line in Path("/proc/net/route").read_text().splitlines()]
+    names = [route[0] for route in routes if route[1] == "00000000"] + [name for _, name in socket.if_nameindex()]
+    return next(filter(None, (address_of(name) for name in names if name != "lo")), "127.0.0.1")
+
+
+def is_free(port: int) -> bool:
+    """Binding tells without sending anything to whoever holds it."""
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind(("", port))
+        except OSError:
+            return False
+    return True
+
+
+def check_ports(ports: str) -> str | None:
+    busy = [port for port in ports.split(",") if not is_free(int(port))]
+    return f"port {', '.join(busy)} is held by another process" if busy else None
+
+
+def check_rdma(devices: str) -> str | None:
+    def is_active(device: str) -> bool:
+        return any(
+            "ACTIVE" in state.read_text() for state in Path("/sys/class/infiniband", device).glob("ports/*/state")
+        )
+
+    down = [device for device in devices.split(",") if not is_active(device)]
+    return f"RDMA device {', '.join(down)} is absent or not active" if down else None
+
+
+def check_image(path: str) -> str | None:
+    image = Path(path)
+    if not os.access(image, os.R_OK):
+        return f"the image {path} does not exist or cannot be read"
+    if image.is_dir():
+        return None
+    with image.open("rb") as stream:
+        superblock = stream.read(48).ljust(48, b"\xff")
+    # A squashfs file records its own length.
+    is_short = superblock.startswith(b"hsqs") and image.stat().st_size < int.from_bytes(superblock[40:], "little")
+    return f"the image {path} is cut short" if is_short or not image.stat().st_size else None
+
+
+def check_disk(folder: str) -> str | None:
+    if not os.access(folder, os.W_OK):
+        return None
+    space = os.statvfs(folder)
+    free = space.f_bavail * space.f_frsize
+    return f"{folder} is full ({free // 2**20} MiB free)" if space.f_blocks and free < LEAST_FREE_BYTES else None
+
+
+CHECKS: dict[str, Callable[[str], str | None]] = {
+    "arch": lambda arch: None if platform.machine() == arch else f"the CPU is {platform.machine()}, not {arch}",
+    "disk": check_disk,
+    "image": check_image,
+    "interface": lambda name: None if address_of(name) else f"interface {name} has no IPv4 address",
+    "path": lambda path: None if os.path.exists(path) else f"{path} does not exist",
+    "ports": check_ports,
+    "rdma": check_rdma,
+    "weights": lambda path: problem_with(Path(path)),
+}
+
+
+def main(*needs: str) -> None:
+    host = os.environ["SLURMD_NODENAME"]
+    own = [(kind, value) for name, kind, value in (need.split(" ", 2) for need in needs) if name == host]
+    own.append(("disk", os.environ.get("TMPDIR", "/tmp")))
+    checks = [{"kind": kind, "value": value, "problem": CHECKS[kind](value)} for kind, value in dict.fromkeys(own)]
+    interface = dict(own).get("interface")
+    address = address_of(interface) if interface else default_address()
+    port = dict(own).get("ports", "").split(",")[0]
+    report = {"host": host, "address": address, "port": port, "checks": checks}
+    print(json.dumps(report))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

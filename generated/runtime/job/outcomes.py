@@ -1,0 +1,51 @@
+"""Matches what the clients reported in logs/outcomes.jsonl with the points that the plan requests."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+Point = dict[str, Any]
+LOGS = Path("logs")
+
+
+def identity(point: Point) -> Point:
+    return {key: point[key] for key in ("stage", "suite", "conc") if point.get(key) is not None}
+
+
+def describe(point: Point) -> str:
+    return f"{point.get('suite') or point.get('stage')} at concurrency {point.get('conc')}"
+
+
+def requested() -> list[Point]:
+    """A custom stage reports nothing: its exit code is its verdict."""
+    (allocation,) = json.loads(Path("plan.json").read_bytes())["allocations"]
+    stages = [stage for stage in allocation["stages"] if stage["kind"] != "custom"]
+    return [identity({**stage, "stage": stage["kind"], "conc": conc}) for stage in stages for conc in stage["conc"]]
+
+
+def reported() -> list[Point]:
+    outcomes = []
+    for line in (LOGS / "outcomes.jsonl").read_bytes().splitlines():
+        try:
+            outcomes.append(dict(json.loads(line)))
+        except (ValueError, TypeError):
+            continue  # Still being written. If it never is, its point is missing.
+    return outcomes
+
+
+def match(absent: str) -> tuple[list[Point], list[Point]]:
+    """Each requested point with its status (`absent` if it has none yet), and the outcomes that nothing asked for."""
+    points, spare = requested(), reported()
+    for point in points:
+        outcome = next((each for each in spare if identity(each) == identity(point)), None)
+        if outcome is None:
+            point["status"] = absent
+            continue
+        spare.remove(outcome)
+        point["status"] = "passed" if outcome.get("status") == "passed" else "failed"
+        point.update({key: str(outcome[key]) for key in ("cause", "file") if outcome.get(key)})
+        if point["status"] == "passed" and "file" in point and not (LOGS / point["file"]).exists():
+            point.update(status=absent, cause=f"its result file {point.pop('file')} is absent")
+    return points, spare

@@ -1,0 +1,85 @@
+"""The power folder of a job: begins it, awaits the first samples, and at the end judges it if power is required."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+import time
+from pathlib import Path
+
+from job.outcomes import LOGS, Point, describe, match
+from job.power_gate import problem_with, sample_times
+
+FOLDER = LOGS / "power"
+MANIFEST = FOLDER / "manifest.json"
+
+
+def begin(interval_ms: int, required: bool, gpus: list[list[str]]) -> None:
+    devices = [
+        {"hostname": host, "gpu_index": int(index), "assignments": [{"worker_role": role}]}
+        for host, role, indices in gpus
+        for index in indices.split(",")
+    ]
+    manifest = {
+        "schema_version": 1,
+        "producer": "benchsmith.smi-sampler",
+        "sample_interval_seconds": interval_ms / 1000,
+        "required": required,
+        "expected_devices": devices,
+    }
+    MANIFEST.write_text(json.dumps(manifest) + "\n")
+    (FOLDER / "samples.csv").write_text("timestamp_unix,hostname,gpu_index,power_w\n")
+
+
+def await_samples(seconds: float) -> list[str]:
+    """Waits for every GPU to be read once more, and returns those that were not."""
+    now = time.time()
+    while True:
+        silent = [gpu for gpu, times in sample_times(FOLDER).items() if not times or times[-1] < now]
+        if not silent or time.time() > now + seconds:
+            return [f"GPU {index} of {host}" for host, index in silent]
+        time.sleep(0.1)
+
+
+def window_of(point: Point) -> tuple[float, float] | None:
+    for file in (LOGS / point.get("file", ""), FOLDER / "windows" / Path(point.get("file", "")).name):
+        try:
+            times = json.loads(file.read_bytes())
+            return float(times["benchmark_start_time_unix"]), float(times["benchmark_end_time_unix"])
+        except (OSError, ValueError, KeyError, TypeError):
+            continue
+    return None
+
+
+def end() -> None:
+    # The last window is bracketed only by a sample that comes after it.
+    await_samples(5)
+    if not json.loads(MANIFEST.read_bytes())["required"]:
+        return
+    times = sample_times(FOLDER)
+    for point in match("missing")[0]:
+        if point["stage"] == "eval":
+            continue
+        window = window_of(point)
+        if problem := problem_with(times, *window) if window else "its result has no measured window":
+            sys.exit(f"Power is required, and is not valid for {describe(point)}: {problem}.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("event", choices=["begin", "await", "end"])
+    parser.add_argument("interval_ms", type=int, nargs="?")
+    parser.add_argument("--required", action="store_true")
+    parser.add_argument("--gpus", nargs=3, action="append", default=[], metavar=("HOST", "ROLE", "INDICES"))
+    args = parser.parse_args()
+    if args.event == "begin":
+        begin(args.interval_ms, args.required, args.gpus)
+    elif args.event == "end":
+        end()
+    elif silent := await_samples(30):
+        sys.exit(f"Power is required, and {', '.join(silent)} gave none. See logs/power_*.out.")
+
+
+if __name__ == "__main__":
+    main()

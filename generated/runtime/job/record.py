@@ -1,0 +1,106 @@
+"""Keeps status.json, in the run folder that is the working directory."""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import json
+import os
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from job.outcomes import describe, match
+from job.redact import without_secrets
+
+VERSION = 1
+STATUS = Path("status.json")
+Status = dict[str, Any]
+
+
+def now() -> float:
+    return round(time.time(), 3)
+
+
+def copy_plan(name: str, source: str) -> None:
+    try:
+        plan = json.loads(Path(source).read_bytes())
+        (allocation,) = (each for each in plan["allocations"] if each["name"] == name)
+    except (OSError, ValueError, KeyError):
+        sys.exit(f"{source} does not describe {name}. Run `npm run generate`, and submit the job again.")
+    Path("plan.json").write_text(json.dumps({**plan, "allocations": [allocation]}) + "\n")
+
+
+def begin(name: str, plan: str, *nodes: str) -> Status:
+    copy_plan(name, plan)
+    files = sorted(path for path in Path("files").rglob("*") if path.is_file())
+    return {
+        "version": VERSION,
+        "jobId": os.environ["SLURM_JOB_ID"],
+        "name": name,
+        "state": "running",
+        "startedAt": now(),
+        "nodes": nodes,
+        "phases": [{"name": "start", "startedAt": now()}],
+        "points": [],
+        "files": {str(path.relative_to("files")): hashlib.sha256(path.read_bytes()).hexdigest() for path in files},
+    }
+
+
+def end_phase(status: Status) -> None:
+    phase = status["phases"][-1]
+    phase["seconds"] = round(now() - phase["startedAt"], 3)
+
+
+def add_failure(status: Status, args: argparse.Namespace) -> None:
+    failure = {key: getattr(args, key) for key in ("cause", "fault", "process", "role", "node", "exitCode", "log")}
+    failure["phase"] = status["phases"][-1]["name"]
+    # A client's exit code says less than what it reported of the point.
+    if args.role == "client" or failure["phase"] == "verdict":
+        causes = [f"{describe(point)}: {point['cause']}" for point in status["points"] if "cause" in point]
+        failure["cause"] += f" ({causes[0]})" if causes else ""
+    status["failure"] = {key: value for key, value in failure.items() if value not in (None, "")}
+
+
+def summary(status: Status) -> str:
+    passed = sum(point["status"] == "passed" for point in status["points"])
+    lines = [f"{status['state'].upper()}: {passed} of {len(status['points'])} points passed."]
+    if failure := status.get("failure"):
+        lines.append(failure["cause"])
+        if failure["fault"] == "node" and "node" in failure:
+            remedy = f"add exclude: '{failure['node']}' to the cluster's Slurm directives"
+            lines.append(f"The node is at fault, not the benchmark. To keep jobs off it, {remedy}.")
+    return "\n".join(lines)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("event", choices=["begin", "phase", "points", "end"])
+    parser.add_argument("words", nargs="*")
+    for option in ("--cause", "--process", "--role", "--node", "--log"):
+        parser.add_argument(option)
+    parser.add_argument("--fault", default="benchmark")
+    parser.add_argument("--exit-code", dest="exitCode", type=int)
+    args = parser.parse_args()
+
+    status = begin(*args.words) if args.event == "begin" else json.loads(STATUS.read_bytes())
+    status["points"], _ = match("missing" if args.event == "end" else "pending")
+    if args.cause is not None:
+        add_failure(status, args)
+    if args.event == "phase":
+        end_phase(status)
+        status["phases"].append({"name": args.words[0], "startedAt": now()})
+    if args.event == "end":
+        end_phase(status)
+        status.update(state=args.words[0], endedAt=now())
+    text = json.dumps(status, indent=2) + "\n"
+    private = STATUS.with_name(".status.json")
+    private.write_bytes(without_secrets(text.encode()))
+    private.replace(STATUS)
+    if args.event == "end":
+        print(summary(status))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,96 @@
+#!/bin/bash
+# Job steps: servers that must stay up, the probes that say they are ready, and stages that run to an end.
+# shellcheck disable=SC2034 # Upper-case variables are shared with the library's other files.
+
+declare -gA group_setup=()
+probes=() ready_deadline=''
+
+# setup GROUP COMMAND...: runs in the container of each of the group's processes, before the process does.
+setup() {
+  local -a command=("${@:2}")
+  group_setup[$1]+="${command[*]@Q}"$'\n'
+}
+
+# Sets the caller's `step` to an srun command, and its `fatal` to log patterns.
+# prepare_step NAME --group GROUP --node INDEX[,INDEX]... [--mpi] [--root] [--env-on INDEX NAME=VALUE]...
+#   [--fatal-log REGEX]... [NAME=VALUE]... COMMAND...
+# Under --mpi, --node names the node of each task in turn.
+prepare_step() {
+  local name=$1 group index root=''
+  local -a indices task=(--open-files "${OPEN_FILES}") options=() hosts=() nodes=()
+  shift
+  while [[ "$1" == --* ]]; do
+    case $1 in
+      --group) group=$2 && shift ;;
+      --node) IFS=, read -ra indices <<<"$2" && shift ;;
+      --mpi) options+=(--mpi=pmix --oversubscribe --cpu-bind=none) ;;
+      --root) root=root ;;
+      --env-on) task+=(--env-on "${NODE_NAME[$2]}" "$3") && shift 2 ;;
+      --fatal-log) fatal+=("$2") && shift ;;
+    esac
+    shift
+  done
+  for index in "${indices[@]}"; do
+    hosts+=("${NODE_NAME[index]}")
+    nodes[index]=${NODE_NAME[index]}
+  done
+  [[ -z "${group_setup[${group}]}" ]] || task+=(--setup "${group_setup[${group}]}")
+  case ${SETUP_ONCE_PER} in
+    step) task+=(--once "${JOB_LOGS}/.scratch/setup-${name}") ;;
+    node) task+=(--once "${JOB_LOGS}/.scratch/setup-${group}") ;;
+  esac
+  task=(bash "${JOB_RUNTIME}/job/task.sh" "${task[@]}" "$@")
+  container_for "${GROUP_IMAGE[${group}]}" "${root}"
+
+  local IFS=,
+  STEP_ROLE["${name}"]=${group} STEP_NODE["${name}"]=${nodes[*]}
+  if ((${#nodes[@]} == 1)); then
+    options+=(--nodes=1 --nodelist="${nodes[*]}" --ntasks-per-node="${#hosts[@]}")
+  else
+    options+=(--distribution=arbitrary --nodelist="${hosts[*]}")
+  fi
+  IFS=' '
+  # The command travels as one word, because srun reads a lone ":" among its arguments as the start of another step.
+  step=(srun --overlap --export=ALL --kill-on-bad-exit=1 --job-name="${name}" --ntasks="${#hosts[@]}" "${options[@]}"
+    ${SLURM_HET_SIZE:+"--het-group=${NODE_COMPONENT[indices[0]]}"} "${SRUN_OPTIONS[@]}" "${CONTAINER[@]}"
+    bash -c "exec ${task[*]@Q}")
+}
+
+# Starts a server. Logs are written here rather than on its node, so a file server cannot delay its last words.
+start() {
+  local -a step fatal=()
+  prepare_step "$@"
+  : >"${RUN}/logs/$1.out"
+  "${step[@]}" </dev/null >>"${RUN}/logs/$1.out" 2>&1 3>&- &
+  STEP_PID["$1"]=$!
+  ((${#fatal[@]})) || return 0
+  "${PYTHON[@]}" job.fatal_log "${RUN}/logs/$1.out" "${fatal[@]}" >"${SCRATCH}/$1.fatal" 2>&1 3>&- &
+  LOG_WATCHER["$1"]=$!
+}
+
+# Runs a step to its end, which must be a good one.
+run() {
+  local -a step fatal=()
+  prepare_step "$@"
+  await "${RUN}/logs/$1.out" "${step[@]}"
+  ((EXIT_CODE == 0)) || fail_step "$1" "exited with code ${EXIT_CODE}" --exit-code="${EXIT_CODE}"
+}
+
+# stage NAME --node INDEX [NAME=VALUE]... COMMAND...
+stage() {
+  phase "$1"
+  # Bytecode written from a container could land in a mounted checkout, owned by root.
+  run "$1" --group client "$2" "$3" PYTHONDONTWRITEBYTECODE=1 "${POWER_ENV[@]}" "${@:4}"
+}
+
+# probe LABEL URL [JSON], where the JSON holds the request's body and what to expect of the answer.
+probe() {
+  probes+=(--probe "$1" "$2" "$3")
+}
+
+# wait_until_ready [--generate URL]. One deadline covers all phases.
+wait_until_ready() {
+  [[ -n "${ready_deadline}" ]] || ready_deadline=$((SECONDS + READY_SECONDS))
+  check job.ready --timeout $((ready_deadline - SECONDS)) "${probes[@]}" "$@"
+  probes=()
+}

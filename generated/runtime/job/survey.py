@@ -1,0 +1,71 @@
+"""Judges the nodes' reports together. survey.py LOG HOST...
+
+Prints each host's address. Or else it exits 1, having printed a cause and then options for the library's `fail`.
+"""
+
+from __future__ import annotations
+
+import json
+import socket
+import sys
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+Report = dict[str, Any]
+# When one of these fails on every node that was asked, the settings are wrong rather than the nodes.
+SETTINGS = ("arch", "image", "interface", "path", "rdma", "weights")
+
+
+def read_reports(log: str) -> dict[str, Report]:
+    reports = {}
+    for line in Path(log).read_text(errors="replace").splitlines():
+        with suppress(ValueError, KeyError):
+            report = json.loads(line[line.index('{"host"') :])
+            reports[report["host"]] = report
+    return reports
+
+
+def is_reachable(report: Report) -> bool:
+    """The port is one that the job will use, and free, so a node that can be reached refuses the connection."""
+    try:
+        socket.create_connection((report["address"], int(report["port"])), timeout=10).close()
+    except OSError as error:
+        return isinstance(error, ConnectionRefusedError)
+    return True
+
+
+def reject(hosts_by_problem: dict[str, list[str]], fault: str) -> NoReturn:
+    print(" ".join(f"On {', '.join(hosts)}, {problem}." for problem, hosts in hosts_by_problem.items()))
+    print(f"--fault={fault}")
+    print(f"--node={','.join(dict.fromkeys(host for hosts in hosts_by_problem.values() for host in hosts))}")
+    sys.exit(1)
+
+
+def main(log: str, *hosts: str) -> None:
+    reports = read_reports(log)
+    if silent := [host for host in hosts if host not in reports]:
+        reject({"the node check did not run": silent}, "node")
+
+    problems: dict[str, list[str]] = defaultdict(list)
+    checks = [(host, check) for host in hosts for check in reports[host]["checks"]]
+    met = {(check["kind"], check["value"]) for _, check in checks if not check["problem"]}
+    fault = "node"
+    for host, check in checks:
+        if check["problem"]:
+            problems[check["problem"]].append(host)
+            if check["kind"] in SETTINGS and (check["kind"], check["value"]) not in met:
+                fault = "benchmark"
+    if problems:
+        reject(problems, fault)
+
+    for host in hosts[1:]:
+        if reports[host]["port"] and not is_reachable(reports[host]):
+            problem = f"the address {reports[host]['address']} cannot be reached from {hosts[0]}"
+            reject({f"{problem}: check the cluster's network.interface": [host]}, "node")
+    print("\n".join(reports[host]["address"] for host in hosts))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

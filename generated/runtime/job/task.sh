@@ -1,0 +1,62 @@
+#!/bin/bash
+# Wraps every task, inside its container.
+# task.sh --open-files N [--env-on HOST NAME=VALUE]... [--setup SCRIPT] [--once PREFIX] [NAME=VALUE]... COMMAND...
+set -eo pipefail
+
+# These names are unusual because assigning to one that the task inherited would change its environment.
+task_env=() task_node_env=() task_setup='' task_once=''
+while [[ "$1" == --* ]]; do
+  case $1 in
+    --open-files) task_files=$2 ;;
+    --setup) task_setup=$2 ;;
+    --once) task_once=$2-${SLURMD_NODENAME} ;;
+    --env-on)
+      [[ "$2" != "${SLURMD_NODENAME}" ]] || task_node_env+=("$3")
+      shift
+      ;;
+  esac
+  shift 2
+done
+while [[ "$1" =~ ^[A-Za-z_][A-Za-z0-9_]*= ]]; do
+  task_env+=("$1")
+  shift
+done
+task_env+=("${task_node_env[@]}")
+
+raise_open_files() {
+  ulimit -Sn 1048576 2>/dev/null || ulimit -Sn hard
+  ((SLURM_LOCALID == 0)) || return 0
+  echo "benchsmith: on ${SLURMD_NODENAME}, with a limit of $(ulimit -Sn) open files"
+  (($(ulimit -Sn) >= task_files)) ||
+    echo "benchsmith: Warning: ${SLURMD_NODENAME} allows $(ulimit -Sn) open files, and the top concurrency may need ${task_files}."
+}
+
+# Of the tasks that share a file system, the first runs the setup. If it fails, the job's teardown ends the others.
+set_up() {
+  if [[ -z "${task_once}" ]] || mkdir "${task_once}" 2>/dev/null; then
+    env "${task_env[@]}" "${BASH}" -ec "${task_setup}"
+    [[ -z "${task_once}" ]] || : >"${task_once}/done"
+  else
+    until [[ -e "${task_once}/done" ]]; do
+      [[ -d "${task_once}" ]] || exit 1
+      sleep 0.2
+    done
+  fi
+}
+
+raise_open_files
+[[ -z "${task_setup}" ]] || set_up
+
+# In a process group of its own, so that what it leaves behind can be found even where Slurm has no cgroups.
+set -m
+env "${task_env[@]}" "$@" &
+task_pid=$!
+set +m
+trap 'kill -TERM -- "-${task_pid}" 2>/dev/null || true' TERM INT HUP
+task_status=0
+wait "${task_pid}" || task_status=$?
+while kill -0 "${task_pid}" 2>/dev/null; do
+  wait "${task_pid}" || task_status=$?
+done
+kill -KILL -- "-${task_pid}" 2>/dev/null || true
+exit "${task_status}"

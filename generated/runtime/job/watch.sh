@@ -1,0 +1,70 @@
+#!/bin/bash
+# Waiting, while watching the job's own children. None of this asks the Slurm controller anything.
+# shellcheck disable=SC2034 # Upper-case variables are shared with the library's other files.
+
+declare -gA STEP_PID=() STEP_ROLE=() STEP_NODE=() LOG_WATCHER=()
+# Nothing is ever written to this pipe: reading it with a timeout sleeps without starting a process.
+exec {silent}<> <(:)
+next_chores=0 recorded_outcomes=''
+
+nap() {
+  read -rt "$1" -u "${silent}" || true
+}
+
+is_running() {
+  kill -0 "$1" 2>/dev/null
+}
+
+# Fails the job if a server has exited, or has logged a line that means it will never answer.
+supervise() {
+  local name status=0
+  for name in "${!STEP_PID[@]}"; do
+    is_running "${STEP_PID[${name}]}" && continue
+    wait "${STEP_PID[${name}]}" || status=$?
+    fail_step "${name}" "exited with code ${status}" --exit-code="${status}"
+  done
+  for name in "${!LOG_WATCHER[@]}"; do
+    is_running "${LOG_WATCHER[${name}]}" || fail_step "${name}" "logged a fatal error: $(<"${SCRATCH}/${name}.fatal")"
+  done
+  ((SECONDS < next_chores)) || do_chores
+}
+
+do_chores() {
+  local outcomes
+  next_chores=$((SECONDS + 2))
+  refresh_lock
+  outcomes=$(<"${RUN}/logs/outcomes.jsonl")
+  [[ "${outcomes}" == "${recorded_outcomes}" ]] || record points
+  recorded_outcomes=${outcomes}
+}
+
+# pause SECONDS
+pause() {
+  local tick
+  for ((tick = 0; tick < $1 * 20; tick++)); do
+    supervise
+    nap 0.05
+  done
+}
+
+# await OUTPUT COMMAND...: runs the command under supervision, and sets EXIT_CODE. A signal interrupts it at once.
+await() {
+  "${@:2}" </dev/null >>"$1" 2>&1 3>&- &
+  local pid=$!
+  while is_running "${pid}"; do
+    supervise
+    nap 0.05
+  done
+  EXIT_CODE=0
+  wait "${pid}" || EXIT_CODE=$?
+  # A server that has just died is the likelier cause, and srun takes a moment to report it.
+  ((EXIT_CODE == 0 || ${#STEP_PID[@]} == 0)) || pause 1
+  supervise
+}
+
+# check MODULE ARGUMENT...: runs one of the library's Python checks, whose last line is the cause if it fails.
+check() {
+  : >"${SCRATCH}/check"
+  await "${SCRATCH}/check" "${PYTHON[@]}" "$@"
+  ((EXIT_CODE == 0)) || fail "$(tail -n 1 "${SCRATCH}/check")"
+}
