@@ -31,13 +31,13 @@ export const vllmRouter: Frontend = (job, servers, port) => {
     command: [
       ['vllm-router'],
       ...(discovers ? [[disaggregation], ...flagLines(discovery)] : targetLines(servers, disaggregation)),
-      ...flagLines({
+      ...repeatedLines({
         host: '0.0.0.0',
         port,
         'intra-node-data-parallel-size': replicas > 1 && replicas,
         'worker-startup-timeout-secs': slurm.readySeconds,
+        ...deployment.frontend.flags,
       }),
-      ...repeatedLines(deployment.frontend.flags),
     ],
     ports: discovers ? [fixedPorts.routerMetrics, fixedPorts.vllmDiscovery] : [fixedPorts.routerMetrics],
     discovers,

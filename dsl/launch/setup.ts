@@ -15,13 +15,18 @@ function setupScript({ allocation }: Job): Text[][] {
   return [['bash', seenPath(allocation, script)]];
 }
 
-function dynamoInstall({ dynamo }: Job): Text[][] {
+function dynamoInstall({ dynamo, allocation }: Job): Text[][] {
   if (!dynamo || dynamo.install === false) return [];
   if (dynamo.commit ?? dynamo.wheel)
     throw new Unsupported(
       `only srtctl installs Dynamo from a ${dynamo.commit ? 'commit' : 'staged wheel'}; name a version, or use the image's own`,
     );
-  const packages = ['ai-dynamo-runtime', 'ai-dynamo'].map((name) => `${name}==${dynamo.version ?? defaultDynamo}`);
+  const version = dynamo.version ?? defaultDynamo;
+  if (version.includes('.dev') && !('PIP_EXTRA_INDEX_URL' in allocation.deployment.env))
+    throw new Unsupported(
+      `Dynamo ${version} is only on NVIDIA's index; name that in PIP_EXTRA_INDEX_URL with .jobEnv()`,
+    );
+  const packages = ['ai-dynamo-runtime', 'ai-dynamo'].map((name) => `${name}==${version}`);
   return [['python3', '-m', 'pip', 'install', '--break-system-packages', '--quiet', ...packages]];
 }
 

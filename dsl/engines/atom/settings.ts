@@ -37,7 +37,7 @@ export function lower(intent: RoleIntent): Lowered {
       : undefined;
   return {
     flags: defined<Json>({
-      'served-model-name': intent.servedName,
+      // No served name: releases before 0.1.6 refuse the flag, and clients ask the server for its name.
       'enable-expert-parallel': layout.ep > 1 || undefined,
       'enable-dp-attention': layout.dp > 1 || undefined,
       'max-model-len': intent.context,

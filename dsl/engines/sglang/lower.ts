@@ -2,7 +2,7 @@ import type { Parallelism, Speculation } from '../../schema/deployment.js';
 import type { Flags, Json } from '../../schema/values.js';
 import type { Lowered, RoleIntent } from '../engine.js';
 import { defined } from '../flag-set.js';
-import { aboveOne, choose, draftModelOf, gbPerRank } from '../lowering.js';
+import { aboveOne, cannot, choose, draftModelOf, gbPerRank } from '../lowering.js';
 
 export const transferBackends = { nixl: 'nixl', mooncake: 'mooncake', mori: 'mori' } as const;
 const algorithms = { mtp: 'EAGLE', eagle: 'EAGLE', eagle3: 'EAGLE3', draft: 'STANDALONE' };
@@ -17,7 +17,7 @@ function layoutFlags({ tp, ep, dp, pp, dcp, pcp, dwdp }: Parallelism): Flags {
     'pp-size': aboveOne(pp),
     'dcp-size': aboveOne(dcp),
     'attn-cp-size': aboveOne(pcp),
-    'enable-prefill-cp': pcp > 1 || undefined,
+    ...(pcp > 1 && { 'enable-prefill-cp': true, 'cp-strategy': 'zigzag' }),
     'dwdp-size': aboveOne(dwdp),
   });
 }
@@ -42,6 +42,8 @@ function transferFlags({ transfer, rdmaDevices = [] }: RoleIntent): Flags {
 
 export function lower(intent: RoleIntent): Lowered {
   const { role, speculation, acceptance, offload } = intent;
+  if (speculation && intent.layout.dwdp > 1)
+    throw cannot('SGLang', 'speculation under DWDP', "Give the speculation roles: ['decode'].");
   const hicache = { 'enable-hierarchical-cache': true };
   return {
     flags: defined<Json>({

@@ -6,7 +6,7 @@ import { flagSet } from './flags.js';
 import { transferBackends } from './lower.js';
 
 /** With one of these, SGLang spreads the experts over all ranks whatever `ep-size` says. */
-const allToAllBackends = ['deepep', 'mooncake', 'mori'];
+const allToAllBackends = ['deepep', 'mooncake', 'mori', 'megamoe', 'nixl', 'flashinfer', 'pplx', 'ascend_fuseep'];
 
 function layoutOf(flags: FlagSet): Parallelism {
   const ranks = flags.size('tp-size');

@@ -17,14 +17,15 @@ function layoutFlags(layout: Parallelism): Flags {
   if (tp % dcp !== 0) throw cannot(engine, `dcp ${dcp} within ${tp} ranks`, `Use a dcp that divides ${tp}.`);
   return defined<Json>({
     // TensorRT-LLM multiplies its two sizes, where a layout's dcp splits its tp.
-    tensor_parallel_size: tp / dcp,
+    tensor_parallel_size: (tp / dcp) * dwdp,
     // With none given, it would choose one by itself.
     moe_expert_parallel_size: ep,
-    enable_attention_dp: dp > 1 || undefined,
+    // A DWDP group is one MPI world of attention replicas.
+    enable_attention_dp: dp > 1 || dwdp > 1 || undefined,
     pipeline_parallel_size: aboveOne(pp),
     context_parallel_size: aboveOne(dcp),
     cp_config: dcp > 1 ? { cp_type: 'HELIX' } : undefined,
-    dwdp_config: dwdp > 1 ? { dwdp_size: dwdp } : undefined,
+    dwdp_config: dwdp > 1 ? { dwdp_size: dwdp, num_groups: 1 } : undefined,
   });
 }
 

@@ -1,7 +1,8 @@
+import { canonicalName } from '../../flags/names.js';
 import type { Flags } from '../../schema/values.js';
-import { dashed, FlagSet } from '../flag-set.js';
+import { FlagSet } from '../flag-set.js';
 
-export const canonicalFlag = (flag: string): string => dashed(flag);
+export const canonicalFlag = (flag: string): string => canonicalName('vllm', flag);
 
 export const flagSet = (flags: Flags): FlagSet => new FlagSet(flags, canonicalFlag);
 
@@ -12,6 +13,7 @@ const defaultOn = new Set([
   'disable-hybrid-kv-cache-manager',
   'enable-chunked-prefill',
   'enable-flashinfer-autotune',
+  'enable-jit-warmup',
   'enable-log-deltas',
   'enable-prefix-caching',
   'scheduler-reserve-full-isl',
