@@ -69,6 +69,8 @@ export interface Engine {
   readonly frontends: readonly FrontendName[];
   /** srt-slurm's engine-wide knobs that `launch` honours. */
   readonly options: readonly string[];
+  /** It picks one file of a Hub repository, so the job must not download them all. */
+  readonly fetchesWeights?: boolean;
   /** The frontend for a benchmark that names none. */
   defaultFrontend(shape: { readonly disagg: boolean; readonly workers: number }): FrontendName;
   /** One spelling for all of a flag's aliases, so that a later setting replaces an earlier one. */

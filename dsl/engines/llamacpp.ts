@@ -64,6 +64,7 @@ export const llamacpp: Engine = {
   name: 'llamacpp',
   frontends: ['none'],
   options: [],
+  fetchesWeights: true,
   defaultFrontend: () => 'none',
   canonicalFlag: dashed,
   lower,

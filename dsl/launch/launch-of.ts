@@ -1,3 +1,4 @@
+import { engines } from '../engines/index.js';
 import { checkFrontend } from '../frontends/check.js';
 import { frontendLayer } from '../frontends/index.js';
 import { Unsupported } from '../problem.js';
@@ -24,6 +25,12 @@ function refusePortClashes(processes: readonly Process[]): void {
   }
 }
 
+function weightsOf(allocation: Allocation): Launch['model'] {
+  const folder = localWeights(allocation);
+  if (folder !== undefined) return { path: hostPath(folder) };
+  return engines[allocation.deployment.engine].fetchesWeights ? undefined : { hubId: allocation.model.id };
+}
+
 /** The processes that srtctl would start from the allocation's recipe. Throws `Unsupported` for what only it can do. */
 export function launchOf(allocation: Allocation): Launch {
   checkFrontend(allocation.deployment);
@@ -38,11 +45,10 @@ export function launchOf(allocation: Allocation): Launch {
     ...frontend.phases,
   ];
   refusePortClashes(phases.flatMap((phase) => phase.processes));
-  const weights = localWeights(allocation);
   return {
     components: job.placement.components,
     mounts: mountsOf(allocation),
-    model: weights === undefined ? { hubId: allocation.model.id } : { path: hostPath(weights) },
+    model: weightsOf(allocation),
     files: [...services.files, ...workers.files, ...frontend.files],
     groups: [...services.groups, ...workers.groups, ...frontend.groups],
     phases,

@@ -97,8 +97,8 @@ export type LaunchFile = { readonly name: string } & ({ readonly text: Text } | 
 export interface Launch {
   readonly components: readonly Component[];
   readonly mounts: readonly { readonly host: Text; readonly container: string; readonly readOnly?: boolean }[];
-  /** Weights to check on every worker node, or to download once, before anything loads. */
-  readonly model: { readonly path: Text } | { readonly hubId: string };
+  /** Weights to check on every worker node, or to download once, before anything loads. Left out if the engine fetches its own. */
+  readonly model?: { readonly path: Text } | { readonly hubId: string };
   /** Written to the log folder before any process starts. */
   readonly files: readonly LaunchFile[];
   readonly groups: readonly Group[];
