@@ -39,8 +39,8 @@ function withCommonEnv(step: ClientStep, allocation: Allocation): ClientStep {
   // Probes run between points, so a job of one point needs none.
   const points = allocation.stages.flatMap((stage) => stage.conc);
   const probes = points.length > 1 ? workerProbes(allocation) : [];
-  const env = { ...labelEnv(allocation), ...step.env, LOG_DIR: logs, WORKER_PROBES: JSON.stringify(probes) };
-  return { ...step, env };
+  const common = { LOG_DIR: logs, WORKER_PROBES: JSON.stringify(probes), DRAIN_SECONDS: '300' };
+  return { ...step, env: { ...labelEnv(allocation), ...step.env, ...common } };
 }
 
 /** Moves each variable that another step sets differently from the env onto the command line. */

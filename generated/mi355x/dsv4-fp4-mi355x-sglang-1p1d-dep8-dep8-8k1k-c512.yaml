@@ -246,6 +246,7 @@ benchmark:
     INFERENCEX_DIR: /infmax-workspace
     LOG_DIR: /logs
     WORKER_PROBES: "[]"
+    DRAIN_SECONDS: "300"
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub

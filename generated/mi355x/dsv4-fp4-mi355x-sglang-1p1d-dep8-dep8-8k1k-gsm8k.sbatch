@@ -306,6 +306,7 @@ client_env=(
   INFERENCEX_DIR=/infmax-workspace
   "LOG_DIR=${JOB_LOGS}"
   'WORKER_PROBES=[]'
+  DRAIN_SECONDS=300
 )
 stage eval-gsm8k --node 0 "${client_env[@]}" \
   bash "${JOB_RUNTIME}/srt_eval.sh"

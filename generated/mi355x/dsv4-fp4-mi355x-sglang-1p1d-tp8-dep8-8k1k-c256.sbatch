@@ -304,6 +304,7 @@ client_env=(
   INFERENCEX_DIR=/infmax-workspace
   "LOG_DIR=${JOB_LOGS}"
   'WORKER_PROBES=[]'
+  DRAIN_SECONDS=300
 )
 stage fixed-sequence --node 0 "${client_env[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"

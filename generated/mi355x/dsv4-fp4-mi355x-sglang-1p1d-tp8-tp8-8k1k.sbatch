@@ -296,6 +296,7 @@ client_env=(
   INFERENCEX_DIR=/infmax-workspace
   "LOG_DIR=${JOB_LOGS}"
   'WORKER_PROBES=[{"label":"queue drained","path":"/get_load","expect":{"fields":["*.num_reqs"],"atMost":0}},{"label":"cache flushed","path":"/flush_cache","body":{},"expect":{"contains":"Cache flushed"}}]'
+  DRAIN_SECONDS=300
 )
 stage fixed-sequence --node 0 "${client_env[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"

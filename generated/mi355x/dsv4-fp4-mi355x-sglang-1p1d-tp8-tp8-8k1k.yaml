@@ -230,6 +230,7 @@ benchmark:
     INFERENCEX_DIR: /infmax-workspace
     LOG_DIR: /logs
     WORKER_PROBES: "[{\"label\":\"queue drained\",\"path\":\"/get_load\",\"expect\":{\"fields\":[\"*.num_reqs\"],\"atMost\":0}},{\"label\":\"cache flushed\",\"path\":\"/flush_cache\",\"body\":{},\"expect\":{\"contains\":\"Cache flushed\"}}]"
+    DRAIN_SECONDS: "300"
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub

@@ -3,9 +3,8 @@
 
 client_dir="$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)"
 readonly client_dir
-readonly drain_seconds=300
 # Given by the launcher, and by every stage.
-readonly common_vars=(SRT_FRONTEND_HOST SRT_FRONTEND_PORT LOG_DIR WORKER_PROBES)
+readonly common_vars=(SRT_FRONTEND_HOST SRT_FRONTEND_PORT LOG_DIR WORKER_PROBES DRAIN_SECONDS)
 # use_tool replaces this with the Python that has the load generator or harness.
 python=python3
 
@@ -63,7 +62,7 @@ begin_point() {
   [[ -s "${LOG_DIR}/outcomes.jsonl" && "${WORKER_PROBES}" != '[]' ]] || return 0
   local endpoints="${SRT_PREFILL_ENDPOINTS},${SRT_DECODE_ENDPOINTS},${SRT_AGG_ENDPOINTS}" cause
   [[ "${endpoints}" != ',,' ]] || fail 'No SRT_*_ENDPOINTS variable names a worker to drain and flush.'
-  cause="$(python3 "${client_dir}/../probe.py" --timeout "${drain_seconds}" --endpoints "${endpoints}" \
+  cause="$(python3 "${client_dir}/../probe.py" --timeout "${DRAIN_SECONDS}" --endpoints "${endpoints}" \
     "${WORKER_PROBES}" 2>&1)" || fail "The workers were not drained and flushed. ${cause}"
 }
 
