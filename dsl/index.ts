@@ -11,3 +11,4 @@ export { doubling, range } from './builder/ranges.js';
 export { models } from './catalogue/models.js';
 export type { Model } from './schema/model.js';
 export { githubWorkflows } from './workflows.js';
+export { selectEvals } from './select-evals.js';

@@ -64,6 +64,8 @@ export const evalOptions = z
     threshold: z.union([z.number().min(0).max(1), z.literal('ungated')]),
     /** Default: 9472 tokens, or ISL + OSL + 256 if that is more. */
     context: evalSchema.shape.context,
+    /** Default: the chat endpoint. Tasks that score log-likelihoods need `openai`. */
+    backend: evalSchema.shape.backend,
     /** Run on the throughput job's servers once its points are done, instead of in a job of its own. */
     afterThroughput: z.boolean(),
   })

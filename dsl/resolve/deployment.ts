@@ -1,12 +1,21 @@
 import type { JobValues } from '../builder/options.js';
 import type { Point, RoleLayout } from '../builder/point.js';
+import { affinities } from '../clients/affinity.js';
 import { merge, sum } from '../data.js';
 import { engines } from '../engines/index.js';
 import { Problem } from '../problem.js';
-import { type Deployment, frontendSchema, type Offload, type RoleName, serviceSchema } from '../schema/deployment.js';
+import {
+  type Deployment,
+  type FrontendName,
+  frontendSchema,
+  type Offload,
+  type RoleName,
+  serviceSchema,
+} from '../schema/deployment.js';
 import type { Env, JsonObject } from '../schema/values.js';
 import type { Complete } from './complete.js';
 import { dramBudgetGb } from './dram-budget.js';
+import { jobValues } from './layers.js';
 import { resolveRole } from './roles.js';
 
 function offloadOf({ cluster }: Complete, { offload }: JobValues, workerGpus: number): Offload | undefined {
@@ -19,6 +28,18 @@ function offloadOf({ cluster }: Complete, { offload }: JobValues, workerGpus: nu
   }
   const node = { dramMib: cluster.dramMib, gpus: cluster.gpu.perNode };
   return { ...offload, dramGb: dramBudgetGb(node, workerGpus, offload.utilization) };
+}
+
+/** Session affinity needs a router policy, which overrides a preset's but not the benchmark's own. */
+function frontendFlags(spec: Complete, point: Point, job: JobValues, kind: FrontendName): object | undefined {
+  const isSticky = spec.workload.kind === 'agentic' && job.agentic?.sessionAffinity !== false && !spec.bare;
+  const sticky = isSticky && affinities[kind]?.routerFlags;
+  if (!sticky) return job.frontend?.flags;
+  const own = jobValues(
+    spec.layers.filter((layer) => !spec.preset?.layers.includes(layer)),
+    point,
+  ).frontend?.flags;
+  return { ...job.frontend?.flags, ...sticky, ...own };
 }
 
 export function resolveDeployment(spec: Complete, point: Point, job: JobValues, evalContext?: number): Deployment {
@@ -39,7 +60,11 @@ export function resolveDeployment(spec: Complete, point: Point, job: JobValues, 
       {},
     ),
     roles: resolved.map(({ role }) => role),
-    frontend: frontendSchema.parse({ ...job.frontend, kind: frontend }),
+    frontend: frontendSchema.parse({
+      ...job.frontend,
+      kind: frontend,
+      flags: frontendFlags(spec, point, job, frontend),
+    }),
     services: Object.entries(services).map(([name, service]) => serviceSchema.parse({ ...service, name })),
     speculation:
       point.speculation &&

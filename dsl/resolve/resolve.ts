@@ -107,6 +107,10 @@ export function resolve(benchmark: Benchmark<Step>, source = 'recipes'): Allocat
 
   return [
     ...throughput.map((draft) => finish(throughput.length > 1 ? `-c${Math.max(...concOf(draft))}` : '', draft)),
-    ...stagesOf(false).map((stage) => finish(`-${stage.suite}`, draftAt(spec, Math.max(...stage.conc), stage))),
+    ...stagesOf(false).map((stage, _, all) => {
+      const conc = Math.max(...stage.conc);
+      const isRepeated = all.some((other) => other !== stage && other.suite === stage.suite);
+      return finish(`-${stage.suite}${isRepeated ? `-c${conc}` : ''}`, draftAt(spec, conc, stage));
+    }),
   ];
 }

@@ -61,7 +61,7 @@ export function agenticPace(fast: boolean): { fast: boolean; durationSeconds: nu
 }
 
 export function evalStage(spec: Complete, request: EvalRequest): EvalStage {
-  const { framework, suite, limit, conc = [Math.max(1, ...spec.conc)] } = request;
+  const { framework, suite, backend, limit, conc = [Math.max(1, ...spec.conc)] } = request;
   const { threshold = spec.model.thresholds[suite] ?? defaultThreshold(framework, suite) } = request;
   const { isl, osl } = lengthsOf(spec);
   const { maxContext } = spec.model;
@@ -72,6 +72,7 @@ export function evalStage(spec: Complete, request: EvalRequest): EvalStage {
     framework,
     suite,
     conc,
+    backend,
     limit,
     threshold: threshold === 'ungated' ? null : threshold,
     context,

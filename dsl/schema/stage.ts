@@ -47,6 +47,8 @@ export const evalSchema = z.strictObject({
   /** An lm-eval task, or one of the framework's suites. */
   suite: name,
   conc: z.array(count).min(1),
+  /** Default: the chat endpoint. Tasks that score log-likelihoods need `openai`. */
+  backend: z.enum(['openai', 'openai-chat']).optional(),
   /** Score only this many samples. */
   limit: count.optional(),
   /** The least passing score. `null` means ungated. */
