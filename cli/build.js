@@ -15,6 +15,8 @@ const filesIn = (folder, pattern) =>
 async function compileIfChanged(source, output) {
   const { mtime } = fs.statSync(source);
   if (fs.statSync(output, { throwIfNoEntry: false })?.mtime.getTime() === mtime.getTime()) return;
+  // Declarations take seconds to build. Until `npm run prepare` does, recipes are checked against the sources.
+  if (source.startsWith(join(root, 'dsl'))) fs.rmSync(join(root, 'dist/types'), { recursive: true, force: true });
   let text = fs.readFileSync(source, 'utf8');
   if (source.endsWith('.ts')) {
     const { transform } = await import('esbuild');

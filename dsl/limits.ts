@@ -7,5 +7,5 @@ export const limits = {
   pointsPerBenchmark: 1000,
   points: 100_000,
   allocations: 20_000,
-  builderCalls: 250_000,
+  builderCalls: 200_000,
 } as const;

@@ -8,11 +8,13 @@ export default new Command('generate')
   .addOption(outOption())
   .option('--check', 'write nothing, and fail if the generated files are out of date')
   .option('--keep-going', 'write the sound benchmarks even though others have errors')
+  .addOption(new Option('--watch', 'generate again whenever a recipe is saved').conflicts('check'))
   .option('--no-cache', 'repeat every check')
   .addOption(
     new Option('--srt-layout <layout>', "the recipes' layout (default: each cluster's)").choices(['schema2', 'legacy']),
   )
-  .action(async (options: GenerateOptions) => {
+  .action(async (options: GenerateOptions & { watch?: boolean }) => {
+    if (options.watch) return (await import('../generate/watch.js')).watch(options);
     const { generate } = await import('../generate/generate.js');
     if (!(await generate(options))) process.exitCode = 1;
   });

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, relative } from 'node:path';
 import { createJiti, type Jiti } from 'jiti';
 import { Benchmark } from '../../dsl/builder/benchmark.js';
+import { resetCallBudget } from '../../dsl/builder/call-budget.js';
 import { placeIn } from '../../dsl/builder/call-site.js';
 import { isObject } from '../../dsl/data.js';
 import { type Diagnostic, diagnosticOf } from '../../dsl/diagnostic.js';
@@ -73,6 +74,7 @@ export async function loadRecipes(
   const { jiti, forget } = createLoader(cache, overlay);
   const entries = new Map<Benchmark, Recipes['entries'][number]>();
   const diagnostics: Recipes['diagnostics'][number][] = [];
+  resetCallBudget();
   let workflows: Workflows | undefined;
 
   for (const file of files) {

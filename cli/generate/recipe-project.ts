@@ -26,6 +26,13 @@ export function recipeProject(files: readonly string[], withNodeTypes = false): 
       typeRoots: [dirname(dirname(require.resolve('@types/node/package.json')))],
     },
   });
+  return loadFiles(project, files);
+}
+
+/** Makes these files, as they now are on disk, the project's recipes. benchsmith's own stay parsed. */
+export function loadFiles(project: Morph.Project, files: readonly string[]): Morph.Project {
+  const isOwn = (path: string): boolean => path.startsWith(`${dirname(apiFile)}/`) || path.includes('/node_modules/');
+  for (const source of project.getSourceFiles()) if (!isOwn(source.getFilePath())) source.forget();
   for (const file of files) project.addSourceFileAtPath(file);
   project.resolveSourceFileDependencies();
   return project;

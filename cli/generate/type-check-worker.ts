@@ -3,7 +3,7 @@ import { parentPort } from 'node:worker_threads';
 import type * as Morph from 'ts-morph';
 import type { Diagnostic } from '../../dsl/diagnostic.js';
 import { apiFile } from './api-file.js';
-import { recipeProject, ts } from './recipe-project.js';
+import { loadFiles, recipeProject, ts } from './recipe-project.js';
 
 export interface FileVerdict {
   readonly file: string;
@@ -24,8 +24,12 @@ function diagnosticOf(found: Morph.ts.Diagnostic, file: Morph.ts.SourceFile, cod
   return { code, severity: 'error', message, place: { file: file.fileName, line }, allocations: [] };
 }
 
+const projects = new Map<boolean, Morph.Project>();
+
 function check(files: readonly string[], withNodeTypes: boolean): FileVerdict[] {
-  const project = recipeProject(files, withNodeTypes);
+  const known = projects.get(withNodeTypes);
+  const project = known ? loadFiles(known, files) : recipeProject(files, withNodeTypes);
+  projects.set(withNodeTypes, project);
   const roots = files.map((file) => project.getSourceFileOrThrow(file));
   const program = project.getProgram().compilerObject;
 

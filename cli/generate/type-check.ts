@@ -30,6 +30,28 @@ function hashOf(file: string): string | undefined {
   return existsSync(file) ? sha256(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')) : undefined;
 }
 
+let worker: Worker | undefined;
+let turn: Promise<unknown> = Promise.resolve();
+
+/** The worker stays for later questions, which it answers much sooner, but never keeps the process alive. */
+function ask(files: readonly string[]): Promise<FileVerdict[]> {
+  const answer = turn.then(async () => {
+    worker ??= new Worker(workerFile);
+    worker.ref();
+    worker.postMessage(files);
+    const [verdicts] = (await once(worker, 'message')) as [FileVerdict[]];
+    worker.unref();
+    return verdicts;
+  });
+  turn = answer.catch(() => (worker = undefined));
+  return answer;
+}
+
+/** Readies the checker, so that the first edit is answered as quickly as the later ones. */
+export async function warmTypeCheck(file: string): Promise<void> {
+  await ask([file]);
+}
+
 /** The errors in each file and what it imports. Files that passed before, with the same inputs, are not checked again. */
 export async function typeCheck(files: readonly string[], cache: Cache): Promise<Map<string, readonly Diagnostic[]>> {
   const stamp = checkerStamp();
@@ -40,9 +62,7 @@ export async function typeCheck(files: readonly string[], cache: Cache): Promise
   });
   if (changed.length === 0) return new Map();
 
-  const worker = new Worker(workerFile);
-  worker.postMessage(changed);
-  const [verdicts] = (await once(worker, 'message').finally(() => void worker.terminate())) as [FileVerdict[]];
+  const verdicts = await ask(changed);
   for (const { file, diagnostics, inputs } of verdicts) {
     if (diagnostics.length === 0)
       cache.set(keyOf(file), JSON.stringify(inputs.map(([input, text]) => [input, sha256(text)])));

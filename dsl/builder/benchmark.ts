@@ -4,6 +4,7 @@ import type { Model } from '../schema/model.js';
 import { parse } from '../schema/parse.js';
 import { count, name as fileName } from '../schema/values.js';
 import { evalRequest, roleLayer, roleLayout } from './arguments.js';
+import { spendCall } from './call-budget.js';
 import { callSite } from './call-site.js';
 import type { Layout } from './layout.js';
 import type { After, Known, Naming, Step } from './misuse.js';
@@ -29,6 +30,7 @@ export class Benchmark<out Missing extends Step = never, out E extends EngineNam
 
   /** @internal */
   constructor(spec: Spec) {
+    spendCall();
     this.spec = Object.freeze(spec);
     Object.freeze(this);
   }
