@@ -3,6 +3,7 @@ import { type ClusterOptions, type ClusterProfile, defineCluster } from '../buil
 import { range } from '../builder/ranges.js';
 import { merge } from '../data.js';
 import { dsv4OnMi355x } from './dsv4-mi355x.js';
+import { local } from './local.js';
 
 type Facts = Partial<ClusterOptions>;
 
@@ -49,6 +50,7 @@ const earlier = (id: string, family: Facts, dramMib: number, slurm: Facts['slurm
 const mi355xNics = devices('rdma', firstOf(8));
 
 export const clusters = {
+  local,
   a100: site('a100', 'a100-cw', nvidia, {
     dramMib: 2_027_520,
     slurm: {

@@ -57,7 +57,8 @@ PAGES = {
     "/v1/models": lambda: {"object": "list", "data": [{"id": MODEL, "object": "model"}]},
     "/workers": workers,
     "/metrics": metrics,
-    "/get_load": lambda: [{"dp_rank": 0, "num_reqs": load(), "num_waiting_reqs": 0, "num_tokens": 0}],
+    "/v1/loads": lambda: {"loads": [{"dp_rank": 0, "num_running_reqs": load(), "num_waiting_reqs": 0}]},
+    "/get_load": lambda: [{"dp_rank": 0, "num_reqs": load()}],
     **dict.fromkeys(("/server_info", "/get_server_info", "/model_info", "/get_model_info"), info),
 }
 
@@ -165,7 +166,7 @@ def port():
         return 0
     if ARGV[:1] == ["disaggregated"]:
         with open(flag("--config")) as file:
-            return int(re.search(r"^port: (\d+)", file.read(), re.MULTILINE)[1])
+            return int(re.search(r'\bport"?: ?(\d+)', file.read())[1])
     return int(flag("--port", "--server-port", default=0))
 
 

@@ -12,7 +12,11 @@ make_file() { [[ -e $1 ]] || { mkdir -p "\${1%/*}" && printf %s "$2" >"$1"; }; }
 make_folder() { [[ -e $1 || $1 =~ ^/(etc|sys|usr)/ ]] || mkdir -p "$1"; }
 make_partition() { scontrol show partition "$1" >/dev/null || scontrol create PartitionName="$1" Nodes=ALL; }
 make_interface() {
-  for host in /slurm/*.host; do nsenter -t "$(<"$host")" -n ip link property add dev eth0 altname "$1" 2>/dev/null; done
+  [[ ! -e /sys/class/net/$1 ]] || return 0
+  for host in /slurm/node*.host; do
+    printf '%s\\n' "link add $1 up type bridge" "address add 10.77.0.\${host//[^0-9]/}/32 dev $1" |
+      nsenter --target "$(<"$host")" --net ip -batch -
+  done
   make_file "/sys/class/net/$1/operstate" up
 }
 while (($#)); do "make_$1" "$2" "$3" || exit; shift 3; done`;
@@ -29,7 +33,9 @@ type Need = [kind: 'file' | 'folder' | 'partition' | 'interface', name: string, 
 function needsOf(allocation: Allocation): Need[] {
   const { cluster, deployment, slurm } = allocation;
   const { network, paths } = cluster;
-  const partitions = [slurm, cluster.slurm, ...Object.values(cluster.hardware)].map(({ partition }) => partition);
+  const partitions = [slurm, cluster.slurm, ...Object.values(cluster.hardware)].flatMap(
+    ({ partition }) => partition?.split(',') ?? [],
+  );
   const folders = [...cluster.mounts, ...deployment.mounts].map(({ host }) => host);
   const each = (kind: Need[0], names: (string | undefined)[]) =>
     names.filter((name) => name !== undefined).map((name): Need => [kind, name]);
