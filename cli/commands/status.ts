@@ -1,0 +1,11 @@
+import { Command } from 'commander';
+import { outOption } from '../options.js';
+
+export default new Command('status')
+  .description("show the state of this project's jobs")
+  .argument('[job...]', 'job ids, allocation names or patterns (default: live jobs and the latest of each allocation)')
+  .addOption(outOption())
+  .option('--json', 'as a JSON array')
+  .action(async (wanted: string[], options: { out: string; json?: boolean }) =>
+    (await import('../jobs/status.js')).showStatus(wanted, options),
+  );

@@ -1,0 +1,87 @@
+/** Submits snapshots, within a limit on jobs in flight, and follows them. */
+import { join } from 'node:path';
+import { plural } from '../table.js';
+import { type Job, submittedJob } from './job.js';
+import { launchers } from './launchers.js';
+import type { Sighting } from './observer.js';
+import { Progress } from './progress.js';
+import type { Snapshot } from './snapshot.js';
+import { isLive } from './state.js';
+import { type Submission, writeSubmission } from './submission.js';
+import { Watch } from './watch.js';
+
+export interface DispatchOptions extends Pick<Submission, 'via' | 'overrides'> {
+  readonly jobName?: string;
+  readonly maxJobs?: number;
+  readonly wait?: boolean;
+  /** What to add to `cancel` or `status` for it to find this project. */
+  readonly projectFlags: string;
+}
+
+async function launch(
+  snapshot: Snapshot,
+  { via, overrides, jobName = snapshot.allocation.name }: DispatchOptions,
+): Promise<Job> {
+  const { name, cluster } = snapshot.allocation;
+  const file = join(snapshot.folder, cluster.name, `${name}.${launchers[via].extension}`);
+  const launched = await launchers[via].launch(file, jobName, snapshot);
+  return submittedJob(snapshot.folder, { ...launched, name, jobName, via, submittedAt: Date.now() / 1000, overrides });
+}
+
+function onInterrupt(handler: () => void): () => void {
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+  for (const signal of signals) process.once(signal, handler);
+  return () => signals.forEach((signal) => process.off(signal, handler));
+}
+
+function sayWhatIsLeft(live: readonly Job[], waiting: readonly Snapshot[], projectFlags: string): void {
+  if (live.length > 0) {
+    console.error(`Still queued or running:\n${live.map(({ id, name }) => `  ${id} ${name}`).join('\n')}`);
+    console.error(`To cancel: benchsmith cancel${projectFlags} ${live.map(({ id }) => id).join(' ')}`);
+  }
+  if (waiting.length > 0) {
+    console.error(`Not submitted:\n${waiting.map(({ allocation }) => `  ${allocation.name}`).join('\n')}`);
+    console.error('The same command with --resume submits only what is missing.');
+  }
+}
+
+function summarise(ended: readonly Sighting[], projectFlags: string): boolean {
+  const bad = ended.filter(({ state }) => state !== 'passed');
+  console.error(`${ended.length - bad.length} of ${plural(ended.length, 'job')} passed.`);
+  for (const { job, state } of bad)
+    console.error(`  ${job.name}: ${state}. See: benchsmith logs${projectFlags} ${job.id}`);
+  return bad.length === 0;
+}
+
+/** Takes each snapshot off `waiting` once Slurm has it. Returns whether all was well. */
+export async function dispatch(waiting: Snapshot[], options: DispatchOptions): Promise<boolean> {
+  const { maxJobs = Infinity, wait, projectFlags } = options;
+  const [watch, progress] = [new Watch(), new Progress()];
+  const ended: Sighting[] = [];
+  let interrupted = false;
+  let finished = false;
+  const stopListening = onInterrupt(() => (interrupted = true));
+  try {
+    while (!interrupted && (waiting.length > 0 || (wait && watch.live.length > 0))) {
+      if (waiting[0] && watch.live.length < maxJobs) {
+        progress.clear();
+        const job = await launch(waiting[0], options);
+        waiting.shift();
+        watch.add(job);
+        writeSubmission(job.submitted!.snapshot, job.submitted!.record);
+        console.error(`Submitted ${job.id} ${job.name}`);
+        console.log(job.folder);
+      } else {
+        const sightings = await watch.next();
+        ended.push(...sightings.filter((sighting) => !isLive(sighting)));
+        progress.show(sightings, `${watch.live.length} in flight, ${ended.length} ended, ${waiting.length} to submit`);
+      }
+    }
+    finished = !interrupted;
+  } finally {
+    stopListening();
+    progress.clear();
+    if (!finished) sayWhatIsLeft(watch.live, waiting, projectFlags);
+  }
+  return finished && (!wait || summarise(ended, projectFlags));
+}

@@ -1,0 +1,90 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { Problem } from '../../dsl/problem.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import {
+  parseRunStatus,
+  type PointStatus,
+  type RunStatus,
+  runStatusSchema,
+  statusFile,
+} from '../../dsl/schema/run-status.js';
+import { parsePlan, planFile } from '../../dsl/stored-plan.js';
+import type { SlurmJob } from './slurm.js';
+import { type Submission, writeSubmission } from './submission.js';
+
+/** A job of this project, whether `submit` or plain sbatch started it. */
+export interface Job {
+  readonly id: string;
+  /** The allocation's. */
+  readonly name: string;
+  /** The run folder, which a job makes when it starts. */
+  readonly folder: string;
+  /** When it was submitted or started, in Unix seconds. */
+  readonly since: number;
+  /** Left out for plain sbatch. */
+  readonly submitted?: { readonly snapshot: string; readonly output?: string; record: Submission };
+}
+
+export function runFolderName(id: string, name: string): string {
+  return `${id}-${name}`;
+}
+
+export function submittedJob(snapshot: string, record: Submission): Job {
+  const inRuns = (path: string): string => join(snapshot, '../..', path);
+  const output = record.output && inRuns(record.output);
+  const { jobId: id, name, submittedAt: since } = record;
+  return { id, name, since, folder: inRuns(record.folder), submitted: { snapshot, output, record } };
+}
+
+/** Slurm uses an id again in time, and clusters can share a folder, so the id alone proves nothing. */
+export function isSameJob(job: Job, found: SlurmJob): boolean {
+  const script = basename(found.script ?? '');
+  return found.name === (job.submitted?.record.jobName ?? job.name) || script === `${job.name}.sbatch`;
+}
+
+export function rememberEnd({ submitted }: Job, endState: string): void {
+  if (!submitted || submitted.record.endState === endState) return;
+  submitted.record = { ...submitted.record, endState };
+  try {
+    writeSubmission(submitted.snapshot, submitted.record);
+  } catch {
+    // Looking at jobs must work on a folder that is read-only or full.
+  }
+}
+
+const warned = new Set<string>();
+
+/** Reads a file that may not be there yet. A damaged one is reported once, and hides no other job. */
+export function readIfSound<T>(file: string, read: (text: string, file: string) => T): T | undefined {
+  if (!existsSync(file)) return undefined;
+  try {
+    return read(readFileSync(file, 'utf8'), file);
+  } catch (error) {
+    if (!(error instanceof Problem || (error as NodeJS.ErrnoException).syscall)) throw error;
+    if (!warned.has(file)) console.error(`${file} is ignored: ${(error as Error).message}`);
+    warned.add(file);
+    return undefined;
+  }
+}
+
+export function runStatusOf({ folder }: Pick<Job, 'folder'>): RunStatus | undefined {
+  return readIfSound(join(folder, statusFile), parseRunStatus);
+}
+
+/** The allocation as it was run, overrides included. */
+export function allocationOf({ submitted, folder }: Job): Allocation | undefined {
+  return readIfSound(join(submitted?.snapshot ?? folder, planFile), parsePlan)?.[0];
+}
+
+/** The points that have finished, as the client scripts list them. A job under srtctl keeps no other record. */
+export function outcomesOf({ folder }: Job): PointStatus[] {
+  const lines = readIfSound(join(folder, 'logs/outcomes.jsonl'), (text) => text.split('\n')) ?? [];
+  return lines.flatMap((line) => {
+    try {
+      return runStatusSchema.shape.points.element.parse(JSON.parse(line));
+    } catch {
+      return []; // The last line may be half written.
+    }
+  });
+}

@@ -1,0 +1,36 @@
+import { agenticPace } from '../../dsl/resolve/workload.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import type { Stage } from '../../dsl/schema/stage.js';
+
+/** Changes made at submission. Each leaves alone an allocation that it does not apply to. */
+export interface Overrides {
+  readonly evalOnly?: boolean;
+  readonly evalLimit?: number;
+  readonly agentxFast?: boolean;
+  readonly requirePower?: boolean;
+}
+
+function overriddenStage(stage: Stage, { evalLimit, agentxFast }: Overrides): Stage {
+  if (stage.kind === 'agentic' && agentxFast) return { ...stage, ...agenticPace(true) };
+  // The other frameworks fix their own cases.
+  if (stage.kind === 'eval' && stage.framework === 'lm-eval' && evalLimit) return { ...stage, limit: evalLimit };
+  return stage;
+}
+
+const isMeasured = ({ kind }: Stage): boolean => kind === 'fixedSeq' || kind === 'agentic';
+
+/** The allocation with only these stages, or nothing if there are none. Power is not sampled around evals alone. */
+export function withStages(allocation: Allocation, stages: readonly Stage[]): Allocation | undefined {
+  if (stages.length === 0) return undefined;
+  const power = stages.every(({ kind }) => kind === 'eval') ? undefined : allocation.power;
+  return { ...allocation, stages: [...stages], power };
+}
+
+export function overridden(allocation: Allocation, overrides: Overrides): Allocation | undefined {
+  const stages = allocation.stages
+    .filter(({ kind }) => kind === 'eval' || !overrides.evalOnly)
+    .map((stage) => overriddenStage(stage, overrides));
+  const required = overrides.requirePower && allocation.cluster.gpu && stages.some(isMeasured);
+  const power = required ? { intervalMs: 1000, ...allocation.power, required: true } : allocation.power;
+  return withStages({ ...allocation, power }, stages);
+}

@@ -1,0 +1,65 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { canonicalJson } from '../../dsl/data.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import type { PointStatus } from '../../dsl/schema/run-status.js';
+import type { Stage } from '../../dsl/schema/stage.js';
+import { allocationOf } from './job.js';
+import type { Sighting } from './observer.js';
+import { withStages } from './overrides.js';
+import { isLive } from './state.js';
+
+/**
+ * All that a stage's results depend on. Names do not count, nor does how the job was scheduled, since a longer time
+ * limit or an excluded node is the usual way to make a second try pass.
+ */
+function settingsOf(allocation: Allocation, stage: Stage): string {
+  const { name, benchmark, source, waivers, stages, slurm, cluster, power, ...rest } = allocation;
+  const { slurm: scheduling, unsourced, ...site } = cluster;
+  return canonicalJson({
+    ...rest,
+    site,
+    partition: slurm.partition ?? scheduling.partition,
+    srunOptions: { ...scheduling.srunOptions, ...slurm.srunOptions },
+    power: stage.kind === 'eval' ? undefined : power,
+    stage: { ...stage, conc: undefined },
+  });
+}
+
+/** A stage with no concurrencies counts as one point. */
+const pointsOf = (stage: Stage): readonly number[] => (stage.conc.length > 0 ? stage.conc : [0]);
+
+function hasPassed({ job, state, points }: Sighting, stage: Stage, conc: number): boolean {
+  if (stage.kind === 'custom') return state === 'passed';
+  const suite = stage.kind === 'eval' ? stage.suite : undefined;
+  const isKept = ({ file }: PointStatus): boolean => !file || existsSync(join(job.folder, 'logs', file));
+  return points.some(
+    (point) =>
+      point.stage === stage.kind &&
+      point.suite === suite &&
+      point.conc === conc &&
+      point.status === 'passed' &&
+      isKept(point),
+  );
+}
+
+/** Cuts allocations down to the points that no earlier job has passed, and that no live job is about to run. */
+export function remaining(allocations: readonly Allocation[], earlier: readonly Sighting[]): Allocation[] {
+  const covered = new Map<string, Set<number>>();
+  for (const sighting of earlier) {
+    const ran = allocationOf(sighting.job);
+    for (const stage of ran?.stages ?? []) {
+      const settings = settingsOf(ran!, stage);
+      const done = pointsOf(stage).filter((conc) => isLive(sighting) || hasPassed(sighting, stage, conc));
+      covered.set(settings, new Set([...(covered.get(settings) ?? []), ...done]));
+    }
+  }
+  return allocations.flatMap((allocation) => {
+    const stages = allocation.stages.flatMap((stage) => {
+      const done = covered.get(settingsOf(allocation, stage));
+      const left = pointsOf(stage).filter((conc) => !done?.has(conc));
+      return left.length > 0 ? { ...stage, conc: stage.conc.filter((conc) => left.includes(conc)) } : [];
+    });
+    return withStages(allocation, stages) ?? [];
+  });
+}

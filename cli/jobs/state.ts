@@ -1,0 +1,51 @@
+/** Weighs what a job wrote against what Slurm says. */
+import type { PointStatus, RunStatus } from '../../dsl/schema/run-status.js';
+import { hasEnded } from './slurm.js';
+
+/** `unknown`: it left no verdict, and Slurm has none either. */
+export type State = 'pending' | RunStatus['state'] | 'unknown';
+
+export interface Verdict {
+  readonly state: State;
+  /** Why it waits, what it is doing, or why it failed. */
+  readonly detail: string;
+}
+
+export interface Evidence {
+  readonly slurm?: { readonly state: string; readonly reason?: string };
+  readonly status?: RunStatus;
+  /** srtctl writes no status file, so its exit status is all there is. */
+  readonly viaSrtctl?: boolean;
+}
+
+export const isLive = ({ state }: Verdict): boolean => state === 'pending' || state === 'running';
+
+export function pointName({ stage, suite, conc }: Pick<PointStatus, 'stage' | 'suite' | 'conc'>): string {
+  return `${suite ?? stage} at concurrency ${conc}`;
+}
+
+function ownVerdict({ state, failure }: RunStatus): Verdict {
+  const blame = failure?.fault === 'node' ? ` (a fault of ${failure.node ?? 'the node'})` : '';
+  return { state, detail: failure ? `${failure.cause.split('\n')[0]}${blame}` : '' };
+}
+
+export function verdictOf({ slurm, status, viaSrtctl }: Evidence): Verdict {
+  if (slurm?.state === 'PENDING')
+    return { state: 'pending', detail: slurm.reason === 'None' ? '' : (slurm.reason ?? '') };
+  if (slurm && !hasEnded(slurm.state)) {
+    const ending = slurm.state === 'COMPLETING' || (status && status.state !== 'running');
+    const own = ending ? 'ending' : (status?.phases.at(-1)?.name ?? '');
+    return { state: 'running', detail: ending || slurm.state === 'RUNNING' ? own : slurm.state };
+  }
+  const concluded = status && status.state !== 'running';
+  // Green needs both: a job can write `passed`, and still lose a node before it exits.
+  if (concluded && (status.state !== 'passed' || !slurm || slurm.state === 'COMPLETED')) return ownVerdict(status);
+  if (!slurm) return { state: 'unknown', detail: 'It left no verdict, and Slurm has no record of it.' };
+  if (slurm.state === 'COMPLETED') {
+    return viaSrtctl
+      ? { state: 'passed', detail: '' }
+      : { state: 'unknown', detail: 'It completed, but left no verdict.' };
+  }
+  const states: Record<string, State> = { CANCELLED: 'cancelled', TIMEOUT: 'timeout' };
+  return { state: states[slurm.state] ?? 'failed', detail: `Slurm reports ${slurm.state}.` };
+}

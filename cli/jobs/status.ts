@@ -1,0 +1,47 @@
+import { groupBy } from '../../dsl/data.js';
+import { textTable } from '../table.js';
+import { findJobs } from './find-jobs.js';
+import type { Sighting } from './observer.js';
+import { clock } from './progress.js';
+import { isLive } from './state.js';
+
+function secondsOf({ status, state }: Sighting): number | undefined {
+  const end = status?.endedAt ?? (state === 'running' ? Date.now() / 1000 : undefined);
+  return status && end !== undefined ? end - status.startedAt : undefined;
+}
+
+function row(sighting: Sighting): string[] {
+  const { job, state, detail, points, status } = sighting;
+  const passed = points.filter((point) => point.status === 'passed').length;
+  const seconds = secondsOf(sighting);
+  const count = status ? `${passed}/${points.length}` : points.length > 0 ? String(passed) : '';
+  return [job.id, job.name, state, count, seconds === undefined ? '' : clock(seconds), detail];
+}
+
+/** With nothing named, it shows the live jobs and the latest of each allocation. */
+export async function showStatus(
+  wanted: readonly string[],
+  { out, json }: { out: string; json?: boolean },
+): Promise<void> {
+  const { found, trouble } = await findJobs(out, wanted);
+  if (trouble) console.error(`${trouble.message}\nShowing only what the jobs have written.`);
+  const latest = new Set([...groupBy(found, ({ job }) => job.name).values()].map((runs) => runs.at(-1)));
+  const shown = wanted.length > 0 ? found : found.filter((each) => isLive(each) || latest.has(each));
+  if (json) {
+    const described = shown.map(({ job: { id, name, folder }, state, detail, slurmState, points, status }) => ({
+      jobId: id,
+      name,
+      state,
+      detail,
+      slurmState,
+      folder,
+      points,
+      failure: status?.failure,
+    }));
+    console.log(JSON.stringify(described, null, 2));
+  } else if (shown.length === 0) {
+    console.error('This project has no jobs yet. `benchsmith submit` starts some.');
+  } else {
+    console.log(textTable(['Job', 'Name', 'State', 'Passed', 'Time', 'Detail'], shown.map(row)));
+  }
+}

@@ -1,0 +1,42 @@
+/** The record of one submitted job, kept in its snapshot. */
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { parse } from '../../dsl/schema/parse.js';
+import { parseVersioned } from '../../dsl/stored-plan.js';
+
+/** Inside a runs folder. It is hidden so that `runs/*` names only runs. */
+export const snapshotsFolder = '.submitted';
+export const submissionFile = 'submission.json';
+const version = 1;
+
+const submissionSchema = z.object({
+  version: z.literal(version),
+  jobId: z.string().regex(/^\d+$/),
+  /** The allocation's name, and the name that Slurm was given. */
+  name: z.string(),
+  jobName: z.string(),
+  via: z.enum(['sbatch', 'srtctl']),
+  /** Unix seconds. */
+  submittedAt: z.number(),
+  /** The run folder and the job's output, relative to the runs folder. */
+  folder: z.string(),
+  output: z.string().optional(),
+  /** The options of `submit` that made the snapshot differ from the generated files. */
+  overrides: z.record(z.string(), z.union([z.boolean(), z.number()])),
+  /** Slurm's last word, kept because a site with no accounting soon forgets it. */
+  endState: z.string().optional(),
+});
+
+export type Submission = Omit<z.infer<typeof submissionSchema>, 'version'>;
+
+export function readSubmission(snapshot: string): Submission {
+  const file = join(snapshot, submissionFile);
+  return parse(submissionSchema, parseVersioned(readFileSync(file, 'utf8'), file, version), 'submission', { file });
+}
+
+export function writeSubmission(snapshot: string, submission: Submission): void {
+  const file = join(snapshot, submissionFile);
+  writeFileSync(`${file}.${process.pid}`, `${JSON.stringify({ version, ...submission }, null, 2)}\n`);
+  renameSync(`${file}.${process.pid}`, file);
+}

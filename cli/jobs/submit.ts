@@ -1,0 +1,107 @@
+import { gpuHours, workerGpus } from '../../dsl/allocation.js';
+import { sum } from '../../dsl/data.js';
+import { place } from '../../dsl/placement/place.js';
+import { Problem } from '../../dsl/problem.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import { renderAllocation } from '../../generators/index.js';
+import { quote } from '../../generators/quote.js';
+import type { GenerateOptions } from '../generate/generate.js';
+import { describeStage } from '../inspect/summary.js';
+import { plural, textTable } from '../table.js';
+import { choose, currentAllocations } from './choose.js';
+import { dispatch, type DispatchOptions } from './dispatch.js';
+import { findJobs } from './find-jobs.js';
+import { launchers } from './launchers.js';
+import { overridden, type Overrides } from './overrides.js';
+import { remaining } from './resume.js';
+import { discard, type Snapshot, takeSnapshot } from './snapshot.js';
+
+export interface SubmitOptions
+  extends
+    Overrides,
+    Pick<GenerateOptions, 'recipes' | 'out' | 'srtLayout'>,
+    Pick<DispatchOptions, 'via' | 'jobName' | 'maxJobs' | 'wait'> {
+  readonly dryRun?: boolean;
+  readonly resume?: boolean;
+}
+
+function costOf(allocations: readonly Allocation[]): string {
+  const rows = allocations.map((each) => [
+    each.name,
+    each.cluster.name,
+    place(each).nodes,
+    workerGpus(each),
+    each.stages.map(describeStage).join(', '),
+    each.slurm.timeLimit,
+    Math.ceil(gpuHours(each)),
+  ]);
+  const nodes = plural(sum(allocations.map((each) => place(each).nodes)), 'node');
+  const hours = plural(Math.ceil(sum(allocations.map(gpuHours))), 'GPU-hour');
+  const table = textTable(['Allocation', 'Cluster', 'Nodes', 'GPUs', 'Stages', 'Limit', 'GPU-hours'], rows);
+  return `${table}\n${plural(allocations.length, 'job')} on ${nodes} in all: at most ${hours}.`;
+}
+
+function requireTarget(allocation: Allocation, via: SubmitOptions['via']): void {
+  const { files, findings } = renderAllocation(allocation);
+  if (files.some(({ path }) => path.endsWith(`.${launchers[via].extension}`))) return;
+  const remedy = files.length > 0 ? ` Use --via ${via === 'sbatch' ? 'srtctl' : 'sbatch'}, or leave it out.` : '';
+  const reasons = findings.map(({ message }) => message).join(' ');
+  throw new Problem('unsupported', `${allocation.name} cannot go through ${via}. ${reasons}${remedy}`);
+}
+
+/** Slurm would take another cluster's jobs as readily as its own. */
+function requireOneCluster(allocations: readonly Allocation[]): void {
+  const names = [...new Set(allocations.map(({ cluster }) => cluster.name))];
+  if (names.length < 2) return;
+  throw new Problem(
+    'several-clusters',
+    `These allocations are for ${names.join(', ')}, but jobs go to the cluster that you are on. ` +
+      `Choose one with a pattern such as '${names[0]}/*'.`,
+  );
+}
+
+async function unfinished(allocations: readonly Allocation[], out: string, dryRun = false): Promise<Allocation[]> {
+  const { found, trouble } = await findJobs(out, []);
+  // Without Slurm's answer, a job that is still queued would be submitted twice.
+  if (trouble && !dryRun) throw trouble;
+  return remaining(allocations, found);
+}
+
+/** Returns whether every job was submitted and, with `wait`, passed. */
+export async function submit(patterns: readonly string[], options: SubmitOptions): Promise<boolean> {
+  const { out, dryRun, resume, evalOnly, evalLimit, agentxFast, requirePower } = options;
+  const chosen = choose(await currentAllocations(options), patterns).flatMap((each) => overridden(each, options) ?? []);
+  if (chosen.length === 0) {
+    throw new Problem(
+      'no-such-allocation',
+      `There is no ${evalOnly ? 'eval among the chosen allocations' : 'allocation'} to submit.`,
+    );
+  }
+  const allocations = resume ? await unfinished(chosen, out, dryRun) : chosen;
+  if (allocations.length === 0) {
+    console.error('Nothing to submit: every point has passed, or is in a job that has not ended.');
+    return true;
+  }
+  if (dryRun) {
+    console.log(costOf(allocations));
+    return true;
+  }
+  requireOneCluster(allocations);
+  for (const allocation of allocations) requireTarget(allocation, options.via);
+  console.error(costOf(allocations));
+
+  const given = Object.entries({ resume, evalOnly, evalLimit, agentxFast, requirePower });
+  const overrides = Object.fromEntries(given.flatMap(([name, value]) => (value ? [[name, value]] : [])));
+  const waiting: Snapshot[] = [];
+  try {
+    // All are taken first, so that a job held back by the limit still runs what was checked.
+    for (const allocation of allocations) waiting.push(takeSnapshot(allocation, out));
+    return await dispatch(waiting, {
+      ...options,
+      overrides,
+      projectFlags: out === 'generated' ? '' : ` --out ${quote(out)}`,
+    });
+  } finally {
+    waiting.forEach(discard);
+  }
+}

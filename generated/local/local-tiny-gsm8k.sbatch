@@ -1,0 +1,95 @@
+#!/bin/bash
+# Generated from recipes/local.ts. Do not edit: change that file and run `npm run generate`.
+#SBATCH --job-name=local-tiny-gsm8k
+#SBATCH --nodes=1
+#SBATCH --ntasks-per-node=1
+#SBATCH --time=00:30:00
+#SBATCH --signal=B:USR1@30
+#SBATCH --no-requeue
+set -eo pipefail
+
+# Slurm runs a copy of this file, so ask it where the original is.
+script=$(scontrol show job "${SLURM_JOB_ID}" | sed -n 's/^ *Command=//p')
+script=$(readlink -m "${script%%$'\n'*}")
+# shellcheck source=/dev/null
+source "${script%/*/*}/runtime/job/job.sh"
+
+begin_job "${script}" \
+  --name local-tiny-gsm8k \
+  --runs "${JOB_PROJECT}/runs" \
+  --containers none \
+  --ready-seconds 3600 \
+  --open-files 1036
+
+node 0 --runs 'agg,client' --ports 8000 --worker
+check_nodes --weights "${JOB_PROJECT}/.cache/tiny/model.gguf"
+
+agg_env=(
+  "HEAD_NODE_IP=${NODE_IP[0]}"
+)
+agg_args=(
+  --model "${JOB_PROJECT}/.cache/tiny/model.gguf"
+  --host 0.0.0.0
+  --metrics
+  --alias tiny-random
+  --ctx-size 8192
+  --no-cache-prompt
+  --parallel 4
+  --threads 1
+)
+
+phase workers
+start agg_w0 --group agg --node 0 \
+  "${agg_env[@]}" \
+  llama-server \
+  --port 8000 \
+  "${agg_args[@]}"
+probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+
+client_env=(
+  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=llamacpp
+  SRT_GPUS_PER_NODE=0
+  "SRT_WORKER_NODES=${NODE_NAME[0]}"
+  "SRT_AGG_IPS=${NODE_IP[0]}"
+  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:8000"
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:8000/metrics"
+  BENCHMARK_NAME=local-tiny
+  EXP_NAME=tiny_128_128
+  MODEL=tiny-random
+  MODEL_PREFIX=tiny
+  PRECISION=fp32
+  FRAMEWORK=llamacpp
+  IMAGE=
+  RUNNER_TYPE=local
+  SPEC_DECODING=none
+  IS_MULTINODE=false
+  DISAGG=false
+  TP=1
+  EP_SIZE=1
+  DP_ATTENTION=false
+  PREFILL_GPUS=1
+  DECODE_GPUS=0
+  ISL=128
+  OSL=128
+  EVAL_FRAMEWORK=lm-eval
+  EVAL_SUITE=gsm8k
+  EVAL_CONC=4
+  EVAL_THRESHOLD=ungated
+  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  EVAL_LIMIT=all
+  EVAL_MAX_MODEL_LEN=2048
+  EVAL_MAX_TOKENS=1024
+  "EVAL_DATASET=${JOB_PROJECT}/.cache/tiny/made-up-questions"
+  LM_EVAL_VERSION=0.4.13
+  INFERENCEX_DIR=none
+  "LOG_DIR=${JOB_LOGS}"
+  'WORKER_PROBES=[]'
+  DRAIN_SECONDS=300
+)
+stage eval-gsm8k --node 0 "${client_env[@]}" \
+  bash "${JOB_RUNTIME}/srt_eval.sh"
+
+end_job
