@@ -33,7 +33,7 @@ fail_step() {
 }
 
 log_tail() {
-  tail -c 16000 "${RUN}/$1" | tr -d '\0' | tail -n 30
+  tail -c 16000 "${RUN_DIR}/$1" | tr -d '\0' | tail -n 30
 }
 
 finish() {
@@ -45,8 +45,8 @@ finish() {
   record phase teardown "${failure[@]}"
   stop_everything
   release_lock
-  timeout 5 rm -rf "${SCRATCH}"
-  ((${#SECRETS[@]} == 0)) || "${PYTHON[@]}" job.redact
+  timeout 5 rm -rf "${RUN_SCRATCH}"
+  ((${#SECRET_NAMES[@]} == 0)) || "${HOST_PYTHON[@]}" job.redact
   show_logs
   summary=$(record end "${state}") || PASSED=false
   say "${summary}"
@@ -66,7 +66,7 @@ find_cause() {
   elif [[ "${signal}" == TERM || "${job}" =~ JobState=(CANCELLED|COMPLETING|PREEMPTED) ]]; then
     state=cancelled failure=('--cause=The job was cancelled.' --fault=none)
   elif ((${#failure[@]} == 0)); then
-    failure=("--cause=The script stopped with code $1: $(tail -n 1 "${RUN}/job.log")")
+    failure=("--cause=The script stopped with code $1: $(tail -n 1 "${RUN_DIR}/job.log")")
   fi
   [[ "${state}" == failed ]] || failure_log=''
 }
@@ -102,7 +102,7 @@ outwait() {
 
 show_logs() {
   local warnings
-  warnings=$(head -qn 3 "${RUN}"/logs/*.out 2>/dev/null | sed -n 's/^benchsmith: \(Warning: \)/\1/p' | sort -u)
+  warnings=$(head -qn 3 "${RUN_DIR}"/logs/*.out 2>/dev/null | sed -n 's/^benchsmith: \(Warning: \)/\1/p' | sort -u)
   [[ -z "${warnings}" ]] || say "${warnings}"
   [[ -n "${failure_log}" ]] || return
   say "The end of ${failure_log}:"$'\n'"$(log_tail "${failure_log}")"

@@ -13,16 +13,16 @@ power_of() {
 
 # sample_power INTERVAL_MS [--required]
 sample_power() {
-  local index name folder=${RUN}/logs/power
+  local index name folder=${RUN_DIR}/logs/power
   mkdir -p "${folder}/windows"
   POWER_ENV=("SRT_MEASUREMENT_WINDOW_DIR=${JOB_LOGS}/power/windows")
-  "${PYTHON[@]}" job.power begin "$@" "${power_devices[@]}"
+  "${HOST_PYTHON[@]}" job.power begin "$@" "${power_devices[@]}"
   for index in "${!power_tools[@]}"; do
     name=power_${index}
     srun --overlap --export=ALL --job-name="${name}" --nodes=1 --ntasks=1 --nodelist="${NODE_NAME[index]}" \
       ${SLURM_HET_SIZE:+"--het-group=${NODE_COMPONENT[index]}"} \
-      "${PYTHON[@]}" job.power_sampler "${power_tools[index]}" "$1" \
-      </dev/null >>"${folder}/samples.csv" 2>"${RUN}/logs/${name}.out" 3>&- &
+      "${HOST_PYTHON[@]}" job.power_sampler "${power_tools[index]}" "$1" \
+      </dev/null >>"${folder}/samples.csv" 2>"${RUN_DIR}/logs/${name}.out" 3>&- &
     [[ "$2" == --required ]] || continue
     STEP_PID["${name}"]=$! STEP_ROLE["${name}"]=power STEP_NODE["${name}"]=${NODE_NAME[index]}
   done

@@ -3,21 +3,21 @@
 # shellcheck disable=SC2034 # Upper-case variables are shared with the library's other files.
 
 declare -gA GROUP_IMAGE=()
-MOUNTS=() mount_sources=()
+CONTAINER_MOUNTS=() mount_sources=()
 
 # keep_images FOLDER --arch ARCH [--gpu VENDOR]
 keep_images() {
-  images=$1 ARCH=$3 GPU_VENDOR=$5
+  images=$1 IMAGE_ARCH=$3 GPU_VENDOR=$5
   # A folder that cannot be made is a problem only if an image has to be imported.
   mkdir -p "${images}" || true
-  add_mount "${RUN}/logs" "${JOB_LOGS}"
-  add_mount "${RUN}/files/runtime" "${JOB_RUNTIME}" ro
+  add_mount "${RUN_DIR}/logs" "${JOB_LOGS}"
+  add_mount "${RUN_DIR}/files/runtime" "${JOB_RUNTIME}" ro
 }
 
 # add_mount HOST_PATH CONTAINER_PATH [ro]
 add_mount() {
   [[ "$1" != *[,:]* ]] || fail "A container cannot mount $1. Move it to a path with no comma or colon."
-  MOUNTS+=("$1:$2${3:+:$3}")
+  CONTAINER_MOUNTS+=("$1:$2${3:+:$3}")
   mount_sources+=("$1")
 }
 
@@ -31,7 +31,7 @@ image() {
 need_for_containers() {
   local path group
   ((${#GROUP_IMAGE[@]})) || return 0
-  need "$1" arch "${ARCH}"
+  need "$1" arch "${IMAGE_ARCH}"
   for path in "${mount_sources[@]}"; do need "$1" path "${path}"; done
   for group in ${2//,/ }; do
     [[ "${GROUP_IMAGE[${group}]}" != /* ]] || need "$1" image "${GROUP_IMAGE[${group}]}"
@@ -50,7 +50,7 @@ import_images() {
       # The digest tells apart references that differ only in punctuation.
       digest=$(sha256sum <<<"${reference}")
       name=${reference//[^A-Za-z0-9._-]/_}
-      files[${reference}]=${images}/${name:0:150}-${digest:0:8}-${ARCH}.${IMAGE_EXTENSION}
+      files[${reference}]=${images}/${name:0:150}-${digest:0:8}-${IMAGE_ARCH}.${IMAGE_EXTENSION}
       import_once "${reference}" "${files[${reference}]}"
     fi
     GROUP_IMAGE[${group}]=${files[${reference}]}
@@ -66,7 +66,7 @@ import_once() {
     say "Importing $1"
     import_image "$1" "${private}"
     if ((EXIT_CODE != 0)) || ! is_sound_image "${private}"; then
-      fail_with_log import "Could not import the image $1 for ${ARCH}." --node="${NODE_NAME[0]}"
+      fail_with_log import "Could not import the image $1 for ${IMAGE_ARCH}." --node="${NODE_NAME[0]}"
     fi
     mv -fT "${private}" "$2"
   fi

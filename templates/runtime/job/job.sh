@@ -17,7 +17,7 @@ done
 begin_job() {
   local script=$1 name runs containers file
   local -a inputs=()
-  SRUN_OPTIONS=() SECRETS=()
+  SRUN_OPTIONS=() SECRET_NAMES=()
   shift
   while (($#)); do
     case $1 in
@@ -27,7 +27,7 @@ begin_job() {
       --ready-seconds) READY_SECONDS=$2 ;;
       --open-files) OPEN_FILES=$2 ;;
       --srun) SRUN_OPTIONS+=("$2") ;;
-      --secret) SECRETS+=("$2") ;;
+      --secret) SECRET_NAMES+=("$2") ;;
       --input) inputs+=("$2") ;;
     esac
     shift 2
@@ -39,25 +39,25 @@ begin_job() {
   record begin "${name}" "${GENERATED}/plan.json" "${NODE_NAME[@]}"
   exec 3>&1 >>job.log 2>&1
   catch_every_ending
-  say "Job ${SLURM_JOB_ID} on ${NODE_NAME[*]} writes to ${RUN}"
+  say "Job ${SLURM_JOB_ID} on ${NODE_NAME[*]} writes to ${RUN_DIR}"
   refuse_changed_inputs "${script}" "${inputs[@]}"
-  for name in "${SECRETS[@]}"; do
+  for name in "${SECRET_NAMES[@]}"; do
     [[ -n "${!name}" ]] || say "Warning: ${name} is not set. Export it before submitting."
   done
   # shellcheck source=/dev/null
-  source "${RUN}/files/runtime/job/containers/${containers}.sh"
+  source "${RUN_DIR}/files/runtime/job/containers/${containers}.sh"
 }
 
 # The job runs from copies, so that editing the checkout cannot change it midway.
 make_run_folder() {
-  RUN=$1 SCRATCH=$1/logs/.scratch
+  RUN_DIR=$1 RUN_SCRATCH=$1/logs/.scratch
   # Job ids start again when a cluster is rebuilt, and an earlier job's results must not pass for this one's.
-  [[ ! -e "${RUN}" ]] || mv -T "${RUN}" "${RUN}.$(date -r "${RUN}" +%s)"
-  mkdir -p "${RUN}/files" "${SCRATCH}"
-  cp -R "${GENERATED}/runtime" "${RUN}/files/"
-  : >"${RUN}/logs/outcomes.jsonl"
-  cd "${RUN}" || exit
-  PYTHON=(env "PYTHONPATH=${RUN}/files/runtime" "BENCHSMITH_SECRETS=${SECRETS[*]}" python3 -BS -m)
+  [[ ! -e "${RUN_DIR}" ]] || mv -T "${RUN_DIR}" "${RUN_DIR}.$(date -r "${RUN_DIR}" +%s)"
+  mkdir -p "${RUN_DIR}/files" "${RUN_SCRATCH}"
+  cp -R "${GENERATED}/runtime" "${RUN_DIR}/files/"
+  : >"${RUN_DIR}/logs/outcomes.jsonl"
+  cd "${RUN_DIR}" || exit
+  HOST_PYTHON=(env "PYTHONPATH=${RUN_DIR}/files/runtime" "BENCHSMITH_SECRETS=${SECRET_NAMES[*]}" python3 -BS -m)
 }
 
 # Slurm keeps the script as it was submitted, but not the files beside it.
@@ -84,7 +84,7 @@ say() {
 
 without_secrets() {
   local text=$1 name value
-  for name in "${SECRETS[@]}"; do
+  for name in "${SECRET_NAMES[@]}"; do
     value=${!name}
     ((${#value} < 8)) || text=${text//"${value}"/***}
   done
@@ -92,7 +92,7 @@ without_secrets() {
 }
 
 record() {
-  "${PYTHON[@]}" job.record "$@"
+  "${HOST_PYTHON[@]}" job.record "$@"
 }
 
 phase() {
@@ -102,7 +102,7 @@ phase() {
 
 # write_file NAME LINE...
 write_file() {
-  printf '%s\n' "${@:2}" >"${RUN}/logs/$1"
+  printf '%s\n' "${@:2}" >"${RUN_DIR}/logs/$1"
 }
 
 # The only way for a job to end green.

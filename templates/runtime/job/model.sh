@@ -11,12 +11,12 @@ fetch_model() {
     cache=$2
     shift 2
   else
-    cache=$(env "$@" "${PYTHON[@]}" job.hub cache)
+    cache=$(env "$@" "${HOST_PYTHON[@]}" job.hub cache)
   fi
-  "${PYTHON[@]}" job.hub has "${id}" "${cache}" && return
+  "${HOST_PYTHON[@]}" job.hub has "${id}" "${cache}" && return
   mkdir -p "${cache}"
   take_lock "${cache}/.${id//\//--}.lock"
-  if ! "${PYTHON[@]}" job.hub has "${id}" "${cache}"; then
+  if ! "${HOST_PYTHON[@]}" job.hub has "${id}" "${cache}"; then
     say "Downloading ${id} to ${cache}"
     run download --group "${group}" --node "${node}" "$@" HF_HUB_OFFLINE=0 "PYTHONPATH=${JOB_RUNTIME}" \
       python3 -B -m job.hub download "${id}"

@@ -56,14 +56,14 @@ check_nodes() {
     # A node that hangs, as on a stale mount, gives no report and is named for that.
     timeout 300 srun --overlap --export=ALL --job-name=nodes ${SLURM_HET_SIZE:+"--het-group=${component}"} \
       --nodes="${sizes[component]}" --ntasks="${sizes[component]}" --ntasks-per-node=1 --kill-on-bad-exit=0 --wait=0 \
-      "${PYTHON[@]}" job.node "${needs[@]}" </dev/null >>"${RUN}/logs/nodes.out" 2>&1 &
+      "${HOST_PYTHON[@]}" job.node "${needs[@]}" </dev/null >>"${RUN_DIR}/logs/nodes.out" 2>&1 &
     checks+=($!)
   done
   wait "${checks[@]}" || true
-  if "${PYTHON[@]}" job.survey "${RUN}/logs/nodes.out" "${NODE_NAME[@]}" >"${SCRATCH}/survey"; then
-    mapfile -t NODE_IP <"${SCRATCH}/survey"
+  if "${HOST_PYTHON[@]}" job.survey "${RUN_DIR}/logs/nodes.out" "${NODE_NAME[@]}" >"${RUN_SCRATCH}/survey"; then
+    mapfile -t NODE_IP <"${RUN_SCRATCH}/survey"
   else
-    mapfile -t report <"${SCRATCH}/survey"
+    mapfile -t report <"${RUN_SCRATCH}/survey"
     fail_with_log nodes "${report[@]}"
   fi
 }

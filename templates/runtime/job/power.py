@@ -6,7 +6,6 @@ import argparse
 import json
 import sys
 import time
-from pathlib import Path
 
 from job.outcomes import LOGS, Point, describe, match
 from job.power_gate import problem_with, sample_times
@@ -43,13 +42,11 @@ def await_samples(seconds: float) -> list[str]:
 
 
 def window_of(point: Point) -> tuple[float, float] | None:
-    for file in (LOGS / point.get("file", ""), FOLDER / "windows" / Path(point.get("file", "")).name):
-        try:
-            times = json.loads(file.read_bytes())
-            return float(times["benchmark_start_time_unix"]), float(times["benchmark_end_time_unix"])
-        except (OSError, ValueError, KeyError, TypeError):
-            continue
-    return None
+    try:
+        result = json.loads((LOGS / point["file"]).read_bytes())
+        return float(result["benchmark_start_time_unix"]), float(result["benchmark_end_time_unix"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
 
 
 def end() -> None:

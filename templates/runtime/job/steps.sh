@@ -52,7 +52,7 @@ prepare_step() {
   IFS=' '
   # The command travels as one word, because srun reads a lone ":" among its arguments as the start of another step.
   step=(srun --overlap --export=ALL --kill-on-bad-exit=1 --job-name="${name}" --ntasks="${#hosts[@]}" "${options[@]}"
-    ${SLURM_HET_SIZE:+"--het-group=${NODE_COMPONENT[indices[0]]}"} "${SRUN_OPTIONS[@]}" "${CONTAINER[@]}"
+    ${SLURM_HET_SIZE:+"--het-group=${NODE_COMPONENT[indices[0]]}"} "${SRUN_OPTIONS[@]}" "${CONTAINER_WORDS[@]}"
     bash -c "exec ${task[*]@Q}")
 }
 
@@ -60,11 +60,11 @@ prepare_step() {
 start() {
   local -a step fatal=()
   prepare_step "$@"
-  : >"${RUN}/logs/$1.out"
-  "${step[@]}" </dev/null >>"${RUN}/logs/$1.out" 2>&1 3>&- &
+  : >"${RUN_DIR}/logs/$1.out"
+  "${step[@]}" </dev/null >>"${RUN_DIR}/logs/$1.out" 2>&1 3>&- &
   STEP_PID["$1"]=$!
   ((${#fatal[@]})) || return 0
-  "${PYTHON[@]}" job.fatal_log "${RUN}/logs/$1.out" "${fatal[@]}" >"${SCRATCH}/$1.fatal" 2>&1 3>&- &
+  "${HOST_PYTHON[@]}" job.fatal_log "${RUN_DIR}/logs/$1.out" "${fatal[@]}" >"${RUN_SCRATCH}/$1.fatal" 2>&1 3>&- &
   LOG_WATCHER["$1"]=$!
 }
 
@@ -72,7 +72,7 @@ start() {
 run() {
   local -a step fatal=()
   prepare_step "$@"
-  await "${RUN}/logs/$1.out" "${step[@]}"
+  await "${RUN_DIR}/logs/$1.out" "${step[@]}"
   ((EXIT_CODE == 0)) || fail_step "$1" "exited with code ${EXIT_CODE}" --exit-code="${EXIT_CODE}"
 }
 

@@ -24,7 +24,7 @@ supervise() {
     fail_step "${name}" "exited with code ${status}" --exit-code="${status}"
   done
   for name in "${!LOG_WATCHER[@]}"; do
-    is_running "${LOG_WATCHER[${name}]}" || fail_step "${name}" "logged a fatal error: $(<"${SCRATCH}/${name}.fatal")"
+    is_running "${LOG_WATCHER[${name}]}" || fail_step "${name}" "logged a fatal error: $(<"${RUN_SCRATCH}/${name}.fatal")"
   done
   ((SECONDS < next_chores)) || do_chores
 }
@@ -33,7 +33,7 @@ do_chores() {
   local outcomes
   next_chores=$((SECONDS + 2))
   refresh_lock
-  outcomes=$(<"${RUN}/logs/outcomes.jsonl")
+  outcomes=$(<"${RUN_DIR}/logs/outcomes.jsonl")
   [[ "${outcomes}" == "${recorded_outcomes}" ]] || record points
   recorded_outcomes=${outcomes}
 }
@@ -64,7 +64,7 @@ await() {
 
 # check MODULE ARGUMENT...: runs one of the library's Python checks, whose last line is the cause if it fails.
 check() {
-  : >"${SCRATCH}/check"
-  await "${SCRATCH}/check" "${PYTHON[@]}" "$@"
-  ((EXIT_CODE == 0)) || fail "$(tail -n 1 "${SCRATCH}/check")"
+  : >"${RUN_SCRATCH}/check"
+  await "${RUN_SCRATCH}/check" "${HOST_PYTHON[@]}" "$@"
+  ((EXIT_CODE == 0)) || fail "$(tail -n 1 "${RUN_SCRATCH}/check")"
 }

@@ -16,19 +16,19 @@ import_image() {
   local -A names=([x86_64]=amd64 [aarch64]=arm64)
   local uri=${1/'#'//}
   [[ "${uri}" == *://* ]] || uri=docker://${uri}
-  await "${RUN}/logs/import.out" apptainer build --arch "${names[${ARCH}]}" "$2" "${uri}"
+  await "${RUN_DIR}/logs/import.out" apptainer build --arch "${names[${IMAGE_ARCH}]}" "$2" "${uri}"
 }
 
-# container_for IMAGE [root]: sets CONTAINER to what goes between srun's own options and the command.
+# container_for IMAGE [root]: sets CONTAINER_WORDS to what goes between srun's own options and the command.
 container_for() {
   local IFS=,
   # The user's real home would bring its own Python packages, and engines need one that can hold their caches.
-  mkdir -p "${SCRATCH}/home"
-  CONTAINER=(apptainer exec --writable-tmpfs --no-eval --home "${SCRATCH}/home:/benchsmith-home" --no-mount cwd)
-  CONTAINER+=(--pwd "${JOB_LOGS}" --bind "${MOUNTS[*]}")
+  mkdir -p "${RUN_SCRATCH}/home"
+  CONTAINER_WORDS=(apptainer exec --writable-tmpfs --no-eval --home "${RUN_SCRATCH}/home:/benchsmith-home" --no-mount cwd)
+  CONTAINER_WORDS+=(--pwd "${JOB_LOGS}" --bind "${CONTAINER_MOUNTS[*]}")
   case ${GPU_VENDOR} in
-    nvidia) CONTAINER+=(--nv) ;;
-    amd) CONTAINER+=(--rocm) ;;
+    nvidia) CONTAINER_WORDS+=(--nv) ;;
+    amd) CONTAINER_WORDS+=(--rocm) ;;
   esac
-  CONTAINER+=(${2:+--fakeroot} "$1")
+  CONTAINER_WORDS+=(${2:+--fakeroot} "$1")
 }

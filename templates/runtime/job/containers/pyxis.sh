@@ -29,15 +29,15 @@ enroot_uri() {
 
 # import_image REFERENCE FILE
 import_image() {
-  await "${RUN}/logs/import.out" enroot import --arch "${ARCH}" --output "$2" "$(enroot_uri "$1")"
+  await "${RUN_DIR}/logs/import.out" enroot import --arch "${IMAGE_ARCH}" --output "$2" "$(enroot_uri "$1")"
 }
 
-# container_for IMAGE [root]: sets CONTAINER to what goes between srun's own options and the command.
+# container_for IMAGE [root]: sets CONTAINER_WORDS to what goes between srun's own options and the command.
 container_for() {
   local IFS=,
-  CONTAINER=(--container-image="$1" --container-mounts="${MOUNTS[*]}" --no-container-entrypoint --no-container-mount-home)
+  CONTAINER_WORDS=(--container-image="$1" --container-mounts="${CONTAINER_MOUNTS[*]}" --no-container-entrypoint --no-container-mount-home)
   # Root inside is the user outside, so nothing that it writes is owned by root.
-  [[ -z "$2" ]] || CONTAINER+=(--container-remap-root --container-writable)
+  [[ -z "$2" ]] || CONTAINER_WORDS+=(--container-remap-root --container-writable)
   # A variable that the image sets would otherwise beat the submitter's.
-  ((${#SECRETS[@]} == 0)) || CONTAINER+=(--container-env="${SECRETS[*]}")
+  ((${#SECRET_NAMES[@]} == 0)) || CONTAINER_WORDS+=(--container-env="${SECRET_NAMES[*]}")
 }
