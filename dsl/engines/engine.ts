@@ -71,6 +71,8 @@ export interface Engine {
   readonly options: readonly string[];
   /** It picks one file of a Hub repository, so the job must not download them all. */
   readonly fetchesWeights?: boolean;
+  /** It honours a role's `kvEvents`. */
+  readonly publishesKvEvents?: boolean;
   /** The frontend for a benchmark that names none. */
   defaultFrontend(shape: { readonly disagg: boolean; readonly workers: number }): FrontendName;
   /** One spelling for all of a flag's aliases, so that a later setting replaces an earlier one. */

@@ -1,3 +1,4 @@
+import { isObject } from '../data.js';
 import type { Flags, Json, JsonObject } from '../schema/values.js';
 
 export const dashed = (flag: string): string => flag.replaceAll('_', '-');
@@ -9,8 +10,7 @@ export function numberOf(value: Json | undefined): number | undefined {
 
 /** An object, or a string that holds one as JSON. Anything else has no fields. */
 export function objectOf(value: Json | undefined): JsonObject {
-  if (typeof value !== 'string')
-    return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as JsonObject) : {};
+  if (typeof value !== 'string') return isObject(value) ? (value as JsonObject) : {};
   try {
     return value.trimStart().startsWith('{') ? (JSON.parse(value) as JsonObject) : {};
   } catch {

@@ -37,7 +37,7 @@ export function choose<Key extends string, Value>(
 }
 
 export function draftModelOf({ method, draftModel }: Speculation): string | undefined {
-  if (method !== 'mtp' && draftModel === undefined)
+  if (method !== 'mtp' && method !== 'dspark' && draftModel === undefined)
     throw new Problem('engine-setting', `Speculation by ${method} needs a draft model. Give it a draftModel.`);
   return draftModel;
 }

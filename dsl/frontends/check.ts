@@ -1,3 +1,4 @@
+import { sum } from '../data.js';
 import { engines } from '../engines/index.js';
 import { isDirect } from '../launch/job.js';
 import { Problem } from '../problem.js';
@@ -12,7 +13,7 @@ export function checkFrontend(deployment: Deployment): void {
       'frontend',
       `The frontend ${frontend.kind} cannot serve ${engine.name}. Use ${engine.frontends.join(' or ')}.`,
     );
-  const workers = roles.reduce((sum, role) => sum + role.workers, 0);
+  const workers = sum(roles.map((role) => role.workers));
   if (isDirect(deployment) && workers > 1) {
     const router = engine.defaultFrontend({ disagg: roles.length > 1, workers });
     const remedy = router === 'none' ? 'Use one worker.' : `Use the ${router} frontend.`;
@@ -21,6 +22,8 @@ export function checkFrontend(deployment: Deployment): void {
       `With the frontend ${frontend.kind}, only one of the ${workers} workers gets requests. ${remedy}`,
     );
   }
+  if (roles.some((role) => role.kvEvents) && !engine.publishesKvEvents)
+    throw new Problem('frontend', `kvEvents does not apply to ${engine.name}. Use the engine's own settings.`);
   if (frontend.nginx && (frontend.kind === 'none' || frontend.kind === 'trtllm-serve'))
     throw new Problem('frontend', `The frontend ${frontend.kind} cannot run behind nginx. Leave nginx out.`);
 }

@@ -23,6 +23,11 @@ function replicasPerServer(servers: readonly WorkerServer[]): number {
 export const vllmRouter: Frontend = (job, servers, port) => {
   const { deployment, slurm } = job.allocation;
   const discovers = deployment.roles.every((role) => connectorOf(role, deployment) === 'moriio');
+  if (discovers && (deployment.frontend.nginx || job.placement.frontend !== job.placement.head))
+    throw new Problem(
+      'frontend',
+      "MoRI workers register with one router on the head node. Leave out the frontend's nginx and node.",
+    );
   const replicas = replicasPerServer(servers);
   const disaggregation = '--vllm-pd-disaggregation';
   const discovery = { 'kv-connector': 'moriio', 'vllm-discovery-address': `0.0.0.0:${fixedPorts.vllmDiscovery}` };

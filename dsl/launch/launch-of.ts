@@ -5,8 +5,10 @@ import { Unsupported } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import { serviceLayer } from '../services/index.js';
 import { clientEnv } from './client-env.js';
+import { configsMount } from './configs.js';
 import { Job } from './job.js';
 import type { Launch, Process } from './launch.js';
+import { forSiteSrtctl } from './legacy.js';
 import { localWeights, mountsOf } from './paths.js';
 import { refuseSrtctlOnly } from './srtctl-only.js';
 import { hostPath } from './text.js';
@@ -19,7 +21,7 @@ function refusePortClashes(processes: readonly Process[]): void {
     for (const port of ports) {
       const key = `${nodes[0]?.node}:${port}`;
       const holder = holders.get(key);
-      if (holder) throw new Unsupported(`${holder} and ${name} would both bind port ${port} on one node`);
+      if (holder) throw new Unsupported(`${holder} and ${name} would both bind port ${port} on one node.`);
       holders.set(key, name);
     }
   }
@@ -32,7 +34,8 @@ function weightsOf(allocation: Allocation): Launch['model'] {
 }
 
 /** The processes that srtctl would start from the allocation's recipe. Throws `Unsupported` for what only it can do. */
-export function launchOf(allocation: Allocation): Launch {
+export function launchOf(given: Allocation): Launch {
+  const allocation = forSiteSrtctl(given);
   checkFrontend(allocation.deployment);
   refuseSrtctlOnly(allocation);
   const job = new Job(allocation);
@@ -47,7 +50,7 @@ export function launchOf(allocation: Allocation): Launch {
   refusePortClashes(phases.flatMap((phase) => phase.processes));
   return {
     components: job.placement.components,
-    mounts: mountsOf(allocation),
+    mounts: [...configsMount(allocation.cluster), ...mountsOf(allocation)],
     model: weightsOf(allocation),
     files: [...services.files, ...workers.files, ...frontend.files],
     groups: [...services.groups, ...workers.groups, ...frontend.groups],

@@ -37,5 +37,5 @@ export function refuseSrtctlOnly({ srt, deployment }: Allocation): void {
     ...activeFields(srt, ''),
     ...activeFields(deployment.engineOptions, 'engine.').filter((path) => !honoured.includes(path)),
   ];
-  if (fields.length > 0) throw new Unsupported(`only srtctl can apply ${fields.join(', ')}`);
+  if (fields.length > 0) throw new Unsupported(`only srtctl can apply ${fields.join(', ')}.`);
 }

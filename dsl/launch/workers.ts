@@ -39,7 +39,7 @@ function groupOf(role: Role, launch: RoleLaunch, job: Job): Group {
       ...role.env,
       ...job.allocation.deployment.env,
     },
-    args: [...launch.args, ...(role.extraArgs?.length && !job.dynamo ? [role.extraArgs] : [])],
+    args: [...launch.args, ...(role.extraArgs?.length ? [role.extraArgs] : [])],
     ...setupOf(job),
   };
 }

@@ -1,9 +1,10 @@
+import { sum } from '../data.js';
 import { objectOf } from '../engines/flag-set.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { FrontendSettings } from '../schema/deployment.js';
-import type { PlacedWorker, Placement } from './placement.js';
-import { type Pool, poolOf } from './pool.js';
+import type { PlacedWorker, Placement, Share } from './placement.js';
+import { gpusIn, type Pool, poolOf } from './pool.js';
 
 const maxGpus = 8192;
 
@@ -22,16 +23,16 @@ function reservationsOf({ deployment, client, srt }: Allocation): Reserved[][] {
 
 function poolsOf(allocation: Allocation): Pool[] {
   const { roles } = allocation.deployment;
-  const gpus = roles.reduce((sum, role) => sum + role.workers * role.gpus, 0);
+  const gpus = gpusIn(roles);
   if (gpus > maxGpus || roles.some((role) => Number(role.nodes) > maxGpus))
     throw new Problem('gpu-fit', `A job may have at most ${maxGpus} GPUs. Use fewer workers or nodes.`);
   const alike = roles.every((role) => role.hardware === roles[0]?.hardware);
   return alike ? [poolOf(allocation, roles)] : roles.map((role) => poolOf(allocation, [role]));
 }
 
-function moved(worker: PlacedWorker, by: number): PlacedWorker {
-  const shares = worker.shares.map((share) => ({ ...share, node: share.node + by }));
-  return { ...worker, shares: shares as unknown as PlacedWorker['shares'] };
+function moved({ shares: [leader, ...followers], ...worker }: PlacedWorker, by: number): PlacedWorker {
+  const move = (share: Share): Share => ({ ...share, node: share.node + by });
+  return { ...worker, shares: [move(leader), ...followers.map(move)] };
 }
 
 function decodeLeader(workers: readonly PlacedWorker[], choice: FrontendSettings['node']): number | undefined {
@@ -48,7 +49,7 @@ export function place(allocation: Allocation): Placement {
   // The client's node is the job's last. Other dedicated nodes come first.
   const behind = reservations.at(-1)?.includes('client') ? 1 : 0;
   const ahead = reservations.length - behind;
-  const firstOf = (index: number): number => pools.slice(0, index).reduce((sum, pool) => sum + pool.nodes, ahead);
+  const firstOf = (index: number): number => ahead + sum(pools.slice(0, index).map((pool) => pool.nodes));
   const nodes = firstOf(pools.length) + behind;
   const reserved = (who: Reserved): number | undefined => {
     const index = reservations.findIndex((sharers) => sharers.includes(who));

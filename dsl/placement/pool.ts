@@ -1,3 +1,4 @@
+import { sum } from '../data.js';
 import type { Component } from '../launch/launch.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
@@ -9,7 +10,7 @@ import { type Demand, nodesUsed, type Rules, walk } from './walk.js';
 /** Roles on like nodes, which are numbered from 0. */
 export type Pool = Component & Pick<Placement, 'roleNodes' | 'workers'>;
 
-const gpusIn = (roles: readonly Demand[]): number => roles.reduce((sum, role) => sum + role.workers * role.gpus, 0);
+export const gpusIn = (roles: readonly Demand[]): number => sum(roles.map((role) => role.workers * role.gpus));
 
 /** vLLM's own kind of colocation, which sizes the job by its GPUs alone. */
 function packsRoles({ engineOptions }: Deployment, roles: readonly Demand[], gpusPerNode: number): boolean {
@@ -40,9 +41,7 @@ export function poolOf({ cluster, deployment }: Allocation, roles: readonly Role
   const nodesOf = (role: Role): number =>
     role.nodes === 'colocate' ? 0 : (role.nodes ?? nodesUsed(walk([role], Infinity, rules)));
   const roleNodes = Object.fromEntries(demands.map((role) => [role.name, nodesOf(role)]));
-  const nodes = packRoles
-    ? Math.ceil(gpusIn(demands) / gpusPerNode)
-    : Object.values(roleNodes).reduce((sum, count) => sum + count, 0);
+  const nodes = packRoles ? Math.ceil(gpusIn(demands) / gpusPerNode) : sum(Object.values(roleNodes));
   const workers = walk(demands, nodes, rules);
   if (nodesUsed(workers) > nodes) throw misfit(roles, rules, nodes, nodesUsed(workers));
 

@@ -21,8 +21,8 @@ export const parallelismSchema = z.strictObject({
 });
 
 export const speculationSchema = z.strictObject({
-  /** `mtp` uses the model's own draft layers. The others name a `draftModel`. */
-  method: z.enum(['mtp', 'eagle', 'eagle3', 'draft']),
+  /** `mtp` uses the model's own draft layers, and `dspark` may. The others name a `draftModel`. */
+  method: z.enum(['mtp', 'eagle', 'eagle3', 'dspark', 'draft']),
   /** Tokens drafted per step of the target model. */
   steps: count,
   draftModel: line.optional(),

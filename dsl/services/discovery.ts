@@ -1,34 +1,42 @@
 import { flagLines } from '../launch/argv.js';
+import { inConfigs } from '../launch/configs.js';
 import type { Job } from '../launch/job.js';
 import { embed } from '../launch/json-text.js';
 import type { TextEnv } from '../launch/launch.js';
-import { address, host, jobId, logs, text } from '../launch/text.js';
+import { address, host, jobId, logs, text, type Text } from '../launch/text.js';
 import { fixedPorts } from '../placement/ports.js';
 import type { PlacedService } from './service.js';
 
 function runsNats({ dynamo, allocation }: Job): boolean {
   if (!dynamo) return false;
-  const asked = [dynamo.requestPlane, dynamo.eventPlane].includes('nats') || dynamo.natsMaxPayloadMb !== undefined;
+  const declared = dynamo.dedicatedInfra === true || dynamo.natsMaxPayloadMb !== undefined;
   // srtctl 1.x always starts it.
-  return asked || allocation.cluster.srtLayout === 'legacy';
+  return (
+    declared || [dynamo.requestPlane, dynamo.eventPlane].includes('nats') || allocation.cluster.srtLayout === 'legacy'
+  );
 }
 
-function etcd(node: number): PlacedService {
+/** The cluster's own copy of a program, or else the one in the workers' image. */
+const program = ({ allocation }: Job, name: string): Text => inConfigs(allocation.cluster, name) ?? name;
+
+function etcd(job: Job): PlacedService {
+  const node = job.placement.infra;
   const flags = {
     // On a local disk: etcd misses its heartbeats on a shared one.
     'data-dir': embed(text`/tmp/etcd-${jobId}`),
     'listen-client-urls': `http://0.0.0.0:${fixedPorts.etcd}`,
     'advertise-client-urls': embed(text`http://${address(node)}:${fixedPorts.etcd}`),
   };
-  return { name: 'etcd', node, command: [['etcd'], ...flagLines(flags)], ports: [fixedPorts.etcd] };
+  return { name: 'etcd', node, command: [[program(job, 'etcd')], ...flagLines(flags)], ports: [fixedPorts.etcd] };
 }
 
-function nats(node: number, maxPayloadMb = 1): PlacedService {
+function nats(job: Job): PlacedService {
+  const maxPayloadMb = job.dynamo?.natsMaxPayloadMb ?? 1;
   const config = text`max_payload: ${maxPayloadMb * 2 ** 20}\njetstream { store_dir: "/tmp/nats-${jobId}" }\n`;
   return {
     name: 'nats',
-    node,
-    command: [['nats-server'], ['-c', text`${logs}/nats.conf`]],
+    node: job.placement.infra,
+    command: [[program(job, 'nats-server')], ['-c', text`${logs}/nats.conf`]],
     ports: [fixedPorts.nats],
     files: [{ name: 'nats.conf', text: config }],
   };
@@ -36,8 +44,7 @@ function nats(node: number, maxPayloadMb = 1): PlacedService {
 
 /** What Dynamo's workers and frontends find each other through. */
 export function discoveryServices(job: Job): PlacedService[] {
-  const { infra } = job.placement;
-  return job.dynamo ? [etcd(infra), ...(runsNats(job) ? [nats(infra, job.dynamo.natsMaxPayloadMb)] : [])] : [];
+  return job.dynamo ? [etcd(job), ...(runsNats(job) ? [nats(job)] : [])] : [];
 }
 
 export function discoveryEnv(job: Job): TextEnv {

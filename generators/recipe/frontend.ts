@@ -49,7 +49,7 @@ function serviceBlock({ name, kind, command, args, image, env, port, node, optio
     container: image,
     env: unlessEmpty(env),
     placement: node && { node },
-    start: kind === 'generic' ? 'before_workers' : undefined,
+    ...(kind === 'generic' && { start: 'before_workers', critical: true }),
     readiness: port && { port },
     options: unlessEmpty(options),
   };

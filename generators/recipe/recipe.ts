@@ -1,32 +1,18 @@
 import { isObject, merge } from '../../dsl/data.js';
-import { containerPaths, localWeights, mountsOf } from '../../dsl/launch/paths.js';
+import { forSiteSrtctl } from '../../dsl/launch/legacy.js';
+import { containerPaths, localWeights, mountsOf, seenPath } from '../../dsl/launch/paths.js';
 import { hostPath } from '../../dsl/launch/text.js';
 import { place } from '../../dsl/placement/place.js';
-import { Unsupported } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { Role } from '../../dsl/schema/deployment.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
 import { benchmarkBlock } from './benchmark.js';
 import { dynamoBlock, frontendBlock, servicesBlock } from './frontend.js';
+import { legacyRecipe } from './legacy.js';
+import { refuseWhatSrtctlLacks } from './limits.js';
 import { commandLineFlags, formatProof, literal, unlessEmpty } from './values.js';
 
 const healthInterval = 5;
-
-function refuseWhatSrtctlLacks({ cluster, deployment }: Allocation): void {
-  if (deployment.engine === 'llamacpp') throw new Unsupported('srt-slurm has no llama.cpp engine.');
-  if (cluster.containers !== 'pyxis')
-    throw new Unsupported(`srtctl needs Pyxis, and ${cluster.name} sets containers: '${cluster.containers}'.`);
-  if (deployment.roles.some((role) => role.hardware))
-    throw new Unsupported('srt-slurm cannot give a role its own hardware.');
-  if (deployment.setupScript?.includes('/')) {
-    throw new Unsupported(`srtctl runs setup scripts only from its own configs folder, not ${deployment.setupScript}.`);
-  }
-  const braced = Object.entries(deployment.env).find(([, value]) => /[{}]/.test(value));
-  if (braced)
-    throw new Unsupported(
-      `srtctl would alter the braces in ${braced[0]} for workers only. Set it with .env() instead.`,
-    );
-}
 
 function roleBlock({ deployment }: Allocation, role: Role, nodes: number | undefined): object {
   const isYamlConfigured = deployment.engine === 'trtllm';
@@ -51,9 +37,14 @@ function mountList(allocation: Allocation, out: string): string[] {
   );
 }
 
-/** The allocation as a schema-2 srt-slurm recipe. `out` is the name of the generated folder. */
-export function recipeOf(allocation: Allocation, out = 'generated'): JsonObject {
-  refuseWhatSrtctlLacks(allocation);
+/** srtctl looks for the script under `/configs`, so one of the project's own is named from there. */
+function setupScriptOf(allocation: Allocation): string | undefined {
+  const script = allocation.deployment.setupScript;
+  const seen = script && literal(seenPath(allocation, script), allocation.cluster);
+  return seen?.startsWith('/') ? `..${seen}` : seen;
+}
+
+function schema2Recipe(allocation: Allocation, out: string): JsonObject {
   const { name, cluster, model, deployment, slurm, power } = allocation;
   const { engine, engineOptions, roles } = deployment;
   const { roleNodes } = place(allocation);
@@ -79,7 +70,7 @@ export function recipeOf(allocation: Allocation, out = 'generated'): JsonObject 
       spread_workers: deployment.spread || undefined,
     },
     extra_mount: mountList(allocation, out),
-    setup_script: deployment.setupScript,
+    setup_script: setupScriptOf(allocation),
     environment: unlessEmpty(deployment.env),
     engine: unlessEmpty(engineOptions) ? { type: engine, ...engineOptions } : engine,
     roles: Object.fromEntries(roles.map((role) => [role.name, roleBlock(allocation, role, roleNodes[role.name])])),
@@ -88,9 +79,19 @@ export function recipeOf(allocation: Allocation, out = 'generated'): JsonObject 
     services: servicesBlock(deployment),
     health_check: { max_attempts: Math.ceil(slurm.readySeconds / healthInterval), interval_seconds: healthInterval },
     telemetry: power && { enabled: true, required: power.required, collect_interval_ms: power.intervalMs },
+    // By default 2.x also starts a metrics scraper and two exporters on every node, which nobody asked for.
+    observability:
+      cluster.srtLayout === 'legacy' || allocation.srt.observability ? undefined : { tachometer: { enabled: false } },
     benchmark: benchmarkBlock(allocation),
   };
   // A raw engine block merges over the short form too.
   const base = isObject(allocation.srt.engine) ? { ...recipe, engine: { type: engine, ...engineOptions } } : recipe;
   return merge(JSON.parse(JSON.stringify(base)) as JsonObject, allocation.srt);
+}
+
+/** The allocation as an srt-slurm recipe, in its cluster's layout. `out` is the name of the generated folder. */
+export function recipeOf(allocation: Allocation, out = 'generated'): JsonObject {
+  refuseWhatSrtctlLacks(allocation);
+  const recipe = schema2Recipe(forSiteSrtctl(allocation), out);
+  return allocation.cluster.srtLayout === 'legacy' ? legacyRecipe(recipe) : recipe;
 }

@@ -1,5 +1,6 @@
 /** How values are spelt so that srtctl hands them on unchanged. */
-import { isObject, mapValues } from '../../dsl/data.js';
+import { mapValues } from '../../dsl/data.js';
+import { isStructured } from '../../dsl/launch/argv.js';
 import { containerPaths } from '../../dsl/launch/paths.js';
 import { partsOf, type Text } from '../../dsl/launch/text.js';
 import { Unsupported } from '../../dsl/problem.js';
@@ -23,8 +24,9 @@ export function literal(text: Text, cluster: Cluster): string {
 
 /** srtctl would print an object as Python does, which is not JSON. */
 export function commandLineFlags(flags: Flags): Flags {
-  const isStructured = (value: unknown): boolean => isObject(value) || (Array.isArray(value) && value.some(isObject));
-  return mapValues(flags, (value) => (isStructured(value) ? JSON.stringify(value) : value));
+  // This one is for srtctl itself, which adds ATOM's transfer connector to it.
+  const isFlag = (name: string): boolean => name !== 'extra-kv-connectors';
+  return mapValues(flags, (value, name) => (isFlag(name) && isStructured(value) ? JSON.stringify(value) : value));
 }
 
 /** srtctl passes a worker's env through Python's `format`, which would eat single braces. */

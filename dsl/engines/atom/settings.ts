@@ -42,7 +42,9 @@ export function lower(intent: RoleIntent): Lowered {
       'enable-dp-attention': layout.dp > 1 || undefined,
       'max-model-len': intent.context,
       enable_prefix_caching: intent.prefixCaching,
-      method: speculation && choose('ATOM', 'speculation', { mtp: 'mtp', eagle3: 'eagle3' }, speculation.method),
+      method:
+        speculation &&
+        choose('ATOM', 'speculation', { mtp: 'mtp', eagle3: 'eagle3', dspark: 'dspark' }, speculation.method),
       'draft-model': speculation && draftModelOf(speculation),
       'num-speculative-tokens': speculation?.steps,
       'spec-decode-acceptance-length': intent.acceptance,

@@ -9,6 +9,7 @@ export const sglang: Engine = {
   name: 'sglang',
   frontends: ['none', 'sglang-router', 'dynamo'],
   options: [],
+  publishesKvEvents: true,
   defaultFrontend: ({ disagg, workers }) => (disagg || workers > 1 ? 'sglang-router' : 'none'),
   canonicalFlag,
   lower,

@@ -5,7 +5,7 @@ import { defined } from '../flag-set.js';
 import { aboveOne, cannot, choose, draftModelOf, gbPerRank } from '../lowering.js';
 
 export const transferBackends = { nixl: 'nixl', mooncake: 'mooncake', mori: 'mori' } as const;
-const algorithms = { mtp: 'EAGLE', eagle: 'EAGLE', eagle3: 'EAGLE3', draft: 'STANDALONE' };
+const algorithms = { mtp: 'EAGLE', eagle: 'EAGLE', eagle3: 'EAGLE3', dspark: 'DSPARK', draft: 'STANDALONE' };
 
 function layoutFlags({ tp, ep, dp, pp, dcp, pcp, dwdp }: Parallelism): Flags {
   return defined<Json>({
@@ -26,8 +26,10 @@ function speculationFlags(speculation: Speculation): Flags {
   return defined<Json>({
     'speculative-algorithm': algorithms[speculation.method],
     'speculative-draft-model-path': draftModelOf(speculation),
-    'speculative-eagle-topk': 1,
-    'speculative-num-steps': speculation.steps,
+    // DSpark drafts a whole block in one step.
+    ...(speculation.method === 'dspark'
+      ? { 'speculative-dspark-block-size': speculation.steps }
+      : { 'speculative-eagle-topk': 1, 'speculative-num-steps': speculation.steps }),
     'speculative-num-draft-tokens': speculation.steps + 1,
   });
 }

@@ -40,7 +40,10 @@ export function read(settings: RoleSettings): RoleFacts {
     admission: cap && cap * copies,
     prefixCaching: !flags.on('disable-radix-cache'),
     speculation: algorithm
-      ? speculationFacts(algorithm === 'STANDALONE', flags.number('speculative-num-steps'))
+      ? speculationFacts(
+          algorithm === 'STANDALONE',
+          flags.number('speculative-dspark-block-size') ?? flags.number('speculative-num-steps'),
+        )
       : undefined,
     acceptance: acceptance !== undefined && acceptance > 0 ? acceptance : undefined,
     transfer: Object.values(transferBackends).find((each) => each === flags.text('disaggregation-transfer-backend')),

@@ -18,7 +18,7 @@ const fatalLogs = ['Rank[0-9]+ Task exit code: -?[1-9]', 'Failed to initialize e
 function numaPrefix(role: Role, { allocation }: Job): string[] {
   const byDefault = role.name !== 'agg' && graceParts.includes(gpuOf(allocation.cluster, role)?.type ?? '');
   const bind = allocation.deployment.engineOptions.numa_memory_bind ?? byDefault;
-  if (typeof bind !== 'boolean') throw new Unsupported(`only srtctl applies numa_memory_bind ${JSON.stringify(bind)}`);
+  if (typeof bind !== 'boolean') throw new Unsupported(`only srtctl applies numa_memory_bind ${JSON.stringify(bind)}.`);
   return bind ? ['numactl', '-m', '0,1'] : [];
 }
 

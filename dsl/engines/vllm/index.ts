@@ -30,6 +30,7 @@ export const vllm: Engine = {
     'allow_prefill_decode_colocation',
     'allow_prefill_decode_colocation_across_nodes',
   ],
+  publishesKvEvents: true,
   defaultFrontend: ({ disagg, workers }) => (disagg || workers > 1 ? 'vllm-router' : 'none'),
   canonicalFlag,
   lower,

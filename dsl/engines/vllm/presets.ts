@@ -24,7 +24,10 @@ export function connectorOf(role: Role, { engineOptions, frontend }: Deployment)
 
 export function presetConfig(connector: string): TextJson {
   const config = connector.startsWith('{') ? connector : presets[connector.toLowerCase()];
-  if (!config) throw new Unsupported(`only srtctl sets up vLLM's connector preset ${connector}`);
+  if (!config)
+    throw new Unsupported(
+      `only srtctl sets up vLLM's connector preset ${connector}. Write its kv-transfer-config instead.`,
+    );
   return config;
 }
 

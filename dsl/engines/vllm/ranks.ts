@@ -26,7 +26,7 @@ export function ranksOf(worker: PlacedWorker, role: Role, job: Job): Ranks {
   if (layout.dp === 1 || job.direct) return { flags: followLeader };
 
   if (job.allocation.deployment.engineOptions.dp_launch_mode === 'per_gpu')
-    throw new Unsupported('only srtctl starts vLLM with the deprecated dp_launch_mode per_gpu');
+    throw new Unsupported('only srtctl starts vLLM with the deprecated dp_launch_mode per_gpu.');
   const replicasPerNode = leader.gpus.length / (worldSize / layout.dp);
   if (replicasPerNode < 1) {
     const rpcPort = flagSet(role.flags).number('data-parallel-rpc-port') ?? job.ports.take('dpRpc', leader.node);
@@ -34,7 +34,7 @@ export function ranksOf(worker: PlacedWorker, role: Role, job: Job): Ranks {
     return { rpcPort, flags: (rank) => ({ ...followLeader(rank), ...coordinator }) };
   }
   if (!Number.isInteger(replicasPerNode))
-    throw new Unsupported(`${role.name}'s data-parallel replicas do not divide a node's ${leader.gpus.length} GPUs`);
+    throw new Unsupported(`${role.name}'s data-parallel replicas do not divide a node's ${leader.gpus.length} GPUs.`);
   const rpcPort = job.ports.take('dpRpc', leader.node);
   if (nodes === 1 && !job.dynamo) return { replicasPerNode, flags: () => ({}) };
   return {

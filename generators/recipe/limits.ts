@@ -1,0 +1,56 @@
+import { mountsOf } from '../../dsl/launch/paths.js';
+import { Unsupported } from '../../dsl/problem.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import { literal } from './values.js';
+
+/** Gives the reason that srtctl would refuse or alter an allocation, if it would. */
+type Limit = (allocation: Allocation) => string | false | undefined;
+
+const limits: readonly Limit[] = [
+  ({ deployment }) => deployment.engine === 'llamacpp' && 'srt-slurm has no llama.cpp engine.',
+  ({ cluster }) =>
+    cluster.containers !== 'pyxis' &&
+    `srtctl needs Pyxis, and ${cluster.name} sets containers: '${cluster.containers}'.`,
+  ({ deployment }) =>
+    deployment.roles.some((role) => role.hardware) && 'srt-slurm cannot give a role its own hardware.',
+  ({ deployment: { roles, engine, frontend } }) =>
+    roles.some((role) => role.extraArgs?.length) &&
+    (engine !== 'trtllm' || frontend.kind === 'dynamo') &&
+    'srtctl passes extraArgs only to trtllm-serve. Write them as flags.',
+  ({ deployment: { frontend } }) =>
+    frontend.kind === 'dynamo' && frontend.image && "srtctl runs Dynamo's frontend only in the workers' image.",
+  ({ deployment: { frontend } }) => {
+    const list = Object.keys(frontend.flags).find((flag) => Array.isArray(frontend.flags[flag]));
+    const joins = frontend.kind === 'dynamo' || frontend.kind === 'trtllm-serve';
+    return joins && list && `srtctl would hand ${frontend.kind} the list in ${list} as one word.`;
+  },
+  ({ deployment: { services } }) => {
+    const service = services.find(({ kind, node }) => kind === 'generic' && node === 'dedicated');
+    return service && `srtctl dedicates a node only to etcd, NATS and Mooncake, not to ${service.name}.`;
+  },
+  ({ deployment: { services, roles } }) =>
+    services.some(({ kind }) => kind === 'mooncake-master') &&
+    roles.length > 1 &&
+    !/mooncake/i.test(JSON.stringify(roles.map(({ flags }) => flags))) &&
+    'srtctl refuses a Mooncake master unless prefill or decode uses Mooncake.',
+  ({ deployment, power }) =>
+    power && deployment.frontend.dynamo?.dedicatedInfra && 'srtctl cannot measure power when etcd has its own node.',
+  ({ deployment: { env } }) => {
+    const name = Object.keys(env).find((each) => /[{}]/.test(env[each] ?? ''));
+    return name && `srtctl would alter the braces in ${name} for workers only. Set it with .env() instead.`;
+  },
+  (allocation) => {
+    const hosts = mountsOf(allocation).map(({ host }) => literal(host, allocation.cluster));
+    const variable = hosts.find((host) => host.includes('$'));
+    const repeated = hosts.find((host, index) => hosts.indexOf(host) < index);
+    if (variable) return `srtctl would expand the $ in the path ${variable}.`;
+    return repeated && `srtctl mounts a host path only once, and ${repeated} is mounted twice.`;
+  },
+];
+
+export function refuseWhatSrtctlLacks(allocation: Allocation): void {
+  for (const limit of limits) {
+    const reason = limit(allocation);
+    if (reason) throw new Unsupported(reason);
+  }
+}
