@@ -192,6 +192,9 @@ frontend:
 health_check:
   max_attempts: 720
   interval_seconds: 5
+observability:
+  tachometer:
+    enabled: false
 benchmark:
   type: custom
   command: "bash /benchsmith/srt_fixed_sequence.sh"

@@ -1,0 +1,291 @@
+#!/bin/bash
+# Generated from recipes/kimik2.6-b200-dynamo-vllm.ts. Do not edit: change that file and run `npm run generate`.
+#SBATCH --job-name=kimik2.6-fp4-b200-dynamo-vllm-1p4d-dep4-tp4-8k1k-gsm8k
+#SBATCH --nodes=4
+#SBATCH --ntasks-per-node=1
+#SBATCH --gres=gpu:8
+#SBATCH --segment=4
+#SBATCH --exclusive
+#SBATCH --account=benchmark
+#SBATCH --partition=batch_1
+#SBATCH --time=08:00:00
+#SBATCH --signal=B:USR1@30
+#SBATCH --no-requeue
+set -eo pipefail
+
+# Slurm runs a copy of this file, so ask it where the original is.
+script=$(scontrol show job "${SLURM_JOB_ID}" | sed -n 's/^ *Command=//p')
+script=$(readlink -m "${script%%$'\n'*}")
+# shellcheck source=/dev/null
+source "${script%/*/*}/runtime/job/job.sh"
+
+begin_job "${script}" \
+  --name kimik2.6-fp4-b200-dynamo-vllm-1p4d-dep4-tp4-8k1k-gsm8k \
+  --runs "${JOB_PROJECT}/runs" \
+  --containers pyxis \
+  --ready-seconds 3600 \
+  --open-files 2560
+keep_images "${JOB_PROJECT}/.cache/images" --arch x86_64
+image vllm/vllm-openai:v0.25.1 etcd nats prefill decode frontend client
+add_mount "${JOB_PROJECT}/.cache/configs" /configs
+add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
+
+node 0 --runs 'etcd,nats' --ports '2379,4222'
+node 1 --runs 'prefill,frontend,client' --ports '8400,7500,8000' --worker
+node 2 --runs decode --ports '7501,7502' --worker
+node 3 --runs decode --ports '7503,7504' --worker
+check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3,mlx5_4,mlx5_5,mlx5_10,mlx5_11'
+import_images
+
+etcd_env=(
+  HF_HOME=/hf_hub_cache
+)
+
+nats_env=(
+  HF_HOME=/hf_hub_cache
+)
+
+prefill_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_OFFLINE=1
+  "HEAD_NODE_IP=${NODE_IP[1]}"
+  "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
+  "NATS_SERVER=nats://${NODE_NAME[0]}:4222"
+  DYN_REQUEST_PLANE=tcp
+  DYN_SKIP_SGLANG_LOG_FORMATTING=1
+  'DYN_LOG=info,dynamo_runtime::pipeline::network::ingress::push_handler=warn'
+  VLLM_USE_FLASHINFER_MOE_FP4=1
+  NCCL_CUMEM_ENABLE=1
+  UCX_MEMTYPE_CACHE=n
+  UCX_RNDV_SCHEME=put_zcopy
+)
+prefill_args=(
+  --model nvidia/Kimi-K2.6-NVFP4
+  --served-model-name nvidia/Kimi-K2.6-NVFP4
+  --disaggregation-mode prefill
+  --request-plane tcp
+  --attention-backend FLASHINFER_MLA
+  --attention-config '{"mla_prefill_backend":"TRTLLM_RAGGED"}'
+  --block-size 128
+  --compilation-config '{"custom_ops":["+quant_fp8","+rms_norm","+rotary_embedding"],"pass_config":{"fuse_attn_quant":true,"fuse_allreduce_rms":true}}'
+  --data-parallel-size 4
+  --enable-expert-parallel
+  --enforce-eager
+  --gpu-memory-utilization 0.9
+  --kv-cache-dtype fp8
+  --kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_both"}'
+  --max-model-len 9472
+  --max-num-batched-tokens 8192
+  --max-num-seqs 2048
+  --no-enable-flashinfer-autotune
+  --no-enable-prefix-caching
+  --tensor-parallel-size 1
+  --trust-remote-code
+)
+setup prefill python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
+
+decode_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_OFFLINE=1
+  "HEAD_NODE_IP=${NODE_IP[1]}"
+  "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
+  "NATS_SERVER=nats://${NODE_NAME[0]}:4222"
+  DYN_REQUEST_PLANE=tcp
+  DYN_SKIP_SGLANG_LOG_FORMATTING=1
+  'DYN_LOG=info,dynamo_runtime::pipeline::network::ingress::push_handler=warn'
+  VLLM_USE_FLASHINFER_MOE_FP4=1
+  NCCL_CUMEM_ENABLE=1
+  UCX_MEMTYPE_CACHE=n
+  UCX_RNDV_SCHEME=put_zcopy
+)
+decode_args=(
+  --model nvidia/Kimi-K2.6-NVFP4
+  --served-model-name nvidia/Kimi-K2.6-NVFP4
+  --disaggregation-mode decode
+  --request-plane tcp
+  --async-scheduling
+  --attention-backend FLASHINFER_MLA
+  --block-size 128
+  --compilation-config '{"custom_ops":["+quant_fp8","+rms_norm","+rotary_embedding"],"pass_config":{"fuse_attn_quant":true,"fuse_allreduce_rms":true},"cudagraph_mode":"FULL_DECODE_ONLY"}'
+  --gpu-memory-utilization 0.9
+  --kv-cache-dtype fp8
+  --kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_both"}'
+  --max-cudagraph-capture-size 1024
+  --max-model-len 9472
+  --max-num-batched-tokens 8192
+  --max-num-seqs 2048
+  --no-enable-flashinfer-autotune
+  --no-enable-prefix-caching
+  --stream-interval 50
+  --tensor-parallel-size 4
+  --trust-remote-code
+)
+setup decode python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
+
+frontend_env=(
+  HF_HOME=/hf_hub_cache
+  "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
+  "NATS_SERVER=nats://${NODE_NAME[0]}:4222"
+  DYN_REQUEST_PLANE=tcp
+  DYN_SKIP_SGLANG_LOG_FORMATTING=1
+)
+frontend_args=(
+  python3 -m dynamo.frontend
+  --http-port=8000
+)
+setup frontend python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
+
+write_file nats.conf \
+  'max_payload: 1048576' \
+  "jetstream { store_dir: \"/tmp/nats-${SLURM_JOB_ID}\" }"
+
+fetch_model nvidia/Kimi-K2.6-NVFP4 --group prefill --node 1 --cache "${JOB_PROJECT}/.cache/images/hub" "${prefill_env[@]}"
+
+phase discovery
+start etcd --group etcd --node 0 \
+  "${etcd_env[@]}" \
+  /configs/etcd \
+  --data-dir "/tmp/etcd-${SLURM_JOB_ID}" \
+  --listen-client-urls http://0.0.0.0:2379 \
+  --advertise-client-urls "http://${NODE_IP[0]}:2379"
+start nats --group nats --node 0 \
+  "${nats_env[@]}" \
+  /configs/nats-server \
+  -c "${JOB_LOGS}/nats.conf"
+probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379"
+probe 'nats listening on 4222' "tcp://${NODE_IP[0]}:4222"
+wait_until_ready
+
+phase workers
+start prefill_w0 --group prefill --node 1 --root \
+  "${prefill_env[@]}" \
+  DYN_SYSTEM_PORT=7500 \
+  DYN_VLLM_KV_EVENT_PORT=5200 \
+  VLLM_NIXL_SIDE_CHANNEL_PORT=5400 \
+  "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[1]}" \
+  VLLM_PORT=20000 \
+  python3 -m dynamo.vllm \
+  --data-parallel-size-local 4 \
+  --data-parallel-start-rank 0 \
+  --data-parallel-address "${NODE_IP[1]}" \
+  --data-parallel-rpc-port 8400 \
+  --data-parallel-hybrid-lb \
+  --device-ids '0,1,2,3' \
+  --dump-config-to "${JOB_LOGS}/${NODE_NAME[1]}_config.json" \
+  "${prefill_args[@]}"
+start decode_w0 --group decode --node 2 --root \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7501 \
+  DYN_VLLM_KV_EVENT_PORT=5204 \
+  VLLM_NIXL_SIDE_CHANNEL_PORT=5404 \
+  "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[2]}" \
+  VLLM_PORT=20050 \
+  python3 -m dynamo.vllm \
+  --device-ids '0,1,2,3' \
+  --dump-config-to "${JOB_LOGS}/${NODE_NAME[2]}_config.json" \
+  "${decode_args[@]}"
+start decode_w1 --group decode --node 2 --root \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7502 \
+  DYN_VLLM_KV_EVENT_PORT=5205 \
+  VLLM_NIXL_SIDE_CHANNEL_PORT=5405 \
+  "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[2]}" \
+  VLLM_PORT=20100 \
+  python3 -m dynamo.vllm \
+  --device-ids '4,5,6,7' \
+  --dump-config-to "${JOB_LOGS}/${NODE_NAME[2]}_config.json" \
+  "${decode_args[@]}"
+start decode_w2 --group decode --node 3 --root \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7503 \
+  DYN_VLLM_KV_EVENT_PORT=5206 \
+  VLLM_NIXL_SIDE_CHANNEL_PORT=5406 \
+  "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[3]}" \
+  VLLM_PORT=20150 \
+  python3 -m dynamo.vllm \
+  --device-ids '0,1,2,3' \
+  --dump-config-to "${JOB_LOGS}/${NODE_NAME[3]}_config.json" \
+  "${decode_args[@]}"
+start decode_w3 --group decode --node 3 --root \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7504 \
+  DYN_VLLM_KV_EVENT_PORT=5207 \
+  VLLM_NIXL_SIDE_CHANNEL_PORT=5407 \
+  "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[3]}" \
+  VLLM_PORT=20200 \
+  python3 -m dynamo.vllm \
+  --device-ids '4,5,6,7' \
+  --dump-config-to "${JOB_LOGS}/${NODE_NAME[3]}_config.json" \
+  "${decode_args[@]}"
+
+phase frontend
+start frontend --group frontend --node 1 --mpi --root \
+  "${frontend_env[@]}" \
+  "${frontend_args[@]}"
+probe '1 prefill registered' "http://${NODE_IP[1]}:8000/health" \
+  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":1}}'
+probe '4 decode registered' "http://${NODE_IP[1]}:8000/health" \
+  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":4}}'
+wait_until_ready --generate "http://${NODE_IP[1]}:8000"
+
+client_env=(
+  "SRT_FRONTEND_HOST=${NODE_IP[1]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=dynamo
+  SRT_GPUS_PER_NODE=8
+  "SRT_WORKER_NODES=${NODE_NAME[1]},${NODE_NAME[2]},${NODE_NAME[3]}"
+  "SRT_PREFILL_IPS=${NODE_IP[1]}"
+  "SRT_PREFILL_ENDPOINTS=${NODE_IP[1]}:7500"
+  "SRT_DECODE_IPS=${NODE_IP[2]},${NODE_IP[2]},${NODE_IP[3]},${NODE_IP[3]}"
+  "SRT_DECODE_ENDPOINTS=${NODE_IP[2]}:7501,${NODE_IP[2]}:7502,${NODE_IP[3]}:7503,${NODE_IP[3]}:7504"
+  "SRT_SERVICE_ETCD_NODES=${NODE_NAME[0]}"
+  "SRT_SERVICE_ETCD_IPS=${NODE_IP[0]}"
+  SRT_SERVICE_ETCD_NODE_COUNT=1
+  "SRT_SERVICE_NATS_NODES=${NODE_NAME[0]}"
+  "SRT_SERVICE_NATS_IPS=${NODE_IP[0]}"
+  SRT_SERVICE_NATS_NODE_COUNT=1
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[1]}:7500/metrics,http://${NODE_IP[2]}:7501/metrics,http://${NODE_IP[2]}:7502/metrics,http://${NODE_IP[3]}:7503/metrics,http://${NODE_IP[3]}:7504/metrics"
+  BENCHMARK_NAME=kimik2.6-fp4-b200-dynamo-vllm-1p4d-dep4-tp4-8k1k
+  EXP_NAME=kimik2.6_8k1k
+  MODEL=nvidia/Kimi-K2.6-NVFP4
+  MODEL_PREFIX=kimik2.6
+  PRECISION=fp4
+  FRAMEWORK=dynamo-vllm
+  IMAGE=vllm/vllm-openai:v0.25.1
+  RUNNER_TYPE=cluster:b200-nscale
+  SPEC_DECODING=none
+  IS_MULTINODE=true
+  DISAGG=true
+  'ROUTER_METADATA={"name":"dynamo-router","version":"1.3.1"}'
+  KV_P2P_TRANSFER=nixl
+  PREFILL_NUM_WORKERS=1
+  PREFILL_TP=4
+  PREFILL_EP=4
+  PREFILL_DP_ATTN=true
+  DECODE_NUM_WORKERS=4
+  DECODE_TP=4
+  DECODE_EP=1
+  DECODE_DP_ATTN=false
+  PREFILL_GPUS=4
+  DECODE_GPUS=16
+  ISL=8192
+  OSL=1024
+  EVAL_FRAMEWORK=lm-eval
+  EVAL_SUITE=gsm8k
+  EVAL_CONC=512
+  EVAL_THRESHOLD=0.9
+  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  EVAL_LIMIT=all
+  EVAL_MAX_MODEL_LEN=9472
+  EVAL_MAX_TOKENS=5376
+  EVAL_DATASET=hub
+  LM_EVAL_VERSION=0.4.13
+  INFERENCEX_DIR=none
+  "LOG_DIR=${JOB_LOGS}"
+  'WORKER_PROBES=[]'
+  DRAIN_SECONDS=300
+)
+stage eval-gsm8k --node 1 "${client_env[@]}" \
+  bash "${JOB_RUNTIME}/srt_eval.sh"
+
+end_job

@@ -1,0 +1,236 @@
+#!/bin/bash
+# Generated from recipes/qwen3.5-gb200-dynamo-sglang.ts. Do not edit: change that file and run `npm run generate`.
+#SBATCH --job-name=qwen3.5-fp8-gb200-dynamo-sglang-1p1d-tp4-tp4-8k1k
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=1
+#SBATCH --account=benchmark
+#SBATCH --partition=batch
+#SBATCH --time=08:00:00
+#SBATCH --signal=B:USR1@30
+#SBATCH --no-requeue
+set -eo pipefail
+
+# Slurm runs a copy of this file, so ask it where the original is.
+script=$(scontrol show job "${SLURM_JOB_ID}" | sed -n 's/^ *Command=//p')
+script=$(readlink -m "${script%%$'\n'*}")
+# shellcheck source=/dev/null
+source "${script%/*/*}/runtime/job/job.sh"
+
+begin_job "${script}" \
+  --name qwen3.5-fp8-gb200-dynamo-sglang-1p1d-tp4-tp4-8k1k \
+  --runs "${JOB_PROJECT}/runs" \
+  --containers pyxis \
+  --ready-seconds 3600 \
+  --open-files 1408
+keep_images "${JOB_PROJECT}/.cache/images" --arch aarch64
+image lmsysorg/sglang:v0.5.14-cu130 etcd prefill decode frontend client
+add_mount "${JOB_PROJECT}/.cache/configs" /configs
+add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
+
+node 0 --runs 'etcd,prefill,frontend,client' --ports '2379,7200,17500,7500,8000' --worker
+node 1 --runs decode --ports '17501,7501' --worker
+check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
+import_images
+
+etcd_env=(
+  HF_HOME=/hf_hub_cache
+)
+
+prefill_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_OFFLINE=1
+  "HEAD_NODE_IP=${NODE_IP[0]}"
+  "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
+  DYN_REQUEST_PLANE=tcp
+  DYN_SKIP_SGLANG_LOG_FORMATTING=1
+  'DYN_LOG=info,dynamo_runtime::pipeline::network::ingress::push_handler=warn'
+  SGLANG_PYSPY_DUMP_BEFORE_CRASH=0
+  SGLANG_CUDA_COREDUMP_BEFORE_CRASH=0
+  NCCL_MNNVL_ENABLE=1
+  NCCL_CUMEM_ENABLE=1
+  MC_FORCE_MNNVL=1
+  SGLANG_MOONCAKE_CUSTOM_MEM_POOL=True
+)
+prefill_args=(
+  --model-path Qwen/Qwen3.5-397B-A17B-FP8
+  --served-model-name Qwen/Qwen3.5-397B-A17B-FP8
+  --host 0.0.0.0
+  --enable-metrics
+  --disaggregation-mode prefill
+  --request-plane tcp
+  --attention-backend trtllm_mha
+  --chunked-prefill-size 16384
+  --context-length 9472
+  --cuda-graph-max-bs 1024
+  --disable-radix-cache
+  --disaggregation-ib-device 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
+  --disaggregation-transfer-backend mooncake
+  --kv-cache-dtype fp8_e4m3
+  --mamba-ssm-dtype bfloat16
+  --max-running-requests 1024
+  --mem-fraction-static 0.8
+  --moe-runner-backend flashinfer_trtllm
+  --quantization fp8
+  --stream-interval 50
+  --tp-size 4
+  --trust-remote-code
+)
+setup prefill python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
+
+decode_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_OFFLINE=1
+  "HEAD_NODE_IP=${NODE_IP[0]}"
+  "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
+  DYN_REQUEST_PLANE=tcp
+  DYN_SKIP_SGLANG_LOG_FORMATTING=1
+  'DYN_LOG=info,dynamo_runtime::pipeline::network::ingress::push_handler=warn'
+  SGLANG_PYSPY_DUMP_BEFORE_CRASH=0
+  SGLANG_CUDA_COREDUMP_BEFORE_CRASH=0
+  NCCL_MNNVL_ENABLE=1
+  NCCL_CUMEM_ENABLE=1
+  MC_FORCE_MNNVL=1
+  SGLANG_MOONCAKE_CUSTOM_MEM_POOL=True
+)
+decode_args=(
+  --model-path Qwen/Qwen3.5-397B-A17B-FP8
+  --served-model-name Qwen/Qwen3.5-397B-A17B-FP8
+  --host 0.0.0.0
+  --enable-metrics
+  --disaggregation-mode decode
+  --request-plane tcp
+  --attention-backend trtllm_mha
+  --chunked-prefill-size 16384
+  --context-length 9472
+  --cuda-graph-max-bs 1024
+  --disable-radix-cache
+  --disaggregation-ib-device 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
+  --disaggregation-transfer-backend mooncake
+  --kv-cache-dtype fp8_e4m3
+  --mamba-ssm-dtype bfloat16
+  --max-running-requests 1024
+  --mem-fraction-static 0.8
+  --moe-runner-backend flashinfer_trtllm
+  --quantization fp8
+  --stream-interval 50
+  --tp-size 4
+  --trust-remote-code
+)
+setup decode python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
+
+frontend_env=(
+  HF_HOME=/hf_hub_cache
+  "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
+  DYN_REQUEST_PLANE=tcp
+  DYN_SKIP_SGLANG_LOG_FORMATTING=1
+)
+frontend_args=(
+  python3 -m dynamo.frontend
+  --http-port=8000
+)
+setup frontend python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
+
+fetch_model Qwen/Qwen3.5-397B-A17B-FP8 --group prefill --node 0 --cache "${JOB_PROJECT}/.cache/images/hub" "${prefill_env[@]}"
+
+phase discovery
+start etcd --group etcd --node 0 \
+  "${etcd_env[@]}" \
+  /configs/etcd \
+  --data-dir "/tmp/etcd-${SLURM_JOB_ID}" \
+  --listen-client-urls http://0.0.0.0:2379 \
+  --advertise-client-urls "http://${NODE_IP[0]}:2379"
+probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379"
+wait_until_ready
+
+phase workers
+start prefill_w0 --group prefill --node 0 --root \
+  "${prefill_env[@]}" \
+  DYN_SYSTEM_PORT=7500 \
+  python3 -m dynamo.sglang \
+  --port 6100 \
+  --nccl-port 17500 \
+  --disaggregation-bootstrap-port 7200 \
+  --dump-config-to "${JOB_LOGS}/${NODE_NAME[0]}_config.json" \
+  "${prefill_args[@]}"
+start decode_w0 --group decode --node 1 --root \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7501 \
+  python3 -m dynamo.sglang \
+  --port 6100 \
+  --nccl-port 17501 \
+  --dump-config-to "${JOB_LOGS}/${NODE_NAME[1]}_config.json" \
+  "${decode_args[@]}"
+
+phase frontend
+start frontend --group frontend --node 0 --mpi --root \
+  "${frontend_env[@]}" \
+  "${frontend_args[@]}"
+probe '1 prefill registered' "http://${NODE_IP[0]}:8000/health" \
+  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":1}}'
+probe '1 decode registered' "http://${NODE_IP[0]}:8000/health" \
+  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
+wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+
+client_env=(
+  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=dynamo
+  SRT_GPUS_PER_NODE=4
+  "SRT_WORKER_NODES=${NODE_NAME[0]},${NODE_NAME[1]}"
+  "SRT_PREFILL_IPS=${NODE_IP[0]}"
+  "SRT_PREFILL_ENDPOINTS=${NODE_IP[0]}:7500"
+  "SRT_DECODE_IPS=${NODE_IP[1]}"
+  "SRT_DECODE_ENDPOINTS=${NODE_IP[1]}:7501"
+  "SRT_SERVICE_ETCD_NODES=${NODE_NAME[0]}"
+  "SRT_SERVICE_ETCD_IPS=${NODE_IP[0]}"
+  SRT_SERVICE_ETCD_NODE_COUNT=1
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:7500/metrics,http://${NODE_IP[1]}:7501/metrics"
+  BENCHMARK_NAME=qwen3.5-fp8-gb200-dynamo-sglang-1p1d-tp4-tp4-8k1k
+  EXP_NAME=qwen3.5_8k1k
+  MODEL=Qwen/Qwen3.5-397B-A17B-FP8
+  MODEL_PREFIX=qwen3.5
+  PRECISION=fp8
+  FRAMEWORK=dynamo-sglang
+  IMAGE=lmsysorg/sglang:v0.5.14-cu130
+  RUNNER_TYPE=cluster:gb200-nv
+  SPEC_DECODING=none
+  IS_MULTINODE=true
+  DISAGG=true
+  'ROUTER_METADATA={"name":"dynamo-router","version":"1.3.1"}'
+  KV_P2P_TRANSFER=mooncake
+  PREFILL_NUM_WORKERS=1
+  PREFILL_TP=4
+  PREFILL_EP=1
+  PREFILL_DP_ATTN=false
+  DECODE_NUM_WORKERS=1
+  DECODE_TP=4
+  DECODE_EP=1
+  DECODE_DP_ATTN=false
+  PREFILL_GPUS=4
+  DECODE_GPUS=4
+  ISL=8192
+  OSL=1024
+  'CONC_LIST=1 2 4 8 16 32 64 128'
+  RANDOM_RANGE_RATIO=0.8
+  RANDOM_SEED=0
+  PROMPTS_PER_CONC=10
+  MIN_PROMPTS=1
+  WARMUPS_PER_CONC=2
+  REQUEST_RATE=inf
+  CLIENT_BACKEND=openai
+  USE_CHAT_TEMPLATE=true
+  CHAT_ENCODER=tokenizer
+  TOKENIZER=Qwen/Qwen3.5-397B-A17B-FP8
+  TRUST_REMOTE_CODE=true
+  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
+  'METRIC_PERCENTILES=90,99,99.9'
+  LOAD_GENERATOR=aiperf
+  AIPERF_VERSION=0.13.0
+  "LOG_DIR=${JOB_LOGS}"
+  'WORKER_PROBES=[{"label":"queue drained","path":"/metrics","expect":{"metrics":["dynamo_component_inflight_requests"],"atMost":0}}]'
+  DRAIN_SECONDS=300
+)
+stage fixed-sequence --node 0 "${client_env[@]}" \
+  bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
+
+end_job

@@ -1,0 +1,381 @@
+#!/bin/bash
+# Generated from recipes/qwen3.5-gb200-dynamo-sglang.ts. Do not edit: change that file and run `npm run generate`.
+#SBATCH --job-name=qwen3.5-fp8-gb200-dynamo-sglang-4p1d-dep4-dep16-8k1k
+#SBATCH --nodes=8
+#SBATCH --ntasks-per-node=1
+#SBATCH --account=benchmark
+#SBATCH --partition=batch
+#SBATCH --time=08:00:00
+#SBATCH --signal=B:USR1@30
+#SBATCH --no-requeue
+set -eo pipefail
+
+# Slurm runs a copy of this file, so ask it where the original is.
+script=$(scontrol show job "${SLURM_JOB_ID}" | sed -n 's/^ *Command=//p')
+script=$(readlink -m "${script%%$'\n'*}")
+# shellcheck source=/dev/null
+source "${script%/*/*}/runtime/job/job.sh"
+
+begin_job "${script}" \
+  --name qwen3.5-fp8-gb200-dynamo-sglang-4p1d-dep4-dep16-8k1k \
+  --runs "${JOB_PROJECT}/runs" \
+  --containers pyxis \
+  --ready-seconds 3600 \
+  --open-files 4096
+keep_images "${JOB_PROJECT}/.cache/images" --arch aarch64
+image lmsysorg/sglang:v0.5.14-cu130 etcd prefill decode frontend client
+image nginx:1.27.4 nginx
+add_mount "${JOB_PROJECT}/.cache/configs" /configs
+add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
+
+node 0 --runs 'etcd,prefill,nginx,client' --ports '2379,7200,17500,7500,8000' --worker
+node 1 --runs 'prefill,frontend' --ports '7200,17501,7501,8180' --worker
+node 2 --runs 'prefill,frontend' --ports '7200,17502,7502,8180' --worker
+node 3 --runs 'prefill,frontend' --ports '7200,17503,7503,8180' --worker
+node 4 --runs 'decode,frontend' --ports '8300,17504,7504,8180' --worker
+node 5 --runs decode --ports 7505 --worker
+node 6 --runs decode --ports 7506 --worker
+node 7 --runs decode --ports 7507 --worker
+check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
+import_images
+
+etcd_env=(
+  HF_HOME=/hf_hub_cache
+)
+
+prefill_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_OFFLINE=1
+  "HEAD_NODE_IP=${NODE_IP[0]}"
+  "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
+  DYN_REQUEST_PLANE=tcp
+  DYN_SKIP_SGLANG_LOG_FORMATTING=1
+  'DYN_LOG=info,dynamo_runtime::pipeline::network::ingress::push_handler=warn'
+  SGLANG_PYSPY_DUMP_BEFORE_CRASH=0
+  SGLANG_CUDA_COREDUMP_BEFORE_CRASH=0
+  NCCL_MNNVL_ENABLE=1
+  NCCL_CUMEM_ENABLE=1
+  MC_FORCE_MNNVL=1
+  SGLANG_MOONCAKE_CUSTOM_MEM_POOL=True
+)
+prefill_args=(
+  --model-path Qwen/Qwen3.5-397B-A17B-FP8
+  --served-model-name Qwen/Qwen3.5-397B-A17B-FP8
+  --host 0.0.0.0
+  --enable-metrics
+  --disaggregation-mode prefill
+  --request-plane tcp
+  --attention-backend trtllm_mha
+  --chunked-prefill-size 65536
+  --context-length 9472
+  --disable-cuda-graph
+  --disable-radix-cache
+  --disaggregation-ib-device 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
+  --disaggregation-transfer-backend mooncake
+  --dp-size 4
+  --enable-dp-attention
+  --enable-dp-lm-head
+  --ep-size 4
+  --kv-cache-dtype fp8_e4m3
+  --mamba-ssm-dtype bfloat16
+  --mem-fraction-static 0.8
+  --moe-runner-backend flashinfer_trtllm
+  --page-size 64
+  --quantization fp8
+  --stream-interval 50
+  --tp-size 4
+  --trust-remote-code
+)
+setup prefill python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
+
+decode_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_OFFLINE=1
+  "HEAD_NODE_IP=${NODE_IP[0]}"
+  "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
+  DYN_REQUEST_PLANE=tcp
+  DYN_SKIP_SGLANG_LOG_FORMATTING=1
+  'DYN_LOG=info,dynamo_runtime::pipeline::network::ingress::push_handler=warn'
+  SGLANG_PYSPY_DUMP_BEFORE_CRASH=0
+  SGLANG_CUDA_COREDUMP_BEFORE_CRASH=0
+  NCCL_MNNVL_ENABLE=1
+  NCCL_CUMEM_ENABLE=1
+  MC_FORCE_MNNVL=1
+  SGLANG_MOONCAKE_CUSTOM_MEM_POOL=True
+  SGLANG_DEEPEP_NUM_MAX_DISPATCH_TOKENS_PER_RANK=512
+)
+decode_args=(
+  --model-path Qwen/Qwen3.5-397B-A17B-FP8
+  --served-model-name Qwen/Qwen3.5-397B-A17B-FP8
+  --host 0.0.0.0
+  --enable-metrics
+  --disaggregation-mode decode
+  --request-plane tcp
+  --attention-backend trtllm_mha
+  --context-length 9472
+  --cuda-graph-max-bs 128
+  --deepep-mode low_latency
+  --disable-radix-cache
+  --disaggregation-ib-device 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
+  --disaggregation-transfer-backend mooncake
+  --dp-size 16
+  --enable-dp-attention
+  --enable-dp-lm-head
+  --ep-size 16
+  --kv-cache-dtype fp8_e4m3
+  --mamba-ssm-dtype bfloat16
+  --max-mamba-cache-size 2048
+  --max-running-requests 2048
+  --mem-fraction-static 0.8
+  --moe-a2a-backend deepep
+  --moe-runner-backend deep_gemm
+  --page-size 64
+  --quantization fp8
+  --stream-interval 50
+  --tp-size 16
+  --trust-remote-code
+)
+setup decode python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
+
+frontend_env=(
+  HF_HOME=/hf_hub_cache
+  "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
+  DYN_REQUEST_PLANE=tcp
+  DYN_SKIP_SGLANG_LOG_FORMATTING=1
+)
+frontend_args=(
+  python3 -m dynamo.frontend
+  --http-port=8180
+)
+setup frontend python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
+
+nginx_env=(
+  HF_HOME=/hf_hub_cache
+)
+
+write_file nginx.conf \
+  'daemon off;' \
+  'worker_processes auto;' \
+  'error_log stderr;' \
+  "pid /tmp/nginx-${SLURM_JOB_ID}.pid;" \
+  'events { worker_connections 65535; multi_accept on; }' \
+  'http {' \
+  '  access_log off;' \
+  '  client_max_body_size 45m;' \
+  '  keepalive_timeout 600s;' \
+  '  upstream frontends {' \
+  "    server ${NODE_IP[1]}:8180;" \
+  "    server ${NODE_IP[2]}:8180;" \
+  "    server ${NODE_IP[3]}:8180;" \
+  "    server ${NODE_IP[4]}:8180;" \
+  '    keepalive 512;' \
+  '    keepalive_timeout 600s;' \
+  '  }' \
+  '  server {' \
+  '    listen 8000;' \
+  '    location / {' \
+  '      proxy_pass http://frontends;' \
+  '      proxy_http_version 1.1;' \
+  '      proxy_set_header Connection "";' \
+  '      proxy_buffering off;' \
+  '      proxy_read_timeout 24h;' \
+  '      proxy_send_timeout 24h;' \
+  '    }' \
+  '  }' \
+  '}'
+
+fetch_model Qwen/Qwen3.5-397B-A17B-FP8 --group prefill --node 0 --cache "${JOB_PROJECT}/.cache/images/hub" "${prefill_env[@]}"
+
+phase discovery
+start etcd --group etcd --node 0 \
+  "${etcd_env[@]}" \
+  /configs/etcd \
+  --data-dir "/tmp/etcd-${SLURM_JOB_ID}" \
+  --listen-client-urls http://0.0.0.0:2379 \
+  --advertise-client-urls "http://${NODE_IP[0]}:2379"
+probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379"
+wait_until_ready
+
+phase workers
+start prefill_w0 --group prefill --node 0 --root \
+  "${prefill_env[@]}" \
+  DYN_SYSTEM_PORT=7500 \
+  python3 -m dynamo.sglang \
+  --port 6100 \
+  --nccl-port 17500 \
+  --disaggregation-bootstrap-port 7200 \
+  --dump-config-to "${JOB_LOGS}/${NODE_NAME[0]}_config.json" \
+  "${prefill_args[@]}"
+start prefill_w1 --group prefill --node 1 --root \
+  "${prefill_env[@]}" \
+  DYN_SYSTEM_PORT=7501 \
+  python3 -m dynamo.sglang \
+  --port 6100 \
+  --nccl-port 17501 \
+  --disaggregation-bootstrap-port 7200 \
+  --dump-config-to "${JOB_LOGS}/${NODE_NAME[1]}_config.json" \
+  "${prefill_args[@]}"
+start prefill_w2 --group prefill --node 2 --root \
+  "${prefill_env[@]}" \
+  DYN_SYSTEM_PORT=7502 \
+  python3 -m dynamo.sglang \
+  --port 6100 \
+  --nccl-port 17502 \
+  --disaggregation-bootstrap-port 7200 \
+  --dump-config-to "${JOB_LOGS}/${NODE_NAME[2]}_config.json" \
+  "${prefill_args[@]}"
+start prefill_w3 --group prefill --node 3 --root \
+  "${prefill_env[@]}" \
+  DYN_SYSTEM_PORT=7503 \
+  python3 -m dynamo.sglang \
+  --port 6100 \
+  --nccl-port 17503 \
+  --disaggregation-bootstrap-port 7200 \
+  --dump-config-to "${JOB_LOGS}/${NODE_NAME[3]}_config.json" \
+  "${prefill_args[@]}"
+start decode_w0_n0 --group decode --node 4 --root \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7504 \
+  python3 -m dynamo.sglang \
+  --port 6100 \
+  --nccl-port 17504 \
+  --dist-init-addr "${NODE_IP[4]}:8300" \
+  --nnodes 4 \
+  --node-rank 0 \
+  --dump-config-to "${JOB_LOGS}/${NODE_NAME[4]}_config.json" \
+  "${decode_args[@]}"
+start decode_w0_n1 --group decode --node 5 --root \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7505 \
+  python3 -m dynamo.sglang \
+  --port 0 \
+  --nccl-port 17505 \
+  --dist-init-addr "${NODE_IP[4]}:8300" \
+  --nnodes 4 \
+  --node-rank 1 \
+  --dump-config-to "${JOB_LOGS}/${NODE_NAME[5]}_config.json" \
+  "${decode_args[@]}"
+start decode_w0_n2 --group decode --node 6 --root \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7506 \
+  python3 -m dynamo.sglang \
+  --port 0 \
+  --nccl-port 17506 \
+  --dist-init-addr "${NODE_IP[4]}:8300" \
+  --nnodes 4 \
+  --node-rank 2 \
+  --dump-config-to "${JOB_LOGS}/${NODE_NAME[6]}_config.json" \
+  "${decode_args[@]}"
+start decode_w0_n3 --group decode --node 7 --root \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7507 \
+  python3 -m dynamo.sglang \
+  --port 0 \
+  --nccl-port 17507 \
+  --dist-init-addr "${NODE_IP[4]}:8300" \
+  --nnodes 4 \
+  --node-rank 3 \
+  --dump-config-to "${JOB_LOGS}/${NODE_NAME[7]}_config.json" \
+  "${decode_args[@]}"
+
+phase frontend
+start frontend_0 --group frontend --node 1 --mpi --root \
+  "${frontend_env[@]}" \
+  "${frontend_args[@]}"
+start frontend_1 --group frontend --node 2 --mpi --root \
+  "${frontend_env[@]}" \
+  "${frontend_args[@]}"
+start frontend_2 --group frontend --node 3 --mpi --root \
+  "${frontend_env[@]}" \
+  "${frontend_args[@]}"
+start frontend_3 --group frontend --node 4 --mpi --root \
+  "${frontend_env[@]}" \
+  "${frontend_args[@]}"
+probe '4 prefill registered' "http://${NODE_IP[1]}:8180/health" \
+  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":4}}'
+probe '1 decode registered' "http://${NODE_IP[1]}:8180/health" \
+  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
+probe '4 prefill registered' "http://${NODE_IP[2]}:8180/health" \
+  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":4}}'
+probe '1 decode registered' "http://${NODE_IP[2]}:8180/health" \
+  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
+probe '4 prefill registered' "http://${NODE_IP[3]}:8180/health" \
+  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":4}}'
+probe '1 decode registered' "http://${NODE_IP[3]}:8180/health" \
+  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
+probe '4 prefill registered' "http://${NODE_IP[4]}:8180/health" \
+  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":4}}'
+probe '1 decode registered' "http://${NODE_IP[4]}:8180/health" \
+  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
+wait_until_ready
+
+phase nginx
+start nginx --group nginx --node 0 --root \
+  "${nginx_env[@]}" \
+  nginx -c "${JOB_LOGS}/nginx.conf"
+probe 'nginx forwarding' "http://${NODE_IP[0]}:8000/health"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+
+client_env=(
+  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=dynamo
+  SRT_GPUS_PER_NODE=4
+  "SRT_WORKER_NODES=${NODE_NAME[0]},${NODE_NAME[1]},${NODE_NAME[2]},${NODE_NAME[3]},${NODE_NAME[4]},${NODE_NAME[5]},${NODE_NAME[6]},${NODE_NAME[7]}"
+  "SRT_PREFILL_IPS=${NODE_IP[0]},${NODE_IP[1]},${NODE_IP[2]},${NODE_IP[3]}"
+  "SRT_PREFILL_ENDPOINTS=${NODE_IP[0]}:7500,${NODE_IP[1]}:7501,${NODE_IP[2]}:7502,${NODE_IP[3]}:7503"
+  "SRT_DECODE_IPS=${NODE_IP[4]}"
+  "SRT_DECODE_ENDPOINTS=${NODE_IP[4]}:7504"
+  "SRT_SERVICE_ETCD_NODES=${NODE_NAME[0]}"
+  "SRT_SERVICE_ETCD_IPS=${NODE_IP[0]}"
+  SRT_SERVICE_ETCD_NODE_COUNT=1
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:7500/metrics,http://${NODE_IP[1]}:7501/metrics,http://${NODE_IP[2]}:7502/metrics,http://${NODE_IP[3]}:7503/metrics,http://${NODE_IP[4]}:7504/metrics"
+  BENCHMARK_NAME=qwen3.5-fp8-gb200-dynamo-sglang-4p1d-dep4-dep16-8k1k
+  EXP_NAME=qwen3.5_8k1k
+  MODEL=Qwen/Qwen3.5-397B-A17B-FP8
+  MODEL_PREFIX=qwen3.5
+  PRECISION=fp8
+  FRAMEWORK=dynamo-sglang
+  IMAGE=lmsysorg/sglang:v0.5.14-cu130
+  RUNNER_TYPE=cluster:gb200-nv
+  SPEC_DECODING=none
+  IS_MULTINODE=true
+  DISAGG=true
+  'ROUTER_METADATA={"name":"dynamo-router","version":"1.3.1"}'
+  KV_P2P_TRANSFER=mooncake
+  PREFILL_NUM_WORKERS=4
+  PREFILL_TP=4
+  PREFILL_EP=4
+  PREFILL_DP_ATTN=true
+  DECODE_NUM_WORKERS=1
+  DECODE_TP=16
+  DECODE_EP=16
+  DECODE_DP_ATTN=true
+  PREFILL_GPUS=16
+  DECODE_GPUS=16
+  ISL=8192
+  OSL=1024
+  CONC_LIST=1024
+  RANDOM_RANGE_RATIO=0.8
+  RANDOM_SEED=0
+  PROMPTS_PER_CONC=10
+  MIN_PROMPTS=1
+  WARMUPS_PER_CONC=2
+  REQUEST_RATE=inf
+  CLIENT_BACKEND=openai
+  USE_CHAT_TEMPLATE=true
+  CHAT_ENCODER=tokenizer
+  TOKENIZER=Qwen/Qwen3.5-397B-A17B-FP8
+  TRUST_REMOTE_CODE=true
+  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
+  'METRIC_PERCENTILES=90,99,99.9'
+  LOAD_GENERATOR=aiperf
+  AIPERF_VERSION=0.13.0
+  "LOG_DIR=${JOB_LOGS}"
+  'WORKER_PROBES=[]'
+  DRAIN_SECONDS=300
+)
+stage fixed-sequence --node 0 "${client_env[@]}" \
+  bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
+
+end_job

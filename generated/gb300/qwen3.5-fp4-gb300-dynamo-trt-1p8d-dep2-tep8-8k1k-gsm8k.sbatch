@@ -1,0 +1,344 @@
+#!/bin/bash
+# Generated from recipes/qwen3.5-gb300-dynamo-trtllm.ts. Do not edit: change that file and run `npm run generate`.
+#SBATCH --job-name=qwen3.5-fp4-gb300-dynamo-trt-1p8d-dep2-tep8-8k1k-gsm8k
+#SBATCH --nodes=17
+#SBATCH --ntasks-per-node=4
+#SBATCH --account=benchmark
+#SBATCH --partition=batch_1,batch_3
+#SBATCH --time=08:00:00
+#SBATCH --signal=B:USR1@30
+#SBATCH --no-requeue
+set -eo pipefail
+
+# Slurm runs a copy of this file, so ask it where the original is.
+script=$(scontrol show job "${SLURM_JOB_ID}" | sed -n 's/^ *Command=//p')
+script=$(readlink -m "${script%%$'\n'*}")
+# shellcheck source=/dev/null
+source "${script%/*/*}/runtime/job/job.sh"
+
+begin_job "${script}" \
+  --name qwen3.5-fp4-gb300-dynamo-trt-1p8d-dep2-tep8-8k1k-gsm8k \
+  --runs "${JOB_PROJECT}/runs" \
+  --containers pyxis \
+  --ready-seconds 3600 \
+  --open-files 1168
+keep_images "${JOB_PROJECT}/.cache/images" --arch aarch64
+image nvcr.io/nvidia/tensorrt-llm/release:1.3.0rc18 etcd prefill decode frontend client
+add_mount "${JOB_PROJECT}/.cache/configs" /configs
+add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
+
+node 0 --runs 'etcd,prefill,frontend,client' --ports '2379,29500,7500,8000' --worker
+node 1 --runs decode --ports '29501,7501' --worker
+node 2 --runs decode --worker
+node 3 --runs decode --ports '29503,7503' --worker
+node 4 --runs decode --worker
+node 5 --runs decode --ports '29505,7505' --worker
+node 6 --runs decode --worker
+node 7 --runs decode --ports '29507,7507' --worker
+node 8 --runs decode --worker
+node 9 --runs decode --ports '29509,7509' --worker
+node 10 --runs decode --worker
+node 11 --runs decode --ports '29511,7511' --worker
+node 12 --runs decode --worker
+node 13 --runs decode --ports '29513,7513' --worker
+node 14 --runs decode --worker
+node 15 --runs decode --ports '29515,7515' --worker
+node 16 --runs decode --worker
+check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
+import_images
+
+etcd_env=(
+  HF_HOME=/hf_hub_cache
+)
+
+prefill_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_OFFLINE=1
+  "HEAD_NODE_IP=${NODE_IP[0]}"
+  "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
+  DYN_REQUEST_PLANE=tcp
+  DYN_SKIP_SGLANG_LOG_FORMATTING=1
+  'DYN_LOG=info,dynamo_runtime::pipeline::network::ingress::push_handler=warn'
+  TRTLLM_SERVER_DISABLE_GC=1
+  TRTLLM_WORKER_DISABLE_GC=1
+  TRTLLM_ENABLE_PDL=1
+  NCCL_GRAPH_MIXING_SUPPORT=0
+)
+prefill_args=(
+  --model-path nvidia/Qwen3.5-397B-A17B-NVFP4
+  --served-model-name nvidia/Qwen3.5-397B-A17B-NVFP4
+  --disaggregation-mode prefill
+  --extra-engine-args "${JOB_LOGS}/trtllm_config_prefill.yaml"
+  --request-plane tcp
+)
+setup prefill python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
+
+decode_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_OFFLINE=1
+  "HEAD_NODE_IP=${NODE_IP[0]}"
+  "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
+  DYN_REQUEST_PLANE=tcp
+  DYN_SKIP_SGLANG_LOG_FORMATTING=1
+  'DYN_LOG=info,dynamo_runtime::pipeline::network::ingress::push_handler=warn'
+  TRTLLM_SERVER_DISABLE_GC=1
+  TRTLLM_WORKER_DISABLE_GC=1
+  TRTLLM_ENABLE_PDL=1
+  NCCL_GRAPH_MIXING_SUPPORT=0
+)
+decode_args=(
+  --model-path nvidia/Qwen3.5-397B-A17B-NVFP4
+  --served-model-name nvidia/Qwen3.5-397B-A17B-NVFP4
+  --disaggregation-mode decode
+  --extra-engine-args "${JOB_LOGS}/trtllm_config_decode.yaml"
+  --request-plane tcp
+)
+setup decode python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
+
+frontend_env=(
+  HF_HOME=/hf_hub_cache
+  "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
+  DYN_REQUEST_PLANE=tcp
+  DYN_SKIP_SGLANG_LOG_FORMATTING=1
+  DYN_TOKENIZER=fastokens
+  ETCD_LEASE_TTL=120
+)
+frontend_args=(
+  python3 -m dynamo.frontend
+  --http-port=8000
+)
+setup frontend python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
+
+write_file trtllm_config_prefill.yaml \
+  'enable_iter_perf_stats: false' \
+  'tensor_parallel_size: 2' \
+  'moe_expert_parallel_size: 2' \
+  'enable_attention_dp: true' \
+  'max_seq_len: 9472' \
+  kv_cache_config: \
+  '  enable_block_reuse: false' \
+  '  dtype: fp8' \
+  '  free_gpu_memory_fraction: 0.85' \
+  cache_transceiver_config: \
+  '  backend: UCX' \
+  '  max_tokens_in_buffer: 8192' \
+  'trust_remote_code: true' \
+  moe_config: \
+  '  backend: CUTEDSL' \
+  '  use_low_precision_moe_combine: true' \
+  scheduler_config: \
+  '  capacity_scheduler_policy: MAX_UTILIZATION' \
+  'max_batch_size: 256' \
+  'max_num_tokens: 32768' \
+  'enable_chunked_prefill: true' \
+  'disable_overlap_scheduler: true' \
+  'cuda_graph_config: null'
+write_file trtllm_config_decode.yaml \
+  'enable_iter_perf_stats: false' \
+  'tensor_parallel_size: 8' \
+  'moe_expert_parallel_size: 8' \
+  'max_seq_len: 9472' \
+  kv_cache_config: \
+  '  enable_block_reuse: false' \
+  '  dtype: fp8' \
+  '  free_gpu_memory_fraction: 0.9' \
+  cache_transceiver_config: \
+  '  backend: UCX' \
+  '  max_tokens_in_buffer: 8192' \
+  'trust_remote_code: true' \
+  moe_config: \
+  '  backend: TRTLLM' \
+  '  use_low_precision_moe_combine: true' \
+  scheduler_config: \
+  '  capacity_scheduler_policy: MAX_UTILIZATION' \
+  'max_num_tokens: 16384' \
+  cuda_graph_config: \
+  '  enable_padding: true' \
+  '  batch_sizes: [1, 2, 4, 8, 16, 32, 64, 128, 256, 384]' \
+  'stream_interval: 100' \
+  'num_postprocess_workers: 4' \
+  'max_batch_size: 5' \
+  'allreduce_strategy: MNNVL'
+
+fetch_model nvidia/Qwen3.5-397B-A17B-NVFP4 --group prefill --node 0 --cache "${JOB_PROJECT}/.cache/images/hub" "${prefill_env[@]}"
+
+phase discovery
+start etcd --group etcd --node 0 \
+  "${etcd_env[@]}" \
+  /configs/etcd \
+  --data-dir "/tmp/etcd-${SLURM_JOB_ID}" \
+  --listen-client-urls http://0.0.0.0:2379 \
+  --advertise-client-urls "http://${NODE_IP[0]}:2379"
+probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379"
+wait_until_ready
+
+phase workers
+start prefill_w0 --group prefill --node '0,0' --mpi --root \
+  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
+  --fatal-log 'Failed to initialize executor' \
+  --env-on 0 'CUDA_VISIBLE_DEVICES=0,1' \
+  "${prefill_env[@]}" \
+  DYN_SYSTEM_PORT=7500 \
+  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_prefill_0" \
+  "MASTER_ADDR=${NODE_IP[0]}" \
+  MASTER_PORT=29500 \
+  numactl -m '0,1' trtllm-llmapi-launch \
+  python3 -m dynamo.trtllm \
+  "${prefill_args[@]}"
+start decode_w0 --group decode --node '1,1,1,1,2,2,2,2' --mpi --root \
+  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
+  --fatal-log 'Failed to initialize executor' \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7501 \
+  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_0" \
+  "MASTER_ADDR=${NODE_IP[1]}" \
+  MASTER_PORT=29501 \
+  numactl -m '0,1' trtllm-llmapi-launch \
+  python3 -m dynamo.trtllm \
+  "${decode_args[@]}"
+start decode_w1 --group decode --node '3,3,3,3,4,4,4,4' --mpi --root \
+  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
+  --fatal-log 'Failed to initialize executor' \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7503 \
+  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_1" \
+  "MASTER_ADDR=${NODE_IP[3]}" \
+  MASTER_PORT=29503 \
+  numactl -m '0,1' trtllm-llmapi-launch \
+  python3 -m dynamo.trtllm \
+  "${decode_args[@]}"
+start decode_w2 --group decode --node '5,5,5,5,6,6,6,6' --mpi --root \
+  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
+  --fatal-log 'Failed to initialize executor' \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7505 \
+  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_2" \
+  "MASTER_ADDR=${NODE_IP[5]}" \
+  MASTER_PORT=29505 \
+  numactl -m '0,1' trtllm-llmapi-launch \
+  python3 -m dynamo.trtllm \
+  "${decode_args[@]}"
+start decode_w3 --group decode --node '7,7,7,7,8,8,8,8' --mpi --root \
+  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
+  --fatal-log 'Failed to initialize executor' \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7507 \
+  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_3" \
+  "MASTER_ADDR=${NODE_IP[7]}" \
+  MASTER_PORT=29507 \
+  numactl -m '0,1' trtllm-llmapi-launch \
+  python3 -m dynamo.trtllm \
+  "${decode_args[@]}"
+start decode_w4 --group decode --node '9,9,9,9,10,10,10,10' --mpi --root \
+  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
+  --fatal-log 'Failed to initialize executor' \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7509 \
+  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_4" \
+  "MASTER_ADDR=${NODE_IP[9]}" \
+  MASTER_PORT=29509 \
+  numactl -m '0,1' trtllm-llmapi-launch \
+  python3 -m dynamo.trtllm \
+  "${decode_args[@]}"
+start decode_w5 --group decode --node '11,11,11,11,12,12,12,12' --mpi --root \
+  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
+  --fatal-log 'Failed to initialize executor' \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7511 \
+  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_5" \
+  "MASTER_ADDR=${NODE_IP[11]}" \
+  MASTER_PORT=29511 \
+  numactl -m '0,1' trtllm-llmapi-launch \
+  python3 -m dynamo.trtllm \
+  "${decode_args[@]}"
+start decode_w6 --group decode --node '13,13,13,13,14,14,14,14' --mpi --root \
+  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
+  --fatal-log 'Failed to initialize executor' \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7513 \
+  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_6" \
+  "MASTER_ADDR=${NODE_IP[13]}" \
+  MASTER_PORT=29513 \
+  numactl -m '0,1' trtllm-llmapi-launch \
+  python3 -m dynamo.trtllm \
+  "${decode_args[@]}"
+start decode_w7 --group decode --node '15,15,15,15,16,16,16,16' --mpi --root \
+  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
+  --fatal-log 'Failed to initialize executor' \
+  "${decode_env[@]}" \
+  DYN_SYSTEM_PORT=7515 \
+  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_7" \
+  "MASTER_ADDR=${NODE_IP[15]}" \
+  MASTER_PORT=29515 \
+  numactl -m '0,1' trtllm-llmapi-launch \
+  python3 -m dynamo.trtllm \
+  "${decode_args[@]}"
+
+phase frontend
+start frontend --group frontend --node 0 --mpi --root \
+  "${frontend_env[@]}" \
+  "${frontend_args[@]}"
+probe '1 prefill registered' "http://${NODE_IP[0]}:8000/health" \
+  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":1}}'
+probe '8 decode registered' "http://${NODE_IP[0]}:8000/health" \
+  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":8}}'
+wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+
+client_env=(
+  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=dynamo
+  SRT_GPUS_PER_NODE=4
+  "SRT_WORKER_NODES=${NODE_NAME[0]},${NODE_NAME[1]},${NODE_NAME[2]},${NODE_NAME[3]},${NODE_NAME[4]},${NODE_NAME[5]},${NODE_NAME[6]},${NODE_NAME[7]},${NODE_NAME[8]},${NODE_NAME[9]},${NODE_NAME[10]},${NODE_NAME[11]},${NODE_NAME[12]},${NODE_NAME[13]},${NODE_NAME[14]},${NODE_NAME[15]},${NODE_NAME[16]}"
+  "SRT_PREFILL_IPS=${NODE_IP[0]}"
+  "SRT_PREFILL_ENDPOINTS=${NODE_IP[0]}:7500"
+  "SRT_DECODE_IPS=${NODE_IP[1]},${NODE_IP[3]},${NODE_IP[5]},${NODE_IP[7]},${NODE_IP[9]},${NODE_IP[11]},${NODE_IP[13]},${NODE_IP[15]}"
+  "SRT_DECODE_ENDPOINTS=${NODE_IP[1]}:7501,${NODE_IP[3]}:7503,${NODE_IP[5]}:7505,${NODE_IP[7]}:7507,${NODE_IP[9]}:7509,${NODE_IP[11]}:7511,${NODE_IP[13]}:7513,${NODE_IP[15]}:7515"
+  "SRT_SERVICE_ETCD_NODES=${NODE_NAME[0]}"
+  "SRT_SERVICE_ETCD_IPS=${NODE_IP[0]}"
+  SRT_SERVICE_ETCD_NODE_COUNT=1
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:7500/metrics,http://${NODE_IP[1]}:7501/metrics,http://${NODE_IP[3]}:7503/metrics,http://${NODE_IP[5]}:7505/metrics,http://${NODE_IP[7]}:7507/metrics,http://${NODE_IP[9]}:7509/metrics,http://${NODE_IP[11]}:7511/metrics,http://${NODE_IP[13]}:7513/metrics,http://${NODE_IP[15]}:7515/metrics"
+  BENCHMARK_NAME=qwen3.5-fp4-gb300-dynamo-trt-1p8d-dep2-tep8-8k1k
+  EXP_NAME=qwen3.5_8k1k
+  MODEL=nvidia/Qwen3.5-397B-A17B-NVFP4
+  MODEL_PREFIX=qwen3.5
+  PRECISION=fp4
+  FRAMEWORK=dynamo-trt
+  IMAGE=nvcr.io/nvidia/tensorrt-llm/release:1.3.0rc18
+  RUNNER_TYPE=cluster:gb300-nv
+  SPEC_DECODING=none
+  IS_MULTINODE=true
+  DISAGG=true
+  'ROUTER_METADATA={"name":"dynamo-router","version":"1.3.1"}'
+  KV_P2P_TRANSFER=ucx
+  PREFILL_NUM_WORKERS=1
+  PREFILL_TP=2
+  PREFILL_EP=2
+  PREFILL_DP_ATTN=true
+  DECODE_NUM_WORKERS=8
+  DECODE_TP=8
+  DECODE_EP=8
+  DECODE_DP_ATTN=false
+  PREFILL_GPUS=2
+  DECODE_GPUS=64
+  ISL=8192
+  OSL=1024
+  EVAL_FRAMEWORK=lm-eval
+  EVAL_SUITE=gsm8k
+  EVAL_CONC=48
+  EVAL_THRESHOLD=0.94
+  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  EVAL_LIMIT=all
+  EVAL_MAX_MODEL_LEN=9472
+  EVAL_MAX_TOKENS=5376
+  EVAL_DATASET=hub
+  LM_EVAL_VERSION=0.4.13
+  INFERENCEX_DIR=none
+  "LOG_DIR=${JOB_LOGS}"
+  'WORKER_PROBES=[]'
+  DRAIN_SECONDS=300
+)
+stage eval-gsm8k --node 0 "${client_env[@]}" \
+  bash "${JOB_RUNTIME}/srt_eval.sh"
+
+end_job

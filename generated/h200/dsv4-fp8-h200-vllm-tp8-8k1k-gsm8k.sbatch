@@ -1,0 +1,120 @@
+#!/bin/bash
+# Generated from recipes/dsv4-h200-vllm.ts. Do not edit: change that file and run `npm run generate`.
+#SBATCH --job-name=dsv4-fp8-h200-vllm-tp8-8k1k-gsm8k
+#SBATCH --nodes=1
+#SBATCH --ntasks-per-node=1
+#SBATCH --gres=gpu:8
+#SBATCH --account=sa-shared
+#SBATCH --partition=main
+#SBATCH --time=08:00:00
+#SBATCH --signal=B:USR1@30
+#SBATCH --no-requeue
+set -eo pipefail
+
+# Slurm runs a copy of this file, so ask it where the original is.
+script=$(scontrol show job "${SLURM_JOB_ID}" | sed -n 's/^ *Command=//p')
+script=$(readlink -m "${script%%$'\n'*}")
+# shellcheck source=/dev/null
+source "${script%/*/*}/runtime/job/job.sh"
+
+begin_job "${script}" \
+  --name dsv4-fp8-h200-vllm-tp8-8k1k-gsm8k \
+  --runs "${JOB_PROJECT}/runs" \
+  --containers pyxis \
+  --ready-seconds 3600 \
+  --open-files 1792
+keep_images "${JOB_PROJECT}/.cache/images" --arch x86_64
+image vllm/vllm-openai:v0.25.1 agg client
+add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
+
+node 0 --runs 'agg,client' --ports 8000 --worker
+check_nodes --interface eth0
+import_images
+
+agg_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_OFFLINE=1
+  "HEAD_NODE_IP=${NODE_IP[0]}"
+  VLLM_ENGINE_READY_TIMEOUT_S=3600
+)
+agg_args=(
+  --served-model-name deepseek-ai/DeepSeek-V4-Pro
+  --block-size 256
+  --compilation-config '{"mode":0,"cudagraph_mode":"FULL_DECODE_ONLY"}'
+  --gpu-memory-utilization 0.95
+  --kv-cache-dtype fp8
+  --max-model-len 9472
+  --max-num-batched-tokens 512
+  --max-num-seqs 512
+  --no-enable-flashinfer-autotune
+  --no-enable-prefix-caching
+  --quantization deepseek_v4_fp8
+  --reasoning-parser deepseek_v4
+  --tensor-parallel-size 8
+  --tokenizer-mode deepseek_v4
+  --trust-remote-code
+)
+
+fetch_model deepseek-ai/DeepSeek-V4-Pro --group agg --node 0 --cache "${JOB_PROJECT}/.cache/images/hub" "${agg_env[@]}"
+
+phase workers
+start agg_w0 --group agg --node 0 \
+  "${agg_env[@]}" \
+  DYN_VLLM_KV_EVENT_PORT=5200 \
+  VLLM_NIXL_SIDE_CHANNEL_PORT=5400 \
+  "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[0]}" \
+  VLLM_PORT=20000 \
+  vllm serve deepseek-ai/DeepSeek-V4-Pro \
+  --host 0.0.0.0 \
+  --port 8000 \
+  --device-ids '0,1,2,3,4,5,6,7' \
+  "${agg_args[@]}"
+probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+
+client_env=(
+  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=vllm
+  SRT_GPUS_PER_NODE=8
+  "SRT_WORKER_NODES=${NODE_NAME[0]}"
+  "SRT_AGG_IPS=${NODE_IP[0]}"
+  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:8000"
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:8000/metrics"
+  BENCHMARK_NAME=dsv4-fp8-h200-vllm-tp8-8k1k
+  EXP_NAME=dsv4_8k1k
+  MODEL=deepseek-ai/DeepSeek-V4-Pro
+  MODEL_PREFIX=dsv4
+  PRECISION=fp8
+  FRAMEWORK=vllm
+  IMAGE=vllm/vllm-openai:v0.25.1
+  RUNNER_TYPE=cluster:h200-dgxc
+  SPEC_DECODING=none
+  IS_MULTINODE=false
+  DISAGG=false
+  TP=8
+  EP_SIZE=1
+  DP_ATTENTION=false
+  PREFILL_GPUS=8
+  DECODE_GPUS=0
+  ISL=8192
+  OSL=1024
+  EVAL_FRAMEWORK=lm-eval
+  EVAL_SUITE=gsm8k
+  EVAL_CONC=256
+  EVAL_THRESHOLD=0.91
+  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  EVAL_LIMIT=all
+  EVAL_MAX_MODEL_LEN=9472
+  EVAL_MAX_TOKENS=5376
+  EVAL_DATASET=hub
+  LM_EVAL_VERSION=0.4.13
+  INFERENCEX_DIR=none
+  "LOG_DIR=${JOB_LOGS}"
+  'WORKER_PROBES=[]'
+  DRAIN_SECONDS=300
+)
+stage eval-gsm8k --node 0 "${client_env[@]}" \
+  bash "${JOB_RUNTIME}/srt_eval.sh"
+
+end_job

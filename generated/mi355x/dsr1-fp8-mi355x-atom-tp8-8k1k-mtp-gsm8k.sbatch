@@ -1,0 +1,137 @@
+#!/bin/bash
+# Generated from recipes/dsr1-mi355x-atom.ts. Do not edit: change that file and run `npm run generate`.
+#SBATCH --job-name=dsr1-fp8-mi355x-atom-tp8-8k1k-mtp-gsm8k
+#SBATCH --nodes=1
+#SBATCH --ntasks-per-node=1
+#SBATCH --gres=gpu:8
+#SBATCH --exclusive
+#SBATCH --partition=compute
+#SBATCH --time=08:00:00
+#SBATCH --signal=B:USR1@30
+#SBATCH --no-requeue
+#SBATCH --cpus-per-task=128
+#SBATCH --mem=0
+set -eo pipefail
+
+# Slurm runs a copy of this file, so ask it where the original is.
+script=$(scontrol show job "${SLURM_JOB_ID}" | sed -n 's/^ *Command=//p')
+script=$(readlink -m "${script%%$'\n'*}")
+# shellcheck source=/dev/null
+source "${script%/*/*}/runtime/job/job.sh"
+
+begin_job "${script}" \
+  --name dsr1-fp8-mi355x-atom-tp8-8k1k-mtp-gsm8k \
+  --runs "${JOB_PROJECT}/runs" \
+  --containers pyxis \
+  --ready-seconds 3600 \
+  --open-files 1792 \
+  --srun --mem=0 \
+  --srun --container-writable \
+  --srun --container-remap-root
+keep_images "${JOB_PROJECT}/.cache/images" --arch x86_64
+image rocm/atom:rocm7.2.4_ubuntu24.04_py3.12_pytorch_release_2.10.0_atom0.1.3 agg client
+image rocm/atom-dev@sha256:f00a9dc588a380038fdad54cd57a956043cb316ddda54ebb1b62a24f8caa343b frontend
+add_mount /dev/kfd /dev/kfd
+add_mount /dev/dri /dev/dri
+add_mount /it-share/hf-hub-cache /hf_hub_cache
+add_mount /it-share/InferenceX /infmax-workspace
+
+node 0 --runs 'agg,frontend,client' --ports '6100,8000' --worker
+check_nodes --interface eno0
+import_images
+
+agg_env=(
+  HF_HUB_OFFLINE=1
+  "HEAD_NODE_IP=${NODE_IP[0]}"
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+  'IBDEVICES=rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
+  MORI_RDMA_TC=104
+  OMP_NUM_THREADS=1
+)
+agg_args=(
+  --model deepseek-ai/DeepSeek-R1-0528
+  --host 0.0.0.0
+  -tp 8
+  --block-size 16
+  --kv_cache_dtype fp8
+  --max-model-len 10240
+  --method mtp
+  --no-enable_prefix_caching
+  --num-speculative-tokens 3
+)
+
+frontend_args=(
+  atomesh launch
+  --worker-urls "http://${NODE_IP[0]}:6100"
+  --host 0.0.0.0
+  --port 8000
+  --backend atom
+)
+
+fetch_model deepseek-ai/DeepSeek-R1-0528 --group agg --node 0 --cache /it-share/hf-hub-cache/hub "${agg_env[@]}"
+
+phase workers
+start agg_w0 --group agg --node 0 \
+  "${agg_env[@]}" \
+  "ATOM_HOST_IP=${NODE_IP[0]}" \
+  python3 -m atom.entrypoints.openai_server \
+  --server-port 6100 \
+  "${agg_args[@]}"
+probe 'agg_w0 healthy' "http://${NODE_IP[0]}:6100/health"
+wait_until_ready
+
+phase frontend
+start frontend --group frontend --node 0 \
+  "${frontend_args[@]}"
+probe '1 agg registered' "http://${NODE_IP[0]}:8000/workers" \
+  '{"expect":{"fields":["stats.decode_count","stats.regular_count"],"atLeast":1}}'
+wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+
+client_env=(
+  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=atomesh
+  SRT_GPUS_PER_NODE=8
+  "SRT_WORKER_NODES=${NODE_NAME[0]}"
+  "SRT_AGG_IPS=${NODE_IP[0]}"
+  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:6100"
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:6100/metrics"
+  BENCHMARK_NAME=dsr1-fp8-mi355x-atom-tp8-8k1k-mtp
+  EXP_NAME=dsr1_8k1k
+  MODEL=deepseek-ai/DeepSeek-R1-0528
+  MODEL_PREFIX=dsr1
+  PRECISION=fp8
+  FRAMEWORK=atom
+  IMAGE=rocm/atom:rocm7.2.4_ubuntu24.04_py3.12_pytorch_release_2.10.0_atom0.1.3
+  RUNNER_TYPE=cluster:mi355x-amds
+  SPEC_DECODING=mtp
+  IS_MULTINODE=false
+  DISAGG=false
+  TP=8
+  EP_SIZE=1
+  DP_ATTENTION=false
+  PREFILL_GPUS=8
+  DECODE_GPUS=0
+  ISL=8192
+  OSL=1024
+  EVAL_FRAMEWORK=lm-eval
+  EVAL_SUITE=gsm8k
+  EVAL_CONC=256
+  EVAL_THRESHOLD=0.91
+  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  EVAL_LIMIT=all
+  EVAL_MAX_MODEL_LEN=9472
+  EVAL_MAX_TOKENS=5376
+  EVAL_DATASET=hub
+  LM_EVAL_VERSION=0.4.13
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  'WORKER_PROBES=[]'
+  DRAIN_SECONDS=300
+)
+stage eval-gsm8k --node 0 "${client_env[@]}" \
+  bash "${JOB_RUNTIME}/srt_eval.sh"
+
+end_job

@@ -1,0 +1,230 @@
+#!/bin/bash
+# Generated from recipes/qwen3.5-mi355x.ts. Do not edit: change that file and run `npm run generate`.
+#SBATCH --job-name=qwen3.5-fp8-mi355x-sglang-1p1d-tp4-tp8-8k1k-gsm8k
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=1
+#SBATCH --gres=gpu:8
+#SBATCH --exclusive
+#SBATCH --partition=compute
+#SBATCH --time=08:00:00
+#SBATCH --signal=B:USR1@30
+#SBATCH --no-requeue
+#SBATCH --cpus-per-task=128
+#SBATCH --mem=0
+set -eo pipefail
+
+# Slurm runs a copy of this file, so ask it where the original is.
+script=$(scontrol show job "${SLURM_JOB_ID}" | sed -n 's/^ *Command=//p')
+script=$(readlink -m "${script%%$'\n'*}")
+# shellcheck source=/dev/null
+source "${script%/*/*}/runtime/job/job.sh"
+
+begin_job "${script}" \
+  --name qwen3.5-fp8-mi355x-sglang-1p1d-tp4-tp8-8k1k-gsm8k \
+  --runs "${JOB_PROJECT}/runs" \
+  --containers pyxis \
+  --ready-seconds 3600 \
+  --open-files 1408 \
+  --srun --mem=0 \
+  --srun --container-writable \
+  --srun --container-remap-root
+keep_images "${JOB_PROJECT}/.cache/images" --arch x86_64
+image lmsysorg/sglang:v0.5.16-rocm720-mi35x prefill decode frontend client
+add_mount /dev/kfd /dev/kfd
+add_mount /dev/dri /dev/dri
+add_mount /it-share/hf-hub-cache /hf_hub_cache
+add_mount /it-share/InferenceX /infmax-workspace
+
+node 0 --runs 'prefill,frontend,client' --ports '6100,7200,17500,8000,29000' --worker
+node 1 --runs decode --ports '6100,17501' --worker
+check_nodes --interface eno0 --rdma 'rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
+import_images
+
+prefill_env=(
+  HF_HUB_OFFLINE=1
+  "HEAD_NODE_IP=${NODE_IP[0]}"
+  SGLANG_PYSPY_DUMP_BEFORE_CRASH=0
+  SGLANG_CUDA_COREDUMP_BEFORE_CRASH=0
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+  'IBDEVICES=rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
+  MORI_RDMA_TC=104
+  SGLANG_USE_AITER=1
+  SGLANG_DISAGGREGATION_BOOTSTRAP_TIMEOUT=3600
+  SGLANG_DISAGGREGATION_WAITING_TIMEOUT=3600
+  SGLANG_MORI_QP_PER_TRANSFER=4
+  SGLANG_MORI_NUM_WORKERS=4
+  MORI_SHMEM_MODE=ISOLATION
+  MORI_IO_QP_MAX_SEND_WR=16384
+  MORI_IO_QP_MAX_CQE=32768
+)
+prefill_args=(
+  --model-path Qwen/Qwen3.5-397B-A17B-FP8
+  --served-model-name Qwen/Qwen3.5-397B-A17B-FP8
+  --host 0.0.0.0
+  --enable-metrics
+  --disaggregation-mode prefill
+  --skip-server-warmup
+  --attention-backend aiter
+  --chunked-prefill-size 262144
+  --context-length 9472
+  --cuda-graph-bs 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64 65 66 67 68 69 70 71 72 73 74 75 76 77 78 79 80 81 82 83 84 85 86 87 88 89 90 91 92 93 94 95 96 97 98 99 100 101 102 103 104 105 106 107 108 109 110 111 112 113 114 115 116 117 118 119 120 121 122 123 124 125 126 127 128
+  --decode-log-interval 1000
+  --disable-radix-cache
+  --disaggregation-ib-device 'rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
+  --disaggregation-transfer-backend mori
+  --kv-cache-dtype fp8_e4m3
+  --load-balance-method round_robin
+  --log-level warning
+  --max-running-requests 128
+  --mem-fraction-static 0.8
+  --moe-dense-tp-size 1
+  --tp-size 4
+  --trust-remote-code
+  --watchdog-timeout 3600
+)
+
+decode_env=(
+  HF_HUB_OFFLINE=1
+  "HEAD_NODE_IP=${NODE_IP[0]}"
+  SGLANG_PYSPY_DUMP_BEFORE_CRASH=0
+  SGLANG_CUDA_COREDUMP_BEFORE_CRASH=0
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+  'IBDEVICES=rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
+  MORI_RDMA_TC=104
+  SGLANG_USE_AITER=1
+  SGLANG_DISAGGREGATION_BOOTSTRAP_TIMEOUT=3600
+  SGLANG_DISAGGREGATION_WAITING_TIMEOUT=3600
+  SGLANG_MORI_QP_PER_TRANSFER=4
+  SGLANG_MORI_NUM_WORKERS=4
+  MORI_SHMEM_MODE=ISOLATION
+  MORI_IO_QP_MAX_SEND_WR=16384
+  MORI_IO_QP_MAX_CQE=32768
+)
+decode_args=(
+  --model-path Qwen/Qwen3.5-397B-A17B-FP8
+  --served-model-name Qwen/Qwen3.5-397B-A17B-FP8
+  --host 0.0.0.0
+  --enable-metrics
+  --disaggregation-mode decode
+  --skip-server-warmup
+  --attention-backend aiter
+  --chunked-prefill-size 262144
+  --context-length 9472
+  --cuda-graph-bs 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64 65 66 67 68 69 70 71 72 73 74 75 76 77 78 79 80 81 82 83 84 85 86 87 88 89 90 91 92 93 94 95 96 97 98 99 100 101 102 103 104 105 106 107 108 109 110 111 112 113 114 115 116 117 118 119 120 121 122 123 124 125 126 127 128
+  --decode-log-interval 1000
+  --disable-radix-cache
+  --disaggregation-ib-device 'rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
+  --disaggregation-transfer-backend mori
+  --kv-cache-dtype fp8_e4m3
+  --load-balance-method round_robin
+  --log-level warning
+  --max-running-requests 128
+  --mem-fraction-static 0.85
+  --moe-dense-tp-size 1
+  --prefill-round-robin-balance
+  --tp-size 8
+  --trust-remote-code
+  --watchdog-timeout 3600
+)
+
+frontend_args=(
+  python -m sglang_router.launch_router
+  --pd-disaggregation
+  --prefill "http://${NODE_IP[0]}:6100" 7200
+  --decode "http://${NODE_IP[1]}:6100"
+  --host 0.0.0.0
+  --port 8000
+  --prometheus-port 29000
+  --prometheus-host 0.0.0.0
+  --policy round_robin
+)
+
+fetch_model Qwen/Qwen3.5-397B-A17B-FP8 --group prefill --node 0 --cache /it-share/hf-hub-cache/hub "${prefill_env[@]}"
+
+phase workers
+start prefill_w0 --group prefill --node 0 \
+  "${prefill_env[@]}" \
+  'ROCR_VISIBLE_DEVICES=0,1,2,3' \
+  python3 -m sglang.launch_server \
+  --port 6100 \
+  --nccl-port 17500 \
+  --disaggregation-bootstrap-port 7200 \
+  "${prefill_args[@]}"
+start decode_w0 --group decode --node 1 \
+  "${decode_env[@]}" \
+  python3 -m sglang.launch_server \
+  --port 6100 \
+  --nccl-port 17501 \
+  "${decode_args[@]}"
+probe 'prefill_w0 healthy' "http://${NODE_IP[0]}:6100/health"
+probe 'decode_w0 healthy' "http://${NODE_IP[1]}:6100/health"
+wait_until_ready
+
+phase frontend
+start frontend --group frontend --node 0 \
+  "${frontend_args[@]}"
+probe '1 prefill registered' "http://${NODE_IP[0]}:8000/workers" \
+  '{"expect":{"fields":["stats.prefill_count"],"atLeast":1}}'
+probe '1 decode registered' "http://${NODE_IP[0]}:8000/workers" \
+  '{"expect":{"fields":["stats.decode_count","stats.regular_count"],"atLeast":1}}'
+wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+
+client_env=(
+  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=sglang-router
+  SRT_GPUS_PER_NODE=8
+  "SRT_WORKER_NODES=${NODE_NAME[0]},${NODE_NAME[1]}"
+  "SRT_PREFILL_IPS=${NODE_IP[0]}"
+  "SRT_PREFILL_ENDPOINTS=${NODE_IP[0]}:6100"
+  "SRT_DECODE_IPS=${NODE_IP[1]}"
+  "SRT_DECODE_ENDPOINTS=${NODE_IP[1]}:6100"
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:6100/metrics,http://${NODE_IP[1]}:6100/metrics"
+  BENCHMARK_NAME=qwen3.5-fp8-mi355x-sglang-1p1d-tp4-tp8-8k1k
+  EXP_NAME=qwen3.5_8k1k
+  MODEL=Qwen/Qwen3.5-397B-A17B-FP8
+  MODEL_PREFIX=qwen3.5
+  PRECISION=fp8
+  FRAMEWORK=sglang-disagg
+  IMAGE=lmsysorg/sglang:v0.5.16-rocm720-mi35x
+  RUNNER_TYPE=mi355x-disagg
+  SPEC_DECODING=none
+  IS_MULTINODE=true
+  DISAGG=true
+  'ROUTER_METADATA={"name":"sglang-router","version":"0.3.2"}'
+  KV_P2P_TRANSFER=mori
+  PREFILL_NUM_WORKERS=1
+  PREFILL_TP=4
+  PREFILL_EP=1
+  PREFILL_DP_ATTN=false
+  DECODE_NUM_WORKERS=1
+  DECODE_TP=8
+  DECODE_EP=1
+  DECODE_DP_ATTN=false
+  PREFILL_GPUS=4
+  DECODE_GPUS=8
+  ISL=8192
+  OSL=1024
+  EVAL_FRAMEWORK=lm-eval
+  EVAL_SUITE=gsm8k
+  EVAL_CONC=128
+  EVAL_THRESHOLD=0.94
+  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  EVAL_LIMIT=all
+  EVAL_MAX_MODEL_LEN=9472
+  EVAL_MAX_TOKENS=5376
+  EVAL_DATASET=hub
+  LM_EVAL_VERSION=0.4.13
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  'WORKER_PROBES=[]'
+  DRAIN_SECONDS=300
+)
+stage eval-gsm8k --node 0 "${client_env[@]}" \
+  bash "${JOB_RUNTIME}/srt_eval.sh"
+
+end_job
