@@ -1,4 +1,4 @@
-import { engines } from '../engines/index.js';
+import { factsOf } from '../allocation.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Role } from '../schema/deployment.js';
 import type { Stage } from '../schema/stage.js';
@@ -19,7 +19,7 @@ export type Worker = {
 /** Read from the flags, since those are what the engine obeys. */
 function workerOf(allocation: Allocation, role: Role): Worker {
   const { cluster, deployment } = allocation;
-  const { tp, pp, dcp, pcp, dwdp, ep, dp } = engines[deployment.engine].read(role).layout;
+  const { tp, pp, dcp, pcp, dwdp, ep, dp } = factsOf(allocation, role).layout;
   // InferenceX wants the hardware of both roles or of neither.
   const mixed = deployment.roles.some((each) => each.hardware);
   const gpu = role.hardware ? cluster.hardware[role.hardware]?.gpu : cluster.gpu;

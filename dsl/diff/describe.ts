@@ -1,0 +1,64 @@
+import { groupBy } from '../data.js';
+import type { Json } from '../schema/values.js';
+import { isUnchanged, type PlanDiff, type SharedChange } from './diff.js';
+
+/** A change in words, on one line whatever its values hold. */
+export interface Statement {
+  readonly setting: string;
+  readonly old: string;
+  readonly new: string;
+  readonly incomparable?: string;
+}
+
+export interface Section {
+  readonly allocations: readonly string[];
+  readonly statements: readonly Statement[];
+}
+
+const isRun = (values: readonly Json[]): boolean =>
+  values.length > 4 && values.every((value, index) => value === Number(values[0]) + index);
+
+function show(value: Json | undefined, other?: Json): string {
+  if (value === undefined) return '(unset)';
+  if (Array.isArray(value) && isRun(value)) return `[${value[0]}..${value.at(-1)}]`;
+  const isPlain = typeof value === 'string' && /^[\w./:@#+=,{}-]+$/.test(value);
+  // Without quotes, "8" to 8 would read as no change.
+  return isPlain && value !== JSON.stringify(other) ? value : JSON.stringify(value);
+}
+
+/** A change that both roles share is stated once, as `{prefill,decode}.image`. */
+function statementsOf(changes: readonly SharedChange[]): Statement[] {
+  const bothRoles = (setting: string): string => setting.replace(/^(prefill|decode)\./, '{prefill,decode}.');
+  const twins = groupBy(changes, (change) => JSON.stringify({ ...change, setting: bothRoles(change.setting) }));
+  return [...twins.values()].map((group) => {
+    const { setting, old, new: now, incomparable } = group[0];
+    const name = group.length > 1 ? bothRoles(setting) : setting;
+    return { setting: show(name), old: show(old, now), new: show(now, old), incomparable };
+  });
+}
+
+/** The changes, gathered under the allocations that share them, the most widely shared first. */
+export function sectionsOf({ changes }: PlanDiff): Section[] {
+  return [...groupBy(changes, ({ allocations }) => allocations.join()).values()]
+    .map((group) => ({ allocations: group[0].allocations, statements: statementsOf(group) }))
+    .sort((a, b) => b.allocations.length - a.allocations.length);
+}
+
+export const sentenceOf = ({ setting, old, new: now }: Statement): string => `${setting}: ${old} -> ${now}`;
+
+export const countAllocations = ({ length }: readonly string[]): string =>
+  `${length} allocation${length === 1 ? '' : 's'}`;
+
+export function summaryOf(diff: PlanDiff): string[] {
+  if (isUnchanged(diff)) return ['This makes no change to what runs on the cluster.'];
+  const { added, removed, changed, changes, gpuHours } = diff;
+  const affected = [...new Set(changes.flatMap((change) => (change.incomparable ? change.allocations : [])))];
+  const hours = Math.ceil(gpuHours).toLocaleString('en-US');
+  return [
+    `Allocations: ${added.length} added, ${removed.length} removed, ${changed.length} changed.`,
+    `Running the added and changed ones takes at most ${hours} GPU-hours.`,
+    ...(affected.length > 0
+      ? [`Results of ${countAllocations(affected)} will be incomparable with earlier ones.`]
+      : []),
+  ];
+}
