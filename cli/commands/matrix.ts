@@ -1,0 +1,30 @@
+import { Command, Option } from 'commander';
+import { outOption, recipesOption } from '../options.js';
+import type { MatrixOptions } from '../review/matrix.js';
+
+const list = (words: string, earlier: string[] = []): string[] => [...earlier, ...words.split(',')];
+
+export default new Command('matrix')
+  .description('print the jobs of a CI sweep as a JSON array')
+  .argument('[patterns...]', 'allocations, benchmarks or config keys (default: all)')
+  .addOption(
+    new Option(
+      '--format <format>',
+      "InferenceX's rows, the inputs of its multi-node workflow, or the generated sweep's jobs",
+    )
+      .choices(['rows', 'inputs', 'jobs'])
+      .default('rows'),
+  )
+  .option('--evals-only', 'only the evals')
+  .option('--changed-since <ref>', 'only what was added or changed since a commit')
+  .option('--model-prefix <list>', 'only these models, such as dsr1,dsv4', list)
+  .option('--precision <list>', 'only these precisions', list)
+  .option('--framework <list>', 'only these frameworks, such as dynamo-sglang', list)
+  .option('--runner <list>', 'only these runner labels', list)
+  .option('--scenario <list>', 'only these workloads, such as 8k1k,agentic-coding', list)
+  .addOption(recipesOption())
+  .addOption(outOption())
+  .action(async (patterns: string[], options: MatrixOptions) => {
+    const { matrix } = await import('../review/matrix.js');
+    console.log(JSON.stringify(await matrix(patterns, options)));
+  });

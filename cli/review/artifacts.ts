@@ -1,0 +1,42 @@
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { isEvalOnly } from '../../dsl/allocation.js';
+import { labelEnv } from '../../dsl/inferencex/env.js';
+import { fingerprintOf } from '../../dsl/inferencex/fingerprint.js';
+import { isAgentic } from '../../dsl/inferencex/labels.js';
+import { Problem } from '../../dsl/problem.js';
+import { parsePlan, planFile } from '../../dsl/stored-plan.js';
+import { artifactNames } from '../../results/names.js';
+
+export interface ArtifactOptions {
+  readonly runnerName: string;
+  readonly attempt: string;
+}
+
+/** The artifacts that a run has, by kind, as lines for `$GITHUB_OUTPUT`. */
+export function artifactLines(run: string, { runnerName, attempt }: ArtifactOptions): string[] {
+  const file = join(run, planFile);
+  const [allocation] = parsePlan(readFileSync(file, 'utf8'), file);
+  if (!allocation) throw new Problem('unreadable-file', 'This plan holds no allocation. Name a run folder.', { file });
+  const first = allocation.stages[0]!;
+  const evaluation = allocation.stages.find((stage) => stage.kind === 'eval');
+  const measures = !isEvalOnly(allocation);
+  const labels = {
+    ...labelEnv(allocation),
+    RECIPE_FINGERPRINT: fingerprintOf(allocation),
+    RUNNER_NAME: runnerName,
+    EVAL_ONLY: String(!measures),
+    EVAL_FRAMEWORK: evaluation?.framework ?? '',
+    EVAL_SUITE: evaluation?.framework === 'lm-eval' ? '' : (evaluation?.suite ?? ''),
+  };
+  const names = artifactNames(labels, first.conc);
+  const artifacts = {
+    folder: resolve(run),
+    results: measures && (isAgentic(first) ? names.agenticResults : names.results),
+    agentic: measures && isAgentic(first) && names.agenticRaw,
+    power: allocation.power && names.power,
+    evals: evaluation && (allocation.labels.multinode ? `${names.evals}_${attempt}` : names.evals),
+    logs: names.logs,
+  };
+  return Object.entries(artifacts).flatMap(([kind, name]) => (name ? `${kind}=${name}` : []));
+}

@@ -1,0 +1,102 @@
+import { secondsOf } from '../../dsl/allocation.js';
+import { diffPlans } from '../../dsl/diff/diff.js';
+import { priorityOf } from '../../dsl/inferencex/priority.js';
+import { type Row, rowOf, seqLenName } from '../../dsl/inferencex/row.js';
+import { place } from '../../dsl/placement/place.js';
+import { Problem } from '../../dsl/problem.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import { exportedRows } from '../../generators/inferencex/exported-rows.js';
+import {
+  evalJobs,
+  type MatrixJob,
+  queueToken,
+  templateInputs,
+  throughputJobs,
+} from '../../generators/inferencex/matrix.js';
+import { selectAllocations } from '../select.js';
+import { plural } from '../table.js';
+import { currentPlan } from './current-plan.js';
+import { committedPlan } from './git.js';
+
+const filters = {
+  modelPrefix: (row: Row) => row['model-prefix'],
+  precision: (row: Row) => row.precision,
+  framework: (row: Row) => row.framework,
+  runner: (row: Row) => row.runner,
+  scenario: (row: Row) => row['scenario-type'] ?? seqLenName(row.isl!, row.osl!),
+};
+
+export type MatrixOptions = { readonly [Filter in keyof typeof filters]?: readonly string[] } & {
+  readonly recipes: string;
+  readonly out: string;
+  readonly format: keyof typeof formats;
+  readonly evalsOnly?: boolean;
+  readonly changedSince?: string;
+};
+
+type IsWanted = (allocation: Allocation, row: Row) => boolean;
+
+/** GitHub's limit on the jobs of one matrix. */
+const mostJobs = 256;
+/** Beyond the Slurm time limit, for the queue, the checkout and the uploads. */
+const spareMinutes = 60;
+
+const tokenOf = (index: number, row: Row): string => queueToken(process.env.GITHUB_RUN_ID ?? 'local', index, row);
+
+function rows(all: readonly Allocation[], isWanted: IsWanted, evalsOnly: boolean): Row[] {
+  const jobs = (evalsOnly ? evalJobs : throughputJobs)(exportedRows(all));
+  return jobs.filter(({ allocation, row }) => isWanted(allocation, row)).map(({ row }) => row);
+}
+
+function inputs(all: readonly Allocation[], isWanted: IsWanted, evalsOnly: boolean): object[] {
+  const exported = exportedRows(all);
+  const jobs = [...(evalsOnly ? [] : throughputJobs(exported)), ...evalJobs(exported)].filter(({ allocation, row }) =>
+    isWanted(allocation, row),
+  );
+  const fits = ({ row }: MatrixJob): boolean => row.prefill !== undefined && row['srt-recipe'] !== undefined;
+  const others = jobs.filter((job) => !fits(job)).length;
+  if (others > 0)
+    console.error(`Left out ${plural(others, 'row')}: the template runs only multi-node srt-slurm recipes.`);
+  return jobs.filter(fits).map((job, index) => templateInputs(job, tokenOf(index, job.row)));
+}
+
+function jobs(all: readonly Allocation[], isWanted: IsWanted, evalsOnly: boolean): object[] {
+  const chosen = all
+    .filter(({ stages }) => !evalsOnly || stages.some(({ kind }) => kind === 'eval'))
+    .map((allocation) => ({ allocation, row: rowOf(allocation, allocation.stages[0]!) }))
+    .filter(({ allocation, row }) => isWanted(allocation, row));
+  if (chosen.length > mostJobs) {
+    throw new Problem(
+      'too-large',
+      `This makes ${chosen.length} jobs, and GitHub runs at most ${mostJobs}. Choose fewer.`,
+    );
+  }
+  return chosen.map(({ allocation, row }, index) => ({
+    name: allocation.name,
+    runner: row.runner,
+    nodes: place(allocation).nodes,
+    'timeout-minutes': Math.ceil(secondsOf(allocation.slurm.timeLimit) / 60) + spareMinutes,
+    priority: priorityOf(row),
+    'queue-token': tokenOf(index, row),
+  }));
+}
+
+const formats = { rows, inputs, jobs };
+
+async function changedSince(all: readonly Allocation[], out: string, ref: string): Promise<string[]> {
+  const { added, changed } = diffPlans(await committedPlan(out, ref), all);
+  return [...added, ...changed];
+}
+
+/** Rows are made from the whole plan and then filtered, so that no filter changes a mark or a fingerprint. */
+export async function matrix(patterns: readonly string[], options: MatrixOptions): Promise<object[]> {
+  const { recipes, out, format, evalsOnly = false, changedSince: ref } = options;
+  const all = await currentPlan({ recipes, checks: false });
+  const chosen = new Set(selectAllocations(all, patterns));
+  const changed = ref === undefined ? undefined : new Set(await changedSince(all, out, ref));
+  const isWanted: IsWanted = (allocation, row) =>
+    chosen.has(allocation) &&
+    (changed?.has(allocation.name) ?? true) &&
+    Object.entries(filters).every(([name, read]) => options[name as keyof typeof filters]?.includes(read(row)) ?? true);
+  return formats[format](all, isWanted, evalsOnly);
+}

@@ -1,0 +1,73 @@
+import { isObject, merge } from '../../dsl/data.js';
+import type { Row } from '../../dsl/inferencex/row.js';
+import { containerPaths } from '../../dsl/launch/paths.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import type { Json, JsonObject } from '../../dsl/schema/values.js';
+import { recipeOf } from '../recipe/recipe.js';
+import { boundVariables } from './bind.js';
+
+/** The variables of our client that InferenceX's reads too, and leaves to the recipe. */
+const carried = /^(AIPERF_HTTP_|AIPERF_USE_DYNAMO_|AIPERF_EXTRA_INPUTS$|WEKA_LOADER_OVERRIDE$)/;
+const acceptance =
+  /^(SGLANG_SIMULATE_ACC_|TLLM_SPEC_DECODE_FORCE_NUM_ACC|spec-decode-acceptance-|synthetic_acceptance)/;
+const ownMounts = [containerPaths.runtime, containerPaths.inferencex, containerPaths.inputs];
+
+const block = (value: Json | undefined): JsonObject => (isObject(value) ? (value as JsonObject) : {});
+
+/** InferenceX's launcher looks simulated acceptance up itself, and its rules forbid one in a recipe. */
+function withoutAcceptance<T extends JsonObject>(settings: T): T {
+  const kept = Object.entries(settings)
+    .filter(([name, value]) => !acceptance.test(name) && !(name === 'rejection_sample_method' && value === 'synthetic'))
+    .map(([name, value]) => [name, isObject(value) ? withoutAcceptance(value as JsonObject) : value]);
+  return Object.fromEntries(kept) as T;
+}
+
+/** The variables that the benchmark itself gives its client. */
+export function ownClientEnv({ client, srt }: Allocation): JsonObject {
+  return { ...client.env, ...block(block(srt.benchmark).env) };
+}
+
+function clientEnv(allocation: Allocation, row: Row, full: JsonObject): JsonObject {
+  const { tokenizer } = allocation.model;
+  const bound = boundVariables(row);
+  const env = {
+    ...Object.fromEntries(Object.entries(full).filter(([name]) => carried.test(name))),
+    ...(tokenizer && !/^\.?\//.test(tokenizer) && { TOKENIZER: tokenizer }),
+    ...ownClientEnv(allocation),
+  };
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !bound.includes(name)));
+}
+
+const isEmpty = (value: Json): boolean => typeof value === 'object' && Object.keys(value ?? {}).length === 0;
+const pruned = (object: JsonObject): JsonObject =>
+  Object.fromEntries(Object.entries(object).filter(([, value]) => !isEmpty(value)));
+
+/** The recipe without our client, and without what InferenceX's launcher fills in from the row. */
+export function fragmentOf(allocation: Allocation, row: Row): JsonObject {
+  const { deployment, stages } = allocation;
+  const roles = deployment.roles.map((role) => ({
+    ...role,
+    flags: withoutAcceptance(role.flags),
+    env: withoutAcceptance(role.env),
+  }));
+  const recipe = recipeOf({
+    ...allocation,
+    deployment: { ...deployment, roles, env: withoutAcceptance(deployment.env) },
+    stages: stages.slice(0, 1),
+  });
+  const { placement, container_image, colocate_with_frontend, env } = block(recipe.benchmark);
+  const identity = block(recipe.identity);
+  const mounts = [recipe.extra_mount ?? []].flat().map(String);
+  const fragment = merge(recipe, {
+    model: { path: undefined, container: undefined, precision: undefined },
+    identity: {
+      model: identity.model && { repo: undefined },
+      container: identity.container && { image: undefined },
+    },
+    extra_mount: mounts.filter((mount) => !ownMounts.some((path) => `${mount.split(':')[1]}/`.startsWith(`${path}/`))),
+    telemetry: row.power && { enabled: undefined, dcgm_exporter: undefined },
+    benchmark: undefined,
+  });
+  const client = { placement, container_image, colocate_with_frontend, env: clientEnv(allocation, row, block(env)) };
+  return pruned({ ...fragment, benchmark: pruned(merge<JsonObject>({}, client)) });
+}
