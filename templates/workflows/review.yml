@@ -35,10 +35,10 @@ jobs:
 
       - name: Check the changelog
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
-        run: npx --no-install benchsmith changelog --recipes "${RECIPES}" --generated "${GENERATED}" --base HEAD^1 --check
+        run: npx --no-install benchsmith changelog --recipes "${RECIPES}" --out "${GENERATED}" --base HEAD^1 --check
 
       - name: Summarise what changes on the cluster
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         run: |
-          npx --no-install benchsmith diff --recipes "${RECIPES}" --generated "${GENERATED}" --base HEAD^1 \
+          npx --no-install benchsmith diff --recipes "${RECIPES}" --out "${GENERATED}" --base HEAD^1 \
             --format markdown >>"${GITHUB_STEP_SUMMARY}"

@@ -57,7 +57,7 @@ jobs:
           CHANGED_SINCE: ${{ inputs.changed-since }}
         run: |
           read -ra patterns <<<"${ALLOCATIONS}"
-          jobs="$(npx --no-install benchsmith matrix --recipes "${RECIPES}" --generated "${GENERATED}" --format jobs \
+          jobs="$(npx --no-install benchsmith matrix --recipes "${RECIPES}" --out "${GENERATED}" --format jobs \
             ${EVAL_ONLY:+--evals-only} ${CHANGED_SINCE:+"--changed-since=${CHANGED_SINCE}"} -- "${patterns[@]}")"
           echo "jobs=${jobs}" >>"${GITHUB_OUTPUT}"
 

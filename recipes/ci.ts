@@ -1,0 +1,3 @@
+import { githubWorkflows } from 'benchsmith';
+
+export default githubWorkflows();
