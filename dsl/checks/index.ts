@@ -1,6 +1,57 @@
 import type { Check, PlanCheck } from './check.js';
-import { tightContext } from './lengths.js';
+import { unexpandedVariable } from './environment.js';
+import { noToolParser, unevaluatedPaths } from './evals.js';
+import { engineFlags, invalidJson } from './flags.js';
+import { imagePlatform, mutableImage } from './images.js';
+import { contextTooShort, evalContext, prefillContext, tightContext } from './lengths.js';
+import { dispatchBuffer, graphSizes, lowAdmission, noRequestPerRank, tokenBudget } from './load.js';
+import { indivisibleLayout, kvMismatch, layoutAgreement, modelShape } from './parallelism.js';
+import { placementUse, sharedIdentity } from './placement.js';
+import { directives, timeLimit } from './slurm.js';
+import {
+  acceptanceNotGolden,
+  decodeOnlySpeculation,
+  simulatedEval,
+  speculationOff,
+  speculationWithoutTemplate,
+} from './speculation.js';
+import { unknownSrtFields } from './srt-fields.js';
+import { missingChatEncoder, nonstandardWorkload, prefixCaching, servedName } from './workload.js';
 
-export const checks: readonly Check[] = [tightContext];
+export const checks: readonly Check[] = [
+  contextTooShort,
+  tightContext,
+  prefillContext,
+  evalContext,
+  noRequestPerRank,
+  lowAdmission,
+  graphSizes,
+  dispatchBuffer,
+  tokenBudget,
+  layoutAgreement,
+  indivisibleLayout,
+  modelShape,
+  kvMismatch,
+  placementUse,
+  sharedIdentity,
+  speculationOff,
+  speculationWithoutTemplate,
+  decodeOnlySpeculation,
+  simulatedEval,
+  acceptanceNotGolden,
+  missingChatEncoder,
+  prefixCaching,
+  nonstandardWorkload,
+  servedName,
+  noToolParser,
+  engineFlags,
+  invalidJson,
+  unexpandedVariable,
+  mutableImage,
+  imagePlatform,
+  timeLimit,
+  directives,
+  unknownSrtFields,
+];
 
-export const planChecks: readonly PlanCheck[] = [];
+export const planChecks: readonly PlanCheck[] = [unevaluatedPaths];

@@ -1,0 +1,66 @@
+import { groupBy } from '../data.js';
+import type { Allocation } from '../schema/allocation.js';
+import type { EngineName } from '../schema/deployment.js';
+import { error, type Finding, note, warning } from './check.js';
+import { generatingServer } from './servers.js';
+
+/** How to name a parser, on the engines that have none by default. */
+const parserSettings: Partial<Record<EngineName, string>> = {
+  sglang: 'Set the flag tool-call-parser.',
+  vllm: 'Set the flags tool-call-parser and enable-auto-tool-choice.',
+  trtllm: "Add '--tool_parser' and its name to the role's extraArgs.",
+};
+
+function parsesToolCalls(allocation: Allocation): boolean {
+  const { engine, frontend } = allocation.deployment;
+  const { flags, env, role } = generatingServer(allocation);
+  const settings = [flags.flags, env, frontend.flags, frontend.env].flatMap((each) => Object.entries(each));
+  const names = [...settings.filter(([, value]) => value).map(([name]) => name), ...(role.extraArgs ?? [])];
+  if (!names.some((name) => /tool[-_](call[-_])?parser(=|$)/i.test(name))) return false;
+  return engine !== 'vllm' || frontend.kind === 'dynamo' || flags.on('enable-auto-tool-choice');
+}
+
+export function* noToolParser(allocation: Allocation): Iterable<Finding> {
+  const { engine, frontend } = allocation.deployment;
+  const underDynamo =
+    engine === 'trtllm' ? 'Set the variable DYN_TOOL_CALL_PARSER.' : 'Set the flag dyn-tool-call-parser.';
+  const remedy = frontend.kind === 'dynamo' ? underDynamo : parserSettings[engine];
+  for (const stage of allocation.stages) {
+    if (stage.kind !== 'eval' || stage.framework === 'lm-eval' || !remedy || parsesToolCalls(allocation)) continue;
+    yield error(
+      'no-tool-parser',
+      'eval',
+      `${stage.suite} scores tool calls, which this server would return as plain text.`,
+      remedy,
+    );
+  }
+}
+
+/** The choices that send a token through different kernels. */
+function decodePath(allocation: Allocation): string {
+  const { layout, speculation } = generatingServer(allocation);
+  const attention = layout.dp > 1 ? 'DP attention' : 'TP attention';
+  return `${attention}${layout.ep > 1 ? ' with expert parallelism' : ''}${speculation ? ' and speculation' : ''}`;
+}
+
+const hasEval = ({ stages }: Allocation): boolean => stages.some(({ kind }) => kind === 'eval');
+
+export function* unevaluatedPaths(allocations: readonly Allocation[]): Iterable<Finding & { allocation: string }> {
+  const families = groupBy(allocations, ({ source, model, cluster, labels }) =>
+    JSON.stringify([source, model.id, model.precision, cluster.name, labels.framework]),
+  );
+  for (const family of families.values()) {
+    const evaluated = new Set(family.filter(hasEval).map(decodePath));
+    // Where nothing is evaluated, no score can be taken to vouch for the rest.
+    const report = evaluated.size > 0 ? warning : note;
+    for (const allocation of family) {
+      const path = decodePath(allocation);
+      if (evaluated.has(path)) continue;
+      const cause = `No eval in this file runs ${allocation.model.id} under ${path}, and a path can be fast but wrong.`;
+      yield {
+        ...report('unevaluated-path', 'conc', cause, 'Add .eval() to one benchmark that uses it.'),
+        allocation: allocation.name,
+      };
+    }
+  }
+}

@@ -1,0 +1,100 @@
+import { type Flag, type ImageCatalogue } from '../flags/catalogue.js';
+import { overallTable } from '../flags/history.js';
+import { type ImageFlags, imageFlags } from '../flags/image-flags.js';
+import { splitFlag } from '../flags/names.js';
+import type { Allocation } from '../schema/allocation.js';
+import type { Deployment } from '../schema/deployment.js';
+import type { Json } from '../schema/values.js';
+import { error, type Finding, note, warning } from './check.js';
+import { withAliasResolved } from './images.js';
+import { serversOf } from './servers.js';
+
+/** Whether something between the recipe and the engine takes the flag for itself. */
+function isLaunchersOwn({ engine, frontend }: Deployment, spelling: string): boolean {
+  if (engine === 'vllm' && spelling === 'connector') return true;
+  if (engine === 'atom' && spelling === 'extra-kv-connectors') return true;
+  return frontend.kind === 'dynamo' && overallTable('dynamo').exact(spelling.replace(/^no-/, '')) !== undefined;
+}
+
+/** What a flag takes, if this value is not that. */
+function expectation({ type, list, choices }: Flag, value: Json): string | undefined {
+  if (type === 'switch' || type === 'negatable') return value === true ? undefined : 'no value';
+  if (type === 'any' && !choices) return undefined;
+  if (value === true) return 'a value';
+  if (Array.isArray(value) && value.length > 1 && !list && type !== 'json') return 'one value';
+  const words = [value].flat().map(String);
+  if (choices && !words.every((word) => choices.includes(word))) return `one of ${choices.join(', ')}`;
+  if (type === 'int' && !words.every((word) => /^[-+]?[\d_]+$/.test(word))) return 'a whole number';
+  if (type === 'number' && words.some((word) => Number.isNaN(Number(word)) && !/^-?inf$/.test(word))) return 'a number';
+  return undefined;
+}
+
+function judge(known: ImageFlags, flag: string, value: Json): Finding | undefined {
+  const [spelling, path] = splitFlag(flag);
+  const verdict = known.flag(spelling);
+  if (typeof verdict === 'string') return warning('unknown-flag', flag, verdict);
+  const expected = path ? [] : verdict.map((definition) => expectation(definition, value));
+  if (expected.length === 0 || expected.includes(undefined)) return undefined;
+  if (expected[0] === 'no value' && /^(true|false)$/i.test(String(value))) {
+    const remedy = `Write ${String(value).toLowerCase()} without quotes.`;
+    return error(
+      'flag-value',
+      flag,
+      `${flag} is a switch, so the engine refuses the text "${String(value)}" after it.`,
+      remedy,
+    );
+  }
+  // Without a catalogue, the image may be newer than any choice that is known.
+  if (!known.isExact) return undefined;
+  return warning(
+    'flag-value',
+    flag,
+    `In ${known.label}, ${flag} takes ${expected[0]}, not ${JSON.stringify(value)}. Change the value.`,
+  );
+}
+
+export function* engineFlags(allocation: Allocation, catalogues: readonly ImageCatalogue[] = []): Iterable<Finding> {
+  const { deployment } = allocation;
+  for (const { role, env } of serversOf(allocation)) {
+    const image = role.image && withAliasResolved(allocation, role.image);
+    const known = imageFlags(deployment.engine, image, catalogues);
+    if (!known) continue;
+    if (!known.isExact && image) {
+      const remedy = 'For a full check, save its catalogue with `benchsmith flags`.';
+      yield note(
+        'unchecked-flags',
+        'image',
+        `${image} is no catalogued release, so only misspellings are caught.`,
+        remedy,
+      );
+    }
+    for (const [flag, value] of Object.entries(role.flags)) {
+      // These two never reach the command line.
+      if (value === false || value === null || isLaunchersOwn(deployment, splitFlag(flag)[0])) continue;
+      const finding = judge(known, flag, value);
+      if (finding) yield finding;
+    }
+    for (const name of Object.keys(env)) {
+      const problem = known.variable(name);
+      if (problem) yield warning('unread-variable', name, problem);
+    }
+  }
+}
+
+export function* invalidJson(allocation: Allocation): Iterable<Finding> {
+  if (allocation.deployment.engine === 'trtllm') return;
+  for (const [flag, value] of allocation.deployment.roles.flatMap(({ flags }) => Object.entries(flags))) {
+    // A Jinja template starts with a brace too.
+    if (typeof value !== 'string' || !/^\s*\{(?![{%#])/.test(value) || /template$/.test(flag)) continue;
+    try {
+      // Python also reads these words, and vLLM sizes such as 80g.
+      JSON.parse(value.replace(/\b(NaN|Infinity|[\d.]+[kmgt])\b/gi, '0'));
+    } catch {
+      yield error(
+        'invalid-json',
+        flag,
+        `${flag} is not valid JSON, so the engine will not start. Write it as an object, not as text.`,
+      );
+    }
+  }
+}

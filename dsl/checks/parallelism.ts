@@ -1,0 +1,109 @@
+import type { Allocation } from '../schema/allocation.js';
+import type { Parallelism } from '../schema/deployment.js';
+import { error, type Finding, note, warning } from './check.js';
+import { serversOf } from './servers.js';
+
+const layoutCall = ({ deployment }: Allocation): string => (deployment.roles.length > 1 ? 'disagg' : 'agg');
+
+/** Each size's flags in SGLang, vLLM and TensorRT-LLM, to point at the one that was set by hand. */
+const sizeFlags: Readonly<Record<keyof Parallelism, readonly string[]>> = {
+  tp: ['tensor-parallel-size', 'tensor_parallel_size'],
+  ep: ['moe-a2a-backend', 'ep-size', 'enable-expert-parallel', 'moe_expert_parallel_size'],
+  dp: ['data-parallel-size', 'enable-dp-attention', 'enable_attention_dp'],
+  pp: ['pipeline-parallel-size', 'pipeline_parallel_size'],
+  dcp: ['decode-context-parallel-size', 'context_parallel_size'],
+  pcp: ['attn-cp-size', 'prefill-context-parallel-size'],
+  dwdp: ['dwdp-size', 'dwdp_config'],
+};
+
+export function* layoutAgreement(allocation: Allocation): Iterable<Finding> {
+  for (const { role, layout, worldSize, spelling } of serversOf(allocation)) {
+    const changed = (Object.keys(sizeFlags) as (keyof Parallelism)[]).filter(
+      (size) => layout[size] !== role.layout[size],
+    );
+    const sizes = (of: Parallelism): string => changed.map((size) => `${size} ${of[size]}`).join(', ');
+    // vLLM's tp is a product, so it follows from whichever other size changed.
+    const at = spelling(...changed.toReversed().flatMap((size) => sizeFlags[size])) ?? layoutCall(allocation);
+    if (allocation.cluster.gpu && worldSize !== role.gpus) {
+      yield error(
+        'world-size',
+        at,
+        `${role.name}'s flags make a worker use ${worldSize} GPUs, but it is given ${role.gpus}.`,
+        'State the parallelism in the layout alone, which sets both.',
+      );
+    } else if (changed.length > 0) {
+      yield error(
+        'layout-contradicted',
+        at,
+        `${role.name} is declared and named with ${sizes(role.layout)}, but its flags make the engine run ${sizes(layout)}.`,
+        'Change the layout to match, or drop the flag.',
+      );
+    }
+  }
+}
+
+export function* indivisibleLayout(allocation: Allocation): Iterable<Finding> {
+  for (const { role, layout } of serversOf(allocation, 'sglang')) {
+    const ranks = layout.tp * layout.pcp * layout.dwdp;
+    // SGLang asserts the first. The second fails or not with the model.
+    for (const [size, report] of [
+      ['dp', error],
+      ['ep', warning],
+    ] as const) {
+      if (ranks % layout[size] === 0) continue;
+      yield report(
+        'indivisible-layout',
+        layoutCall(allocation),
+        `${role.name} cannot split ${ranks} ranks evenly by ${size} ${layout[size]}. Use a ${size} that divides ${ranks}.`,
+      );
+    }
+  }
+}
+
+export function* modelShape(allocation: Allocation): Iterable<Finding> {
+  const { id, attentionHeads, expertWidth, quantBlock } = allocation.model;
+  const at = layoutCall(allocation);
+  for (const { role, layout } of serversOf(allocation)) {
+    const attentionTp = layout.tp / layout.dp;
+    const expertTp = layout.tp / layout.ep;
+    if (attentionHeads === undefined && attentionTp > 1) {
+      yield note(
+        'model-shape',
+        'model',
+        `${id} gives no attentionHeads, so its layouts are not checked against its shape.`,
+      );
+    }
+    if (attentionHeads && Number.isInteger(attentionTp) && attentionHeads % attentionTp !== 0) {
+      yield error(
+        'model-shape',
+        at,
+        `${id} has ${attentionHeads} attention heads, which ${role.name} cannot split over ${attentionTp} ranks.`,
+        'Use a tp that divides them, or DP attention.',
+      );
+    }
+    if (expertWidth && quantBlock && Number.isInteger(expertTp) && (expertWidth / expertTp) % quantBlock !== 0) {
+      yield error(
+        'model-shape',
+        at,
+        `${role.name} cuts experts ${expertWidth} wide over ${expertTp} ranks, which is no multiple of the quantisation block of ${quantBlock}.`,
+        'Use a smaller tp, or expert parallelism.',
+      );
+    }
+  }
+}
+
+export function* kvMismatch(allocation: Allocation): Iterable<Finding> {
+  const [prefill, decode] = serversOf(allocation, 'sglang');
+  if (!prefill || !decode) return;
+  for (const flag of ['page-size', 'kv-cache-dtype']) {
+    const [sent, expected] = [prefill.flags.get(flag), decode.flags.get(flag)];
+    // A model may choose its own value for a role that leaves it open.
+    if (!sent || !expected || [sent, expected].includes('auto') || String(sent) === String(expected)) continue;
+    yield error(
+      'kv-mismatch',
+      decode.spelling(flag),
+      `${flag} is ${String(sent)} on prefill and ${String(expected)} on decode, so SGLang refuses the first transfer.`,
+      'Set it once, for both roles.',
+    );
+  }
+}

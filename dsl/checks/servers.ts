@@ -1,0 +1,72 @@
+import { merge } from '../data.js';
+import type { RoleFacts } from '../engines/engine.js';
+import { FlagSet, objectOf } from '../engines/flag-set.js';
+import { engines } from '../engines/index.js';
+import type { Allocation } from '../schema/allocation.js';
+import type { EngineName, Role } from '../schema/deployment.js';
+import type { FixedSeqStage } from '../schema/stage.js';
+import type { Env, Flags, Json } from '../schema/values.js';
+
+/** One role as its engine will see it. */
+export interface Server extends RoleFacts {
+  readonly role: Role;
+  readonly flags: FlagSet;
+  /** The job's variables included. */
+  readonly env: Env;
+  /** The first of these flags that the role sets, as the role spells it. */
+  spelling(...flags: string[]): string | undefined;
+}
+
+/** vLLM reads `a.b: 1` as `a: {"b": 1}`. */
+function withDottedKeysFolded(flags: Flags): Flags {
+  const folded: Record<string, Json> = { ...flags };
+  for (const [flag, value] of Object.entries(flags)) {
+    const [head = '', ...keys] = flag.split('.');
+    if (keys.length === 0) continue;
+    folded[head] = merge(
+      objectOf(folded[head]),
+      keys.reduceRight<Json>((inner, key) => ({ [key]: inner }), value),
+    );
+  }
+  return folded;
+}
+
+function serverOf({ deployment }: Allocation, role: Role): Server {
+  const engine = engines[deployment.engine];
+  const flags = engine.name === 'vllm' ? withDottedKeysFolded(role.flags) : role.flags;
+  const env = { ...role.env, ...deployment.env };
+  const written = Object.keys(role.flags);
+  return {
+    ...engine.read({ flags, env, gpus: role.gpus, options: deployment.engineOptions }),
+    role,
+    flags: new FlagSet(flags, engine.canonicalFlag),
+    env,
+    spelling: (...names) =>
+      names.flatMap((name) => written.filter((flag) => engine.canonicalFlag(flag) === engine.canonicalFlag(name)))[0],
+  };
+}
+
+const known = new WeakMap<Allocation, readonly Server[]>();
+
+/** The allocation's roles, read once for all checks. With `engine`, none unless that is the engine. */
+export function serversOf(allocation: Allocation, engine?: EngineName): readonly Server[] {
+  if (engine && engine !== allocation.deployment.engine) return [];
+  const servers = known.get(allocation) ?? allocation.deployment.roles.map((role) => serverOf(allocation, role));
+  known.set(allocation, servers);
+  return servers;
+}
+
+/** The role that writes the answer: decode, or the only one. */
+export function generatingServer(allocation: Allocation): Server {
+  return serversOf(allocation).at(-1)!;
+}
+
+export function fixedSeqStages({ stages }: Allocation): FixedSeqStage[] {
+  return stages.filter((stage) => stage.kind === 'fixedSeq');
+}
+
+/** The tokens that one request puts through the model in a decode step. */
+export function tokensPerStep({ speculation, flags }: Server): number {
+  if (!speculation) return 1;
+  return flags.number('speculative-num-draft-tokens') ?? (speculation.steps ?? 1) + 1;
+}

@@ -1,0 +1,56 @@
+import { secondsOf } from '../allocation.js';
+import { sum } from '../data.js';
+import { place } from '../placement/place.js';
+import type { Allocation } from '../schema/allocation.js';
+import { error, type Finding, warning } from './check.js';
+
+const minutes = (seconds: number): string => `${Math.round(seconds / 60)} min`;
+
+export function* timeLimit({ slurm, stages }: Allocation): Iterable<Finding> {
+  // Slurm reads a limit of zero as none.
+  const limit = secondsOf(slurm.timeLimit) || Infinity;
+  const replay = sum(stages.map((stage) => (stage.kind === 'agentic' ? stage.durationSeconds : 0)));
+  if (replay >= limit) {
+    yield error(
+      'time-limit',
+      'slurm',
+      `The replay alone takes ${minutes(replay)}, and the time limit is ${minutes(limit)}. Raise it.`,
+    );
+  } else if (slurm.readySeconds + replay >= limit) {
+    yield warning(
+      'time-limit',
+      'slurm',
+      `The servers may take ${minutes(slurm.readySeconds)} to be ready${replay ? ` and the replay takes ${minutes(replay)}` : ''},`,
+      `which fills the time limit of ${minutes(limit)}. Raise timeLimit, or lower readySeconds.`,
+    );
+  }
+}
+
+export function* directives(allocation: Allocation): Iterable<Finding> {
+  const { cluster, slurm } = allocation;
+  const given = { ...cluster.slurm.directives, ...slurm.directives };
+  const nodes = (given.nodes ?? given.segment) ? place(allocation).nodes : 0;
+  if (Number(given.nodes) < nodes) {
+    yield error(
+      'slurm-directive',
+      'slurm',
+      `--nodes=${given.nodes} is fewer than the ${nodes} that the job uses. Leave it out.`,
+    );
+  }
+  if (nodes > Number(given.segment) && nodes % Number(given.segment) > 0) {
+    yield error(
+      'slurm-directive',
+      'slurm',
+      `Slurm refuses --segment=${given.segment} for ${nodes} nodes, which it does not divide.`,
+      'Leave it out, and set slurm.segment on the cluster.',
+    );
+  }
+  const [asked, usual] = [slurm.directives['cpus-per-task'], cluster.slurm.directives['cpus-per-task']];
+  if (Number(asked) > Number(usual)) {
+    yield warning(
+      'slurm-directive',
+      'slurm',
+      `--cpus-per-task=${asked} is above ${cluster.name}'s own ${usual}, so no node may satisfy it. Leave it to the cluster.`,
+    );
+  }
+}

@@ -1,0 +1,104 @@
+import { canonicalJson } from '../data.js';
+import { engines } from '../engines/index.js';
+import type { Allocation } from '../schema/allocation.js';
+import { error, type Finding, warning } from './check.js';
+import { fixedSeqStages, generatingServer, type Server, serversOf } from './servers.js';
+
+const stepFlags = ['speculative-num-steps', 'speculative-num-draft-tokens', 'num-speculative-tokens'];
+
+export function* speculationOff(allocation: Allocation): Iterable<Finding> {
+  const servers = serversOf(allocation);
+  if (servers.some(({ speculation }) => speculation)) return;
+  const steps = servers.flatMap(
+    ({ flags, spelling }) => spelling(...stepFlags.filter((flag) => flags.number(flag))) ?? [],
+  )[0];
+  if (!steps && !allocation.deployment.speculation) return;
+  yield error(
+    'speculation-off',
+    steps ?? 'speculate',
+    `${steps ?? 'Speculation'} is set, but no role names a speculative algorithm, so this measures plain decoding.`,
+    'Let .speculate() set all of its flags, or remove the rest.',
+  );
+}
+
+export function* speculationWithoutTemplate(allocation: Allocation): Iterable<Finding> {
+  // On the chat endpoint, the server applies the template.
+  const isRaw = fixedSeqStages(allocation).some(({ chatTemplate, backend }) => !chatTemplate && backend === 'openai');
+  if (!isRaw || !generatingServer(allocation).speculation) return;
+  yield error(
+    'speculation-without-template',
+    'fixedSeq',
+    'Speculation is measured on prompts with no chat template, so its acceptance rate is not one that users would see.',
+    'Set chatTemplate: true.',
+  );
+}
+
+export function* decodeOnlySpeculation(allocation: Allocation): Iterable<Finding> {
+  const [prefill, decode] = serversOf(allocation, 'sglang');
+  if (prefill?.speculation || !decode?.speculation) return;
+  const isMori = decode.transfer === 'mori';
+  yield (isMori ? error : warning)(
+    'decode-only-speculation',
+    allocation.deployment.speculation ? 'speculate' : decode.spelling('speculative-algorithm'),
+    "Only decode speculates, so SGLang's draft model gets no state from prefill.",
+    isMori ? 'With MoRI that lowers accuracy or fails to start.' : 'That can lower acceptance and accuracy.',
+    'Speculate on both roles.',
+  );
+}
+
+/** The flag or variable, if any, that makes a server's output something other than the model's. */
+function falsifier({ deployment }: Allocation, { flags, env, acceptance }: Server): string | undefined {
+  const honest = engines[deployment.engine].forEval({ flags: flags.flags, env }, 0);
+  const flag = Object.keys(flags.flags).find(
+    (name) => canonicalJson(flags.flags[name]) !== canonicalJson(honest.flags[name]),
+  );
+  const dropped = acceptance === undefined ? [] : Object.keys(env).filter((name) => !(name in honest.env));
+  return flag ?? dropped.sort()[0];
+}
+
+export function* simulatedEval(allocation: Allocation): Iterable<Finding> {
+  const stage = allocation.stages.find((each) => each.kind === 'eval');
+  if (!stage) return;
+  for (const server of serversOf(allocation)) {
+    const setting = falsifier(allocation, server);
+    if (!setting) continue;
+    yield error(
+      'simulated-eval',
+      setting,
+      `${stage.suite} would score a server whose ${setting} fakes part of the model's work.`,
+      'Set it with .flags(), .env() or .speculate() and give the eval a job of its own, which drops it.',
+    );
+  }
+}
+
+/** Golden lengths are published to two decimals. */
+const rounding = 0.0101;
+
+export function* acceptanceNotGolden(allocation: Allocation): Iterable<Finding> {
+  const server = generatingServer(allocation);
+  const { acceptance, speculation } = server;
+  if (acceptance === undefined || !speculation) return;
+  const { model, stages } = allocation;
+  const thinking = stages.find((stage) => stage.kind === 'agentic')?.thinking;
+  const modes =
+    thinking === undefined ? (['thinking', 'plain'] as const) : ([thinking ? 'thinking' : 'plain'] as const);
+  const golden = Object.values(model.acceptance ?? {}).flatMap((table) =>
+    modes.flatMap((mode) => table[mode]?.[(speculation.steps ?? 0) - 1] ?? []),
+  );
+  if (golden.some((length) => Math.abs(length - acceptance) < rounding)) return;
+  const [report, verdict] =
+    golden.length > 0
+      ? [
+          error,
+          `the golden one is ${golden.join(' or ')}. Use .speculate({ simulateAcceptance: true }), which looks it up.`,
+        ]
+      : [
+          warning,
+          "the model has no golden one to compare it with. Add the measured lengths to the model's `acceptance`.",
+        ];
+  yield report(
+    'acceptance-not-golden',
+    falsifier(allocation, server),
+    `The simulated acceptance length is ${acceptance}. For ${speculation.steps ?? 'these'} steps in ${modes.join(' or ')} mode, ${verdict}`,
+  );
+}

@@ -1,0 +1,79 @@
+import type { Allocation } from '../schema/allocation.js';
+import { error, type Finding, note, warning } from './check.js';
+import { fixedSeqStages, serversOf } from './servers.js';
+
+export function* missingChatEncoder(allocation: Allocation): Iterable<Finding> {
+  const { id, prefix, chatEncoder, tokenizer } = allocation.model;
+  const lacksTemplate = prefix === 'dsv4' || /deepseek-v4-(pro|flash)/i.test(id);
+  if (!lacksTemplate || chatEncoder || tokenizer || !fixedSeqStages(allocation).some((stage) => stage.chatTemplate))
+    return;
+  yield error(
+    'missing-chat-encoder',
+    'model',
+    `${id} has no Jinja chat template, so the client fails once the model has loaded.`,
+    "Give the model chatEncoder: 'deepseek-v4'.",
+  );
+}
+
+export function* prefixCaching(allocation: Allocation): Iterable<Finding> {
+  // Only the role that reads the prompt can skip part of it.
+  const [reader] = serversOf(allocation);
+  if (!reader?.prefixCaching || fixedSeqStages(allocation).length === 0) return;
+  yield warning(
+    'prefix-caching',
+    reader.spelling('disable-radix-cache', 'enable-prefix-caching', 'kv_cache_config') ?? 'fixedSeq',
+    `${reader.role.name} caches prefixes, and seeded prompts repeat between warm-up and points, which inflates throughput.`,
+    'Turn prefix caching off.',
+  );
+}
+
+const standard = { rangeRatio: 0.8, requestRate: 'inf', promptsPerConc: 10, warmupsPerConc: 2 } as const;
+
+export function* nonstandardWorkload(allocation: Allocation): Iterable<Finding> {
+  for (const stage of fixedSeqStages(allocation)) {
+    const changed = (Object.keys(standard) as (keyof typeof standard)[]).filter((key) => stage[key] !== standard[key]);
+    if (changed.length === 0) continue;
+    // The others are often varied on purpose. The ratio changes how much work a request is, under the same label.
+    yield (changed.includes('rangeRatio') ? warning : note)(
+      'nonstandard-workload',
+      'fixedSeq',
+      `${changed.map((key) => `${key} is ${stage[key]}, not ${standard[key]}`).join('; ')}.`,
+      "Compare these results only with others made the same way, or use InferenceX's values.",
+    );
+  }
+}
+
+export function* servedName(allocation: Allocation): Iterable<Finding> {
+  const { deployment, client, stages } = allocation;
+  const servers = serversOf(allocation);
+  const names = [
+    ...new Set(servers.flatMap(({ flags, servedName }) => [flags.get('served-model-name') ?? servedName ?? []].flat())),
+  ];
+  const isDynamo = deployment.frontend.kind === 'dynamo';
+  const [prefill, decode] = servers;
+  // Elsewhere both roles are launched under the first one's name.
+  if (
+    deployment.engine === 'vllm' &&
+    !isDynamo &&
+    prefill?.servedName &&
+    decode?.servedName &&
+    prefill.servedName !== decode.servedName
+  ) {
+    yield error(
+      'served-name',
+      decode.spelling('served-model-name'),
+      `prefill serves ${prefill.servedName} and decode serves ${decode.servedName}, so one of them refuses every request.`,
+      'Use one name.',
+    );
+  }
+  // The built-in clients ask the server for its name, and the other engines answer to any.
+  const asked = stages.some(({ kind }) => kind === 'custom') ? client.env.SERVED_MODEL_NAME : undefined;
+  if (asked && names.length > 0 && !names.includes(asked) && (isDynamo || deployment.engine === 'vllm')) {
+    yield error(
+      'served-name',
+      'client',
+      `The client's SERVED_MODEL_NAME is ${asked}, but the server is named ${String(names[0])}, so every request gets a 404.`,
+      'Use one name.',
+    );
+  }
+}
