@@ -1,0 +1,67 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { type Diagnostic, isError } from '../../dsl/diagnostic.js';
+import type { Plan } from '../../dsl/plan.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import { recipeOf } from '../../generators/recipe/recipe.js';
+import { attempt } from '../../importer/attempt.js';
+import type { Import } from '../../importer/import.js';
+import type { Imported } from '../../importer/translate/translate.js';
+import { differencesOf } from '../../importer/verify/differences.js';
+import { loadPlan } from '../generate/load-plan.js';
+
+export interface Verdict {
+  readonly allocations: readonly Allocation[];
+  /** The benchmarks that generate what their recipes say. */
+  readonly verified: readonly Imported[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Type-checks and resolves the modules apart from whatever else `out` holds. Diagnostics point into `out`. */
+async function planOf(modules: Import['modules'], out: string): Promise<Plan> {
+  const folder = mkdtempSync(join(tmpdir(), 'benchsmith-import-'));
+  try {
+    for (const [name, text] of modules) writeFileSync(join(folder, name), text);
+    const plan = await loadPlan({ recipes: folder, checks: false, cache: false });
+    const diagnostics = plan.diagnostics.map(({ place, ...rest }) => ({
+      ...rest,
+      place: place && { ...place, file: join(out, basename(place.file)) },
+    }));
+    return { ...plan, diagnostics };
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function findingsOf({ source, name }: Imported, allocation: Allocation | undefined): Diagnostic[] {
+  const about = { place: { file: source.file }, allocations: [name] };
+  const faults: Diagnostic[] = [];
+  const generated = allocation && attempt(faults, () => recipeOf(allocation));
+  if (!allocation || !generated) {
+    const message = `It is imported, but no recipe can be generated to compare it with. ${faults[0]?.message ?? 'Run check to see why.'}`;
+    return [{ ...about, code: 'not-verified', severity: 'warning', message }];
+  }
+  return differencesOf(source, allocation, generated).map(({ field, before = 'absent', after = 'absent' }) => ({
+    ...about,
+    code: 'import-differs',
+    severity: 'error',
+    message: `${field} is ${before} here, but ${after} in what the import generates. Set it with .srt(), and report this.`,
+  }));
+}
+
+/** Runs the source that was emitted, generates recipes from it, and holds each against the one that was imported. */
+export async function verifyImport({ benchmarks, modules }: Import, out: string): Promise<Verdict> {
+  const { allocations, diagnostics } = await planOf(modules, out);
+  const byName = new Map(allocations.map((allocation) => [allocation.name, allocation]));
+  const results = benchmarks.map((one) => ({ one, findings: findingsOf(one, byName.get(one.name)) }));
+  // Workers that do not fit are the recipe's fault, and for check to refuse. Any other error is the import's.
+  const loading = diagnostics
+    .filter(isError)
+    .map((one): Diagnostic => (one.code === 'gpu-fit' ? { ...one, severity: 'warning' } : one));
+  return {
+    allocations,
+    verified: results.filter(({ findings }) => findings.length === 0).map(({ one }) => one),
+    diagnostics: [...loading, ...results.flatMap(({ findings }) => findings)],
+  };
+}

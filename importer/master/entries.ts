@@ -1,0 +1,136 @@
+import { z } from 'zod';
+import type { Diagnostic } from '../../dsl/diagnostic.js';
+import { type Place, Problem } from '../../dsl/problem.js';
+import { parse } from '../../dsl/schema/parse.js';
+import { count, line } from '../../dsl/schema/values.js';
+import { isObject } from '../json.js';
+import { attempt } from '../attempt.js';
+import type { YamlFile } from '../yaml/read-yaml.js';
+
+const worker = z.object({
+  'num-worker': z.int().nonnegative().default(1),
+  tp: count,
+  ep: count.default(1),
+  pp: count.default(1),
+  'dcp-size': count.default(1),
+  'pcp-size': count.default(1),
+  'dwdp-size': count.default(1),
+  'dp-attn': z.boolean().default(false),
+  'additional-settings': z.array(z.string()).nullish(),
+});
+
+const sharedLabels = {
+  router: z.object({ name: line, version: line }).optional(),
+  'kv-p2p-transfer': line.optional(),
+};
+
+const point = z.looseObject({
+  ...sharedLabels,
+  'conc-list': z.array(count).optional(),
+  'conc-start': count.optional(),
+  'conc-end': count.optional(),
+  'spec-decoding': z.enum(['none', 'mtp', 'draft_model']).default('none'),
+  prefill: worker.optional(),
+  decode: worker.optional(),
+  worker: worker.optional(),
+  'srt-recipe': line.optional(),
+  'eval-srt-recipe': line.optional(),
+  'kv-offload-backend': z.object({ name: line, version: line.optional() }).optional(),
+  power: z.boolean().optional(),
+});
+
+const scenario = z.object({
+  isl: count.optional(),
+  osl: count.optional(),
+  'dram-utilization': z.number().optional(),
+  'require-power': z.boolean().optional(),
+  'search-space': z.array(point),
+});
+
+const config = z.object({
+  ...sharedLabels,
+  image: line,
+  model: line,
+  'model-prefix': line,
+  precision: line,
+  framework: line,
+  runner: line,
+  multinode: z.boolean(),
+  'srt-recipe-dir': line.optional(),
+  scenarios: z.record(line, z.array(scenario).nullable()),
+});
+
+export type WorkerLabel = z.infer<typeof worker>;
+type Point = z.infer<typeof point>;
+
+/** A recipe as a master config names it. `path` is relative to a recipes folder whose place is not known. */
+interface Reference {
+  readonly path: string;
+  readonly selector?: string;
+}
+
+/** One search-space entry of an InferenceX master config, with all that the levels above it say. */
+export interface MasterEntry {
+  readonly key: string;
+  readonly place: Place;
+  readonly recipe: Reference;
+  readonly evalRecipe?: Reference;
+  readonly config: z.infer<typeof config>;
+  readonly scenario: z.infer<typeof scenario> & { readonly name: string };
+  readonly point: Point;
+  readonly conc: readonly number[];
+  readonly workers: Readonly<Record<string, WorkerLabel>>;
+}
+
+function concurrencies(point: Point): readonly number[] {
+  const { 'conc-list': list, 'conc-start': start = 1, 'conc-end': end = start } = point;
+  if (list) return list;
+  const doubled: number[] = [];
+  for (let conc = start; conc < end; conc *= 2) doubled.push(conc);
+  return [...doubled, end];
+}
+
+function workersOf(point: Point, place: Place): MasterEntry['workers'] {
+  const { prefill, decode } = point;
+  if (prefill && decode?.['num-worker']) return { prefill, decode };
+  return { agg: prefill ?? point.worker ?? parse(worker, point, 'search-space', place) };
+}
+
+/** Later master configs name a recipe in a field, and earlier ones in an additional setting. */
+function reference(point: Point, field: 'srt-recipe' | 'eval-srt-recipe', folder?: string): Reference | undefined {
+  const variable = field === 'srt-recipe' ? 'CONFIG_FILE=' : 'EVAL_CONFIG_FILE=';
+  const settings = [point.prefill, point.worker, point.decode].flatMap((role) => role?.['additional-settings'] ?? []);
+  const named = point[field] && [folder, point[field]].filter(Boolean).join('/');
+  const text = named ?? settings.findLast((setting) => setting.startsWith(variable))?.slice(variable.length);
+  if (!text) return undefined;
+  const [path = '', selector] = text.split(':');
+  return { path: path.replace(/^(.*\/)?(srt-slurm-)?recipes\//, ''), selector };
+}
+
+function entriesOf(key: string, value: unknown, file: string, yaml: YamlFile): MasterEntry[] {
+  const parsed = parse(config, value, key, { file, line: yaml.markAt([key])?.line });
+  return Object.entries(parsed.scenarios).flatMap(([name, scenarios]) =>
+    (scenarios ?? []).flatMap((scenario, index) =>
+      scenario['search-space'].flatMap((point, at) => {
+        const recipe = reference(point, 'srt-recipe', parsed['srt-recipe-dir']);
+        if (!recipe) return [];
+        const place = { file, line: yaml.markAt([key, 'scenarios', name, index, 'search-space', at])?.line };
+        const evalRecipe = reference(point, 'eval-srt-recipe', parsed['srt-recipe-dir']);
+        const labels = { config: parsed, scenario: { ...scenario, name }, point };
+        return [
+          { key, place, recipe, evalRecipe, ...labels, conc: concurrencies(point), workers: workersOf(point, place) },
+        ];
+      }),
+    ),
+  );
+}
+
+/** The entries that name a recipe. A config key that cannot be read is reported, and the others are still used. */
+export function masterEntries(file: string, yaml: YamlFile, diagnostics: Diagnostic[]): MasterEntry[] {
+  const configs = Object.entries(isObject(yaml.value) ? yaml.value : {});
+  if (!configs.some(([, value]) => isObject(value) && value.scenarios)) {
+    throw new Problem('invalid-master', 'No entry has scenarios. Give --master an InferenceX master config.', { file });
+  }
+  diagnostics.push(...yaml.warnings);
+  return configs.flatMap(([key, value]) => attempt(diagnostics, () => entriesOf(key, value, file, yaml)) ?? []);
+}

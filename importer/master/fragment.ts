@@ -1,0 +1,42 @@
+import type { Json, JsonObject } from '../../dsl/schema/values.js';
+import { isObject, valueAt, withValue } from '../json.js';
+import type { MasterEntry } from './entries.js';
+
+/** InferenceX's later recipes leave out what their master entry says, starting with the model. */
+export function isFragment(recipe: JsonObject): boolean {
+  return recipe.roles !== undefined && valueAt(recipe, ['model', 'path']) === undefined;
+}
+
+function workloadOf({ config, scenario, point, conc }: MasterEntry): Record<string, Json> {
+  const { isl, osl } = scenario;
+  if (isl === undefined || osl === undefined) {
+    return { 'benchmark.type': 'custom', 'benchmark.command': 'bash /infmax-workspace/benchmarks/srt_agentic.sh' };
+  }
+  return {
+    'benchmark.type': 'sa-bench',
+    'benchmark.isl': isl,
+    'benchmark.osl': osl,
+    'benchmark.concurrencies': conc,
+    // On one node, InferenceX's launcher applies the template only to speculative runs.
+    'benchmark.use_chat_template': config.multinode || point['spec-decoding'] !== 'none',
+  };
+}
+
+/** Fills a fragment in from its master entry, as InferenceX's launcher does before it calls srtctl. */
+export function completeFragment(fragment: JsonObject, entry: MasterEntry): JsonObject {
+  const { model, image, precision } = entry.config;
+  const has = (...path: string[]): boolean => isObject(valueAt(fragment, path));
+  const bound: Record<string, Json> = {
+    'model.path': `hf:${model}`,
+    'model.container': image,
+    'model.precision': precision,
+    ...(has('identity', 'model') && { 'identity.model.repo': model }),
+    ...(has('identity', 'container') && { 'identity.container.image': image.replace('#', '/') }),
+    ...(entry.point.power && {
+      'telemetry.enabled': true,
+      'telemetry.required': entry.scenario['require-power'] ?? false,
+    }),
+    ...(valueAt(fragment, ['benchmark', 'type']) === undefined && workloadOf(entry)),
+  };
+  return Object.entries(bound).reduce((recipe, [field, value]) => withValue(recipe, field.split('.'), value), fragment);
+}

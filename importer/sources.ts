@@ -1,0 +1,114 @@
+// Finds the recipes to import, and pairs each with the master entries that name it.
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join, posix, resolve, sep } from 'node:path';
+import { globSync } from 'tinyglobby';
+import type { Diagnostic } from '../dsl/diagnostic.js';
+import { Problem } from '../dsl/problem.js';
+import { attempt } from './attempt.js';
+import { isObject, valueAt } from './json.js';
+import { type MasterEntry, masterEntries } from './master/entries.js';
+import { completeFragment, isFragment } from './master/fragment.js';
+import { byNumbers } from './order.js';
+import { type Variant, variantsOf } from './recipe/variants.js';
+import { readYamlFile, type YamlFile } from './yaml/read-yaml.js';
+
+/** What becomes one benchmark. */
+export interface Source extends Variant {
+  readonly entry?: MasterEntry;
+  /** The recipe was completed from the entry. */
+  readonly isFragment?: boolean;
+  /** The entry names a whole bundle, and means only the variants that fit its labels. */
+  readonly isCandidate?: boolean;
+}
+
+interface Input {
+  readonly file: string;
+  readonly selector?: string;
+  readonly inFolder?: boolean;
+}
+
+const recipeKeys = ['base', 'model', 'resources', 'roles', 'backend', 'benchmark'];
+
+const note = (code: string, message: string, place?: Diagnostic['place']): Diagnostic => ({
+  code,
+  severity: 'note',
+  message,
+  place,
+  allocations: [],
+});
+
+function inputsAt(path: string): Input[] {
+  const [, file = path, selector] = (!existsSync(path) && /^(.+):([^:/]+)$/.exec(path)) || [];
+  if (!statSync(file).isDirectory()) return [{ file, selector }];
+  const found = globSync('**/*.{yaml,yml}', { cwd: file, ignore: ['**/node_modules'], caseSensitiveMatch: false });
+  if (found.length === 0)
+    throw new Problem('no-recipes', 'This folder has no .yaml or .yml file. Check the path.', { file });
+  return found.sort(byNumbers).map((name) => ({ file: join(file, name), inFolder: true }));
+}
+
+function isNamedBy(file: string, path: string | undefined): boolean {
+  return path !== undefined && resolve(file).split(sep).join('/').endsWith(`/${path}`);
+}
+
+function labelled(file: string, yaml: YamlFile, entry: MasterEntry): Source[] {
+  const variants = variantsOf(file, yaml, entry.recipe.selector);
+  return variants.flatMap((variant) => {
+    // A single-node variant may be tuned for one of the entry's concurrencies.
+    const tunedFor = Number(valueAt(variant.recipe, ['benchmark', 'env', 'CONC']));
+    const conc = !entry.config.multinode && tunedFor ? entry.conc.filter((one) => one === tunedFor) : entry.conc;
+    if (conc.length === 0) return [];
+    const source = { ...variant, entry: { ...entry, conc }, isCandidate: variants.length > 1 };
+    if (!isFragment(variant.recipe)) return source;
+    return { ...source, recipe: completeFragment(variant.recipe, source.entry), isFragment: true };
+  });
+}
+
+function sourcesIn(
+  { file, selector, inFolder }: Input,
+  entries: readonly MasterEntry[],
+  diagnostics: Diagnostic[],
+): Source[] {
+  const yaml = readYamlFile(file);
+  const { value } = yaml;
+  if (inFolder && !(isObject(value) && recipeKeys.some((key) => key in value))) {
+    diagnostics.push(note('not-a-recipe', 'Skipped, as it has no model, resources or base.', { file }));
+    return [];
+  }
+  diagnostics.push(...yaml.warnings);
+  const variants = variantsOf(file, yaml, selector);
+  if (isFragment(variants[0]?.recipe ?? {}) && entries.some(({ evalRecipe }) => isNamedBy(file, evalRecipe?.path))) {
+    diagnostics.push(
+      note('eval-twin', 'Skipped, as .eval() derives the servers for an eval from the benchmark.', { file }),
+    );
+    return [];
+  }
+  const isWanted = (source: Source): boolean => !selector || variants.some((one) => one.selector === source.selector);
+  const named = entries
+    .filter(({ recipe }) => isNamedBy(file, recipe.path))
+    .flatMap((entry) => attempt(diagnostics, () => labelled(file, yaml, entry)) ?? [])
+    .filter(isWanted);
+  return [...named, ...variants.filter((variant) => !named.some((source) => source.selector === variant.selector))];
+}
+
+/** A master config also names recipes kept elsewhere, so only a gap in a folder that was imported is a finding. */
+function missingRecipes(entries: readonly MasterEntry[], inputs: readonly Input[]): Diagnostic[] {
+  const folders = [...new Set(inputs.map(({ file }) => dirname(file)))];
+  return entries.flatMap(({ key, recipe: { path }, place }) => {
+    const folder = folders.find((one) => isNamedBy(one, posix.dirname(path)));
+    if (folder === undefined || existsSync(join(folder, posix.basename(path)))) return [];
+    const message = `${key} names ${path}, which does not exist. Restore the recipe, or remove the entry.`;
+    return [{ code: 'missing-recipe', severity: 'warning', message, place, allocations: [] }];
+  });
+}
+
+/** `paths` are files, folders or `FILE:selector`. Whatever cannot be read is reported, and the rest is returned. */
+export function findSources(paths: readonly string[], masters: readonly string[], diagnostics: Diagnostic[]): Source[] {
+  const entries = masters.flatMap((file) => masterEntries(file, readYamlFile(file), diagnostics));
+  const inputs = paths.flatMap((path) => attempt(diagnostics, () => inputsAt(path)) ?? []);
+  const sources = inputs.flatMap((input) => attempt(diagnostics, () => sourcesIn(input, entries, diagnostics)) ?? []);
+  diagnostics.push(...missingRecipes(entries, inputs));
+  // Paths may overlap, as a folder and a file in it do.
+  const keyOf = ({ file, selector, recipe, entry }: Source): string =>
+    JSON.stringify([resolve(file), selector, recipe.name, entry?.place]);
+  return [...new Map(sources.map((source) => [keyOf(source), source])).values()];
+}

@@ -1,0 +1,58 @@
+import { clusters } from '../../dsl/catalogue/clusters.js';
+import type { Gpu } from '../../dsl/schema/cluster.js';
+import { count, name as fileName } from '../../dsl/schema/values.js';
+import { literal } from '../emit/literal.js';
+import type { Fields } from '../recipe/fields.js';
+
+export interface ClusterChoice {
+  readonly name: string;
+  readonly gpu: Gpu;
+  /** The arguments of `cluster()`. */
+  readonly code: string;
+}
+
+const builtIn = Object.values(clusters).map(({ facts }) => facts);
+
+/**
+ * Chooses each recipe's cluster: the one asked for, else its master entry's runner, else the one named after its GPU.
+ * Each cluster has one folder and one cluster file, so nodes of another size become a cluster of their own.
+ */
+export class ClusterChooser {
+  readonly #firstGpu = new Map<string, Gpu>();
+
+  constructor(private readonly asked?: string) {}
+
+  choose(fields: Fields, runner?: string): ClusterChoice {
+    const type = fields.take('resources.gpu_type', fileName)?.toLowerCase();
+    const stated = fields.take('resources.gpus_per_node', count);
+    const ofRunner = builtIn.find((one) => one.runner === `cluster:${runner?.replace(/^cluster:/, '')}`);
+    const name =
+      this.asked ??
+      (ofRunner && ofRunner.gpu?.type === (type ?? ofRunner.gpu?.type) ? ofRunner.name : type) ??
+      fields.refuse('resources.gpu_type', 'is missing. Add it, or name the cluster with --cluster.');
+
+    const known = builtIn.find((one) => one.name === name)?.gpu;
+    if (!known) return this.#own(name, type ?? name.toLowerCase(), stated ?? 4);
+    if (type && type !== known.type) {
+      fields.warn(
+        'other-gpu',
+        'resources.gpu_type',
+        `is ${type}, but ${name} has ${known.type}. Check the image and flags.`,
+      );
+    }
+    const perNode = stated ?? known.perNode;
+    if (perNode === known.perNode) return { name, gpu: known, code: literal(name) };
+    const changes = { name: `${name}-${perNode}gpu`, gpu: { perNode } };
+    return { name: changes.name, gpu: { ...known, perNode }, code: `${literal(name)}, ${literal(changes)}` };
+  }
+
+  #own(wanted: string, type: string, perNode: number): ClusterChoice {
+    const gpu: Gpu = { type, vendor: /^mi\d/.test(type) ? 'amd' : 'nvidia', perNode };
+    const first = this.#firstGpu.get(wanted) ?? gpu;
+    this.#firstGpu.set(wanted, first);
+    const parts = [wanted, type !== first.type && type, perNode !== first.perNode && `${perNode}gpu`];
+    const name = parts.filter(Boolean).join('-');
+    const arch = /^(gb|gh|vr)/.test(type) ? 'aarch64' : undefined;
+    return { name, gpu, code: `defineCluster(${literal({ name, gpu, arch })})` };
+  }
+}

@@ -1,0 +1,115 @@
+import { z } from 'zod';
+import { dynamoSchema, type FrontendName, nodeChoice, serviceSchema } from '../../dsl/schema/deployment.js';
+import { count, jsonObject, line, name } from '../../dsl/schema/values.js';
+import { isEmpty } from '../json.js';
+import type { Fields } from '../recipe/fields.js';
+import { call, keys, type Setting } from './setting.js';
+import { commented, takeEnv, takeOptions } from './values.js';
+
+/** By srt-slurm's type. It names the absence of a router after the engine. */
+const kinds = new Map<string, FrontendName>([
+  ['dynamo', 'dynamo'],
+  ['sglang-router', 'sglang-router'],
+  ['vllm-router', 'vllm-router'],
+  ['atomesh', 'atomesh'],
+  ['trtllm_serve', 'trtllm-serve'],
+  ['sglang', 'none'],
+  ['vllm', 'none'],
+]);
+
+function takeNginx(fields: Fields): object | undefined {
+  const isWanted = fields.need('frontend.enable_multiple_frontends', z.boolean());
+  const isSticky = fields.need('frontend.nginx_session_affinity', z.boolean());
+  const header = fields.need('frontend.nginx_session_affinity_header', name);
+  const nginx = {
+    replicas: fields.need('frontend.num_additional_frontends', z.int().nonnegative()) + 1,
+    image: fields.take('frontend.nginx_container', line),
+    sessionAffinityHeader: isSticky ? header : undefined,
+  };
+  return isWanted ? nginx : undefined;
+}
+
+function takeDynamo(fields: Fields): object {
+  const release = z.union([line, z.number().transform(String)]);
+  return {
+    install: fields.take('dynamo.install', z.boolean()),
+    version: fields.take('dynamo.source.pypi', release),
+    wheel: fields.take('dynamo.source.wheel', release),
+    commit: fields.take('dynamo.source.rev', release),
+    requestPlane: fields.take('dynamo.request_plane', dynamoSchema.shape.requestPlane),
+    eventPlane: fields.take('dynamo.event_plane', dynamoSchema.shape.eventPlane),
+  };
+}
+
+const infraService = z.strictObject({
+  name: z.enum(['etcd', 'nats']),
+  type: z.enum(['etcd', 'nats']),
+  placement: z.strictObject({ node: z.enum(['infra', 'dedicated']) }).optional(),
+  options: z.strictObject({ max_payload_mb: count.optional() }).optional(),
+});
+
+const { shape } = serviceSchema;
+const ownService = z
+  .strictObject({
+    name,
+    type: z.enum(shape.kind.unwrap().options).optional(),
+    command: shape.command,
+    args: z.array(z.string()).nullish(),
+    container: line.nullish(),
+    env: shape.env.unwrap().optional(),
+    readiness: z.strictObject({ port: shape.port }).optional(),
+    placement: z.strictObject({ node: shape.node }).optional(),
+    options: jsonObject.optional(),
+    start: z.literal('before_workers').optional(),
+  })
+  .refine(({ type = 'generic', start }) => (type === 'generic') === (start !== undefined))
+  .transform(({ name, type, command, args, container, env, readiness, placement, options }) => ({
+    name,
+    kind: type,
+    command,
+    args: args ?? undefined,
+    image: container ?? undefined,
+    env,
+    port: readiness?.port,
+    node: placement?.node,
+    options: options && !isEmpty(options) ? options : undefined,
+  }));
+
+/** A raw list replaces the generated one, so the services are modelled either all or not at all. */
+function takeServices(fields: Fields, kind: FrontendName | undefined): { infra: object; settings: Setting[] } {
+  const services =
+    fields.takeIf('services', z.array(kind === 'dynamo' ? z.union([infraService, ownService]) : ownService)) ?? [];
+  const infra = services.filter((service) => 'type' in service);
+  const own = services.filter((service) => 'kind' in service);
+  return {
+    infra: {
+      natsMaxPayloadMb: infra.find(({ options }) => options?.max_payload_mb)?.options?.max_payload_mb,
+      dedicatedInfra: infra.some(({ placement }) => placement?.node === 'dedicated') || undefined,
+    },
+    settings: own.map(({ name, ...service }) => call('service', [service], name)),
+  };
+}
+
+/** The frontend with Dynamo's infrastructure, and the services. A type that the builder lacks stays raw. */
+export function translateFrontend(fields: Fields): { kind: FrontendName; settings: Setting[] } {
+  const kind = kinds.get(String(fields.peek('frontend.type') ?? 'dynamo'));
+  const services = takeServices(fields, kind);
+  if (!kind) return { kind: 'none', settings: [call('frontend', [], 'none'), ...services.settings] };
+
+  fields.set('frontend.type', undefined);
+  const own = {
+    image: fields.take('frontend.container_image', line),
+    node: fields.takeIf('frontend.placement.node', nodeChoice),
+    nginx: takeNginx(fields),
+  };
+  // srtctl reads the dynamo block only under that frontend.
+  if (kind !== 'dynamo') fields.set('dynamo', undefined);
+  const settings = [
+    call('frontend', [], kind),
+    ...keys('frontend', own, [], kind),
+    ...(kind === 'dynamo' ? keys('frontend', { ...takeDynamo(fields), ...services.infra }, ['dynamo'], kind) : []),
+    ...commented(fields, 'frontend.args', keys('frontend', takeOptions(fields, 'frontend.args'), ['flags'], kind), 1),
+    ...commented(fields, 'frontend.env', keys('frontend', takeEnv(fields, 'frontend.env'), ['env'], kind), 1),
+  ];
+  return { kind, settings: [...settings, ...services.settings] };
+}

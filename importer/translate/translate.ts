@@ -1,0 +1,137 @@
+import { z } from 'zod';
+import type { Diagnostic } from '../../dsl/diagnostic.js';
+import { engines } from '../../dsl/engines/index.js';
+import { engineName, offloadSchema } from '../../dsl/schema/deployment.js';
+import { jsonObject, line, name as fileName, text } from '../../dsl/schema/values.js';
+import { wordsOf } from '../emit/identifiers.js';
+import { isObject } from '../json.js';
+import type { MasterEntry } from '../master/entries.js';
+import { isFragment } from '../master/fragment.js';
+import { Fields } from '../recipe/fields.js';
+import { upgradeLegacy } from '../recipe/legacy.js';
+import type { Source } from '../sources.js';
+import type { ClusterChooser } from './cluster.js';
+import { translateFrontend } from './frontend.js';
+import { translateJob } from './job.js';
+import { chooseModel, type ModelChoice } from './model.js';
+import { type RecipeRole, takeRoles } from './roles.js';
+import { translateServing } from './serving.js';
+import { call, keys, leaves, type Setting } from './setting.js';
+import { translateWorkload, type Workload } from './workload.js';
+
+/** One recipe, as the settings of a benchmark. */
+export interface Imported {
+  readonly source: Source;
+  readonly name: string;
+  /** Names the module that it shares with its siblings. */
+  readonly family: string;
+  /** The arguments of `cluster()`. */
+  readonly cluster: string;
+  readonly settings: readonly Setting[];
+  /** Words that describe it, from which its bases are named. */
+  readonly traits: readonly string[];
+  /** The srt-slurm fields that the builder does not model. */
+  readonly rawFields: readonly string[];
+  readonly warnings: readonly Diagnostic[];
+  /** What will run, to hold against a master entry. */
+  readonly facts: {
+    readonly image: string;
+    readonly model: ModelChoice;
+    readonly roles: readonly RecipeRole[];
+    readonly workload: Workload;
+  };
+}
+
+const srtEngine = z.enum(
+  engineName.exclude(['llamacpp']).options,
+  'must be sglang, vllm, trtllm or atom to be imported',
+);
+
+function labelSettings({ key, config, scenario, point }: MasterEntry): Setting[] {
+  const { name: backend, version } = point['kv-offload-backend'] ?? {};
+  const { data: offload } = offloadSchema
+    .omit({ dramGb: true })
+    .safeParse({ backend, version, utilization: scenario['dram-utilization'] });
+  const labels = keys('labels', {
+    configKey: fileName.safeParse(key).data,
+    runner: config.runner,
+    framework: config.framework,
+    multinode: config.multinode,
+    router: point.router ?? config.router,
+    kvTransfer: point['kv-p2p-transfer'] ?? config['kv-p2p-transfer'],
+  });
+  // On a bare benchmark, offload is a label and sets no flag.
+  return offload ? [...labels, call('offload', [offload])] : labels;
+}
+
+/** The comments at the head of a recipe, which say what it is for. */
+function aboutSettings(source: Source): Setting[] {
+  const paths = [[], ['schema'], ['name'], ['model']];
+  const code = [...new Set(paths.map((path) => source.markAt(path)?.comment))].filter(Boolean).join('\n');
+  return code ? [{ method: 'about', path: [], code }] : [];
+}
+
+/** Throws a `Problem` that names the field and line of anything that no benchmark could say. */
+export function translate(source: Source, clusters: ClusterChooser): Imported {
+  const { entry } = source;
+  const fields = new Fields(source);
+  if (isFragment(source.recipe)) {
+    fields.refuse(
+      'model.path',
+      "is missing. If this is one of InferenceX's fragments, give --master the config that names it.",
+    );
+  }
+  upgradeLegacy(fields);
+  if (!isObject(fields.peek('engine'))) fields.move('engine', 'engine.type');
+  fields.tidy();
+
+  const name = fields.need('name', z.union([text, z.number().transform(String)]));
+  const cluster = clusters.choose(fields, entry?.config.runner);
+  const engine = engines[fields.need('engine.type', srtEngine)];
+  const options = fields.take('engine', jsonObject) ?? {};
+  const image = fields.need('model.container', line);
+  const roles = takeRoles(fields, engine, options, cluster.gpu.perNode);
+  const workload = translateWorkload(fields, source);
+  const model = chooseModel(fields, {
+    entry,
+    servedName: roles[0]?.facts.servedName,
+    chatEncoder: workload.chatEncoder,
+  });
+  const frontend = translateFrontend(fields);
+  const spread = fields.need('resources.spread_workers', z.boolean());
+  const serving = translateServing(fields, {
+    engine,
+    options,
+    frontend: frontend.kind,
+    roles,
+    gpusPerNode: cluster.gpu.perNode,
+    spread,
+  });
+  const job = translateJob(fields, engine.name);
+  const raw = leaves('srt', fields.check('', jsonObject, fields.rest));
+
+  return {
+    source,
+    name,
+    family: [model.prefix, model.precision, cluster.name, engine.name].join('-').toLowerCase(),
+    cluster: cluster.code,
+    settings: [
+      ...aboutSettings(source),
+      { method: 'model', path: [], code: model.code },
+      call('engine', [], engine.name),
+      ...keys('engine', options, [], engine.name),
+      call('image', [image]),
+      ...(spread ? [call('spread', [])] : []),
+      ...serving.settings,
+      ...frontend.settings,
+      ...job,
+      ...(entry ? labelSettings(entry) : []),
+      ...raw,
+      ...workload.settings,
+    ],
+    traits: [...new Set([workload.title, ...serving.traits, ...wordsOf(name)])],
+    rawFields: raw.map(({ path }) => path.join('.')),
+    warnings: fields.warnings,
+    facts: { image, model, roles, workload },
+  };
+}

@@ -1,0 +1,137 @@
+import { z } from 'zod';
+import { concurrencies } from '../../dsl/builder/options.js';
+import { lengthsName } from '../../dsl/resolve/labels.js';
+import { nodeChoice } from '../../dsl/schema/deployment.js';
+import { fixedSeqSchema } from '../../dsl/schema/stage.js';
+import { count, jsonObject, line, name, text } from '../../dsl/schema/values.js';
+
+import type { MasterEntry } from '../master/entries.js';
+import { srtctlDefaults } from '../recipe/defaults.js';
+import type { Fields } from '../recipe/fields.js';
+import type { Source } from '../sources.js';
+import { call, keys, type Setting } from './setting.js';
+import { commented, takeEnv } from './values.js';
+
+export interface Workload {
+  readonly settings: readonly Setting[];
+  /** A word for the workload: `8k1k`, `agentic`, `gsm8k`. */
+  readonly title: string;
+  /** What the recipe itself says that it runs. */
+  readonly isl?: number;
+  readonly osl?: number;
+  readonly conc?: readonly number[];
+  readonly chatEncoder?: 'deepseek-v4' | null;
+}
+
+/** A list, one number, or `4x8x16`. */
+const concList = z.preprocess(
+  (value) =>
+    (Array.isArray(value) ? value : String(value).split('x')).map((one) =>
+      /^\s*\d+\s*$/.test(String(one)) ? Number(one) : one,
+    ),
+  z.array(count),
+);
+const wholeNumber = z.coerce.number().pipe(count);
+const rate = z.preprocess(
+  (value) => (/^inf/i.test(String(value)) ? 'inf' : Number(value)),
+  fixedSeqSchema.shape.requestRate,
+);
+const { rangeRatio, promptsPerConc, warmupsPerConc, chatTemplate } = fixedSeqSchema.shape;
+
+/** The shared client's options, by the sa-bench field that each comes from. Their defaults are the same. */
+const clientOptions = {
+  random_range_ratio: ['rangeRatio', rangeRatio],
+  num_prompts_mult: ['promptsPerConc', promptsPerConc],
+  num_warmup_mult: ['warmupsPerConc', warmupsPerConc],
+  req_rate: ['requestRate', rate],
+  use_chat_template: ['chatTemplate', chatTemplate],
+} as const;
+const encoderFields = ['custom_tokenizer', 'tokenizer_mode'];
+const namesEncoder = (value: unknown): boolean => /deepseek_v4/.test(String(value));
+
+function takeConc(fields: Fields): number[] | undefined {
+  const written = fields.take('benchmark.concurrencies', concList);
+  if (!written?.length) return undefined;
+  const distinct = [...new Set(written)];
+  if (distinct.length < written.length) {
+    fields.warn(
+      'repeated-concurrency',
+      'benchmark.concurrencies',
+      'repeats a value, whose results would overwrite each other. It runs once.',
+    );
+  }
+  return fields.check('benchmark.concurrencies', concurrencies, distinct);
+}
+
+/** The shared client cannot do all that sa-bench can, such as read a data set. Such a workload stays with sa-bench. */
+function fitsSharedClient(fields: Fields): boolean {
+  const benchmark = fields.peek('benchmark');
+  return Object.entries(benchmark ?? {}).every(([field, value]) => {
+    if (encoderFields.includes(field)) return namesEncoder(value);
+    if (!Object.hasOwn(clientOptions, field))
+      return /^(isl|osl|placement|stream_output|colocate_with_frontend)$/.test(field);
+    return clientOptions[field as keyof typeof clientOptions][1].safeParse(value).success;
+  });
+}
+
+function fixedSeq(fields: Fields, conc: number[] | undefined, isFragment: boolean): Workload {
+  const isl = fields.need('benchmark.isl', wholeNumber);
+  const osl = fields.need('benchmark.osl', wholeNumber);
+  const options = Object.entries(clientOptions).flatMap(([field, [option, schema]]) => {
+    const value = fields.need<unknown>(`benchmark.${field}`, schema);
+    return value === srtctlDefaults[`benchmark.${field}`] ? [] : [[option, value] as const];
+  });
+  const hasEncoder = encoderFields.map((field) => fields.take(`benchmark.${field}`, text)).some(Boolean);
+  const isEncoderOpen = isFragment || options.some(([option]) => option === 'chatTemplate');
+  return {
+    settings: [
+      call('fixedSeq', [isl, osl, Object.fromEntries(options)]),
+      call('conc', [conc ?? fields.refuse('benchmark.concurrencies', 'is missing. List them, as in 4x8x16.')]),
+    ],
+    title: lengthsName(isl, osl),
+    isl,
+    osl,
+    conc,
+    chatEncoder: hasEncoder ? 'deepseek-v4' : isEncoderOpen ? undefined : null,
+  };
+}
+
+function custom(fields: Fields, type: string, conc: number[] | undefined, entry?: MasterEntry): Workload {
+  const command = fields.take('benchmark.command', text);
+  const others = fields.take('benchmark', jsonObject);
+  const scenario = entry?.scenario.name ?? (/agentic/.test(command ?? '') ? 'agentic-coding' : undefined);
+  // InferenceX hands a command its concurrencies from the master entry.
+  const levels = conc ?? (entry && [...new Set(entry.conc)]);
+  return {
+    settings: [
+      call('custom', [{ type: type === 'custom' ? undefined : type, command, scenario, fields: others }]),
+      ...(levels ? [call('conc', [levels])] : []),
+    ],
+    title: scenario === 'agentic-coding' ? 'agentic' : type,
+    conc,
+  };
+}
+
+export function translateWorkload(fields: Fields, { entry, isFragment = false }: Source): Workload {
+  const env = takeEnv(fields, 'benchmark.env');
+  const client = {
+    image: fields.take('benchmark.container_image', line),
+    node: fields.takeIf('benchmark.placement.node', nodeChoice),
+  };
+  const type = fields.need('benchmark.type', name);
+  const conc = takeConc(fields);
+  const workload =
+    type === 'sa-bench' && fitsSharedClient(fields)
+      ? fixedSeq(fields, conc, isFragment)
+      : custom(fields, type, conc, entry);
+  return {
+    isl: Number(env.ISL) || undefined,
+    osl: Number(env.OSL) || undefined,
+    ...workload,
+    settings: [
+      ...keys('client', client),
+      ...commented(fields, 'benchmark.env', keys('client', env, ['env']), 1),
+      ...workload.settings,
+    ],
+  };
+}

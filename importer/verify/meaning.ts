@@ -1,0 +1,118 @@
+// What srtctl would do with a recipe, as a flat table. Two recipes with one table run alike, however they are spelt.
+// This shares nothing with the translation, which it is there to check.
+import { canonicalJson, mapValues } from '../../dsl/data.js';
+import { engines } from '../../dsl/engines/index.js';
+import type { EngineName } from '../../dsl/schema/deployment.js';
+import type { Json, JsonObject } from '../../dsl/schema/values.js';
+import { isEmpty, isObject, leavesOf, parseObject, pythonText } from '../json.js';
+import { srtctlDefaults } from '../recipe/defaults.js';
+
+export type Meaning = ReadonlyMap<string, string>;
+
+const block = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
+const texts = (value: Json | undefined): JsonObject => mapValues(block(value), pythonText);
+
+/** The words after each flag. JSON text is compared as data. */
+function commandLine(args: Json | undefined, canonical = (flag: string): string => flag): JsonObject {
+  const passed = Object.entries(block(args)).filter(([, value]) => value !== false && value !== null);
+  const words = passed
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([flag, value]) => {
+      const json = parseObject(value);
+      const list: readonly Json[] = Array.isArray(value)
+        ? value
+        : value === true
+          ? []
+          : [json ? canonicalJson(json) : value];
+      return [canonical(flag), JSON.stringify(list.map(pythonText))];
+    });
+  return Object.fromEntries(words) as JsonObject;
+}
+
+/** A worker's variable after Python's `format`. Braces that it would act on are marked, so that they differ from text. */
+function formatted(value: Json): string {
+  return pythonText(value).replace(/\{\{|\}\}|\{(?!node\}|node_id\})[A-Za-z_]\w*\}|[{}]/g, (found) =>
+    found.length === 2 ? found.charAt(0) : found.length === 1 ? `<${found}>` : found,
+  );
+}
+
+function rolesMeaning(recipe: JsonObject, engine: EngineName, gpusPerNode: number): JsonObject {
+  const roles = mapValues(block(recipe.roles), block);
+  const gpusOf = ({ gpus, nodes, workers }: JsonObject = {}): Json =>
+    gpus ?? (typeof nodes === 'number' ? Math.floor((nodes * gpusPerNode) / Number(workers)) : null);
+  return mapValues(roles, (role) => ({
+    ...role,
+    gpus: gpusOf(role) ?? gpusOf(roles.prefill),
+    container: role.container ?? block(recipe.model).container ?? null,
+    kv_events: role.kv_events || null,
+    env: engine === 'trtllm' ? texts(role.env) : mapValues(block(role.env), formatted),
+    // Here null and {} mean something, so they are kept as text.
+    args:
+      engine === 'trtllm'
+        ? Object.fromEntries(leavesOf(block(role.args)).map(([path, value]) => [path.join('.'), canonicalJson(value)]))
+        : commandLine(role.args, engines[engine].canonicalFlag),
+  }));
+}
+
+function frontendMeaning(frontend: JsonObject): JsonObject {
+  const isUsed = (key: string): boolean =>
+    key === 'nginx_session_affinity_header'
+      ? frontend.enable_multiple_frontends !== false && frontend.nginx_session_affinity === true
+      : frontend.enable_multiple_frontends !== false || !/^(nginx_(container|session)|num_additional)/.test(key);
+  const used = Object.fromEntries(Object.entries(frontend).filter(([key]) => isUsed(key)));
+  return { ...used, args: commandLine(frontend.args), env: texts(frontend.env) };
+}
+
+/** Dynamo implies etcd and NATS, and they share a node. */
+function servicesMeaning(services: Json | undefined): JsonObject {
+  const named = (Array.isArray(services) ? services.map(block) : []).flatMap(
+    ({ name, ...service }): [string, Json][] => {
+      if (name !== 'etcd' && name !== 'nats') return [[String(name), { type: 'generic', ...service }]];
+      const { type, placement, ...rest } = service;
+      return [
+        [name, rest],
+        ...(block(placement).node === 'dedicated' ? [['infra', 'dedicated'] as [string, Json]] : []),
+      ];
+    },
+  );
+  return Object.fromEntries(named);
+}
+
+function mountsMeaning({ extra_mount: listed, container_mounts: mapped }: JsonObject): JsonObject {
+  const pairs = (Array.isArray(listed) ? listed : []).map((mount) => String(mount).split(/:(.*)/s));
+  return { ...(Object.fromEntries(pairs) as JsonObject), ...block(mapped) };
+}
+
+function concurrenciesOf(written: Json | undefined): string | null {
+  const list = Array.isArray(written) ? written : String(written ?? '').split('x');
+  return [...new Set(list.map(Number))].filter(Boolean).join(' ') || null;
+}
+
+/** `recipe` is in schema 2. Whatever has srtctl's default is left out, as is the name. */
+export function meaningOf(recipe: JsonObject, gpusPerNode: number): Meaning {
+  const { name, schema, extra_mount, container_mounts, ...rest } = recipe;
+  const { type = 'sglang', ...knobs } = isObject(recipe.engine) ? recipe.engine : { type: recipe.engine };
+  const { container, ...model } = block(recipe.model);
+  const { max_attempts: attempts, interval_seconds: interval, ...health } = block(recipe.health_check);
+  const [frontend, benchmark, resources] = [block(recipe.frontend), block(recipe.benchmark), block(recipe.resources)];
+  const normal: JsonObject = {
+    ...rest,
+    model,
+    resources: { ...resources, gpu_type: pythonText(resources.gpu_type ?? '').toLowerCase() || null },
+    engine: { type, ...mapValues(knobs, canonicalJson) },
+    roles: rolesMeaning(recipe, type as EngineName, Number(resources.gpus_per_node ?? gpusPerNode)),
+    frontend: frontendMeaning(frontend),
+    dynamo: (frontend.type ?? 'dynamo') === 'dynamo' ? (recipe.dynamo ?? null) : null,
+    services: servicesMeaning(recipe.services),
+    health_check: { ...health, seconds: Math.ceil((Number(attempts ?? 180) * Number(interval ?? 10)) / 5) * 5 },
+    benchmark: { ...benchmark, concurrencies: concurrenciesOf(benchmark.concurrencies), env: texts(benchmark.env) },
+    mounts: mountsMeaning(recipe),
+    ...Object.fromEntries(['environment', 'sbatch_directives', 'srun_options'].map((key) => [key, texts(recipe[key])])),
+  };
+  const stated = leavesOf(normal)
+    .map(([path, value]) => [path.join('.'), value] as const)
+    .filter(([field, value]) => value !== null && !isEmpty(value) && value !== srtctlDefaults[field]);
+  return new Map(
+    stated.map(([field, value]) => [field, typeof value === 'object' ? canonicalJson(value) : String(value)]),
+  );
+}
