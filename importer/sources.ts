@@ -6,7 +6,7 @@ import type { Diagnostic } from '../dsl/diagnostic.js';
 import { Problem } from '../dsl/problem.js';
 import { attempt } from './attempt.js';
 import { isObject, valueAt } from './json.js';
-import { type MasterEntry, masterEntries } from './master/entries.js';
+import { type MasterEntry, masterEntries, type Reference, withinRecipes } from './master/entries.js';
 import { completeFragment, isFragment } from './master/fragment.js';
 import { byNumbers } from './order.js';
 import { type Variant, variantsOf } from './recipe/variants.js';
@@ -46,9 +46,7 @@ function inputsAt(path: string): Input[] {
   return found.sort(byNumbers).map((name) => ({ file: join(file, name), inFolder: true }));
 }
 
-function isNamedBy(file: string, path: string | undefined): boolean {
-  return path !== undefined && resolve(file).split(sep).join('/').endsWith(`/${path}`);
-}
+const posixPath = (file: string): string => resolve(file).split(sep).join('/');
 
 function labelled(file: string, yaml: YamlFile, entry: MasterEntry): Source[] {
   const variants = variantsOf(file, yaml, entry.recipe.selector);
@@ -76,7 +74,9 @@ function sourcesIn(
   }
   diagnostics.push(...yaml.warnings);
   const variants = variantsOf(file, yaml, selector);
-  if (isFragment(variants[0]?.recipe ?? {}) && entries.some(({ evalRecipe }) => isNamedBy(file, evalRecipe?.path))) {
+  const absolute = posixPath(file);
+  const isMeant = (reference?: Reference): boolean => !!reference && absolute.endsWith(`/${reference.path}`);
+  if (isFragment(variants[0]?.recipe ?? {}) && entries.some(({ evalRecipe }) => isMeant(evalRecipe))) {
     diagnostics.push(
       note('eval-twin', 'Skipped, as .eval() derives the servers for an eval from the benchmark.', { file }),
     );
@@ -84,21 +84,29 @@ function sourcesIn(
   }
   const isWanted = (source: Source): boolean => !selector || variants.some((one) => one.selector === source.selector);
   const named = entries
-    .filter(({ recipe }) => isNamedBy(file, recipe.path))
+    .filter(({ recipe }) => isMeant(recipe))
     .flatMap((entry) => attempt(diagnostics, () => labelled(file, yaml, entry)) ?? [])
     .filter(isWanted);
   return [...named, ...variants.filter((variant) => !named.some((source) => source.selector === variant.selector))];
 }
 
-/** A master config also names recipes kept elsewhere, so only a gap in a folder that was imported is a finding. */
+/** A master config also names recipes that are kept elsewhere, so only a gap in an imported folder is a finding. */
 function missingRecipes(entries: readonly MasterEntry[], inputs: readonly Input[]): Diagnostic[] {
-  const folders = [...new Set(inputs.map(({ file }) => dirname(file)))];
+  const folders = new Map(inputs.map(({ file }) => [posix.dirname(withinRecipes(posixPath(file))), dirname(file)]));
   return entries.flatMap(({ key, recipe: { path }, place }) => {
-    const folder = folders.find((one) => isNamedBy(one, posix.dirname(path)));
+    const folder = folders.get(posix.dirname(path));
     if (folder === undefined || existsSync(join(folder, posix.basename(path)))) return [];
     const message = `${key} names ${path}, which does not exist. Restore the recipe, or remove the entry.`;
     return [{ code: 'missing-recipe', severity: 'warning', message, place, allocations: [] }];
   });
+}
+
+function unmatched(entries: readonly MasterEntry[], sources: readonly Source[]): Diagnostic[] {
+  const used = new Set(sources.map(({ entry }) => entry?.point));
+  const unused = entries.filter(({ point }) => !used.has(point)).length;
+  const orphans = sources.filter(({ entry }) => !entry).length;
+  const message = `Master entries whose recipe is not among these: ${unused}. Recipes that no entry names, and that get no labels from one: ${orphans}.`;
+  return unused + orphans > 0 ? [note('unmatched', message)] : [];
 }
 
 /** `paths` are files, folders or `FILE:selector`. Whatever cannot be read is reported, and the rest is returned. */
@@ -106,7 +114,7 @@ export function findSources(paths: readonly string[], masters: readonly string[]
   const entries = masters.flatMap((file) => masterEntries(file, readYamlFile(file), diagnostics));
   const inputs = paths.flatMap((path) => attempt(diagnostics, () => inputsAt(path)) ?? []);
   const sources = inputs.flatMap((input) => attempt(diagnostics, () => sourcesIn(input, entries, diagnostics)) ?? []);
-  diagnostics.push(...missingRecipes(entries, inputs));
+  if (masters.length > 0) diagnostics.push(...missingRecipes(entries, inputs), ...unmatched(entries, sources));
   // Paths may overlap, as a folder and a file in it do.
   const keyOf = ({ file, selector, recipe, entry }: Source): string =>
     JSON.stringify([resolve(file), selector, recipe.name, entry?.place]);

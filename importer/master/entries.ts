@@ -64,7 +64,7 @@ export type WorkerLabel = z.infer<typeof worker>;
 type Point = z.infer<typeof point>;
 
 /** A recipe as a master config names it. `path` is relative to a recipes folder whose place is not known. */
-interface Reference {
+export interface Reference {
   readonly path: string;
   readonly selector?: string;
 }
@@ -96,6 +96,10 @@ function workersOf(point: Point, place: Place): MasterEntry['workers'] {
   return { agg: prefill ?? point.worker ?? parse(worker, point, 'search-space', place) };
 }
 
+export function withinRecipes(path: string): string {
+  return path.replace(/^(.*\/)?(srt-slurm-)?recipes\//, '');
+}
+
 /** Later master configs name a recipe in a field, and earlier ones in an additional setting. */
 function reference(point: Point, field: 'srt-recipe' | 'eval-srt-recipe', folder?: string): Reference | undefined {
   const variable = field === 'srt-recipe' ? 'CONFIG_FILE=' : 'EVAL_CONFIG_FILE=';
@@ -104,7 +108,7 @@ function reference(point: Point, field: 'srt-recipe' | 'eval-srt-recipe', folder
   const text = named ?? settings.findLast((setting) => setting.startsWith(variable))?.slice(variable.length);
   if (!text) return undefined;
   const [path = '', selector] = text.split(':');
-  return { path: path.replace(/^(.*\/)?(srt-slurm-)?recipes\//, ''), selector };
+  return { path: withinRecipes(path), selector };
 }
 
 function entriesOf(key: string, value: unknown, file: string, yaml: YamlFile): MasterEntry[] {

@@ -1,0 +1,38 @@
+import { join, relative } from 'node:path';
+import { verifyImport } from '../../cli/import/verify.js';
+import { importRecipes } from '../../importer/import.js';
+import { disagreementsOf } from '../../importer/master/disagreements.js';
+import { referenceData } from '../support/requirements.js';
+
+export const inferencex = referenceData('inferencex');
+
+async function importCorpus(master: string[]) {
+  const recipes = join(inferencex!, 'recipes');
+  const imported = await importRecipes([recipes], { master });
+  const verdict = await verifyImport(imported, 'recipes');
+  const benchmarks = imported.benchmarks.map((one) => {
+    const { file, selector, entry } = one.source;
+    return {
+      path: relative(recipes, file),
+      selector,
+      entry,
+      allocation: verdict.allocations.find(({ name }) => name === one.name)!,
+      disagreements: entry ? disagreementsOf(one, entry) : [],
+    };
+  });
+  return { imported, verdict, benchmarks };
+}
+
+let plain: ReturnType<typeof importCorpus> | undefined;
+let labelled: typeof plain;
+
+/** InferenceX's recipes, imported, type-checked and resolved once for all the tests that ask. */
+export function importedCorpus() {
+  return (plain ??= importCorpus([]));
+}
+
+/** The same, with labels from InferenceX's master configs. */
+export function labelledCorpus() {
+  const masters = ['amd', 'nvidia'].map((vendor) => join(inferencex!, 'configs', `${vendor}-master.yaml`));
+  return (labelled ??= importCorpus(masters));
+}
