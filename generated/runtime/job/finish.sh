@@ -2,13 +2,14 @@
 # Every way that a job ends: it names the cause, stops all processes in bounded time, and writes the last status.
 
 PASSED=false
-failure=() failure_log='' signal=''
+failure=() failure_log='' ENDING_SIGNAL=''
 
 catch_every_ending() {
   trap finish EXIT
-  trap 'signal=TERM; exit 1' TERM INT HUP
+  # `supervise` does the exiting. From inside `read -t`, bash would abandon the exit trap when the read times out.
+  trap 'ENDING_SIGNAL=TERM' TERM INT HUP
   # The script asks Slurm for this signal shortly before the time limit.
-  trap 'signal=USR1; exit 1' USR1
+  trap 'ENDING_SIGNAL=USR1' USR1
 }
 
 # fail CAUSE [--fault=node] [--node=HOSTS] [--process=NAME] [--role=ROLE] [--exit-code=N]
@@ -59,11 +60,11 @@ find_cause() {
   local job
   job=$(timeout 5 scontrol show job "${SLURM_JOB_ID}")
   state=failed
-  if [[ "${signal}" == USR1 || "${job}" == *Reason=TimeLimit* ]]; then
+  if [[ "${ENDING_SIGNAL}" == USR1 || "${job}" == *Reason=TimeLimit* ]]; then
     state=timeout failure=('--cause=The job reached its time limit. Raise the limit, or run fewer points.')
   elif [[ "${job}" =~ Reason=NodeDown|JobState=NODE_FAIL ]]; then
     failure=('--cause=Slurm lost one of the nodes.' --fault=node --node="$(down_nodes)")
-  elif [[ "${signal}" == TERM || "${job}" =~ JobState=(CANCELLED|COMPLETING|PREEMPTED) ]]; then
+  elif [[ "${ENDING_SIGNAL}" == TERM || "${job}" =~ JobState=(CANCELLED|COMPLETING|PREEMPTED) ]]; then
     state=cancelled failure=('--cause=The job was cancelled.' --fault=none)
   elif ((${#failure[@]} == 0)); then
     failure=("--cause=The script stopped with code $1: $(tail -n 1 "${RUN_DIR}/job.log")")

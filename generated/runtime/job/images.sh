@@ -60,15 +60,19 @@ import_images() {
 # import_once REFERENCE FILE
 import_once() {
   local private=$2.${SLURM_JOB_ID}-$$.part
-  is_sound_image "$2" && return
+  has_image "$2" && return
   take_lock "$2.lock" "${private}"
-  if ! is_sound_image "$2"; then
+  if ! has_image "$2"; then
     say "Importing $1"
     import_image "$1" "${private}"
-    if ((EXIT_CODE != 0)) || ! is_sound_image "${private}"; then
+    if ((EXIT_CODE != 0)) || ! has_image "${private}"; then
       fail_with_log import "Could not import the image $1 for ${IMAGE_ARCH}." --node="${NODE_NAME[0]}"
     fi
     mv -fT "${private}" "$2"
   fi
   release_lock
+}
+
+has_image() {
+  [[ -f "$1" ]] && is_sound_image "$1" >>"${RUN_DIR}/logs/import.out" 2>&1
 }

@@ -60,6 +60,7 @@ check_nodes() {
     checks+=($!)
   done
   wait "${checks[@]}" || true
+  supervise
   if "${HOST_PYTHON[@]}" job.survey "${RUN_DIR}/logs/nodes.out" "${NODE_NAME[@]}" >"${RUN_SCRATCH}/survey"; then
     mapfile -t NODE_IP <"${RUN_SCRATCH}/survey"
   else

@@ -15,9 +15,10 @@ is_running() {
   kill -0 "$1" 2>/dev/null
 }
 
-# Fails the job if a server has exited, or has logged a line that means it will never answer.
+# Ends the job if it was signalled, or if a server has exited or logged a line that means it will never answer.
 supervise() {
   local name status=0
+  [[ -z "${ENDING_SIGNAL}" ]] || exit 1
   for name in "${!STEP_PID[@]}"; do
     is_running "${STEP_PID[${name}]}" && continue
     wait "${STEP_PID[${name}]}" || status=$?

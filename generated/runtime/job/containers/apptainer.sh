@@ -8,7 +8,7 @@ SETUP_ONCE_PER=task
 
 # Starting it proves that it is whole, and built for this architecture.
 is_sound_image() {
-  [[ -f "$1" ]] && apptainer exec --no-home "$1" true >/dev/null 2>&1
+  apptainer exec --no-home "$1" true
 }
 
 # import_image REFERENCE FILE

@@ -7,7 +7,7 @@ JOB_LOGS=/logs JOB_RUNTIME=/benchsmith IMAGE_EXTENSION=sqsh
 SETUP_ONCE_PER=step
 
 is_sound_image() {
-  unsquashfs -l "$1" >/dev/null 2>&1
+  unsquashfs -l "$1" >/dev/null
 }
 
 # Enroot writes `registry#path`, and takes a digest in the place of the tag.
