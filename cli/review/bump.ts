@@ -95,13 +95,13 @@ function checkImages(before: readonly Allocation[], old: string, next: string): 
 /** Returns whether generation succeeded. Its warnings name any flag that the new engine version lacks. */
 export async function bump(old: string, next: string, options: BumpOptions): Promise<boolean> {
   const { recipes } = options;
-  const before = await currentPlan({ recipes, checks: false });
+  const before = await currentPlan(recipes);
   checkImages(before, old, next);
   for (const [file, text] of await bumpedSources(recipes, before, old, next)) {
     writeFileSync(file, await keepFormatted(file, readFileSync(file, 'utf8'), text));
     console.error(`Edited ${displayPath(file)}.`);
   }
   const generated = await generate(options);
-  console.log(diffFormats.text(diffPlans(before, await currentPlan({ recipes, checks: false }))));
+  console.log(diffFormats.text(diffPlans(before, await currentPlan(recipes))));
   return generated;
 }

@@ -1,15 +1,21 @@
-import { isError } from '../../dsl/diagnostic.js';
+import { type Diagnostic, isError } from '../../dsl/diagnostic.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { printDiagnostics } from '../diagnostics.js';
-import { type LoadOptions, loadPlan } from '../generate/load-plan.js';
+import { loadPlan } from '../generate/load-plan.js';
 import { plural } from '../table.js';
 
-/** Every allocation of the recipes, or a failure: a benchmark that did not load must not read as one removed. */
-export async function currentPlan(options: LoadOptions): Promise<readonly Allocation[]> {
-  const { allocations, diagnostics } = await loadPlan(options);
-  const errors = diagnostics.filter(isError);
-  if (errors.length === 0) return allocations;
+/** A benchmark that did not load must not read as one that was removed. */
+export function requireLoaded(diagnostics: readonly Diagnostic[]): void {
+  const errors = diagnostics.filter((each) => isError(each) && each.allocations.length === 0);
+  if (errors.length === 0) return;
   printDiagnostics(errors);
   throw new Problem('unsound-recipes', `The recipes have ${plural(errors.length, 'error')}. Mend them first.`);
+}
+
+/** Every allocation of the recipes. Judging them is left to `check`, so that a faulty change can still be reviewed. */
+export async function currentPlan(recipes: string): Promise<readonly Allocation[]> {
+  const { allocations, diagnostics } = await loadPlan({ recipes, types: false, checks: false });
+  requireLoaded(diagnostics);
+  return allocations;
 }

@@ -12,5 +12,5 @@ export interface DiffOptions {
 
 export async function diff({ recipes, out, base, format }: DiffOptions): Promise<void> {
   const before = await committedPlan(out, base);
-  console.log(diffFormats[format](diffPlans(before, await currentPlan({ recipes, checks: false }))));
+  console.log(diffFormats[format](diffPlans(before, await currentPlan(recipes))));
 }

@@ -1,170 +1,27 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import { globSync } from 'tinyglobby';
-import { groupBy } from '../../dsl/data.js';
-import type { Diagnostic } from '../../dsl/diagnostic.js';
-import { displayPath, Problem } from '../../dsl/problem.js';
-import { fragmentMark, submissionOf, type SubmittedKey } from '../../generators/inferencex/submission.js';
-import { toYaml } from '../../generators/yaml.js';
-import { masterEntries, setEntries } from '../../importer/edit/master-config.js';
-import { readYamlFile } from '../../importer/yaml/read-yaml.js';
-import { printDiagnostics } from '../diagnostics.js';
-import { checkReadable } from '../generate/recipe-files.js';
+import { isError } from '../../dsl/diagnostic.js';
+import { reportErrors } from '../diagnostics.js';
+import { loadPlan } from '../generate/load-plan.js';
 import { selectAllocations } from '../select.js';
-import { plural } from '../table.js';
-import { changelogFile, countEntries, entriesOf, names, readIfPresent, withEntry } from './changelog-file.js';
-import { currentPlan } from './current-plan.js';
+import { type SubmissionOptions, writeSubmission } from './checkout.js';
+import { requireLoaded } from './current-plan.js';
 
-export interface ExportOptions {
-  readonly recipes: string;
-  readonly out: string;
-  readonly description?: readonly string[];
-  readonly prLink: string;
-}
+export type ExportOptions = SubmissionOptions & { readonly recipes: string };
 
-/** New content by path. `undefined` removes the file. */
-type Edits = Map<string, string | Buffer | undefined>;
-
-const textOf = (file: string): string => readIfPresent(file).toString();
-
-/** `out` is a checkout, its benchmark tree, or a new folder that is laid out like a checkout. */
-function treeOf(out: string): string {
-  const nested = join(out, 'inferencex-e2e');
-  return !existsSync(nested) && existsSync(join(out, 'configs')) ? out : nested;
-}
-
-/** A key is unique across master configs, so one that exists is replaced where it is. Returns what each key was. */
-function editMasters(tree: string, keys: readonly SubmittedKey[], edits: Edits): Map<string, unknown> {
-  const folder = join(tree, 'configs');
-  const masters = (existsSync(folder) ? readdirSync(folder) : []).filter((name) => name.endsWith('-master.yaml'));
-  const existing = new Map(
-    masters.flatMap((name) => {
-      const file = join(folder, name);
-      checkReadable(file);
-      return Object.entries(masterEntries(textOf(file), file)).map(([key, entry]) => [key, { file, entry }] as const);
-    }),
-  );
-  for (const [file, own] of groupBy(keys, ({ key, masterFile }) => existing.get(key)?.file ?? join(tree, masterFile))) {
-    const entries = new Map(own.map(({ key, entry }) => [key, { value: entry, text: toYaml({ [key]: entry }) }]));
-    edits.set(file, setEntries(textOf(file), file, entries));
-  }
-  return new Map([...existing].map(([key, { entry }]) => [key, entry]));
-}
-
-/** The fragments that earlier exports wrote, by config key. */
-function earlierFragments(tree: string): Map<string | undefined, string[]> {
-  const files = globSync('benchmarks/*_node/srt-slurm-recipes/**/*.yaml', { cwd: tree }).map((path) =>
-    join(tree, path),
-  );
-  const mark = new RegExp(`^\uFEFF?${fragmentMark} for (\\S+)\\.\\r?\\n`);
-  return groupBy(files, (file) => mark.exec(readFileSync(file, 'utf8'))?.[1]);
-}
-
-function editFragments(
-  tree: string,
-  { key, fragments }: SubmittedKey,
-  earlier: ReturnType<typeof earlierFragments>,
-): Edits {
-  const edits: Edits = new Map((earlier.get(key) ?? []).map((file) => [file, undefined]));
-  for (const { path, text } of fragments) {
-    const file = join(tree, path);
-    if (earlier.get(undefined)?.includes(file)) {
-      const message =
-        'No export wrote this file, so nothing was changed. Move it, or give the benchmark another .name().';
-      throw new Problem('foreign-file', message, { file });
-    }
-    edits.set(file, text);
-  }
-  return edits;
-}
-
-const differs = ([file, content]: [string, string | Buffer | undefined]): boolean =>
-  content === undefined || !readIfPresent(file).equals(Buffer.from(content));
-
-/** InferenceX allows a pull request one entry, so keys that its entry already names get no second. */
-function editChangelog(
-  file: string,
-  changed: readonly string[],
-  old: ReadonlyMap<string, unknown>,
-  options: ExportOptions,
-): Buffer {
-  const { description, prLink } = options;
-  const bytes = readIfPresent(file);
-  const [last] = entriesOf(bytes, file, Math.max(0, countEntries(bytes, file) - 1));
-  const isOurs = last !== undefined && (last['pr-link'] === prLink || last['pr-link'].endsWith('XXX'));
-  const keys = changed.filter((key) => !(isOurs && names(last, key)));
-  if (keys.length === 0) return bytes;
-  const said = description ?? keys.map((key) => `${old.has(key) ? 'Update' : 'Add'} ${key}`);
-  return withEntry(bytes, file, { 'config-keys': keys, description: [...said], 'pr-link': prLink });
-}
-
-/** Every new file is complete before the first is moved into place, so a full disk changes nothing. */
-function apply(edits: Edits): void {
-  const partial = (file: string): string => `${file}.${process.pid}.partial`;
-  try {
-    for (const [file, content] of edits) {
-      mkdirSync(dirname(file), { recursive: true });
-      if (content !== undefined) writeFileSync(partial(file), content);
-    }
-    for (const [file, content] of edits) {
-      if (content === undefined) rmSync(file);
-      else renameSync(partial(file), file);
-    }
-  } finally {
-    for (const file of edits.keys()) if (existsSync(partial(file))) rmSync(partial(file));
-  }
-}
-
-/** InferenceX rejects an entry whose runner is not one of its labels. */
-function unknownRunners(tree: string, keys: readonly SubmittedKey[]): Diagnostic[] {
-  const file = join(tree, 'configs/runners.yaml');
-  if (!existsSync(file)) return [];
-  const { markAt } = readYamlFile(file);
-  const runners = new Set(keys.map(({ entry }) => String(entry.runner)));
-  return [...runners]
-    .filter((runner) => !markAt(['labels', runner]))
-    .map((runner) => ({
-      code: 'unknown-runner',
-      severity: 'warning',
-      message: `There is no runner label ${runner}. Add it here, or choose another with .labels({ runner }).`,
-      place: { file },
-      allocations: [],
-    }));
-}
-
-/** Patterns choose whole config keys, since an entry is replaced whole. */
+/** An entry is replaced whole, so a pattern chooses whole config keys, and an error leaves its whole key out. */
 export async function exportInferencex(patterns: readonly string[], options: ExportOptions): Promise<void> {
-  const all = await currentPlan({ recipes: options.recipes });
-  const chosen = new Set(selectAllocations(all, patterns).map(({ labels }) => labels.configKey));
-  const { keys, warnings } = submissionOf(all.filter(({ labels }) => chosen.has(labels.configKey)));
-  const tree = treeOf(options.out);
-  printDiagnostics([...warnings, ...unknownRunners(tree, keys)]);
-  if (keys.length === 0)
-    throw new Problem('nothing-to-export', 'InferenceX can run none of these. See the reasons above.');
-
-  const edits: Edits = new Map();
-  const old = editMasters(tree, keys, edits);
-  const earlier = earlierFragments(tree);
-  const changed = keys.filter((each) => {
-    const own = [...editFragments(tree, each, earlier)];
-    // A fragment may have passed from one key to another, and then stays.
-    for (const [file, content] of own) edits.set(file, content ?? edits.get(file));
-    return own.some(differs) || !isDeepStrictEqual(old.get(each.key), each.entry);
-  });
-  const changelog = join(tree, changelogFile);
-  edits.set(
-    changelog,
-    editChangelog(
-      changelog,
-      changed.map(({ key }) => key),
-      old,
-      options,
-    ),
+  const { allocations, diagnostics } = await loadPlan({ recipes: options.recipes });
+  requireLoaded(diagnostics);
+  const keyOf = new Map(allocations.map(({ name, labels }) => [name, labels.configKey]));
+  const keys = new Set(selectAllocations(allocations, patterns).map(({ name }) => keyOf.get(name)));
+  const errors = diagnostics.filter(
+    (each) => isError(each) && each.allocations.some((name) => keys.has(keyOf.get(name))),
   );
-
-  const needed = new Map([...edits].filter(differs));
-  apply(needed);
-  for (const file of needed.keys()) console.log(displayPath(file));
-  console.error(`${displayPath(tree)}: ${plural(keys.length, 'config key')}, ${changed.length} changed.`);
+  reportErrors(errors);
+  for (const key of errors.flatMap((error) => error.allocations.map((name) => keyOf.get(name)))) {
+    if (keys.delete(key)) console.error(`${key} is left out for its errors.`);
+  }
+  writeSubmission(
+    allocations.filter(({ labels }) => keys.has(labels.configKey)),
+    options,
+  );
 }

@@ -1,0 +1,166 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { globSync } from 'tinyglobby';
+import { groupBy } from '../../dsl/data.js';
+import type { Diagnostic } from '../../dsl/diagnostic.js';
+import { displayPath, Problem } from '../../dsl/problem.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import { fragmentMark, submissionOf, type SubmittedKey } from '../../generators/inferencex/submission.js';
+import { toYaml } from '../../generators/yaml.js';
+import { masterEntries, setEntries } from '../../importer/edit/master-config.js';
+import { readYamlFile } from '../../importer/yaml/read-yaml.js';
+import { printDiagnostics } from '../diagnostics.js';
+import { checkReadable } from '../generate/recipe-files.js';
+import { plural } from '../table.js';
+import { changelogFile, countEntries, entriesOf, names, readIfPresent, withEntry } from './changelog-file.js';
+
+export interface SubmissionOptions {
+  readonly out: string;
+  readonly description?: readonly string[];
+  readonly prLink: string;
+}
+
+/** New content by path. `undefined` removes the file. */
+type Edits = Map<string, string | Buffer | undefined>;
+
+const textOf = (file: string): string => readIfPresent(file).toString();
+
+/** `out` is a checkout, its benchmark tree, or a new folder that is laid out like a checkout. */
+function treeOf(out: string): string {
+  const nested = join(out, 'inferencex-e2e');
+  return !existsSync(nested) && existsSync(join(out, 'configs')) ? out : nested;
+}
+
+/** A key is unique across master configs, so one that exists is replaced where it is. Returns what each key was. */
+function editMasters(tree: string, keys: readonly SubmittedKey[], edits: Edits): Map<string, unknown> {
+  const folder = join(tree, 'configs');
+  const masters = (existsSync(folder) ? readdirSync(folder) : []).filter((name) => name.endsWith('-master.yaml'));
+  const existing = new Map(
+    masters.flatMap((name) => {
+      const file = join(folder, name);
+      checkReadable(file);
+      return Object.entries(masterEntries(textOf(file), file)).map(([key, entry]) => [key, { file, entry }] as const);
+    }),
+  );
+  for (const [file, own] of groupBy(keys, ({ key, masterFile }) => existing.get(key)?.file ?? join(tree, masterFile))) {
+    const entries = new Map(own.map(({ key, entry }) => [key, { value: entry, text: toYaml({ [key]: entry }) }]));
+    edits.set(file, setEntries(textOf(file), file, entries));
+  }
+  return new Map([...existing].map(([key, { entry }]) => [key, entry]));
+}
+
+/** The fragments that earlier exports wrote, by config key. */
+function earlierFragments(tree: string): Map<string | undefined, string[]> {
+  const files = globSync('benchmarks/*_node/srt-slurm-recipes/**/*.yaml', { cwd: tree }).map((path) =>
+    join(tree, path),
+  );
+  const mark = new RegExp(`^\uFEFF?${fragmentMark} for (\\S+)\\.\\r?\\n`);
+  return groupBy(files, (file) => mark.exec(readFileSync(file, 'utf8'))?.[1]);
+}
+
+function editFragments(
+  tree: string,
+  { key, fragments }: SubmittedKey,
+  earlier: ReturnType<typeof earlierFragments>,
+): Edits {
+  const edits: Edits = new Map((earlier.get(key) ?? []).map((file) => [file, undefined]));
+  for (const { path, text } of fragments) {
+    const file = join(tree, path);
+    if (earlier.get(undefined)?.includes(file)) {
+      const message =
+        'No export wrote this file, so nothing was changed. Move it, or give the benchmark another .name().';
+      throw new Problem('foreign-file', message, { file });
+    }
+    edits.set(file, text);
+  }
+  return edits;
+}
+
+const differs = ([file, content]: [string, string | Buffer | undefined]): boolean =>
+  content === undefined || !readIfPresent(file).equals(Buffer.from(content));
+
+/** InferenceX allows a pull request one entry, so keys that its entry already names get no second. */
+function editChangelog(
+  file: string,
+  changed: readonly string[],
+  old: ReadonlyMap<string, unknown>,
+  options: SubmissionOptions,
+): Buffer {
+  const { description, prLink } = options;
+  const bytes = readIfPresent(file);
+  const [last] = entriesOf(bytes, file, Math.max(0, countEntries(bytes, file) - 1));
+  const isOurs = last !== undefined && (last['pr-link'] === prLink || last['pr-link'].endsWith('XXX'));
+  const keys = changed.filter((key) => !(isOurs && names(last, key)));
+  if (keys.length === 0) return bytes;
+  const said = description ?? keys.map((key) => `${old.has(key) ? 'Update' : 'Add'} ${key}`);
+  return withEntry(bytes, file, { 'config-keys': keys, description: [...said], 'pr-link': prLink });
+}
+
+/** Every new file is complete before the first is moved into place, so a full disk changes nothing. */
+function apply(edits: Edits): void {
+  const partial = (file: string): string => `${file}.${process.pid}.partial`;
+  try {
+    for (const [file, content] of edits) {
+      mkdirSync(dirname(file), { recursive: true });
+      if (content !== undefined) writeFileSync(partial(file), content);
+    }
+    for (const [file, content] of edits) {
+      if (content === undefined) rmSync(file);
+      else renameSync(partial(file), file);
+    }
+  } finally {
+    for (const file of edits.keys()) if (existsSync(partial(file))) rmSync(partial(file));
+  }
+}
+
+/** InferenceX rejects an entry whose runner is not one of its labels. */
+function unknownRunners(tree: string, keys: readonly SubmittedKey[]): Diagnostic[] {
+  const file = join(tree, 'configs/runners.yaml');
+  if (!existsSync(file)) return [];
+  const { markAt } = readYamlFile(file);
+  const runners = new Set(keys.map(({ entry }) => String(entry.runner)));
+  return [...runners]
+    .filter((runner) => !markAt(['labels', runner]))
+    .map((runner) => ({
+      code: 'unknown-runner',
+      severity: 'warning',
+      message: `There is no runner label ${runner}. Add it here, or choose another with .labels({ runner }).`,
+      place: { file },
+      allocations: [],
+    }));
+}
+
+/** Writes these allocations' config keys into `out`, and lists the files that changed. */
+export function writeSubmission(allocations: readonly Allocation[], options: SubmissionOptions): void {
+  const { keys, warnings } = submissionOf(allocations);
+  const tree = treeOf(options.out);
+  printDiagnostics([...warnings, ...unknownRunners(tree, keys)]);
+  if (keys.length === 0)
+    throw new Problem('nothing-to-export', 'InferenceX can run none of these. See the reasons above.');
+
+  const edits: Edits = new Map();
+  const old = editMasters(tree, keys, edits);
+  const earlier = earlierFragments(tree);
+  const changed = keys.filter((each) => {
+    const own = [...editFragments(tree, each, earlier)];
+    // A fragment may have passed from one key to another, and then stays.
+    for (const [file, content] of own) edits.set(file, content ?? edits.get(file));
+    return own.some(differs) || !isDeepStrictEqual(old.get(each.key), each.entry);
+  });
+  const changelog = join(tree, changelogFile);
+  edits.set(
+    changelog,
+    editChangelog(
+      changelog,
+      changed.map(({ key }) => key),
+      old,
+      options,
+    ),
+  );
+
+  const needed = new Map([...edits].filter(differs));
+  apply(needed);
+  for (const file of needed.keys()) console.log(displayPath(file));
+  console.error(`${displayPath(tree)}: ${plural(keys.length, 'config key')}, ${changed.length} changed.`);
+}
