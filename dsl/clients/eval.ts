@@ -4,16 +4,13 @@ import { logs, text } from '../launch/text.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { EvalStage } from '../schema/stage.js';
-import { checkoutOf, type ClientStep, pinned, script } from './client.js';
+import { checkoutOf, type ClientStep, pinned, script, tokenizerOf } from './client.js';
 
 const promptReserve = 4096;
 const longestAnswer = 16384;
 
 export function evalStep(stage: EvalStage, allocation: Allocation): ClientStep {
   const evals = allocation.stages.filter((other) => other.kind === 'eval');
-  if (evals.filter(({ suite }) => suite === stage.suite).length > 1) {
-    throw new Problem('repeated-eval', `One job runs ${stage.suite} twice. Give one .eval() all the concurrencies.`);
-  }
   return {
     name: `eval-${stage.suite}`,
     command: script('srt_eval.sh'),
@@ -30,11 +27,13 @@ export function evalStep(stage: EvalStage, allocation: Allocation): ClientStep {
   };
 }
 
-function harnessEnv({ suite, context, limit }: EvalStage, allocation: Allocation): TextEnv {
+function harnessEnv({ suite, context, limit, backend = 'openai-chat' }: EvalStage, allocation: Allocation): TextEnv {
   const { inferencex, datasets } = allocation.cluster.paths;
   const dataset = datasets[suite];
   const answer = context > promptReserve ? context - promptReserve : Math.floor(context / 2);
   return {
+    EVAL_BACKEND: backend,
+    ...(backend === 'openai' && { TOKENIZER: tokenizerOf(allocation) }),
     EVAL_LIMIT: String(limit ?? 'all'),
     EVAL_MAX_MODEL_LEN: String(context),
     EVAL_MAX_TOKENS: String(Math.min(answer, longestAnswer)),
@@ -44,11 +43,11 @@ function harnessEnv({ suite, context, limit }: EvalStage, allocation: Allocation
   };
 }
 
-function vendorEnv({ framework, suite, conc, limit }: EvalStage, allocation: Allocation): TextEnv {
-  if (limit !== undefined || conc.length > 1) {
+function vendorEnv({ framework, suite, conc, limit, backend }: EvalStage, allocation: Allocation): TextEnv {
+  if (limit !== undefined || conc.length > 1 || backend === 'openai') {
     throw new Problem(
       'vendor-suite',
-      `${suite} fixes its own cases and workers, so it takes no sample limit and one concurrency. ` +
+      `${suite} fixes its own cases, workers and endpoint, so it takes no sample limit, no backend and one concurrency. ` +
         'Leave those out, or choose a smaller suite.',
     );
   }

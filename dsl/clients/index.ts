@@ -15,10 +15,7 @@ export type { ClientStep } from './client.js';
 /** One step for each stage. Their variables can be merged: no name has different values in two steps. */
 export function clientSteps(allocation: Allocation): ClientStep[] {
   const steps = allocation.stages.map((stage) => stepOf(stage, allocation));
-  return steps.map((step, index) => {
-    const shared = steps.some((other) => other !== step && other.name === step.name);
-    return { ...separate(step, steps), name: shared ? `${step.name}-${index + 1}` : step.name };
-  });
+  return steps.map((step) => separate(step, steps));
 }
 
 function stepOf(stage: Stage, allocation: Allocation): ClientStep {

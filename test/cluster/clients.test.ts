@@ -1,0 +1,83 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { cluster, tp1 } from 'benchsmith';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { sandbox } from '../support/sandbox.js';
+import { runtime } from '../templates/job/python.js';
+import { project } from './support/project.js';
+import { writeTinyModel } from './support/tiny-model.js';
+import { useSlurm } from './support/use-slurm.js';
+
+const slurm = useSlurm({ nodes: 1 });
+const jsonLines = (text: string) => text.trim().split('\n').map((line) => JSON.parse(line));
+/** As a Windows editor saves it. */
+const saved = (lines: string[]) => `\uFEFF${lines.join('\r\n')}\r\n`;
+
+test('real AIPerf replays a multi-turn trace against real llama.cpp', async () => {
+  const turns = ['fix-test', 'add-flag', 'rename'].flatMap((session_id) =>
+    [120, 40, 60].map((input_length, turn) => ({ session_id, input_length, output_length: 12, ...(turn > 0 && { delay: 20 }) })),
+  );
+  const replay = cluster('local')
+    .agg(tp1)
+    .agentic({ traces: { file: './traces.jsonl' }, durationSeconds: 4, warmupsPerLane: 1 })
+    .conc(2);
+  const site = await project(slurm, [replay], { 'traces.jsonl': saved(turns.map((turn) => JSON.stringify(turn))) });
+  const job = await (await site.submit()).wait();
+  expect(job.state, job.output).toBe('COMPLETED');
+
+  const records = jsonLines(job.read('logs/agentic/conc_2/aiperf_artifacts/profile_export.jsonl'));
+  const measured = records.filter(({ metadata }) => metadata.benchmark_phase === 'profiling');
+  expect(measured.length).toBeLessThan(records.length);
+  expect(job.json('logs/agentic/conc_2/agentic_concurrency_2.json').num_requests_successful).toBe(measured.length);
+  expect(new Set(measured.map(({ metrics }) => metrics.output_sequence_length.value))).toEqual(new Set([12]));
+  // Each turn carries the ones before it.
+  const prompt = (turn: number) => measured.find(({ metadata }) => metadata.turn_index === turn).metrics.input_sequence_length.value;
+  expect(prompt(1)).toBeGreaterThan(prompt(0) + 40);
+  expect(prompt(2)).toBeGreaterThan(prompt(1) + 60);
+
+  const collected = await site.benchsmith(['collect', job.folder, '--format', 'json']);
+  expect(collected.exitCode, collected.stderr).toBe(0);
+  expect(collected.stdout).toContain('agentic');
+});
+
+test('real lm-eval runs GPQA from a local snapshot', async () => {
+  const suite = 'gpqa_diamond_cot_n_shot';
+  const files = {
+    'gpqa/README.md': '---\nconfigs:\n- config_name: gpqa_diamond\n  data_files: gpqa_diamond.csv\n---\n',
+    'gpqa/gpqa_diamond.csv': saved([
+      'Question,Correct Answer,Incorrect Answer 1,Incorrect Answer 2,Incorrect Answer 3',
+      ...[1, 2, 3].map((n) => `Made-up question: what is twice ${n}?,${2 * n} exactly,none,all,some`),
+    ]),
+  };
+  const scored = cluster('local', { paths: { datasets: { [suite]: './gpqa' } } })
+    .agg(tp1)
+    .fixedSeq(128, 128)
+    .conc(2)
+    .eval(suite, { limit: 2, threshold: 'ungated', context: 1024 });
+  const site = await project(slurm, [scored], files);
+  const job = await (await site.submit(site.allocations.at(-1)!.name)).wait();
+  expect(job.state, job.output).toBe('COMPLETED');
+  expect(job.json('logs/eval_results/results*.json')['n-samples'][suite]).toEqual({ original: 3, effective: 2 });
+  expect(job.read('logs/eval_results/samples*.jsonl')).toContain('what is twice 1?');
+  expect(job.json('logs/eval_results/meta_env.json')).toMatchObject({ eval_suite: suite, eval_task_source: 'lm-eval' });
+});
+
+test("AIPerf's prompts have the lengths that InferenceX's client draws, and one chat template", async () => {
+  const cwd = sandbox();
+  await writeTinyModel(cwd);
+  const draw = async (ISL: string, USE_CHAT_TEMPLATE: string) => {
+    const env = { ISL, OSL: '1024', RANDOM_RANGE_RATIO: '0.8', RANDOM_SEED: '0', USE_CHAT_TEMPLATE };
+    const tokenizer = { TOKENIZER: '.cache/tiny/tokenizer', TRUST_REMOTE_CODE: 'false' };
+    await execa('python3', ['-B', join(runtime, 'client/prompts.py'), ISL, '40', '0'], { cwd, env: { ...env, ...tokenizer } });
+    const requests = jsonLines(readFileSync(join(cwd, ISL), 'utf8'));
+    // The tiny tokenizer gives each byte a token.
+    return requests.map(({ text, output_length }) => ({ text, input: Buffer.byteLength(text), output: output_length }));
+  };
+  const [plain, templated] = await Promise.all([draw('8192', 'false'), draw('200', 'true')]);
+  console.log(plain.slice(0, 4).map(({ input }) => input), templated.map(({ input }) => input));
+  expect(plain.slice(0, 4).map(({ output }) => output)).toEqual([1012, 828, 1004, 946]);
+  for (const { text, input } of templated) {
+    expect(text.match(/user: |assistant:/g)).toEqual(['user: ', 'assistant:']);
+  }
+});
