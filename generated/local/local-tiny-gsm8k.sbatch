@@ -79,6 +79,7 @@ client_env=(
   EVAL_CONC=4
   EVAL_THRESHOLD=ungated
   "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  EVAL_BACKEND=openai-chat
   EVAL_LIMIT=all
   EVAL_MAX_MODEL_LEN=2048
   EVAL_MAX_TOKENS=1024

@@ -243,6 +243,7 @@ benchmark:
     EVAL_CONC: "512"
     EVAL_THRESHOLD: "0.91"
     EVAL_RESULT_DIR: /logs/eval_results
+    EVAL_BACKEND: openai-chat
     EVAL_LIMIT: all
     EVAL_MAX_MODEL_LEN: "9472"
     EVAL_MAX_TOKENS: "5376"

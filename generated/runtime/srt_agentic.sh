@@ -46,15 +46,20 @@ replay_inferencex() {
 }
 
 replay_aiperf() {
-  local warmups=$((AIPERF_WARMUP_REQUESTS_PER_LANE * conc))
+  local warmups=$((AIPERF_WARMUP_REQUESTS_PER_LANE * conc)) traces="${TRACE_FILE}"
   local -a extra_inputs metrics_urls
   [[ -s "${TRACE_FILE}" ]] || fail "The trace file ${TRACE_FILE} is missing or empty."
+  # AIPerf takes a byte-order mark for bad JSON.
+  if [[ -f "${traces}" && "$(head -c 3 "${traces}")" == $'\xef\xbb\xbf' ]]; then
+    traces="${scratch}/${TRACE_FILE##*/}"
+    tail -c +4 "${TRACE_FILE}" >"${traces}"
+  fi
   use_aiperf
   read -r -a extra_inputs <<<"${AIPERF_EXTRA_INPUTS}"
   IFS=, read -r -a metrics_urls <<<"${AIPERF_SERVER_METRICS_URLS}"
   local -a args=(
     --endpoint-type chat
-    --input-file "${TRACE_FILE}"
+    --input-file "${traces}"
     --no-fixed-schedule
     --benchmark-duration "${DURATION}"
     --random-seed 42

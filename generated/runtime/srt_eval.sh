@@ -14,10 +14,12 @@ check_inputs() {
   [[ "${IS_MULTINODE}" != true ]] || needed+=({PREFILL,DECODE}_{NUM_WORKERS,TP,EP,DP_ATTN})
   [[ "${IS_MULTINODE}" != false ]] || needed+=(TP EP_SIZE DP_ATTENTION)
   [[ "${EVAL_FRAMEWORK}" != lm-eval ]] ||
-    needed+=(EVAL_LIMIT EVAL_MAX_MODEL_LEN EVAL_MAX_TOKENS EVAL_DATASET LM_EVAL_VERSION)
+    needed+=(EVAL_BACKEND EVAL_LIMIT EVAL_MAX_MODEL_LEN EVAL_MAX_TOKENS EVAL_DATASET LM_EVAL_VERSION)
+  [[ "${EVAL_BACKEND}" != openai ]] || needed+=(TOKENIZER)
   check_env_vars "${needed[@]}"
   check_choice EVAL_FRAMEWORK lm-eval kimi-vendor minimax-vendor bfcl
   check_choice IS_MULTINODE true false
+  [[ "${EVAL_FRAMEWORK}" != lm-eval ]] || check_choice EVAL_BACKEND openai openai-chat
   if [[ ! "${EVAL_THRESHOLD}" =~ ^(ungated|[0-9]+(\.[0-9]+)?(e-[0-9]+)?)$ ]]; then
     echo "EVAL_THRESHOLD is '${EVAL_THRESHOLD}', but must be a number or 'ungated'." >&2
     exit 1
@@ -31,7 +33,8 @@ prepare_harness() {
     if [[ -d "${root}/infx/evals" ]]; then evals="${root}/infx/evals"; else evals="${root}/utils/evals"; fi
     [[ -d "${root}" ]] || fail "${root} does not exist. Point the cluster's paths.inferencex at an InferenceX checkout."
   fi
-  use_tool lm-eval '[api]' "${LM_EVAL_VERSION}" '>=3.10'
+  route="$(route_of "${EVAL_BACKEND}")"
+  use_tool lm-eval "${LM_EVAL_VERSION}" '>=3.10' 'lm-eval[api]' transformers
   ask eval_task "${evals}" "${scratch}"
   task_source="${answer%% *}" task="${answer#* }"
   echo "Running ${task_source}'s task for ${EVAL_SUITE}: ${task}"
@@ -49,19 +52,22 @@ prepare_harness() {
 }
 
 run_harness() {
-  local server="model=${model},base_url=${url}/v1/chat/completions,num_concurrent=${conc}"
-  local requests="max_length=${EVAL_MAX_MODEL_LEN},eos_string=</s>,tokenized_requests=False,max_retries=5,timeout=1800"
+  local settings="model=${model},base_url=${url}${route},num_concurrent=${conc},max_length=${EVAL_MAX_MODEL_LEN}"
   local -a args=(
-    --model local-chat-completions
-    --model_args "${server},${requests}"
     --gen_kwargs "max_tokens=${EVAL_MAX_TOKENS},temperature=0,top_p=1"
     --tasks "${task}"
-    --apply_chat_template
     --log_samples
     --output_path "$1"
   )
+  if [[ "${EVAL_BACKEND}" == openai-chat ]]; then
+    args+=(--model local-chat-completions --apply_chat_template)
+    settings+=',eos_string=</s>,tokenized_requests=False'
+  else
+    args+=(--model local-completions)
+    settings+=",tokenizer_backend=huggingface,tokenizer=${TOKENIZER},trust_remote_code=True"
+  fi
   [[ "${EVAL_LIMIT}" == all ]] || args+=(--limit "${EVAL_LIMIT}")
-  "${harness[@]}" "${args[@]}"
+  "${harness[@]}" "${args[@]}" --model_args "${settings},max_retries=5,timeout=1800"
 }
 
 prepare_vendor() {

@@ -115,7 +115,7 @@ run_aiperf() {
 main() {
   check_inputs
   begin_stage fixedSeq CONC_LIST
-  if [[ "${CLIENT_BACKEND}" == openai ]]; then route=/v1/completions; else route=/v1/chat/completions; fi
+  route="$(route_of "${CLIENT_BACKEND}")"
   "prepare_${LOAD_GENERATOR}"
   ask tokenizer_check "${tokenizer_module}" "${url}${route}" "${model}"
 

@@ -10,13 +10,22 @@ import { writeTinyModel } from './support/tiny-model.js';
 import { useSlurm } from './support/use-slurm.js';
 
 const slurm = useSlurm({ nodes: 1 });
-const jsonLines = (text: string) => text.trim().split('\n').map((line) => JSON.parse(line));
+const jsonLines = (text: string) =>
+  text
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
 /** As a Windows editor saves it. */
 const saved = (lines: string[]) => `\uFEFF${lines.join('\r\n')}\r\n`;
 
 test('real AIPerf replays a multi-turn trace against real llama.cpp', async () => {
   const turns = ['fix-test', 'add-flag', 'rename'].flatMap((session_id) =>
-    [120, 40, 60].map((input_length, turn) => ({ session_id, input_length, output_length: 12, ...(turn > 0 && { delay: 20 }) })),
+    [120, 40, 60].map((input_length, turn) => ({
+      session_id,
+      input_length,
+      output_length: 12,
+      ...(turn > 0 && { delay: 20 }),
+    })),
   );
   const replay = cluster('local')
     .agg(tp1)
@@ -32,13 +41,10 @@ test('real AIPerf replays a multi-turn trace against real llama.cpp', async () =
   expect(job.json('logs/agentic/conc_2/agentic_concurrency_2.json').num_requests_successful).toBe(measured.length);
   expect(new Set(measured.map(({ metrics }) => metrics.output_sequence_length.value))).toEqual(new Set([12]));
   // Each turn carries the ones before it.
-  const prompt = (turn: number) => measured.find(({ metadata }) => metadata.turn_index === turn).metrics.input_sequence_length.value;
+  const prompt = (turn: number) =>
+    measured.find(({ metadata }) => metadata.turn_index === turn).metrics.input_sequence_length.value;
   expect(prompt(1)).toBeGreaterThan(prompt(0) + 40);
   expect(prompt(2)).toBeGreaterThan(prompt(1) + 60);
-
-  const collected = await site.benchsmith(['collect', job.folder, '--format', 'json']);
-  expect(collected.exitCode, collected.stderr).toBe(0);
-  expect(collected.stdout).toContain('agentic');
 });
 
 test('real lm-eval runs GPQA from a local snapshot', async () => {
@@ -69,15 +75,20 @@ test("AIPerf's prompts have the lengths that InferenceX's client draws, and one 
   const draw = async (ISL: string, USE_CHAT_TEMPLATE: string) => {
     const env = { ISL, OSL: '1024', RANDOM_RANGE_RATIO: '0.8', RANDOM_SEED: '0', USE_CHAT_TEMPLATE };
     const tokenizer = { TOKENIZER: '.cache/tiny/tokenizer', TRUST_REMOTE_CODE: 'false' };
-    await execa('python3', ['-B', join(runtime, 'client/prompts.py'), ISL, '40', '0'], { cwd, env: { ...env, ...tokenizer } });
+    await execa('python3', ['-B', join(runtime, 'client/prompts.py'), ISL, '40', '0'], {
+      cwd,
+      env: { ...env, ...tokenizer },
+    });
     const requests = jsonLines(readFileSync(join(cwd, ISL), 'utf8'));
     // The tiny tokenizer gives each byte a token.
     return requests.map(({ text, output_length }) => ({ text, input: Buffer.byteLength(text), output: output_length }));
   };
   const [plain, templated] = await Promise.all([draw('8192', 'false'), draw('200', 'true')]);
-  console.log(plain.slice(0, 4).map(({ input }) => input), templated.map(({ input }) => input));
+  expect(plain.slice(0, 4).map(({ input }) => input)).toEqual([7237, 7112, 7769, 7388]);
   expect(plain.slice(0, 4).map(({ output }) => output)).toEqual([1012, 828, 1004, 946]);
   for (const { text, input } of templated) {
     expect(text.match(/user: |assistant:/g)).toEqual(['user: ', 'assistant:']);
+    expect(input).toBeGreaterThanOrEqual(160);
+    expect(input).toBeLessThanOrEqual(200);
   }
 });

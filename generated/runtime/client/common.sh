@@ -86,6 +86,10 @@ fail() {
   exit 1
 }
 
+route_of() {
+  if [[ "$1" == openai-chat ]]; then echo /v1/chat/completions; else echo /v1/completions; fi
+}
+
 # The folder of the checkout that holds its code, which newer layouts keep one level down.
 checkout_root() {
   if [[ -d "${INFERENCEX_DIR}/inferencex-e2e" ]]; then

@@ -72,7 +72,8 @@ def score_causes(path: Path, threshold: float | None) -> Iterator[str]:
     """An ungated eval may score anything, but it must still have scored something."""
     result = read_object(path)
     if "integration_error" in result:
-        yield f"The suite could not run: {result['integration_error']}."
+        error = result["integration_error"]
+        yield f"The suite could not run: {': '.join(map(str, error.values())) if isinstance(error, dict) else error}"
         return
     found = list(scores_of(result))
     if not found:

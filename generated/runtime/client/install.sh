@@ -2,9 +2,9 @@
 # shellcheck disable=SC2154,SC2034 # The lower-case variables are common.sh's.
 # Finds or installs the pinned AIPerf and lm-eval, which engine images seldom have.
 
-# use_tool PACKAGE EXTRAS VERSION PYTHON_RANGE leaves in `python` an interpreter that has exactly that version.
+# use_tool PACKAGE VERSION PYTHON_RANGE [REQUIREMENT...] leaves in `python` an interpreter with exactly that version.
 use_tool() {
-  local package="$1" extras="$2" version="$3" python_range="$4" launcher candidate
+  local package="$1" version="$2" python_range="$3" launcher candidate
   local -a candidates=(python3)
   # A tool installed by pipx or uv lives beside a Python of its own.
   if launcher="$(command -v "${package}")"; then
@@ -18,7 +18,7 @@ use_tool() {
   done
 
   echo "Installing ${package} ${version} privately, since the image lacks that version."
-  install_privately "${package}${extras}==${version}" "${python_range}" ||
+  install_privately "${python_range}" "${package}==${version}" "${@:4}" ||
     fail "${package} ${version} is not in the client's image and could not be installed." \
       'Where nodes reach no package index, give the client an image that has it.'
   python="${scratch}/venv/bin/python3"
@@ -33,6 +33,6 @@ install_privately() (
   index="$(python3 -m pip config get :env:.index-url 2>/dev/null || python3 -m pip config get global.index-url 2>/dev/null)"
   [[ -z "${index}" || -n "${UV_DEFAULT_INDEX}" ]] || export UV_DEFAULT_INDEX="${index}"
   { command -v uv >/dev/null || python3 -m pip install --quiet --no-cache-dir --target "${scratch}/uv" uv; } &&
-    uv venv --quiet --python "$2" "${scratch}/venv" &&
-    uv pip install --quiet --compile-bytecode --python "${scratch}/venv/bin/python3" "$1"
+    uv venv --quiet --python "$1" "${scratch}/venv" &&
+    uv pip install --quiet --compile-bytecode --python "${scratch}/venv/bin/python3" "${@:2}"
 )

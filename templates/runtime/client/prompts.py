@@ -35,11 +35,18 @@ def count(tokenizer: Any, text: str) -> int:
 
 def random_text(tokenizer: Any, first: int, length: int) -> str:
     """A run of consecutive token ids as text, cut or carried on until it encodes to `length` tokens."""
-    ids: list[int] = []
-    for _ in range(FITTING_ROUNDS):
-        missing = max(0, length - len(ids))
-        text: str = tokenizer.decode(ids[:length] + [(first + step) % tokenizer.vocab_size for step in range(missing)])
-        first += missing
+    text, ids = "", list[int]()
+    for attempt in range(FITTING_ROUNDS):
+        missing = length - len(ids)
+        if missing < 0:
+            # The cut may split a character.
+            text = tokenizer.decode(ids[:length]).removesuffix("\N{REPLACEMENT CHARACTER}")
+        elif attempt < FITTING_ROUNDS // 2:
+            text += tokenizer.decode([(first + step) % tokenizer.vocab_size for step in range(missing)])
+            first += missing
+        else:
+            # Some tokens never encode as themselves, and the last few are better filled with one that does.
+            text += " a" * missing
         ids = tokenizer.encode(text, add_special_tokens=False)
         if len(ids) == length:
             break
