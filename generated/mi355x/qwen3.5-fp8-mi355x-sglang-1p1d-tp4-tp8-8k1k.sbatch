@@ -226,7 +226,7 @@ client_env=(
   LOAD_GENERATOR=inferencex
   INFERENCEX_DIR=/infmax-workspace
   "LOG_DIR=${JOB_LOGS}"
-  'WORKER_PROBES=[{"label":"queue drained","path":"/get_load","expect":{"fields":["*.num_reqs"],"atMost":0}},{"label":"cache flushed","path":"/flush_cache","body":{},"expect":{"contains":"Cache flushed"}}]'
+  'WORKER_PROBES=[{"label":"queue drained","path":"/v1/loads","expect":{"fields":["loads.*.num_running_reqs","loads.*.num_waiting_reqs"],"atMost":0}},{"label":"cache flushed","path":"/flush_cache","body":{},"expect":{"contains":"Cache flushed"}}]'
   DRAIN_SECONDS=300
 )
 stage fixed-sequence --node 0 "${client_env[@]}" \

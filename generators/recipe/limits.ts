@@ -1,7 +1,7 @@
 import { mountsOf } from '../../dsl/launch/paths.js';
 import { Unsupported } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import { literal } from './values.js';
+import { literal, survivesFormat } from './values.js';
 
 /** Gives the reason that srtctl would refuse or alter an allocation, if it would. */
 type Limit = (allocation: Allocation) => string | false | undefined;
@@ -35,8 +35,8 @@ const limits: readonly Limit[] = [
     'srtctl refuses a Mooncake master unless prefill or decode uses Mooncake.',
   ({ deployment, power }) =>
     power && deployment.frontend.dynamo?.dedicatedInfra && 'srtctl cannot measure power when etcd has its own node.',
-  ({ deployment: { env } }) => {
-    const name = Object.keys(env).find((each) => /[{}]/.test(env[each] ?? ''));
+  ({ deployment: { env, engine } }) => {
+    const name = Object.keys(env).find((each) => engine !== 'trtllm' && !survivesFormat(env[each] ?? ''));
     return name && `srtctl would alter the braces in ${name} for workers only. Set it with .env() instead.`;
   },
   (allocation) => {

@@ -29,7 +29,11 @@ export function commandLineFlags(flags: Flags): Flags {
   return mapValues(flags, (value, name) => (isFlag(name) && isStructured(value) ? JSON.stringify(value) : value));
 }
 
-/** srtctl passes a worker's env through Python's `format`, which would eat single braces. */
+/** srtctl passes a worker's env through Python's `format`. Only a plain name that it does not know keeps its braces. */
+export function survivesFormat(value: string): boolean {
+  return !/[{}]/.test(value.replace(/\{(?!node\}|node_id\})[A-Za-z_]\w*\}/g, ''));
+}
+
 export function formatProof(env: Env): Env {
-  return mapValues(env, (value) => value.replace(/[{}]/g, '$&$&'));
+  return mapValues(env, (value) => (survivesFormat(value) ? value : value.replace(/[{}]/g, '$&$&')));
 }

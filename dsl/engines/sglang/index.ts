@@ -26,7 +26,11 @@ export const sglang: Engine = {
   read,
   launch,
   workerProbes: () => [
-    { label: 'queue drained', path: '/get_load', expect: { fields: ['*.num_reqs'], atMost: 0 } },
+    {
+      label: 'queue drained',
+      path: '/v1/loads',
+      expect: { fields: ['loads.*.num_running_reqs', 'loads.*.num_waiting_reqs'], atMost: 0 },
+    },
     { label: 'cache flushed', path: '/flush_cache', body: {}, expect: { contains: 'Cache flushed' } },
   ],
 };
