@@ -129,6 +129,9 @@ client_env=(
   "LOG_DIR=${JOB_LOGS}"
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
 )
 stage eval-gsm8k --node 0 "${client_env[@]}" \
   bash "${JOB_RUNTIME}/srt_eval.sh"

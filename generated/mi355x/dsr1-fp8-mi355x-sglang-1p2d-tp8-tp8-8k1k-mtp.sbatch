@@ -244,6 +244,9 @@ client_env=(
   "LOG_DIR=${JOB_LOGS}"
   'WORKER_PROBES=[{"label":"queue drained","path":"/v1/loads","expect":{"fields":["loads.*.num_running_reqs","loads.*.num_waiting_reqs"],"atMost":0}},{"label":"cache flushed","path":"/flush_cache","body":{},"expect":{"contains":"Cache flushed"}}]'
   DRAIN_SECONDS=300
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
 )
 stage fixed-sequence --node 0 "${client_env[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"

@@ -1,6 +1,6 @@
-import { type ClientStep, clientSteps } from '../../dsl/clients/index.js';
+import { clientSteps } from '../../dsl/clients/index.js';
 import { launchOf } from '../../dsl/launch/launch-of.js';
-import type { Launch, LaunchFile } from '../../dsl/launch/launch.js';
+import type { Launch, LaunchFile, TextEnv } from '../../dsl/launch/launch.js';
 import { partsOf, type Ref } from '../../dsl/launch/text.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { renderTemplate } from '../template.js';
@@ -28,9 +28,11 @@ function writeFile(file: LaunchFile): string {
   return call(words('write_file', file.name), ...lines.map((line) => words(line)));
 }
 
-function stageLines(steps: readonly ClientStep[], { client }: Launch): string[] {
-  // Steps agree on every variable that they share, so one list serves them all.
-  const env = array('client_env', envLines(Object.assign({}, client.env, ...steps.map((step) => step.env))));
+function stageLines(allocation: Allocation, { client }: Launch): string[] {
+  const steps = clientSteps(allocation);
+  // Steps agree on every variable that they share, so one list serves them all. As in a recipe, the user's own win.
+  const variables = Object.assign({}, client.env, ...steps.map((step) => step.env), allocation.client.env) as TextEnv;
+  const env = array('client_env', envLines(variables));
   const stages = steps.map(({ name, command }) =>
     call([words('stage', name, '--node', client.node), ...env.use].join(' '), words(...command)),
   );
@@ -48,7 +50,7 @@ export function sbatchScript(allocation: Allocation): string {
     download ? [fetchModel(download, launch)] : [],
     powerLines(allocation, launch),
     ...launch.phases.map((phase) => phaseLines(phase, launch)),
-    stageLines(clientSteps(allocation), launch),
+    stageLines(allocation, launch),
   ];
   return renderTemplate('job.sbatch.hbs', {
     source: allocation.source,

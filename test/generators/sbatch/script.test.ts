@@ -1,0 +1,97 @@
+import { describe, expect, test } from 'vitest';
+import { type Benchmark, defineModel, tp4 } from '../../../dsl/index.js';
+import { resolve } from '../../../dsl/resolve/resolve.js';
+import { directiveProblems } from '../../../generators/sbatch/directives.js';
+import { sbatchScript } from '../../../generators/sbatch/script.js';
+import { labModel, oneNode, twoNodes } from '../../support/lab.js';
+
+const scriptOf = (benchmark: Benchmark) => sbatchScript(resolve(benchmark)[0]!);
+const linesOf = (benchmark: Benchmark, pattern: RegExp) => scriptOf(benchmark).match(pattern) ?? [];
+const directives = (benchmark: Benchmark) => linesOf(benchmark, /(?<=^#SBATCH ).*/gm);
+
+test('a changed flag is a one-line diff, however many workers there are', () => {
+  const withCap = (cap: number) =>
+    scriptOf(oneNode().agg(tp4.workers(20)).flags({ 'max-running-requests': cap })).split('\n');
+  const before = withCap(8);
+  expect(withCap(16).filter((line, index) => line !== before[index])).toEqual(['  --max-running-requests 16']);
+});
+
+test('a GPU mask is set only for a worker that owns part of a node', () => {
+  const mask = /CUDA_VISIBLE_DEVICES=[\d,]+/g;
+  expect(linesOf(oneNode().agg(tp4.workers(2)), mask)).toEqual([
+    'CUDA_VISIBLE_DEVICES=0,1,2,3',
+    'CUDA_VISIBLE_DEVICES=4,5,6,7',
+  ]);
+  expect(linesOf(oneNode(), mask)).toEqual([]);
+});
+
+test('services whose names differ only in punctuation keep their own variables', () => {
+  const service = (value: string) => ({ command: ['sleep', '1d'], env: { VALUE: value } });
+  const arrays = linesOf(oneNode().service('1.a', service('a')).service('1-a', service('b')), /^\w+(?==\($)/gm);
+  expect(arrays.filter((name) => /^_.*_env$/.test(name))).toEqual(['_31_2ea_env', '_31_2da_env']);
+});
+
+describe('a model from the Hub', () => {
+  const fromHub = (site = {}) =>
+    oneNode({ containers: 'pyxis', ...site })
+      .model(defineModel({ ...labModel, path: undefined }))
+      .image('lab/engine:1');
+
+  test("is looked for where the workers' cache is on the host", () => {
+    expect(scriptOf(fromHub({ paths: { hubCache: '/shared/hf' } }))).toMatch(
+      /^fetch_model lab\/model .*--cache \/shared\/hf\/hub /m,
+    );
+  });
+
+  test('leaves online a worker that needs a second model', () => {
+    expect(scriptOf(fromHub())).toContain('HF_HUB_OFFLINE=1');
+    expect(scriptOf(fromHub().speculate({ method: 'eagle3', steps: 2, draftModel: 'lab/draft' }))).not.toContain(
+      'OFFLINE',
+    );
+    expect(scriptOf(fromHub().flags({ 'speculative-config': { model: 'lab/draft' } }))).not.toContain('OFFLINE');
+  });
+});
+
+describe('directives', () => {
+  test("a benchmark's own replace the cluster's and the derived ones", () => {
+    const site = { slurm: { account: 'a', segment: true, directives: { qos: 'low', mem: '0' } } };
+    const own = { qos: 'high', time: '30', gres: 'gpu:h200:8', requeue: true, comment: 'a "b" #c' } as const;
+    expect(directives(twoNodes(site).name('x').slurm({ directives: own }))).toEqual([
+      '--job-name=x',
+      '--nodes=2',
+      '--ntasks-per-node=1',
+      '--segment=2',
+      '--exclusive',
+      '--account=a',
+      '--time=30',
+      '--signal=B:USR1@30',
+      '--qos=high',
+      '--mem=0',
+      '--gres=gpu:h200:8',
+      '--requeue',
+      '--comment="a \\"b\\" #c"',
+    ]);
+  });
+
+  test('each part of a heterogeneous job has its own', () => {
+    const hardware = { big: { gpu: { type: 'b200', vendor: 'nvidia', perNode: 4 }, partition: 'b' } } as const;
+    const benchmark = twoNodes({ hardware, slurm: { gpuRequest: 'typed-gres' } }).role('decode', { hardware: 'big' });
+    expect(
+      directives(benchmark)
+        .filter((line) => /nodes|gres|partition|hetjob/.test(line))
+        .join(' '),
+    ).toBe('--nodes=1 --gres=gpu:h200:8 hetjob --nodes=2 --gres=gpu:b200:4 --partition=b');
+    expect(directiveProblems(scriptOf(benchmark))).toEqual([]);
+  });
+
+  test.each([
+    ['#SBATCH --nodes=1\n#SBATCH --nodes=2', 'line 2: --nodes is given twice'],
+    ['set -e\n#SBATCH --nodes=1', 'line 2: Slurm ignores'],
+    ['#SBATCH --comment=a b', 'must read'],
+    ['#SBATCH --comment=a#b', 'must read'],
+    ['#SBATCH --comment="a', 'must read'],
+    ['# SBATCH --nodes=1', 'must read'],
+  ])('%j is a problem', (script, problem) => {
+    expect(directiveProblems(script)).toEqual([expect.stringContaining(problem)]);
+  });
+});
