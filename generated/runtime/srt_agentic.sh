@@ -24,7 +24,7 @@ replay_inferencex() {
   [[ -f "${entry}" ]] || entry="${root}/benchmarks/multi_node/agentic_srt.sh"
   [[ -f "${entry}" ]] ||
     fail "${INFERENCEX_DIR} holds no AgentX client. Point the cluster's paths.inferencex at an InferenceX checkout."
-  [[ -f "${root}/utils/aiperf/pyproject.toml" ]] ||
+  [[ ! -d "${root}/utils/aiperf" || -f "${root}/utils/aiperf/pyproject.toml" ]] ||
     fail "${root}/utils/aiperf is empty. Run 'git submodule update --init' in that checkout."
   local -a settings=(
     CONC="${conc}"

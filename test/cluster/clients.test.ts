@@ -17,6 +17,8 @@ const jsonLines = (text: string) =>
     .map((line) => JSON.parse(line));
 /** As a Windows editor saves it. */
 const saved = (lines: string[]) => `\uFEFF${lines.join('\r\n')}\r\n`;
+/** The tiny tokenizer has a token for each byte, one for a pair of control bytes, and one that ends a text. */
+const tinyTokens = (text: string) => Buffer.byteLength(text.replaceAll('\x01\x02', '.').replaceAll('</s>', '.'));
 
 test('real AIPerf replays a multi-turn trace against real llama.cpp', async () => {
   const turns = ['fix-test', 'add-flag', 'rename'].flatMap((session_id) =>
@@ -80,8 +82,7 @@ test("AIPerf's prompts have the lengths that InferenceX's client draws, and one 
       env: { ...env, ...tokenizer },
     });
     const requests = jsonLines(readFileSync(join(cwd, ISL), 'utf8'));
-    // The tiny tokenizer gives each byte a token.
-    return requests.map(({ text, output_length }) => ({ text, input: Buffer.byteLength(text), output: output_length }));
+    return requests.map(({ text, output_length }) => ({ text, input: tinyTokens(text), output: output_length }));
   };
   const [plain, templated] = await Promise.all([draw('8192', 'false'), draw('200', 'true')]);
   expect(plain.slice(0, 4).map(({ input }) => input)).toEqual([7237, 7112, 7769, 7388]);

@@ -32,6 +32,8 @@ def fixed(path: Path) -> list[str]:
         return [f"{failed} of {requested} requests failed, and the limit is {MAX_FAILED_PERCENT}%."]
     if output_tokens == 0:
         return [f"{completed} requests succeeded with zero output tokens: the server made none, or reported none."]
+    if bad := [key for key, value in result.items() if key.endswith(("_ms", "_throughput")) and not is_number(value)]:
+        return [f"{path} has no finite {', '.join(bad)}."]
     return []
 
 
@@ -43,6 +45,8 @@ def agentic(path: Path) -> list[str]:
     if failed * 100 > len(records) * MAX_REPLAY_ERROR_PERCENT:
         limit = f"the limit is {MAX_REPLAY_ERROR_PERCENT}%.{commonest_error(records)}"
         return [f"{failed} of {len(records)} replayed requests failed, and {limit}"]
+    if not any(each.value("output_sequence_length") for each in records if not each.error):
+        return ["The replayed requests succeeded with zero output tokens."]
     return []
 
 

@@ -6,6 +6,7 @@ const replay = served().offload({ backend: 'hicache', utilization: 0.5 }).agenti
 const record = (second: number, phase = 'profiling', error?: object) =>
   JSON.stringify({
     metadata: { benchmark_phase: phase, request_start_ns: second * 1e9, request_end_ns: (second + 1) * 1e9 },
+    metrics: { output_sequence_length: { value: 12 } },
     error,
   });
 const records = (good: number, bad: number) => [
@@ -49,7 +50,7 @@ describe.runIf(hasPython)('srt_agentic.sh', () => {
     [checkout(records(0, 0)), 'None of 0 replayed requests succeeded.'],
     [checkout(['{"metadata": {']), "does not hold AIPerf's records"],
     [checkout(records(9, 0), 'ix', 'multi_node/agentic_srt.sh', 4), 'The replay exited with status 4.'],
-    [{ 'ix/benchmarks/srt_agentic.sh': '' }, 'git submodule update --init'],
+    [{ 'ix/benchmarks/srt_agentic.sh': '', 'ix/utils/aiperf/.keep': '' }, 'git submodule update --init'],
     [{}, 'holds no AgentX client'],
   ])('fails with its cause: %#', async (files, cause) => {
     const run = await runSteps(replay, { files });
