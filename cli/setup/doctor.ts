@@ -1,0 +1,156 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, resolve } from 'node:path';
+import { clusters } from '../../dsl/catalogue/clusters.js';
+import { Problem } from '../../dsl/problem.js';
+import type { Cluster } from '../../dsl/schema/cluster.js';
+import { loadPlan } from '../generate/load-plan.js';
+import { findShellCheck, installShellCheck } from '../generate/shellcheck-binary.js';
+import { textTable } from '../table.js';
+import { architectureOf, hasRuntime, outputOf, partitions } from './site-survey.js';
+
+export interface DoctorOptions {
+  readonly recipes: string;
+  readonly cluster?: string;
+}
+
+interface Verdict {
+  readonly what: string;
+  readonly found: boolean;
+  readonly remedy: string;
+  /** Its absence costs one feature, and does not fail the command. */
+  readonly optional?: boolean;
+}
+
+const has = (command: string): boolean => outputOf(command, '--version') !== undefined;
+
+function machineVerdicts(onCluster: boolean): Verdict[] {
+  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+  return [
+    {
+      what: 'Node.js 20.19 or later',
+      found: major > 20 || (major === 20 && minor >= 19),
+      remedy: 'Install a current Node.js.',
+    },
+    { what: 'ShellCheck', found: findShellCheck() !== undefined, remedy: installShellCheck },
+    { what: 'git', found: has('git'), optional: true, remedy: 'Install it for diff and changelog.' },
+    {
+      what: 'Slurm',
+      found: ['sbatch', 'srun', 'scontrol'].every(has),
+      optional: !onCluster,
+      remedy: 'Generate here, and submit on a login node.',
+    },
+  ];
+}
+
+function slurmVerdicts({ slurm, gpu, arch }: Cluster): Verdict[] {
+  const all = partitions();
+  const names = slurm.partition?.split(',');
+  const partition = all.find(({ name, isDefault }) => names?.includes(name) ?? isDefault);
+  const listed = {
+    what: `partition ${slurm.partition ?? '(default)'}`,
+    found: partition !== undefined,
+    remedy: `Set slurm.partition to one of: ${all.map(({ name }) => name).join(', ')}.`,
+  };
+  if (!partition) return [listed];
+  const actual = { gpus: partition.gpu?.perNode ?? 0, arch: architectureOf(partition) ?? arch };
+  const gpus = gpu &&
+    slurm.gpuRequest !== 'none' && {
+      what: `${gpu.perNode} GPUs a node`,
+      found: actual.gpus >= gpu.perNode,
+      remedy: `Slurm lists ${actual.gpus}. Set gpu.perNode, or slurm.gpuRequest to 'none'.`,
+    };
+  return [
+    listed,
+    ...(gpus ? [gpus] : []),
+    { what: `${arch} nodes`, found: actual.arch === arch, remedy: `Set arch to ${actual.arch}.` },
+  ];
+}
+
+function pathVerdicts({ paths, containers }: Cluster, project: string): Verdict[] {
+  const onDisk = (path: string): string => resolve(project, path.replace(/^~/, homedir()));
+  const named = { hubCache: paths.hubCache, inferencex: paths.inferencex, configs: paths.configs };
+  const verdicts: Verdict[] = Object.entries(named).flatMap(([key, path]) =>
+    path ? [{ what: path, found: existsSync(onDisk(path)), remedy: `Create it, or change paths.${key}.` }] : [],
+  );
+  if (containers !== 'pyxis') return verdicts;
+  const mounted = onDisk(paths.project);
+  const found = existsSync(mounted) && realpathSync(mounted) === realpathSync(project);
+  return [
+    ...verdicts,
+    {
+      what: `this project at ${paths.project}`,
+      found,
+      optional: true,
+      remedy: `For srtctl, set paths.project to ${project}.`,
+    },
+  ];
+}
+
+function clusterVerdicts(cluster: Cluster, project: string): Verdict[] {
+  const { containers, unsourced } = cluster;
+  const python = outputOf('python3', '-c', 'import sys; sys.exit(sys.version_info < (3, 10))') !== undefined;
+  return [
+    ...slurmVerdicts(cluster),
+    {
+      what: `containers: ${containers}`,
+      found: hasRuntime[containers](),
+      remedy: "Ask the site to install it, or change the profile's containers.",
+    },
+    {
+      what: 'Python 3.10 or later',
+      found: python,
+      optional: true,
+      remedy: 'Jobs need it as python3 on the compute nodes; check there.',
+    },
+    ...pathVerdicts(cluster, project),
+    {
+      what: 'sacct',
+      found: outputOf('sacct', '--noheader', '--jobs=1') !== undefined,
+      optional: true,
+      remedy: 'Without accounting, status reads the run folders.',
+    },
+    {
+      what: 'srtctl',
+      found: outputOf('srtctl', '--help') !== undefined,
+      optional: true,
+      remedy: 'Install srt-slurm to run the recipes; the sbatch scripts need none.',
+    },
+    {
+      what: 'confirmed profile',
+      found: unsourced.length === 0,
+      optional: true,
+      remedy: `Check ${unsourced.join(', ')}, and set or unlist them.`,
+    },
+  ];
+}
+
+/** The profile as the recipes use it, with the site's overrides. */
+async function profileNamed(name: string, recipes: string): Promise<Cluster> {
+  const { allocations } = existsSync(recipes)
+    ? await loadPlan({ recipes, types: false, checks: false })
+    : { allocations: [] };
+  const known = [...allocations.map(({ cluster }) => cluster), ...Object.values(clusters).map(({ facts }) => facts)];
+  const found = known.find((cluster) => cluster.name === name);
+  if (found) return found;
+  throw new Problem(
+    'unknown-cluster',
+    `No cluster is named ${name}. Choose from ${[...new Set(known.map((cluster) => cluster.name))].join(', ')}.`,
+  );
+}
+
+export async function doctor({ recipes, cluster }: DoctorOptions): Promise<void> {
+  const profile = cluster === undefined ? undefined : await profileNamed(cluster, recipes);
+  const machine = machineVerdicts(profile !== undefined);
+  const verdicts = [
+    ...machine,
+    ...(profile && has('sinfo') ? clusterVerdicts(profile, dirname(resolve(recipes))) : []),
+  ];
+  const rows = verdicts.map(({ what, found, optional, remedy }) => [
+    found ? 'ok' : optional ? 'absent' : 'MISSING',
+    what,
+    found ? '' : remedy,
+  ]);
+  console.log(textTable(['', 'needed', 'remedy'], rows));
+  if (verdicts.some(({ found, optional }) => !found && !optional)) process.exitCode = 1;
+}
