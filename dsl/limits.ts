@@ -6,6 +6,6 @@ export const limits = {
   rangeLength: 10_000,
   pointsPerBenchmark: 1000,
   points: 100_000,
-  allocations: 20_000,
-  builderCalls: 200_000,
+  allocations: 10_000,
+  builderCalls: 100_000,
 } as const;

@@ -63,7 +63,7 @@ export function dep(gpus: number): Layout {
   return tep(gpus).dpAttention();
 }
 
-/** Distributed-weight data parallelism over this many GPUs, for TensorRT-LLM prefill. */
+/** Distributed-weight data parallelism over this many GPUs, for prefill on SGLang or TensorRT-LLM. */
 export function dwdp(gpus: number): Layout {
   return new Layout({ ...oneGpu, dwdp: gpus, workers: 1 });
 }

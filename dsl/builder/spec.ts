@@ -59,6 +59,9 @@ export interface CallHistory {
   readonly earlier?: CallHistory;
 }
 
+/** The call that a derived flag comes from. */
+const derivedFrom = { context: /^(context-length|max-model-len|max_seq_len|ctx-size)$/, speculate: /^speculative/ };
+
 /** The latest call that set a flag or variable, or of a method by that name. Failing those, the end of the chain. */
 export function placeOfSetting({ calls, layers }: Spec, setting = ''): Place | undefined {
   const names = (settings: unknown): boolean => isObject(settings) && Object.hasOwn(settings, setting);
@@ -66,6 +69,7 @@ export function placeOfSetting({ calls, layers }: Spec, setting = ''): Place | u
     ({ settings }) => names(settings.flags) || names(settings.env) || names(settings.jobEnv),
   );
   let call: CallHistory | undefined = calls;
-  while (call && call.method !== setting) call = call.earlier;
+  const method = Object.entries(derivedFrom).find(([, flags]) => flags.test(setting))?.[0] ?? setting;
+  while (call && call.method !== method) call = call.earlier;
   return (layer ?? call ?? calls).site();
 }

@@ -39,7 +39,8 @@ function factsOf(name: string, id: string, family: Facts, facts: Facts): Cluster
     name,
     runner: `cluster:${id}`,
     gpu,
-    unsourced: ['paths.project'],
+    paths: { inferencex: './InferenceX' },
+    unsourced: ['paths.project', 'paths.inferencex'],
   });
 }
 
@@ -106,7 +107,6 @@ export const clusters = {
         project: '/it-share/benchsmith',
         inferencex: '/it-share/InferenceX',
       },
-      unsourced: ['paths.project', 'paths.inferencex'],
     }),
     preset: dsv4OnMi355x,
   }),

@@ -7,12 +7,13 @@ import { Problem } from '../problem.js';
 import {
   type Deployment,
   type FrontendName,
+  type FrontendSettings,
   frontendSchema,
   type Offload,
   type RoleName,
   serviceSchema,
 } from '../schema/deployment.js';
-import type { Env, JsonObject } from '../schema/values.js';
+import type { Env, Flags, JsonObject } from '../schema/values.js';
 import type { Complete } from './complete.js';
 import { dramBudgetGb } from './dram-budget.js';
 import { jobValues } from './layers.js';
@@ -31,15 +32,17 @@ function offloadOf({ cluster }: Complete, { offload }: JobValues, workerGpus: nu
 }
 
 /** Session affinity needs a router policy, which overrides a preset's but not the benchmark's own. */
-function frontendFlags(spec: Complete, point: Point, job: JobValues, kind: FrontendName): object | undefined {
-  const isSticky = spec.workload.kind === 'agentic' && job.agentic?.sessionAffinity !== false && !spec.bare;
-  const sticky = isSticky && affinities[kind]?.routerFlags;
-  if (!sticky) return job.frontend?.flags;
-  const own = jobValues(
-    spec.layers.filter((layer) => !spec.preset?.layers.includes(layer)),
-    point,
-  ).frontend?.flags;
-  return { ...job.frontend?.flags, ...sticky, ...own };
+function frontendOf(spec: Complete, point: Point, job: JobValues, kind: FrontendName): FrontendSettings {
+  const frontend = frontendSchema.parse({ ...job.frontend, kind });
+  if (spec.workload.kind !== 'agentic' || job.agentic?.sessionAffinity === false || spec.bare) return frontend;
+  const ownLayers = spec.layers.filter((layer) => !spec.preset?.layers.includes(layer));
+  const own = jobValues(ownLayers, point).frontend?.flags as Flags | undefined;
+  return {
+    ...frontend,
+    flags: { ...frontend.flags, ...affinities[kind]?.routerFlags, ...own },
+    // AIPerf always sends this header.
+    nginx: frontend.nginx && { sessionAffinityHeader: 'X-Correlation-ID', ...frontend.nginx },
+  };
 }
 
 export function resolveDeployment(spec: Complete, point: Point, job: JobValues, evalContext?: number): Deployment {
@@ -60,11 +63,7 @@ export function resolveDeployment(spec: Complete, point: Point, job: JobValues, 
       {},
     ),
     roles: resolved.map(({ role }) => role),
-    frontend: frontendSchema.parse({
-      ...job.frontend,
-      kind: frontend,
-      flags: frontendFlags(spec, point, job, frontend),
-    }),
+    frontend: frontendOf(spec, point, job, frontend),
     services: Object.entries(services).map(([name, service]) => serviceSchema.parse({ ...service, name })),
     speculation:
       point.speculation &&

@@ -15,6 +15,7 @@ import { resolveDeployment } from './deployment.js';
 import { defaultName, labelsOf } from './labels.js';
 import { jobValues } from './layers.js';
 import { hubEnv } from './roles.js';
+import { slurmOf } from './slurm.js';
 import { evalStage, lengthsOf, workloadStage } from './workload.js';
 
 /** An allocation that is yet to be named. */
@@ -36,14 +37,12 @@ function draftAt(spec: Complete, conc: number, evaluation?: EvalStage): Draft {
   const { point, job } = settingsAt(spec, conc, evaluation !== undefined);
   const deployment = resolveDeployment(spec, point, job, evaluation?.context);
   checkFrontend(deployment);
-  const timeLimit = cluster.slurm.timeLimit ?? (spec.workload.kind === 'agentic' ? '13:00:00' : '08:00:00');
   const unlabelled = {
-    cluster,
+    ...slurmOf(spec, job),
     model,
     deployment,
     stages: [evaluation ?? workloadStage(spec, job)],
     client: merge<Draft['client']>({ env: spec.bare ? {} : hubEnv(cluster), node: 'head' }, job.client ?? {}),
-    slurm: merge<Draft['slurm']>({ timeLimit, directives: {}, srunOptions: {}, readySeconds: 3600 }, job.slurm ?? {}),
     power: job.power && !evaluation ? { required: false, intervalMs: 1000, ...job.power } : undefined,
     srt: (job.srt ?? {}) as Draft['srt'],
     waivers: job.waivers ?? {},

@@ -8,7 +8,7 @@ export interface JsonObject {
 export type Flags = JsonObject;
 export type Env = Readonly<Record<string, string>>;
 
-export const count = z.int().positive('must be a whole number above 0');
+export const count = z.int('must be a whole number above 0').positive('must be a whole number above 0');
 
 /** No process can be handed a NUL, and half a surrogate pair has no UTF-8 form. */
 export const text = z.string().regex(/^[^\0\p{Cs}]*$/u, 'must be valid text with no NUL character');
