@@ -29,6 +29,7 @@ function inspect(file: string): { hash: string; executable: boolean } | undefine
 /** Compares a folder with the files that belong in it. The manifest's own drift comes last. */
 export function driftOf(out: string, files: readonly GeneratedFile[], owned: Manifest): Drift[] {
   const hashes = new Map(files.map(({ path, text }) => [path, sha256(text)]));
+  const wrote = (path: string, hash: string): boolean => owned.get(path)?.split(' ').includes(hash) ?? false;
   const drift: Drift[] = [];
   for (const wanted of files) {
     const { path } = wanted;
@@ -36,12 +37,12 @@ export function driftOf(out: string, files: readonly GeneratedFile[], owned: Man
     if (!found) drift.push({ path, kind: 'missing', wanted });
     else if (found.hash === hashes.get(path)) {
       if (wanted.executable && !found.executable) drift.push({ path, kind: 'stale', wanted });
-    } else if (found.hash === owned.get(path)) drift.push({ path, kind: 'stale', wanted });
+    } else if (wrote(path, found.hash)) drift.push({ path, kind: 'stale', wanted });
     else drift.push({ path, kind: owned.has(path) && found.hash !== 'not a file' ? 'edited' : 'foreign', wanted });
   }
-  for (const [path, hash] of owned) {
+  for (const path of owned.keys()) {
     const found = hashes.has(path) ? undefined : inspect(join(out, path));
-    if (found) drift.push({ path, kind: found.hash === hash ? 'orphan' : 'kept' });
+    if (found) drift.push({ path, kind: wrote(path, found.hash) ? 'orphan' : 'kept' });
   }
   const manifest = { path: manifestFile, text: formatManifest(hashes) };
   const found = inspect(join(out, manifestFile));

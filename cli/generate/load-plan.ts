@@ -72,9 +72,12 @@ export async function loadPlan(options: LoadOptions): Promise<LoadedPlan> {
           entries.filter(({ file }) => !mistyped.has(file)),
           options,
         );
-  const thrown = diagnostics.flatMap(({ file, diagnostic }) =>
-    mistyped.has(file) && diagnostic.code !== 'unreadable-file' ? [] : [diagnostic],
-  );
-  const early = groupBy([...[...mistyped.values()].flat(), ...thrown], (diagnostic) => JSON.stringify(diagnostic));
+  const thrown = new Map(diagnostics.map(({ file, diagnostic }) => [file, diagnostic]));
+  const perFile = files.flatMap((file) => {
+    const failure = thrown.get(file);
+    return failure?.code === 'unreadable-file' ? [failure] : (mistyped.get(file) ?? failure ?? []);
+  });
+  // A mistake in a shared module is met once for each recipe that imports it.
+  const early = groupBy(perFile, (diagnostic) => JSON.stringify(diagnostic));
   return { ...plan, workflows, diagnostics: [...[...early.values()].map(([first]) => first), ...plan.diagnostics] };
 }

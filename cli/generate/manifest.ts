@@ -8,7 +8,7 @@ import { parseVersioned } from '../../dsl/stored-plan.js';
 export const manifestFile = 'manifest.json';
 const version = 1;
 
-/** The SHA-256 of each file that generation owns, by its path from the generated folder. */
+/** The SHA-256 of each file that generation owns, by its path from the generated folder. In mid-write, several. */
 export type Manifest = ReadonlyMap<string, string>;
 
 // Only workflows lie outside the generated folder.

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 
 export interface ShellCheck {
   readonly path: string;
@@ -28,14 +28,16 @@ function fromPackage(): ShellCheck | undefined {
   return status === 0 ? probe(stdout.trimEnd().split('\n').at(-1)!) : undefined;
 }
 
+/** Inside npm scripts, the package's shim comes first on the PATH and would hide a native binary. */
+function native(command: string): ShellCheck | undefined {
+  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => !folder.includes('node_modules'));
+  const path = folders.map((folder) => join(folder, command)).find(existsSync);
+  return path === undefined ? undefined : probe(path);
+}
+
 /** The one named in BENCHSMITH_SHELLCHECK, else a native one on the PATH, else the npm package's. */
 export function findShellCheck(): ShellCheck | undefined {
-  const { BENCHSMITH_SHELLCHECK: named, PATH = '' } = process.env;
-  if (named) return probe(named);
-  // Inside npm scripts, the package's shim comes first and would hide a native binary.
-  for (const folder of PATH.split(delimiter).filter((folder) => !folder.includes('node_modules'))) {
-    const found = existsSync(join(folder, 'shellcheck')) ? probe(join(folder, 'shellcheck')) : undefined;
-    if (found) return found;
-  }
-  return fromPackage();
+  const named = process.env.BENCHSMITH_SHELLCHECK;
+  if (named) return named.includes('/') ? probe(resolve(named)) : native(named);
+  return native('shellcheck') ?? fromPackage();
 }

@@ -13,16 +13,13 @@ function backupPath(file: string): string {
   return `${file}.edited-${sha256(fs.readFileSync(file)).slice(0, 8)}`;
 }
 
-/** Claims new files before they appear, so that a run killed midway leaves nothing that the next would not own. */
+/** Claims each new text before it appears, so that a run killed midway leaves nothing that the next would not own. */
 function claim(owned: Manifest, changes: readonly Drift[]): Drift {
-  const added = changes.flatMap(({ kind, path, wanted }) =>
-    kind === 'missing' && wanted && path !== manifestFile ? [[path, sha256(wanted.text)] as const] : [],
-  );
-  return {
-    path: manifestFile,
-    kind: 'stale',
-    wanted: { path: manifestFile, text: formatManifest(new Map([...owned, ...added])) },
-  };
+  const claimed = new Map(owned);
+  for (const { path, wanted } of changes) {
+    if (wanted && path !== manifestFile) claimed.set(path, `${owned.get(path) ?? ''} ${sha256(wanted.text)}`.trim());
+  }
+  return { path: manifestFile, kind: 'stale', wanted: { path: manifestFile, text: formatManifest(claimed) } };
 }
 
 function removeEmptyFolders(folder: string, out: string): void {
@@ -115,8 +112,8 @@ export async function writeOutput(
     }
     // Orphans go first, since on some file systems one may differ from a new file only in case.
     const changes = [...drift.filter(({ kind }) => kind === 'orphan'), ...drift.filter(({ wanted }) => wanted)];
-    const addsFiles = changes.some(({ kind }) => kind === 'missing') && changes.at(-1)?.path === manifestFile;
-    apply(out, addsFiles ? [claim(manifest ?? new Map(), changes), ...changes] : changes);
+    const changesManifest = changes.at(-1)?.path === manifestFile;
+    apply(out, changesManifest ? [claim(manifest ?? new Map(), changes), ...changes] : changes);
     return { drift, notices };
   });
 }

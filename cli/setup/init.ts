@@ -30,7 +30,7 @@ const tsconfig = {
 };
 
 const lineFiles = {
-  '.gitignore': ['node_modules/', '/runs/', '/.cache/', '/report.html', 'slurm-*.out', '__pycache__/'],
+  '.gitignore': ['node_modules/', '/runs/', '/.cache/', '/InferenceX', '/report.html', 'slurm-*.out', '__pycache__/'],
   '.gitattributes': ['generated/** text eol=lf', 'generated/*.json linguist-generated'],
 };
 
