@@ -28,6 +28,7 @@ begin_job "${script}" \
 keep_images "${JOB_PROJECT}/.cache/images" --arch x86_64
 image vllm/vllm-openai:v0.25.1 etcd nats prefill decode frontend client
 add_mount "${JOB_PROJECT}/.cache/configs" /configs
+add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
 node 0 --runs 'etcd,nats' --ports '2379,4222'
@@ -254,7 +255,7 @@ client_env=(
   EVAL_MAX_TOKENS=5376
   EVAL_DATASET=hub
   LM_EVAL_VERSION=0.4.13
-  INFERENCEX_DIR=none
+  INFERENCEX_DIR=/infmax-workspace
   "LOG_DIR=${JOB_LOGS}"
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300

@@ -28,6 +28,7 @@ begin_job "${script}" \
 keep_images "${JOB_PROJECT}/.cache/images" --arch x86_64
 image vllm/vllm-openai:v0.25.1 etcd nats prefill decode frontend client
 add_mount "${JOB_PROJECT}/.cache/configs" /configs
+add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
 node 0 --runs 'etcd,nats' --ports '2379,4222'
@@ -257,8 +258,8 @@ client_env=(
   TRUST_REMOTE_CODE=true
   'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
   'METRIC_PERCENTILES=90,99,99.9'
-  LOAD_GENERATOR=aiperf
-  AIPERF_VERSION=0.13.0
+  LOAD_GENERATOR=inferencex
+  INFERENCEX_DIR=/infmax-workspace
   "LOG_DIR=${JOB_LOGS}"
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300

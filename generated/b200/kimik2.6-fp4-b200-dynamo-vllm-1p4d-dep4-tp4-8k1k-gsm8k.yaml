@@ -14,6 +14,7 @@ resources:
   gpus_per_node: 8
 extra_mount:
   - "~/benchsmith/generated/runtime:/benchsmith"
+  - "~/benchsmith/InferenceX:/infmax-workspace"
 engine:
   type: vllm
   connector: null
@@ -134,7 +135,7 @@ benchmark:
     EVAL_MAX_TOKENS: "5376"
     EVAL_DATASET: hub
     LM_EVAL_VERSION: "0.4.13"
-    INFERENCEX_DIR: none
+    INFERENCEX_DIR: /infmax-workspace
     LOG_DIR: /logs
     WORKER_PROBES: "[]"
     DRAIN_SECONDS: "300"

@@ -14,6 +14,7 @@ resources:
   gpus_per_node: 8
 extra_mount:
   - "~/benchsmith/generated/runtime:/benchsmith"
+  - "~/benchsmith/InferenceX:/infmax-workspace"
 engine:
   type: vllm
   connector: null
@@ -137,8 +138,8 @@ benchmark:
     TRUST_REMOTE_CODE: "true"
     PERCENTILE_METRICS: ttft,tpot,itl,e2el
     METRIC_PERCENTILES: "90,99,99.9"
-    LOAD_GENERATOR: aiperf
-    AIPERF_VERSION: "0.13.0"
+    LOAD_GENERATOR: inferencex
+    INFERENCEX_DIR: /infmax-workspace
     LOG_DIR: /logs
     WORKER_PROBES: "[]"
     DRAIN_SECONDS: "300"

@@ -14,6 +14,7 @@ resources:
   gpus_per_node: 4
 extra_mount:
   - "~/benchsmith/generated/runtime:/benchsmith"
+  - "~/benchsmith/InferenceX:/infmax-workspace"
 engine: sglang
 roles:
   prefill:
@@ -125,8 +126,8 @@ benchmark:
     TRUST_REMOTE_CODE: "true"
     PERCENTILE_METRICS: ttft,tpot,itl,e2el
     METRIC_PERCENTILES: "90,99,99.9"
-    LOAD_GENERATOR: aiperf
-    AIPERF_VERSION: "0.13.0"
+    LOAD_GENERATOR: inferencex
+    INFERENCEX_DIR: /infmax-workspace
     LOG_DIR: /logs
     WORKER_PROBES: "[{\"label\":\"queue drained\",\"path\":\"/metrics\",\"expect\":{\"metrics\":[\"dynamo_component_inflight_requests\"],\"atMost\":0}}]"
     DRAIN_SECONDS: "300"

@@ -26,6 +26,7 @@ keep_images "${JOB_PROJECT}/.cache/images" --arch aarch64
 image lmsysorg/sglang:v0.5.14-cu130 etcd prefill decode frontend client
 image nginx:1.27.4 nginx
 add_mount "${JOB_PROJECT}/.cache/configs" /configs
+add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
 node 0 --runs 'etcd,prefill,nginx,client' --ports '2379,7200,17500,7500,8000' --worker
@@ -366,7 +367,7 @@ client_env=(
   EVAL_MAX_TOKENS=5376
   EVAL_DATASET=hub
   LM_EVAL_VERSION=0.4.13
-  INFERENCEX_DIR=none
+  INFERENCEX_DIR=/infmax-workspace
   "LOG_DIR=${JOB_LOGS}"
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300

@@ -26,6 +26,7 @@ keep_images "${JOB_PROJECT}/.cache/images" --arch aarch64
 image lmsysorg/sglang:v0.5.14-cu130 etcd prefill decode frontend client
 image nginx:1.27.4 nginx
 add_mount "${JOB_PROJECT}/.cache/configs" /configs
+add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
 node 0 --runs 'etcd,prefill,nginx,client' --ports '2379,7200,17500,7500,8000' --worker
@@ -369,8 +370,8 @@ client_env=(
   TRUST_REMOTE_CODE=true
   'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
   'METRIC_PERCENTILES=90,99,99.9'
-  LOAD_GENERATOR=aiperf
-  AIPERF_VERSION=0.13.0
+  LOAD_GENERATOR=inferencex
+  INFERENCEX_DIR=/infmax-workspace
   "LOG_DIR=${JOB_LOGS}"
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300

@@ -25,6 +25,7 @@ begin_job "${script}" \
 keep_images "${JOB_PROJECT}/.cache/images" --arch aarch64
 image nvcr.io/nvidia/tensorrt-llm/release:1.3.0rc18 etcd prefill decode frontend client
 add_mount "${JOB_PROJECT}/.cache/configs" /configs
+add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
 node 0 --runs 'etcd,prefill,frontend,client' --ports '2379,29500,7500,8000' --worker
@@ -334,7 +335,7 @@ client_env=(
   EVAL_MAX_TOKENS=5376
   EVAL_DATASET=hub
   LM_EVAL_VERSION=0.4.13
-  INFERENCEX_DIR=none
+  INFERENCEX_DIR=/infmax-workspace
   "LOG_DIR=${JOB_LOGS}"
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300

@@ -14,6 +14,7 @@ resources:
   gpus_per_node: 4
 extra_mount:
   - "~/benchsmith/generated/runtime:/benchsmith"
+  - "~/benchsmith/InferenceX:/infmax-workspace"
 engine:
   type: trtllm
   served_model_name: nvidia/Qwen3.5-397B-A17B-NVFP4
@@ -140,7 +141,7 @@ benchmark:
     EVAL_MAX_TOKENS: "5376"
     EVAL_DATASET: hub
     LM_EVAL_VERSION: "0.4.13"
-    INFERENCEX_DIR: none
+    INFERENCEX_DIR: /infmax-workspace
     LOG_DIR: /logs
     WORKER_PROBES: "[]"
     DRAIN_SECONDS: "300"

@@ -25,6 +25,7 @@ begin_job "${script}" \
   --open-files 1792
 keep_images "${JOB_PROJECT}/.cache/images" --arch x86_64
 image vllm/vllm-openai:v0.25.1 agg client
+add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
 node 0 --runs 'agg,client' --ports 8000 --worker
@@ -112,7 +113,7 @@ client_env=(
   EVAL_MAX_TOKENS=5376
   EVAL_DATASET=hub
   LM_EVAL_VERSION=0.4.13
-  INFERENCEX_DIR=none
+  INFERENCEX_DIR=/infmax-workspace
   "LOG_DIR=${JOB_LOGS}"
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300

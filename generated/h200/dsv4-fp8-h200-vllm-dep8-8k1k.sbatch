@@ -25,6 +25,7 @@ begin_job "${script}" \
   --open-files 1792
 keep_images "${JOB_PROJECT}/.cache/images" --arch x86_64
 image vllm/vllm-openai:v0.25.1 agg client
+add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
 node 0 --runs 'agg,client' --ports 8000 --worker
@@ -114,8 +115,8 @@ client_env=(
   TRUST_REMOTE_CODE=true
   'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
   'METRIC_PERCENTILES=90,99,99.9'
-  LOAD_GENERATOR=aiperf
-  AIPERF_VERSION=0.13.0
+  LOAD_GENERATOR=inferencex
+  INFERENCEX_DIR=/infmax-workspace
   "LOG_DIR=${JOB_LOGS}"
   'WORKER_PROBES=[{"label":"queue drained","path":"/metrics","expect":{"metrics":["vllm:num_requests_running","vllm:num_requests_waiting"],"atMost":0}}]'
   DRAIN_SECONDS=300
