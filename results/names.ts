@@ -1,12 +1,10 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../dsl/inferencex/fingerprint.js';
 import type { Env } from '../dsl/schema/values.js';
 
 /** InferenceX's limit for a result name, which leaves room for a point's suffix within a file name's 255 bytes. */
 const resultNameBytes = 120;
 /** 255 bytes, less the affixes of InferenceX's longest sidecar: `power_validation_`, `_` and `.json.tmp`. */
 const pointNameBytes = 228;
-
-const sha256 = (value: string): string => createHash('sha256').update(value).digest('hex');
 
 /** Fits a name into `bytes` of UTF-8. What is cut off is replaced by a hash, so long names stay distinct. */
 export function shorten(name: string, bytes: number): string {
