@@ -1,0 +1,14 @@
+import { Command, Option } from 'commander';
+import type { CollectOptions } from '../results/collect.js';
+
+export default new Command('collect')
+  .description("judge finished jobs, print their tables and write InferenceX's result files")
+  .argument('<run...>', 'run folders of sbatch scripts or srtctl, or folders above them')
+  .addOption(
+    new Option('--format <format>', 'of the tables').choices(['text', 'markdown', 'csv', 'json']).default('text'),
+  )
+  .option('--out <dir>', 'where to write the result files (default: collected/ in each run folder)')
+  .option('--runner-name <name>', "the CI runner, for InferenceX's file names (default: the cluster's runner label)")
+  .action(async (paths: string[], options: CollectOptions) =>
+    (await import('../results/collect.js')).collectCommand(paths, options),
+  );

@@ -1,0 +1,17 @@
+import { Command, InvalidArgumentError } from 'commander';
+import type { ValidateOptions } from '../results/validate-scores.js';
+
+function concurrencies(list: string): number[] {
+  const words = list.trim().split(/[\s,]+/);
+  if (words.every((word) => /^[1-9]\d*$/.test(word)) && new Set(words).size === words.length) return words.map(Number);
+  throw new InvalidArgumentError('Give different whole numbers above 0, such as "16 64".');
+}
+
+export default new Command('validate-scores')
+  .description("give InferenceX's verdict on a folder of eval files")
+  .argument('<dir>', 'holds meta_env.json and results*.json')
+  .requiredOption('--expected-concs <list>', 'the concurrencies that were asked for, such as "16 64"', concurrencies)
+  .option('--thresholds <file>', "InferenceX's thresholds.yaml (default: what the job recorded, else built in)")
+  .action(async (folder: string, options: ValidateOptions) =>
+    (await import('../results/validate-scores.js')).validateScoresCommand(folder, options),
+  );

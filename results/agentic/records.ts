@@ -1,0 +1,96 @@
+import { open } from 'node:fs/promises';
+import { z } from 'zod';
+import { Problem } from '../../dsl/problem.js';
+import { parseJson } from '../read.js';
+import type { Requests } from '../requests.js';
+
+const metric = z
+  .union([z.number(), z.object({ value: z.number() }).transform(({ value }) => value)])
+  .optional()
+  .catch(undefined);
+
+const recordSchema = z.object({
+  metadata: z.object({
+    benchmark_phase: z.string().nullish(),
+    request_start_ns: z.number().nullish(),
+    request_end_ns: z.number().nullish(),
+  }),
+  /** Times are in milliseconds. */
+  metrics: z
+    .object({
+      time_to_first_token: metric,
+      request_latency: metric,
+      inter_token_latency: metric,
+      full_response_inter_token_latency: metric,
+      input_sequence_length: metric,
+      output_sequence_length: metric,
+    })
+    .catch({}),
+  error: z.unknown().optional(),
+});
+
+/** One request, as AIPerf exports it. */
+export type RequestRecord = z.infer<typeof recordSchema>;
+
+export interface Replay {
+  /** The measured requests that succeeded. */
+  readonly records: readonly RequestRecord[];
+  readonly requests: Requests;
+  /** InferenceX's `request_accounting`, which also counts warm-ups. */
+  readonly accounting: {
+    readonly records_total: number;
+    readonly records_profiled: number;
+    readonly records_dropped_total: number;
+    readonly records_warmup_dropped: number;
+    readonly records_error_dropped: number;
+    readonly error_categories: Readonly<Record<string, number>>;
+  };
+}
+
+function categoryOf(error: unknown): string {
+  const { type, code, message } = typeof error === 'object' ? (error as Record<string, unknown>) : { message: error };
+  return String(type || code || /^[^:\n]{0,120}/.exec(String(message ?? '').trim())?.[0] || 'unknown');
+}
+
+function parseRecord(text: string, file: string, line: number): RequestRecord {
+  try {
+    return recordSchema.parse(parseJson(text.trim()));
+  } catch {
+    throw new Problem('unreadable-file', 'Truncated, or not a request record of AIPerf. Rerun the job.', {
+      file,
+      line,
+    });
+  }
+}
+
+/** Reads AIPerf's `profile_export.jsonl` line by line, since an hour's replay can be very large. */
+export async function readReplay(file: string): Promise<Replay> {
+  const all: RequestRecord[] = [];
+  const handle = await open(file);
+  try {
+    let line = 0;
+    for await (const text of handle.readLines()) {
+      line++;
+      if (text.trim() !== '') all.push(parseRecord(text, file, line));
+    }
+  } finally {
+    await handle.close();
+  }
+  const measured = all.filter(({ metadata }) => (metadata.benchmark_phase ?? 'profiling') === 'profiling');
+  const records = measured.filter(({ error }) => !error);
+  const errors = all.flatMap(({ error }) => (error ? [categoryOf(error)] : []));
+  const categories = new Map<string, number>();
+  for (const category of errors) categories.set(category, (categories.get(category) ?? 0) + 1);
+  return {
+    records,
+    requests: { sent: measured.length, completed: records.length },
+    accounting: {
+      records_total: all.length,
+      records_profiled: records.length,
+      records_dropped_total: all.length - records.length,
+      records_warmup_dropped: all.length - measured.length,
+      records_error_dropped: errors.length,
+      error_categories: Object.fromEntries(categories),
+    },
+  };
+}

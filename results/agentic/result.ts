@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { type Fields, labelFields } from '../label-fields.js';
+import { componentIn, type Labels, wholeNumber } from '../labels.js';
+import { readJson } from '../read.js';
+import { requestFailure } from '../requests.js';
+import type { Replay } from './records.js';
+import { replayWork, requestMetrics } from './request-metrics.js';
+import { serverFields } from './server-metrics.js';
+
+const summarySchema = z.object({
+  metadata: z.object({ dataset: z.looseObject({}).optional() }).catch({}),
+  theoretical_prefix_cache_hit: z.object({ avg: z.number(), unit: z.string().optional() }).optional().catch(undefined),
+});
+
+/** Why the replay fails, or undefined. */
+export function replayFailure({ requests, records }: Replay): string | undefined {
+  const { duration, outputTokens } = replayWork(records);
+  if (outputTokens === 0 || !(duration > 0)) return requestFailure(requests, 10) ?? 'No output tokens were counted.';
+  return requestFailure(requests, 10);
+}
+
+/** InferenceX's agentic result, less its power fields. `artifacts` is AIPerf's output folder. */
+export function agenticResult(replay: Replay, artifacts: string, labels: Labels, conc: number): Fields {
+  const { env, prefill, decode, gpus } = labels;
+  const summaryFile = join(artifacts, 'profile_export_aiperf.json');
+  const summary = existsSync(summaryFile) ? readJson(summaryFile, summarySchema, "AIPerf's summary") : undefined;
+  const hits = summary?.theoretical_prefix_cache_hit;
+  return {
+    ...labelFields(labels, env.MODEL ?? '', conc),
+    scenario_type: 'agentic-coding',
+    num_gpus: gpus,
+    tp: prefill.tp + decode.tp,
+    ep: Math.max(prefill.ep, decode.ep),
+    dp_attention: String(prefill.dpAttention || decode.dpAttention),
+    kv_offloading: env.KV_OFFLOADING || 'none',
+    kv_offload_backend: componentIn(env, 'KV_OFFLOAD_BACKEND_METADATA') ?? null,
+    allocated_cpu_dram_gb: wholeNumber(env, 'TOTAL_CPU_DRAM_GB', 0, 0),
+    num_requests_total: replay.accounting.records_total,
+    num_requests_successful: replay.records.length,
+    request_accounting: replay.accounting,
+    dataset: summary?.metadata.dataset,
+    request_metrics: {
+      ...requestMetrics(replay.records, gpus),
+      cache: { theoretical_cache_hit_rate: hits ? hits.avg / (hits.unit === '%' ? 100 : 1) : null },
+    },
+    ...serverFields(join(artifacts, 'server_metrics_export.json')),
+  };
+}

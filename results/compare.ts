@@ -1,0 +1,96 @@
+import { groupBy } from '../dsl/data.js';
+import type { Collection, Named } from './collect.js';
+import { describeHardware, describeTopology } from './labels.js';
+import type { Metrics, Point } from './result.js';
+
+/** One point beside its baseline. Changes are fractions, and below 0 is worse. */
+export interface Change {
+  readonly point: Named<Point>;
+  readonly baseline?: Point;
+  readonly throughput?: number;
+  readonly interactivity?: number;
+  /** In throughput, against the baseline's frontier at this point's interactivity. */
+  readonly atEqualInteractivity?: number;
+}
+
+export interface Comparison {
+  readonly changes: readonly Change[];
+  /** The baseline's sound points that are of a kind with some current point. */
+  readonly baseline: readonly Named<Point>[];
+  /** The number of current points that nothing in the baseline could be compared with. */
+  readonly unmatched: number;
+}
+
+type Spot = Pick<Metrics, 'throughput'> & { readonly interactivity: number };
+
+/** What two runs must share to be compared. The image and the flags may differ: they are what is being tried. */
+function kindOf({ run, step: { labels, workload, method } }: Point): string {
+  const { MODEL, PRECISION, SPEC_DECODING } = labels.env;
+  const topology = [describeHardware(labels), describeTopology(labels)];
+  return [MODEL, PRECISION, run.engine, SPEC_DECODING, ...topology, workload, method].join('\0');
+}
+
+/** The points that no other beats in both throughput and interactivity, the most interactive first. */
+function frontierOf(points: readonly Point[]): Spot[] {
+  const spots = points.map(({ metrics }) => metrics).filter((each): each is Metrics & Spot => !!each?.interactivity);
+  const frontier: Spot[] = [];
+  for (const spot of spots.sort((a, b) => b.interactivity - a.interactivity || b.throughput - a.throughput)) {
+    if (spot.throughput > (frontier.at(-1)?.throughput ?? 0)) frontier.push(spot);
+  }
+  return frontier;
+}
+
+/** Interpolates along a frontier, and never beyond its ends. */
+function throughputAt(frontier: readonly Spot[], interactivity: number): number | undefined {
+  const index = frontier.findIndex((spot) => spot.interactivity <= interactivity);
+  const [fast, slow] = [frontier[index - 1], frontier[index]];
+  if (slow?.interactivity === interactivity) return slow.throughput;
+  if (!fast || !slow) return undefined;
+  const share = (interactivity - slow.interactivity) / (fast.interactivity - slow.interactivity);
+  return slow.throughput + share * (fast.throughput - slow.throughput);
+}
+
+const change = (now?: number, before?: number): number | undefined => (now && before ? now / before - 1 : undefined);
+
+function compareKind(points: readonly Named<Point>[], earlier: readonly Point[]): Change[] {
+  const newestFirst = earlier.toSorted((a, b) => b.run.startedAt - a.run.startedAt);
+  const byBenchmark = groupBy(newestFirst, ({ run }) => run.benchmark);
+  return [...groupBy(points, ({ series }) => series).values()].flatMap((series) => {
+    // A benchmark is held to its own earlier results, and to its like only if it is new or renamed.
+    const peers = byBenchmark.get(series[0].run.benchmark) ?? newestFirst;
+    const [own, reference] = [frontierOf(series), frontierOf(peers)];
+    return series.map((point) => {
+      const { metrics, conc } = point;
+      const baseline = peers.find((peer) => peer.conc === conc);
+      // A point inside its own frontier would look like a loss even against itself.
+      const spot = own.find((each) => each === metrics);
+      return {
+        point,
+        baseline,
+        throughput: change(metrics?.throughput, baseline?.metrics?.throughput),
+        interactivity: change(metrics?.interactivity, baseline?.metrics?.interactivity),
+        atEqualInteractivity: spot && change(spot.throughput, throughputAt(reference, spot.interactivity)),
+      };
+    });
+  });
+}
+
+export function compare(current: Collection, earlier: Collection): Comparison {
+  const kinds = groupBy(current.points, kindOf);
+  const baseline = earlier.points.filter((point) => point.metrics && kinds.has(kindOf(point)));
+  const peers = groupBy(baseline, kindOf);
+  const changes = [...kinds]
+    .flatMap(([kind, points]) => compareKind(points, peers.get(kind) ?? []))
+    .filter((each) => each.baseline || each.atEqualInteractivity !== undefined);
+  return { changes, baseline, unmatched: current.points.length - changes.length };
+}
+
+/**
+ * Whether a figure fell by more than `percent`, or a point that had a result now has none. Equal interactivity decides
+ * only where no concurrency matches: a frontier is so steep at its fast end that it multiplies noise tenfold.
+ */
+export function regressed({ point, baseline, ...change }: Change, percent: number): boolean {
+  const figures = baseline ? [change.throughput, change.interactivity] : [change.atEqualInteractivity];
+  // The allowance keeps a fall of exactly the limit from failing by a rounding error.
+  return !point.metrics || figures.some((each = 0) => each < -percent / 100 - 1e-9);
+}

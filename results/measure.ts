@@ -1,0 +1,118 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readReplay } from './agentic/records.js';
+import { latencyOf, replayWork } from './agentic/request-metrics.js';
+import { agenticResult, replayFailure } from './agentic/result.js';
+import { aggregate, rawFailure, readRawResult, requestsOf, workOf } from './fixed-seq.js';
+import type { Fields } from './label-fields.js';
+import { energyOf, powerFailure, powerFields, type Work } from './power/energy.js';
+import { readPowerFolder, type Telemetry } from './power/telemetry.js';
+import { causeOf, unreadable } from './read.js';
+import type { Requests } from './requests.js';
+import { absence, type Evaluation, type Metrics, type Point, recordedFailure } from './result.js';
+import { evalFolder, listPointFiles, pointsFolder, powerFolder, replayFolder } from './runs/logs.js';
+import type { EvalStep, LoadStep, Run } from './runs/run.js';
+import { judgeEvals } from './scores/eval-folder.js';
+
+/** One result file, as either kind of load step reads it. */
+interface Reading {
+  readonly requests: Requests;
+  readonly failure?: string;
+  readonly metrics: Metrics;
+  readonly fields: Fields;
+  readonly work: Work;
+}
+
+/** Clients write 0 for a statistic that had no values. */
+const measured = (value: unknown): number | undefined => (typeof value === 'number' && value > 0 ? value : undefined);
+
+function readFixedSeq(file: string, { labels }: LoadStep, conc: number): Reading {
+  const raw = readRawResult(file);
+  const [requests, fields] = [requestsOf(raw), aggregate(raw, labels)];
+  if (!requests || raw.total_output_tokens === undefined) {
+    throw unreadable(file, 'It lacks num_prompts, completed or total_output_tokens, so it cannot be checked.');
+  }
+  if (raw.max_concurrency !== conc)
+    throw unreadable(file, `It is for concurrency ${raw.max_concurrency}, not ${conc}.`);
+  const metrics = {
+    throughput: raw.total_token_throughput / labels.gpus,
+    outputThroughput: Number(fields.output_tput_per_gpu),
+    interactivity: measured(fields.median_intvty),
+    ttft: measured(fields.median_ttft),
+    ttftP90: measured(fields.p90_ttft),
+    latency: measured(fields.median_e2el),
+  };
+  return { requests, failure: rawFailure(raw), metrics, fields, work: workOf(raw) };
+}
+
+async function readAgentic(file: string, { labels }: LoadStep, conc: number): Promise<Reading> {
+  const replay = await readReplay(file);
+  const [work, { intvty, ttft, e2el }] = [replayWork(replay.records), latencyOf(replay.records)];
+  const metrics = {
+    throughput: (work.inputTokens + work.outputTokens) / work.duration / labels.gpus,
+    outputThroughput: work.outputTokens / work.duration / labels.gpus,
+    interactivity: intvty.p50,
+    ttft: ttft.p50,
+    ttftP90: ttft.p90,
+    latency: e2el.p50,
+  };
+  const fields = agenticResult(replay, join(file, '..'), labels, conc);
+  return { requests: replay.requests, failure: replayFailure(replay), metrics, fields, work };
+}
+
+async function measurePoint(
+  asked: Pick<Point, 'run' | 'step' | 'conc'>,
+  files: readonly string[],
+  telemetry?: Telemetry,
+): Promise<Point> {
+  const { run, step, conc } = asked;
+  const [file, twin] = files;
+  if (file === undefined) return { ...asked, ...absence(run, step, conc) };
+  let reading: Reading;
+  try {
+    if (twin) throw unreadable(file, `${twin} is for the same concurrency. Remove the stale one.`);
+    reading = await (step.kind === 'fixedSeq' ? readFixedSeq : readAgentic)(file, step, conc);
+  } catch (error) {
+    return { ...asked, file, status: 'failed', cause: causeOf(error) };
+  }
+
+  const { requests, metrics } = reading;
+  const failure = reading.failure ?? recordedFailure(run, step, conc);
+  if (failure) return { ...asked, file, requests, status: 'failed', cause: failure };
+  const energy = telemetry && energyOf(telemetry, reading.work, step.labels);
+  const cause = run.power?.required && energy ? powerFailure(energy) : undefined;
+  const fields = { ...reading.fields, ...powerFields(energy) };
+  return { ...asked, file, requests, metrics, energy, aggregate: fields, status: cause ? 'failed' : 'passed', cause };
+}
+
+function measureEvals(run: Run, step: EvalStep): Evaluation[] {
+  const folder = evalFolder(run.folder, step.suite, run.steps.filter(({ kind }) => kind === 'eval').length);
+  const verdicts = existsSync(folder) ? judgeEvals(folder, step.conc, () => step.thresholdOf) : [];
+  return step.conc.map((conc, index) => {
+    const { file, scores = [], failures = [] } = verdicts[index] ?? {};
+    if (file === undefined) return { run, step, conc, scores, ...absence(run, step, conc) };
+    const cause = failures.join(' ') || recordedFailure(run, step, conc);
+    return { run, step, conc, scores, file, status: cause ? 'failed' : 'passed', cause };
+  });
+}
+
+function filesOf(run: Run, step: LoadStep): Map<number, string[]> {
+  if (step.kind === 'fixedSeq') return listPointFiles(pointsFolder(run.folder, step.labels));
+  const exportOf = (conc: number): string => join(replayFolder(run.folder, conc), 'profile_export.jsonl');
+  return new Map(step.conc.map((conc) => [conc, [exportOf(conc)].filter((file) => existsSync(file))]));
+}
+
+/** Judges everything that a job was asked for, and lists result files that it was not asked for. */
+export async function measure(run: Run): Promise<{ points: Point[]; evals: Evaluation[]; strays: string[] }> {
+  const telemetry = run.power && (await readPowerFolder(powerFolder(run.folder)));
+  const points: Point[] = [];
+  const strays: string[] = [];
+  for (const step of run.steps.filter((each) => each.kind !== 'eval')) {
+    const files = filesOf(run, step);
+    for (const conc of step.conc)
+      points.push(await measurePoint({ run, step, conc }, files.get(conc) ?? [], telemetry));
+    for (const [conc, found] of files) if (!step.conc.includes(conc)) strays.push(...found);
+  }
+  const evals = run.steps.flatMap((step) => (step.kind === 'eval' ? measureEvals(run, step) : []));
+  return { points, evals, strays };
+}

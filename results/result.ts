@@ -1,0 +1,60 @@
+import type { Fields } from './label-fields.js';
+import type { Energy } from './power/energy.js';
+import type { Requests } from './requests.js';
+import type { EvalStep, LoadStep, Run, Step } from './runs/run.js';
+import type { Score } from './scores/result-file.js';
+
+/** What became of one concurrency that a job was asked for. */
+export interface Result<S extends Step = Step> {
+  readonly run: Run;
+  readonly step: S;
+  readonly conc: number;
+  readonly status: 'passed' | 'failed' | 'missing';
+  readonly cause?: string;
+  readonly file?: string;
+}
+
+/** The figures that tables and charts show. Latencies are in seconds. One that was not measured is left out. */
+export interface Metrics {
+  /** Input and output tokens per second, over all GPUs. */
+  readonly throughput: number;
+  /** As in InferenceX, over the decode GPUs of a fixed-sequence point, and over all GPUs of a replay. */
+  readonly outputThroughput: number;
+  /** Tokens per second for one user: the inverse of the median time per output token. */
+  readonly interactivity?: number;
+  readonly ttft?: number;
+  readonly ttftP90?: number;
+  readonly latency?: number;
+}
+
+export interface Point extends Result<LoadStep> {
+  readonly requests?: Requests;
+  /** These two are there when the throughput is sound, which it may be in a point that failed for its power. */
+  readonly metrics?: Metrics;
+  readonly aggregate?: Fields;
+  readonly energy?: Energy;
+}
+
+export interface Evaluation extends Result<EvalStep> {
+  readonly scores: readonly Score[];
+}
+
+/** Why the job itself failed this concurrency, if it did. The client has gates that a result file does not show. */
+export function recordedFailure(run: Run, step: Step, conc: number): string | undefined {
+  const candidates = run.outcomes.filter(
+    (each) => each.stage === step.kind && each.conc === conc && (step.kind !== 'eval' || each.suite === step.suite),
+  );
+  // Where a job runs several pairs of lengths, only the file tells their outcomes apart.
+  const lengths = `_isl_${step.labels.env.ISL}_osl_${step.labels.env.OSL}/`;
+  const outcome =
+    candidates.find(({ file }) => file?.includes(lengths)) ?? candidates.find(({ file }) => !file?.includes('_isl_'));
+  return outcome?.status === 'failed' ? (outcome.cause ?? 'The job recorded a failure.') : undefined;
+}
+
+/** The verdict on a concurrency that left no result file. */
+export function absence(run: Run, step: Step, conc: number): Pick<Result, 'status' | 'cause'> {
+  const cause = recordedFailure(run, step, conc);
+  return cause
+    ? { status: 'failed', cause }
+    : { status: 'missing', cause: run.failure ?? 'No result file was written.' };
+}

@@ -1,0 +1,81 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Env } from '../../dsl/schema/values.js';
+import { readJson } from '../read.js';
+import { listPointFiles } from './logs.js';
+import type { Recipe } from './recipe.js';
+import type { Step } from './run.js';
+
+/** One run of a client, and the variables that told it what to do. */
+export interface ClientCall {
+  readonly kind: Step['kind'];
+  readonly env: Env;
+}
+
+const kindByScript: Readonly<Record<string, Step['kind']>> = {
+  fixed_sequence: 'fixedSeq',
+  agentic: 'agentic',
+  eval: 'eval',
+};
+
+/** The calls of our clients in a recipe's command, each with what `env NAME=value` sets for it alone. */
+function generatedCalls({ benchmark }: Recipe): ClientCall[] {
+  const calls: ClientCall[] = [];
+  let own: Record<string, string> = {};
+  for (const quoted of benchmark.command?.match(/(?:[^\s'";]+|'[^']*'|"[^"]*")+/g) ?? []) {
+    const word = quoted.replace(/'([^']*)'|"([^"]*)"/g, '$1$2');
+    const [, name, value = ''] = /^(\w+)=(.*)$/s.exec(word) ?? [];
+    const kind = kindByScript[/^\/benchsmith\/srt_(\w+)\.sh$/.exec(word)?.[1] ?? ''];
+    if (name) own[name] = value;
+    if (!kind) continue;
+    calls.push({ kind, env: { ...benchmark.env, ...own } });
+    own = {};
+  }
+  return calls;
+}
+
+const metaSchema = z.object({
+  conc: z.coerce.number().optional(),
+  eval_concs: z.array(z.number()).optional(),
+  eval_suite: z.string().default('gsm8k'),
+  infmax_model_prefix: z.string().optional(),
+});
+
+/** Another recipe takes much of its workload from the submitting shell, so its results have to fill in the rest. */
+function foreignCalls({ benchmark }: Recipe, logs: string): ClientCall[] {
+  const names = existsSync(logs) ? readdirSync(logs).sort() : [];
+  const declared = benchmark.env.CONC_LIST ?? String(benchmark.concurrencies ?? '').replace(/[x,]/g, ' ');
+  const calls: ClientCall[] = [];
+  const add = (kind: Step['kind'], env: Env): number => calls.push({ kind, env: { ...benchmark.env, ...env } });
+  const saBench = benchmark.type === 'sa-bench' && {
+    RANDOM_RANGE_RATIO: String(benchmark.random_range_ratio ?? 0.8),
+    REQUEST_RATE: String(benchmark.req_rate ?? 'inf'),
+    USE_CHAT_TEMPLATE: String(benchmark.use_chat_template ?? true),
+  };
+
+  for (const name of names) {
+    const [, ISL, OSL] = /^sa-bench_isl_(\d+)_osl_(\d+)$/.exec(name) ?? [];
+    if (!ISL || !OSL) continue;
+    const found = [...listPointFiles(join(logs, name)).keys()];
+    add('fixedSeq', { ...saBench, ISL, OSL, CONC_LIST: declared || found.join(' ') });
+  }
+  if (names.includes('agentic')) {
+    const found = readdirSync(join(logs, 'agentic')).flatMap((name) => /^conc_(\d+)$/.exec(name)?.[1] ?? []);
+    add('agentic', { CONC_LIST: declared || found.join(' ') });
+  }
+  if (names.includes('eval_results')) {
+    const meta = readJson(join(logs, 'eval_results/meta_env.json'), metaSchema, "an eval's metadata");
+    const prefix = meta.infmax_model_prefix && { MODEL_PREFIX: meta.infmax_model_prefix };
+    add('eval', { ...prefix, EVAL_SUITE: meta.eval_suite, EVAL_CONC: (meta.eval_concs ?? [meta.conc]).join(' ') });
+  }
+  if (saBench && calls.length === 0) {
+    add('fixedSeq', { ...saBench, ISL: String(benchmark.isl), OSL: String(benchmark.osl), CONC_LIST: declared });
+  }
+  return calls;
+}
+
+export function clientCalls(recipe: Recipe, logs: string): ClientCall[] {
+  const generated = generatedCalls(recipe);
+  return generated.length > 0 ? generated : foreignCalls(recipe, logs);
+}

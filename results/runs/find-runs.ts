@@ -1,0 +1,48 @@
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { causeOf } from '../read.js';
+import type { Run } from './run.js';
+import { isSbatchRun, readSbatchRun } from './sbatch-run.js';
+import { isSrtctlRun, readSrtctlRun } from './srtctl-run.js';
+
+/** Something wrong that belongs to no single point. */
+export interface Fault {
+  readonly folder: string;
+  readonly cause: string;
+}
+
+const deepest = 4;
+
+function runFolders(path: string, depth: number): string[] {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [];
+  if (isSbatchRun(path) || isSrtctlRun(path)) return [path];
+  if (depth === deepest) return [];
+  const names = readdirSync(path).filter((name) => !name.startsWith('.') && name !== 'node_modules');
+  return names.sort().flatMap((name) => runFolders(join(path, name), depth + 1));
+}
+
+/** The runs in or under these folders, oldest first. One that cannot be read does not stop the others. */
+export function findRuns(paths: readonly string[]): { runs: Run[]; faults: Fault[] } {
+  const runs: Run[] = [];
+  const faults: Fault[] = [];
+  const seen = new Set<string>();
+  for (const path of paths) {
+    const folders = runFolders(path, 0);
+    if (folders.length === 0) {
+      const cause = "No run is here. Name a folder with a job's status.json or srtctl's config.yaml, or one above it.";
+      faults.push({ folder: path, cause });
+    }
+    for (const folder of folders) {
+      const real = realpathSync(folder);
+      if (seen.has(real)) continue;
+      seen.add(real);
+      try {
+        runs.push(isSbatchRun(folder) ? readSbatchRun(folder) : readSrtctlRun(folder));
+      } catch (error) {
+        faults.push({ folder, cause: causeOf(error) });
+      }
+    }
+  }
+  runs.sort((a, b) => a.startedAt - b.startedAt || Number(a.jobId) - Number(b.jobId));
+  return { runs, faults };
+}

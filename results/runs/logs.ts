@@ -1,0 +1,31 @@
+/** Where the clients leave their results under a run's `logs/`. It is the same under sbatch and srtctl. */
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Labels } from '../labels.js';
+
+export const logsOf = (runFolder: string): string => join(runFolder, 'logs');
+
+export function pointsFolder(runFolder: string, { env }: Labels): string {
+  return join(logsOf(runFolder), `sa-bench_isl_${env.ISL}_osl_${env.OSL}`);
+}
+
+/** The result files in a `pointsFolder`, by concurrency. */
+export function listPointFiles(folder: string): Map<number, string[]> {
+  const files = new Map<number, string[]>();
+  for (const name of existsSync(folder) ? readdirSync(folder).sort() : []) {
+    const conc = Number(/^results_concurrency_(\d+)_[^.]*\.json$/.exec(name)?.[1]);
+    if (conc) files.set(conc, [...(files.get(conc) ?? []), join(folder, name)]);
+  }
+  return files;
+}
+
+export function replayFolder(runFolder: string, conc: number): string {
+  return join(logsOf(runFolder), 'agentic', `conc_${conc}`, 'aiperf_artifacts');
+}
+
+/** A job with several evals gives each a folder of its own. */
+export function evalFolder(runFolder: string, suite: string, evalsInJob: number): string {
+  return join(logsOf(runFolder), 'eval_results', evalsInJob > 1 ? suite : '');
+}
+
+export const powerFolder = (runFolder: string): string => join(logsOf(runFolder), 'power');

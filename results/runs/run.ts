@@ -1,0 +1,77 @@
+import { canonicalJson } from '../../dsl/data.js';
+import { sha256 } from '../../dsl/inferencex/fingerprint.js';
+import type { PointStatus } from '../../dsl/schema/run-status.js';
+import type { Json } from '../../dsl/schema/values.js';
+import type { Labels } from '../labels.js';
+import type { ThresholdOf } from '../scores/result-file.js';
+
+/** What produced a result, by dotted name. Results with one `id` may share a curve; no others do. */
+export interface Settings {
+  readonly id: string;
+  readonly values: Readonly<Record<string, string>>;
+}
+
+interface StepBase {
+  readonly conc: readonly number[];
+  readonly labels: Labels;
+  readonly settings: Settings;
+}
+
+export interface LoadStep extends StepBase {
+  readonly kind: 'fixedSeq' | 'agentic';
+  /** The requests that were sent. Only results of one workload share a chart. */
+  readonly workload: string;
+  /** How they were sent. A result is compared only with a baseline that agrees in this too. */
+  readonly method: string;
+}
+
+export interface EvalStep extends StepBase {
+  readonly kind: 'eval';
+  readonly suite: string;
+  /** The local data that stood in for the suite's own, if any. */
+  readonly dataset?: string;
+  readonly thresholdOf: ThresholdOf;
+}
+
+/** One stage that a job was asked to run. */
+export type Step = LoadStep | EvalStep;
+
+/** One job's folder, whether an sbatch script or srtctl wrote it. */
+export interface Run {
+  readonly folder: string;
+  readonly jobId: string;
+  readonly allocation: string;
+  readonly benchmark: string;
+  readonly engine: string;
+  readonly hasGpus: boolean;
+  /** Unix seconds. */
+  readonly startedAt: number;
+  readonly steps: readonly Step[];
+  readonly power?: { readonly required: boolean };
+  /** What the job itself recorded of each point. */
+  readonly outcomes: readonly PointStatus[];
+  /** Why the job did not pass, as far as the folder says. */
+  readonly failure?: string;
+}
+
+/** A recipe from elsewhere may hold a secret's value, and reports are passed around. */
+const secretName = /(TOKEN|SECRET|PASSWORD|[_-]KEY)$/i;
+
+export function settingsFrom(entries: readonly (readonly [string, Json])[]): Settings {
+  const shown = entries.map(([name, value]): [string, string] => {
+    if (typeof value !== 'string') return [name, JSON.stringify(value)];
+    return [name, secretName.test(name) && value.length >= 16 ? '(hidden)' : value];
+  });
+  const values = Object.fromEntries(shown);
+  return { id: sha256(canonicalJson(values)).slice(0, 16), values };
+}
+
+export function describeFixedSeq(isl: unknown, osl: unknown, rangeRatio: unknown, requestRate: unknown): string {
+  const ratio = rangeRatio === undefined ? [] : [`range ratio ${rangeRatio}`];
+  const rate = (requestRate ?? 'inf') === 'inf' ? [] : [`${requestRate} requests/s`];
+  return [`${isl} in / ${osl} out`, ...ratio, ...rate].join(', ');
+}
+
+export function describeAgentic(traces: string, fast: boolean): string {
+  return `AgentX ${traces.split('/').at(-1)}${fast ? ', fast mode' : ''}`;
+}

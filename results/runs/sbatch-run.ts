@@ -1,0 +1,89 @@
+import { existsSync, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { settingsOf } from '../../dsl/diff/settings.js';
+import { labelEnv } from '../../dsl/inferencex/env.js';
+import { fingerprintOf } from '../../dsl/inferencex/fingerprint.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import { parseRunStatus, type RunStatus, statusFile } from '../../dsl/schema/run-status.js';
+import type { Stage } from '../../dsl/schema/stage.js';
+import { parsePlan, planFile } from '../../dsl/stored-plan.js';
+import { parseLabels } from '../labels.js';
+import { causeOf, readText, unreadable } from '../read.js';
+import { describeAgentic, describeFixedSeq, type Run, settingsFrom, type Step } from './run.js';
+
+/** Settings that say where, when or how much was measured, and cannot change a number. */
+const incidental =
+  /^(cluster\.(?!name$)|slurm\.(?!srunOptions)|power\.|stages$|labels\.configKey$)|^(fixedSeq|agentic|eval\..*)\.(conc|threshold)$/;
+
+function stepsOf(allocation: Allocation, stage: Stage, fingerprint: string): Step[] {
+  if (stage.kind === 'custom') return [];
+  const alone = { ...allocation, stages: [stage] };
+  const common = {
+    conc: stage.conc,
+    labels: parseLabels({ ...labelEnv(alone), RECIPE_FINGERPRINT: fingerprint }),
+    settings: settingsFrom([...settingsOf(alone)].filter(([name]) => !incidental.test(name))),
+  };
+  if (stage.kind === 'eval') {
+    const { suite, threshold } = stage;
+    return [
+      {
+        ...common,
+        kind: 'eval',
+        suite,
+        dataset: allocation.cluster.paths.datasets[suite],
+        thresholdOf: () => threshold,
+      },
+    ];
+  }
+  if (stage.kind === 'agentic') {
+    const workload = describeAgentic('file' in stage.traces ? stage.traces.file : stage.traces.corpus, stage.fast);
+    return [{ ...common, kind: 'agentic', workload, method: [stage.client, stage.durationSeconds].join() }];
+  }
+  const workload = describeFixedSeq(stage.isl, stage.osl, stage.rangeRatio, stage.requestRate);
+  return [{ ...common, kind: 'fixedSeq', workload, method: [stage.client, stage.backend, stage.chatTemplate].join() }];
+}
+
+function failureOf({ state, failure }: RunStatus): string | undefined {
+  if (state === 'passed') return undefined;
+  if (state === 'running') return 'The job is still running, or was killed outright.';
+  const details = [
+    failure?.fault === 'node' && `the fault is with node ${failure.node}`,
+    failure?.log && `see ${failure.log}`,
+  ];
+  const more = details.filter(Boolean).join('; ');
+  return `${failure?.cause.replace(/\.$/, '') ?? `The job ended as ${state}`}${more && ` (${more})`}.`;
+}
+
+/** Without its status, a folder still has a plan and results that can be judged. */
+function progressOf(folder: string): Pick<Run, 'jobId' | 'startedAt' | 'outcomes' | 'failure'> {
+  const file = join(folder, statusFile);
+  try {
+    const status = parseRunStatus(readText(file), file);
+    return { jobId: status.jobId, startedAt: status.startedAt, outcomes: status.points, failure: failureOf(status) };
+  } catch (error) {
+    const startedAt = statSync(join(folder, planFile)).mtimeMs / 1000;
+    return { jobId: basename(resolve(folder)), startedAt, outcomes: [], failure: causeOf(error) };
+  }
+}
+
+export function isSbatchRun(folder: string): boolean {
+  const has = (name: string): boolean => existsSync(join(folder, name));
+  return has(statusFile) || (has(planFile) && has('logs'));
+}
+
+export function readSbatchRun(folder: string): Run {
+  const file = join(folder, planFile);
+  const [allocation, ...others] = parsePlan(readText(file), file);
+  if (!allocation || others.length > 0) throw unreadable(file, "A run's plan holds exactly one allocation.");
+  const fingerprint = fingerprintOf(allocation);
+  return {
+    folder,
+    allocation: allocation.name,
+    benchmark: allocation.benchmark,
+    engine: allocation.deployment.engine,
+    hasGpus: allocation.cluster.gpu !== undefined,
+    steps: allocation.stages.flatMap((stage) => stepsOf(allocation, stage, fingerprint)),
+    power: allocation.power,
+    ...progressOf(folder),
+  };
+}

@@ -1,0 +1,102 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { z } from 'zod';
+import { flatten } from '../../dsl/diff/settings.js';
+import { type PointStatus, runStatusSchema } from '../../dsl/schema/run-status.js';
+import type { Env, Json } from '../../dsl/schema/values.js';
+import { isOn, parseLabels } from '../labels.js';
+import { readJson } from '../read.js';
+import { builtInThresholds } from '../scores/thresholds.js';
+import { type ClientCall, clientCalls } from './client-calls.js';
+import { logsOf } from './logs.js';
+import { engineOf, inferLabels, readRecipe, type Recipe } from './recipe.js';
+import { describeAgentic, describeFixedSeq, type Run, type Settings, settingsFrom, type Step } from './run.js';
+
+/** Variables that follow from which points a job was asked for, and so differ in a job that completes it. */
+const incidental = /^(CONC_LIST|EVAL_CONC|EVAL_THRESHOLD|EVAL_RESULT_DIR|EXP_NAME|WORKER_PROBES)$/;
+
+function settingsOf(recipe: Recipe, { kind, env }: ClientCall): Settings {
+  const { name, slurm, sbatch_directives, telemetry, health_check, benchmark, ...serving } = recipe;
+  const { command, concurrencies, ...client } = benchmark;
+  const own = Object.entries(env).filter(([key]) => !incidental.test(key) && (kind === 'eval' || !/EVAL_/.test(key)));
+  const flat = new Map<string, Json>();
+  flatten(flat, '', { ...serving, benchmark: { ...client, env: Object.fromEntries(own) } });
+  return settingsFrom([...flat]);
+}
+
+function stepOf(recipe: Recipe, call: ClientCall, inferred: Env): Step {
+  const { kind } = call;
+  const env: Env = { ...inferred, ...call.env };
+  const list = (kind === 'eval' ? env.EVAL_CONC : env.CONC_LIST)?.match(/\d+/g) ?? [];
+  const common = { conc: list.map(Number), labels: parseLabels(env), settings: settingsOf(recipe, call) };
+  const client = env.LOAD_GENERATOR ?? 'inferencex';
+  if (kind === 'eval') {
+    const given = env.EVAL_THRESHOLD === 'ungated' ? null : Number(env.EVAL_THRESHOLD);
+    const thresholdOf = Number.isNaN(given) ? builtInThresholds(env.MODEL_PREFIX ?? '') : () => given;
+    const dataset = env.EVAL_DATASET === 'hub' ? undefined : env.EVAL_DATASET;
+    return { ...common, kind, suite: env.EVAL_SUITE ?? '', dataset, thresholdOf };
+  }
+  if (kind === 'agentic') {
+    const traces = env.WEKA_LOADER_OVERRIDE ?? env.TRACE_FILE ?? 'traces';
+    const workload = describeAgentic(traces, isOn(env.AIPERF_EXPERIMENTAL_FAST));
+    return { ...common, kind, workload, method: [client, env.DURATION].join() };
+  }
+  const workload = describeFixedSeq(env.ISL, env.OSL, env.RANDOM_RANGE_RATIO, env.REQUEST_RATE);
+  return { ...common, kind, workload, method: [client, env.CLIENT_BACKEND ?? 'openai', env.USE_CHAT_TEMPLATE].join() };
+}
+
+const linesOf = (file: string): string[] => (existsSync(file) ? readFileSync(file, 'utf8').split(/\r?\n/) : []);
+
+function outcomesIn(logs: string): PointStatus[] {
+  return linesOf(join(logs, 'outcomes.jsonl')).flatMap((line) => {
+    try {
+      return runStatusSchema.shape.points.element.parse(JSON.parse(line));
+    } catch {
+      // The last line is empty, or cut short if the job was killed.
+      return [];
+    }
+  });
+}
+
+/** srtctl keeps no status file. Its log ends with a verdict, and the first error in it is the likeliest cause. */
+function failureIn(log: string): string | undefined {
+  const lines = linesOf(log);
+  if (!lines.some((line) => /Sweep failed \(exit code|\*\*\* JOB .* CANCELLED/.test(line))) return undefined;
+  const error = lines.map((line) => /(?:\[ERROR\] |\*\*\* (?=JOB))(.+?)[.* ]*$/.exec(line)?.[1]).find(Boolean);
+  return `srtctl failed${error ? `: ${error}` : ''} (see logs/${basename(log)}).`;
+}
+
+function submittedAt(folder: string, submissionFile: string): number {
+  const schema = z.object({ generated_at: z.string().catch('') });
+  const stamp = existsSync(submissionFile) && readJson(submissionFile, schema, "srtctl's job record").generated_at;
+  return ((stamp && Date.parse(`${stamp}Z`)) || statSync(join(folder, 'config.yaml')).mtimeMs) / 1000;
+}
+
+export function isSrtctlRun(folder: string): boolean {
+  const has = (name: string): boolean => existsSync(join(folder, name));
+  return has('config.yaml') && (has('logs') || has('sbatch_script.sh'));
+}
+
+/** Reads `<output folder>/<job id>/`. A generated recipe carries its labels; for any other they are inferred. */
+export function readSrtctlRun(folder: string): Run {
+  const [recipe, logs] = [readRecipe(folder), logsOf(folder)];
+  // The folder may have been renamed since, but srtctl's record in it is still named after the job.
+  const jobId =
+    readdirSync(folder).flatMap((name) => /^(\d+)\.json$/.exec(name)?.[1] ?? [])[0] ?? basename(resolve(folder));
+  const submissionFile = join(folder, `${jobId}.json`);
+  const calls = clientCalls(recipe, logs);
+  const inferred = calls.every(({ env }) => env.RUNNER_TYPE) ? {} : inferLabels(recipe, submissionFile);
+  return {
+    folder,
+    jobId,
+    allocation: recipe.name,
+    benchmark: recipe.benchmark.env.BENCHMARK_NAME ?? recipe.name,
+    engine: engineOf(recipe),
+    hasGpus: true,
+    startedAt: submittedAt(folder, submissionFile),
+    steps: calls.map((call) => stepOf(recipe, call, inferred)),
+    power: recipe.telemetry?.enabled ? { required: recipe.telemetry.required ?? false } : undefined,
+    outcomes: outcomesIn(logs),
+    failure: failureIn(join(logs, `sweep_${jobId}.log`)),
+  };
+}

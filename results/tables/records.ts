@@ -1,0 +1,61 @@
+import type { Collection, Named } from '../collect.js';
+import { describeTopology } from '../labels.js';
+import type { Result } from '../result.js';
+import { hardwareOf, scoreRows, speculationOf } from './columns.js';
+
+/** One flat row with unrounded numbers, for CSV and JSON. What was not measured is undefined, never 0. */
+export type ResultRecord = Readonly<Record<string, string | number | undefined>>;
+
+function identity(result: Named<Result>): ResultRecord {
+  const { run, step, series, conc, status, cause } = result;
+  const { env, gpus } = step.labels;
+  return {
+    kind: step.kind,
+    benchmark: series,
+    model: env.MODEL,
+    workload: step.kind === 'eval' ? step.suite : step.workload,
+    hardware: hardwareOf(result),
+    engine: run.engine,
+    precision: env.PRECISION,
+    speculation: speculationOf(result),
+    topology: describeTopology(step.labels),
+    gpus: run.hasGpus ? gpus : 0,
+    conc,
+    status,
+    cause,
+    image: env.IMAGE,
+    settings_id: step.settings.id,
+    job_id: run.jobId,
+    run: run.folder,
+  };
+}
+
+/** One record for each point, each eval score, and each fault of a whole run. */
+export function recordsOf({ points, evals, faults }: Collection): ResultRecord[] {
+  return [
+    ...points.map((point) => ({
+      ...identity(point),
+      requests_sent: point.requests?.sent,
+      requests_completed: point.requests?.completed,
+      tput_per_gpu: point.metrics?.throughput,
+      output_tput_per_gpu: point.metrics?.outputThroughput,
+      median_intvty: point.metrics?.interactivity,
+      median_ttft: point.metrics?.ttft,
+      p90_ttft: point.metrics?.ttftP90,
+      median_e2el: point.metrics?.latency,
+      power_valid: point.energy && Number(point.energy.reasons.length === 0),
+      ...point.energy?.metrics,
+    })),
+    ...scoreRows(evals).map(({ score, ...evaluation }) => ({
+      ...identity(evaluation),
+      task: score?.task,
+      local_data: evaluation.step.dataset,
+      metric: score?.metric,
+      samples: score?.samples,
+      score: score?.value,
+      score_stderr: score?.stderr,
+      threshold: score?.threshold ?? undefined,
+    })),
+    ...faults.map(({ folder, cause }) => ({ kind: 'run', status: 'failed', cause, run: folder })),
+  ];
+}

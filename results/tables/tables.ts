@@ -1,0 +1,74 @@
+import { groupBy } from '../../dsl/data.js';
+import { type Collection, failuresIn, type Named } from '../collect.js';
+import { type Change, type Comparison, regressed } from '../compare.js';
+import type { Point, Result } from '../result.js';
+import { identityColumns, pointColumns, scoreColumns, type ScoreRow, scoreRows, unitOf } from './columns.js';
+import { type Column, figure, type Table, tabulate } from './table.js';
+
+const itself = (result: Result): Result => result;
+
+/** Points share a table and charts when the same model got the same requests. */
+export const sectionOf = ({ step }: Point): string => `${step.labels.env.MODEL}: ${step.workload}`;
+
+export function pointTable(title: string, points: readonly Named<Point>[]): Table {
+  return tabulate(title, pointColumns(unitOf(points)), points, itself);
+}
+
+export function evalTable(rows: readonly ScoreRow[]): Table {
+  return tabulate('Evals', scoreColumns, rows, itself);
+}
+
+export function problemTable(collection: Collection): Table {
+  const problems = [
+    ...failuresIn(collection).map(({ series, step, conc, status, run, cause }) => {
+      const what = `${series}, ${step.kind === 'eval' ? `${step.suite} at ` : ''}concurrency ${conc}`;
+      return { what, status, folder: run.folder, cause };
+    }),
+    ...collection.faults.map((fault) => ({ what: 'whole run', status: 'failed', ...fault })),
+  ];
+  const columns: Column<(typeof problems)[number]>[] = [
+    { title: 'Point', cell: ({ what }) => what },
+    { title: 'Status', cell: ({ status }) => status },
+    { title: 'Run', cell: ({ folder }) => folder },
+    // The folder has its own column.
+    {
+      title: 'Cause',
+      cell: ({ cause, folder }) => cause?.replaceAll(`${folder.replace(/^\.\/|\/$/g, '')}/logs/`, 'logs/'),
+    },
+  ];
+  return tabulate('Failed or missing', columns, problems);
+}
+
+const signed = new Intl.NumberFormat('en-US', {
+  style: 'percent',
+  minimumFractionDigits: 1,
+  signDisplay: 'exceptZero',
+});
+const shift = (change: number | undefined): string => (change === undefined ? '-' : signed.format(change));
+
+export function changeTables({ changes }: Comparison, limit: number | undefined): Table[] {
+  const unit = unitOf(changes.map(({ point }) => point));
+  const verdict = (change: Change): string | undefined => {
+    if (!change.point.metrics) return change.point.status;
+    return limit === undefined ? undefined : regressed(change, limit) ? 'regressed' : 'passed';
+  };
+  const columns: Column<Change>[] = [
+    ...identityColumns.map((column) => ({ ...column, cell: ({ point }: Change) => column.cell(point) })),
+    { title: `Baseline tok/s/${unit}`, kind: 'figure', cell: ({ baseline }) => figure(baseline?.metrics?.throughput) },
+    { title: 'Now', kind: 'figure', cell: ({ point }) => figure(point.metrics?.throughput) },
+    { title: 'At equal conc', kind: 'figure', cell: ({ throughput }) => shift(throughput) },
+    { title: 'At equal tok/s/user', kind: 'figure', cell: ({ atEqualInteractivity }) => shift(atEqualInteractivity) },
+    { title: 'Tok/s/user change', kind: 'figure', cell: ({ interactivity }) => shift(interactivity) },
+    { title: 'Status', cell: verdict },
+  ];
+  return [...groupBy(changes, ({ point }) => sectionOf(point))].map(([title, own]) =>
+    tabulate(`Change from the baseline, ${title}`, columns, own, ({ point }) => point),
+  );
+}
+
+export function tablesOf(collection: Collection): Table[] {
+  const sections = [...groupBy(collection.points, sectionOf)].map(([title, points]) => pointTable(title, points));
+  return [...sections, evalTable(scoreRows(collection.evals)), problemTable(collection)].filter(
+    ({ rows }) => rows.length > 0,
+  );
+}
