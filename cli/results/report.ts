@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import { Problem } from '../../dsl/problem.js';
+import { collect, type Collection } from '../../results/collect.js';
+import { compare, type Comparison, regressed } from '../../results/compare.js';
+import { pageOf } from '../../results/report/page.js';
+import { picturesOf } from '../../results/report/pictures.js';
+import { reportOf } from '../../results/report/report.js';
+import { changeTables } from '../../results/tables/tables.js';
+import { plural } from '../table.js';
+import { printFindings } from './collect.js';
+import { formatTables } from './formats.js';
+import { writeWhole } from './write-file.js';
+
+export interface ReportOptions {
+  readonly out: string;
+  readonly svg?: string;
+  readonly baseline?: readonly string[];
+  readonly maxRegression?: number;
+  readonly format: 'text' | 'markdown';
+}
+
+async function collectSome(paths: readonly string[]): Promise<Collection> {
+  const collection = await collect(paths);
+  const [fault] = collection.faults;
+  if (collection.runs.length === 0 && fault) throw new Problem('no-runs', fault.cause, { file: fault.folder });
+  return collection;
+}
+
+/** Prints the comparison, and returns whether it passes. With a limit, comparing nothing does not. */
+function judge(comparison: Comparison, { format, maxRegression }: ReportOptions): boolean {
+  const { changes, unmatched } = comparison;
+  if (changes.length > 0) process.stdout.write(formatTables(changeTables(comparison, maxRegression), format));
+  if (unmatched > 0 || changes.length === 0) {
+    console.error(
+      `The baseline has nothing to compare with ${changes.length > 0 ? plural(unmatched, 'point') : 'any point'}. ` +
+        'It must agree in model, hardware, engine, speculation, topology, workload and client.',
+    );
+  }
+  if (maxRegression === undefined) return true;
+  const worse = changes.filter((change) => regressed(change, maxRegression)).length;
+  if (worse > 0) console.error(`${plural(worse, 'point')} failed, or fell by more than ${maxRegression}%.`);
+  return worse === 0 && changes.length > 0;
+}
+
+export async function reportCommand(paths: readonly string[], options: ReportOptions): Promise<void> {
+  const { out, svg, baseline, maxRegression } = options;
+  const collection = await collectSome(paths);
+  const earlier = baseline && (await collectSome(baseline));
+  const comparison = earlier && compare(collection, earlier);
+  printFindings(collection);
+  for (const { folder, cause } of earlier?.faults ?? []) console.error(`note In the baseline, ${folder}: ${cause}`);
+  if (comparison && !judge(comparison, options)) process.exitCode = 1;
+
+  const report = reportOf(collection, comparison, maxRegression);
+  writeWhole(out, pageOf(report));
+  console.error(`Wrote ${out}.`);
+  if (svg === undefined) return;
+  const pictures = await picturesOf(report);
+  for (const [name, picture] of pictures) writeWhole(join(svg, name), picture);
+  console.error(`Wrote ${plural(pictures.size, 'picture')} to ${svg}.`);
+}

@@ -1,0 +1,167 @@
+import type { TopLevelSpec } from 'vega-lite';
+import { colours, seriesColours, theme } from './theme.js';
+
+/** One dot of the charts. `curve` joins the points that one set of settings produced. */
+export interface PointDatum {
+  readonly id: number;
+  readonly series: string;
+  readonly curve: string;
+  readonly hardware: string;
+  readonly baseline: boolean;
+  readonly conc: number;
+  readonly throughput: number;
+  readonly interactivity?: number;
+  readonly latency?: number;
+  readonly ttft?: number;
+  readonly joules?: number;
+}
+
+type Measure = 'conc' | 'throughput' | 'interactivity' | 'latency' | 'ttft' | 'joules';
+type Chart = Extract<TopLevelSpec, { layer: unknown }>;
+type Layer = Chart['layer'][number];
+
+interface View {
+  readonly title: string;
+  readonly x: Measure;
+  readonly y: Measure;
+  /** The direction of x that is better. With it, the view gets a Pareto frontier. */
+  readonly better?: 'ascending' | 'descending';
+}
+
+/** Beyond this many points, a number beside each would hide the curves. */
+const mostLabelled = 32;
+const current = { filter: '!datum.baseline' };
+const distinct = <T>(values: readonly T[]): T[] => [...new Set(values)];
+
+function axisFor(
+  measure: Measure,
+  data: readonly PointDatum[],
+  unit: string,
+): NonNullable<Chart['encoding']>['x'] & object {
+  const titles: Record<Measure, string> = {
+    conc: 'Concurrency',
+    throughput: `Total tokens/s per ${unit}`,
+    interactivity: 'Interactivity (median tokens/s per user)',
+    latency: 'Median end-to-end latency (s)',
+    ttft: 'Median time to first token (s)',
+    joules: 'Joules per output token',
+  };
+  const common = { field: measure, type: 'quantitative', title: titles[measure] } as const;
+  const values = data.flatMap((datum) => datum[measure] ?? []).sort((a, b) => a - b);
+  if (measure === 'conc') {
+    const axis = { values: distinct(values), format: ',d', labelOverlap: 'greedy' } as const;
+    return { ...common, scale: { type: 'log', base: 2, nice: false, padding: 16 }, axis };
+  }
+  // Times run from a fraction of a second to minutes as the queue grows.
+  const wide = (measure === 'latency' || measure === 'ttft') && values.at(-1)! > 50 * values[0]!;
+  return {
+    ...common,
+    scale: wide ? { type: 'log' } : { zero: true },
+    axis: { tickCount: 6, format: ',~r', labelOverlap: 'greedy' },
+  };
+}
+
+/** Worked out by the chart, so that it follows the page's filters. */
+function frontier({ x, y }: View, better: 'ascending' | 'descending'): Layer {
+  const sort = [
+    { field: x, order: better },
+    { field: y, order: 'descending' as const },
+  ];
+  return {
+    name: `frontier_${x}`,
+    transform: [
+      current,
+      { window: [{ op: 'max', field: y, as: 'best' }], sort, groupby: ['hardware'] },
+      { filter: `datum.${y} >= datum.best` },
+    ],
+    mark: {
+      type: 'line',
+      color: colours.muted,
+      opacity: 0.18,
+      strokeWidth: 9,
+      strokeCap: 'round',
+      strokeJoin: 'round',
+    },
+    encoding: { detail: { field: 'hardware' } },
+  };
+}
+
+function chartOf(view: View, data: readonly PointDatum[], unit: string): Chart {
+  const own = data.filter(({ baseline }) => !baseline);
+  const [series, hardware] = [distinct(own.map((datum) => datum.series)), distinct(own.map((datum) => datum.hardware))];
+  const color = { field: 'series', scale: { domain: series, ...seriesColours(series.length) }, legend: { columns: 3 } };
+  const shape = hardware.length > 1 && { shape: { field: 'hardware', scale: { domain: hardware } } };
+  const along = { detail: { field: 'curve' }, order: { field: 'conc', type: 'quantitative' } } as const;
+  const hover = { tooltip: { value: 'details' } };
+  const earlier = { transform: [{ filter: 'datum.baseline' }] };
+  const layer: (Layer | false | undefined)[] = [
+    view.better && frontier(view, view.better),
+    { ...earlier, mark: { type: 'line', color: colours.muted, strokeWidth: 1, strokeDash: [4, 3] }, encoding: along },
+    {
+      ...earlier,
+      mark: { type: 'point', color: colours.muted, fill: 'white', size: 36, strokeWidth: 1 },
+      encoding: hover,
+    },
+    { transform: [current], mark: { type: 'line', strokeWidth: 2 }, encoding: { ...along, color } },
+    {
+      name: `dots_${view.x}_${view.y}`,
+      transform: [current],
+      mark: { type: 'point', filled: true, size: 90, opacity: 1, stroke: 'white', strokeWidth: 1, cursor: 'pointer' },
+      encoding: { color, ...shape, ...hover },
+    },
+    view.x !== 'conc' &&
+      own.length <= mostLabelled && {
+        transform: [current],
+        mark: {
+          type: 'text',
+          align: 'left',
+          dx: 7,
+          dy: view.better === 'ascending' ? 10 : -8,
+          fontSize: 10,
+          color: colours.muted,
+        },
+        encoding: { text: { field: 'conc' } },
+      },
+  ];
+  return {
+    title: { text: view.title, frame: 'group' },
+    width: 470,
+    height: 290,
+    transform: [{ filter: `isValid(datum.${view.x}) && isValid(datum.${view.y})` }],
+    encoding: { x: axisFor(view.x, data, unit), y: axisFor(view.y, data, unit) },
+    layer: layer.filter((each) => !!each),
+  } as Chart;
+}
+
+/** The four charts of one model and workload, as one picture. Its data is named `rows`. */
+export function pointCharts(data: readonly PointDatum[], unit: string): TopLevelSpec {
+  const views: View[] = [
+    { title: 'Throughput against interactivity', x: 'interactivity', y: 'throughput', better: 'descending' },
+    { title: 'Throughput against end-to-end latency', x: 'latency', y: 'throughput', better: 'ascending' },
+    { title: 'Time to first token', x: 'conc', y: 'ttft' },
+    data.some(({ joules }) => joules)
+      ? { title: 'Energy per token', x: 'interactivity', y: 'joules' }
+      : { title: 'Throughput by concurrency', x: 'conc', y: 'throughput' },
+  ];
+  const key = [
+    'Grey band: the Pareto frontier of each hardware.',
+    'A line joins points with identical settings.',
+    data.filter(({ baseline }) => !baseline).length <= mostLabelled && 'Numbers are concurrencies.',
+    data.some(({ baseline }) => baseline) && 'Dashed: the baseline.',
+  ];
+  return {
+    config: theme,
+    title: {
+      text: key.filter(Boolean).join('  '),
+      orient: 'bottom',
+      fontSize: 12,
+      fontWeight: 400,
+      color: colours.muted,
+      offset: 20,
+    },
+    data: { name: 'rows' },
+    columns: 2,
+    spacing: 40,
+    concat: views.map((view) => chartOf(view, data, unit)),
+  };
+}

@@ -1,0 +1,54 @@
+import type { TopLevelSpec } from 'vega-lite';
+import { colours, theme } from './theme.js';
+
+export interface ScoreDatum {
+  readonly id: number;
+  /** Names the line that it shares with the other metrics of its task. */
+  readonly line: string;
+  readonly metric: string;
+  readonly score: number;
+  readonly low: number;
+  readonly high: number;
+  readonly threshold: number | null;
+  readonly verdict: string;
+}
+
+/** Each score with its standard error, beside its threshold. Its data is named `rows`. */
+export function scoreChart(data: readonly ScoreDatum[]): TopLevelSpec {
+  const values = data.flatMap(({ low, high, threshold }) => [low, high, threshold ?? high]).sort((a, b) => a - b);
+  const domain = [Math.max(0, values[0]! - 0.05), Math.max(1, values.at(-1)!)];
+  const x = {
+    type: 'quantitative',
+    title: 'Score, with its standard error. A black bar is the threshold.',
+    scale: { domain, padding: 12, nice: false },
+    axis: { format: '.0%', tickCount: 8 },
+  } as const;
+  const verdicts = { passed: colours.good, failed: colours.bad, ungated: colours.muted };
+  const seen = Object.entries(verdicts).filter(([name]) => data.some(({ verdict }) => verdict === name));
+  const color = { field: 'verdict', scale: { domain: seen.map(([name]) => name), range: seen.map(([, hue]) => hue) } };
+  return {
+    config: theme,
+    data: { name: 'rows' },
+    width: 780,
+    height: { step: 30 },
+    encoding: {
+      y: { field: 'line', title: null, sort: null, axis: { grid: true, labelLimit: 420, labelColor: colours.ink } },
+    },
+    layer: [
+      {
+        transform: [{ filter: 'isValid(datum.threshold)' }],
+        mark: { type: 'tick', color: colours.ink, thickness: 3, size: 20, opacity: 1 },
+        encoding: { x: { ...x, field: 'threshold' } },
+      },
+      {
+        mark: { type: 'rule', strokeWidth: 2, opacity: 0.5 },
+        encoding: { x: { ...x, field: 'low' }, x2: { field: 'high' }, color },
+      },
+      {
+        name: 'dots_score',
+        mark: { type: 'point', filled: true, size: 90, opacity: 1, stroke: 'white', strokeWidth: 1, cursor: 'pointer' },
+        encoding: { x: { ...x, field: 'score' }, color, shape: { field: 'metric' }, tooltip: { value: 'details' } },
+      },
+    ],
+  };
+}

@@ -1,0 +1,51 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { packagePath } from '../../dsl/package-path.js';
+import { rawResult } from '../results/support/files.js';
+import { disagg, only, pointFile, writeRun } from '../results/support/runs.js';
+import { type Measurement, seconds } from './measurement.js';
+
+const conc = [1, 2, 4, 8, 16, 32, 64, 128];
+
+/** Jobs of eight points over five workloads, with the lists of lengths that make a real result file large. */
+function writeRuns(folder: string, points: number) {
+  for (let job = 0; job < points / conc.length; job++) {
+    const benchmark = disagg.fixedSeq(1024 * (1 + (job % 5)), 1024).flags({ 'max-running-requests': 128 + job });
+    const allocation = only(benchmark.name(`benchmark-${job}`).conc(conc));
+    const files = conc.map((each) => {
+      const lengths = new Array(each * 10).fill(1000);
+      return [
+        pointFile(allocation, each),
+        rawResult(each, { speed: 1 + job / 500, input_lens: lengths, output_lens: lengths }),
+      ];
+    });
+    writeRun(folder, allocation, { job, files: Object.fromEntries(files) });
+  }
+}
+
+async function timesFor(points: number) {
+  const cwd = mkdtempSync(join(tmpdir(), 'benchsmith-'));
+  const time = (command: string) =>
+    seconds(() => execa(process.execPath, [packagePath('cli/bin.js'), command, 'runs'], { cwd, stdout: 'ignore' }), 3);
+  try {
+    writeRuns(join(cwd, 'runs'), points);
+    return { collect: await time('collect'), report: await time('report') };
+  } finally {
+    rmSync(cwd, { recursive: true });
+  }
+}
+
+export default async (): Promise<Measurement[]> => {
+  const [small, large] = [await timesFor(2000), await timesFor(8000)];
+  return (['collect', 'report'] as const).flatMap((command) => [
+    { name: `${command}, 2,000 points in 250 runs`, value: small[command], unit: 's', atMost: 10 },
+    {
+      name: `${command}, growth for four times the points`,
+      value: large[command] / small[command],
+      unit: 'x',
+      atMost: 4.4,
+    },
+  ]);
+};
