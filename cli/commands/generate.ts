@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import type { GenerateOptions } from '../generate/generate.js';
-import { outOption, recipesOption } from '../options.js';
+import { outOption, recipesOption, srtLayoutOption } from '../options.js';
 
 export default new Command('generate')
   .description('type-check and check the recipes, then write their sbatch scripts and srt-slurm recipes')
@@ -10,9 +10,7 @@ export default new Command('generate')
   .option('--keep-going', 'write the sound benchmarks even though others have errors')
   .addOption(new Option('--watch', 'generate again whenever a recipe is saved').conflicts('check'))
   .option('--no-cache', 'repeat every check')
-  .addOption(
-    new Option('--srt-layout <layout>', "the recipes' layout (default: each cluster's)").choices(['schema2', 'legacy']),
-  )
+  .addOption(srtLayoutOption())
   .action(async (options: GenerateOptions & { watch?: boolean }) => {
     if (options.watch) return (await import('../generate/watch.js')).watch(options);
     const { generate } = await import('../generate/generate.js');
