@@ -1,6 +1,6 @@
-"""Runs on every node, and prints one line of JSON: its address, and which of its needs are not met.
+"""Runs on every node, and writes FOLDER/HOST.json: its address, and which of its needs are not met.
 
-usage: node.py 'HOST KIND VALUE'...
+usage: node.py FOLDER 'HOST KIND VALUE'...
 """
 
 from __future__ import annotations
@@ -95,7 +95,7 @@ CHECKS: dict[str, Callable[[str], str | None]] = {
 }
 
 
-def main(*needs: str) -> None:
+def main(folder: str, *needs: str) -> None:
     host = os.environ["SLURMD_NODENAME"]
     own = [(kind, value) for name, kind, value in (need.split(" ", 2) for need in needs) if name == host]
     own.append(("disk", os.environ.get("TMPDIR", "/tmp")))
@@ -103,8 +103,8 @@ def main(*needs: str) -> None:
     interface = dict(own).get("interface")
     address = address_of(interface) if interface else default_address()
     port = dict(own).get("ports", "").split(",")[0]
-    report = {"host": host, "address": address, "port": port, "checks": checks}
-    print(json.dumps(report))
+    # Not printed, because srun mixes the long lines of different nodes.
+    Path(folder, f"{host}.json").write_text(json.dumps({"address": address, "port": port, "checks": checks}))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Judges the nodes' reports together. survey.py LOG HOST...
+"""Judges the nodes' reports together. survey.py FOLDER HOST...
 
 Prints each host's address. Or else it exits 1, having printed a cause and then options for the library's `fail`.
 """
@@ -18,12 +18,11 @@ Report = dict[str, Any]
 SETTINGS = ("arch", "image", "interface", "path", "rdma", "weights")
 
 
-def read_reports(log: str) -> dict[str, Report]:
+def read_reports(folder: str, hosts: tuple[str, ...]) -> dict[str, Report]:
     reports = {}
-    for line in Path(log).read_text(errors="replace").splitlines():
-        with suppress(ValueError, KeyError):
-            report = json.loads(line[line.index('{"host"') :])
-            reports[report["host"]] = report
+    for host in hosts:
+        with suppress(OSError, ValueError):
+            reports[host] = json.loads(Path(folder, f"{host}.json").read_bytes())
     return reports
 
 
@@ -43,10 +42,10 @@ def reject(hosts_by_problem: dict[str, list[str]], fault: str) -> NoReturn:
     sys.exit(1)
 
 
-def main(log: str, *hosts: str) -> None:
-    reports = read_reports(log)
+def main(folder: str, *hosts: str) -> None:
+    reports = read_reports(folder, hosts)
     if silent := [host for host in hosts if host not in reports]:
-        reject({"the node check did not run": silent}, "node")
+        reject({"the check did not run (is the run folder shared, and python3 installed?)": silent}, "node")
 
     problems: dict[str, list[str]] = defaultdict(list)
     checks = [(host, check) for host in hosts for check in reports[host]["checks"]]

@@ -63,7 +63,7 @@ find_cause() {
   if [[ "${ENDING_SIGNAL}" == USR1 || "${job}" == *Reason=TimeLimit* ]]; then
     state=timeout failure=('--cause=The job reached its time limit. Raise the limit, or run fewer points.')
   elif [[ "${job}" =~ Reason=NodeDown|JobState=NODE_FAIL ]]; then
-    failure=('--cause=Slurm lost one of the nodes.' --fault=node --node="$(down_nodes)")
+    failure=('--cause=Slurm lost one of the nodes.' --fault=node --node="$(lost_nodes)")
   elif [[ "${ENDING_SIGNAL}" == TERM || "${job}" =~ JobState=(CANCELLED|COMPLETING|PREEMPTED) ]]; then
     state=cancelled failure=('--cause=The job was cancelled.' --fault=none)
   elif ((${#failure[@]} == 0)); then
@@ -72,9 +72,9 @@ find_cause() {
   [[ "${state}" == failed ]] || failure_log=''
 }
 
-down_nodes() {
-  local IFS=,
-  timeout 5 sinfo --noheader --states=down --nodes="${NODE_NAME[*]}" --format=%N
+# The job's record does not say which, but srun does.
+lost_nodes() {
+  tail -qn 5 "${RUN_DIR}"/logs/*.out | sed -n 's/^srun: error: Node failure on //p' | sort -u | paste -sd ,
 }
 
 stop_everything() {

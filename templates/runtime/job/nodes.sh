@@ -56,15 +56,16 @@ check_nodes() {
     # A node that hangs, as on a stale mount, gives no report and is named for that.
     timeout 300 srun --overlap --export=ALL --job-name=nodes ${SLURM_HET_SIZE:+"--het-group=${component}"} \
       --nodes="${sizes[component]}" --ntasks="${sizes[component]}" --ntasks-per-node=1 --kill-on-bad-exit=0 --wait=0 \
-      "${HOST_PYTHON[@]}" job.node "${needs[@]}" </dev/null >>"${RUN_DIR}/logs/nodes.out" 2>&1 &
+      "${HOST_PYTHON[@]}" job.node "${RUN_SCRATCH}" "${needs[@]}" </dev/null >>"${RUN_DIR}/logs/nodes.out" 2>&1 &
     checks+=($!)
   done
   wait "${checks[@]}" || true
   supervise
-  if "${HOST_PYTHON[@]}" job.survey "${RUN_DIR}/logs/nodes.out" "${NODE_NAME[@]}" >"${RUN_SCRATCH}/survey"; then
+  if "${HOST_PYTHON[@]}" job.survey "${RUN_SCRATCH}" "${NODE_NAME[@]}" >"${RUN_SCRATCH}/survey"; then
     mapfile -t NODE_IP <"${RUN_SCRATCH}/survey"
   else
     mapfile -t report <"${RUN_SCRATCH}/survey"
+    [[ -s "${RUN_DIR}/logs/nodes.out" ]] || fail "${report[@]}"
     fail_with_log nodes "${report[@]}"
   fi
 }
