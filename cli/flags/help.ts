@@ -1,17 +1,18 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Flag } from '../../dsl/flags/catalogue.js';
+import { type Flag, inverseOf, withInverse } from '../../dsl/flags/catalogue.js';
 import { splitFlag } from '../../dsl/flags/names.js';
 
 /** One entry: `--a A, -b A` before Python 3.13, and `--a, -b A` since. */
 function flagOf(invocation: string): Flag[] {
   const forms = invocation.split(/, (?=-)/);
   const spellings = forms.flatMap((form) => /^--([\w-]+)/.exec(form)?.[1] ?? []).map((each) => splitFlag(each)[0]);
-  const positive = spellings.filter((each) => !spellings.includes(each.replace(/^no-/, '')) || !each.startsWith('no-'));
-  const [name, ...aliases] = positive;
+  const [name, ...others] = spellings;
   if (!name) return [];
+  if (others.some((each) => each === inverseOf(name))) return withInverse({ name, type: 'negatable' });
+  const aliases = others.filter((each) => !spellings.some((positive) => each === `no-${positive}`));
   const named = { name, aliases: aliases.length > 0 ? aliases : undefined };
   const value = forms.at(-1)?.replace(/^\S+ ?/, '') ?? '';
-  if (value === '') return [{ ...named, type: positive.length < spellings.length ? 'negatable' : 'switch' }];
+  if (value === '') return [{ ...named, type: aliases.length < others.length ? 'negatable' : 'switch' }];
   // Help shows no types, and words after a list of choices mean that it is not the whole list.
   const [, choices, more] = /^\{([^\s{}]+)\}( \[.*\.\.\.\])?$/.exec(value) ?? [];
   if (!choices) return [{ ...named, type: 'any' }];

@@ -98,3 +98,17 @@ export function* invalidJson(allocation: Allocation): Iterable<Finding> {
     }
   }
 }
+
+export function* lostJson(allocation: Allocation): Iterable<Finding> {
+  for (const { role, spelling } of serversOf(allocation, 'vllm')) {
+    for (const flag of Object.keys(role.flags)) {
+      const [head, path] = splitFlag(flag);
+      if (!path || !spelling(head)) continue;
+      yield warning(
+        'lost-json',
+        flag,
+        `vLLM drops the whole of ${head} for ${flag}. Put that key inside the object instead.`,
+      );
+    }
+  }
+}

@@ -1,7 +1,7 @@
 import type { Check, PlanCheck } from './check.js';
 import { unexpandedVariable } from './environment.js';
 import { noToolParser, unevaluatedPaths } from './evals.js';
-import { engineFlags, invalidJson } from './flags.js';
+import { engineFlags, invalidJson, lostJson } from './flags.js';
 import { imagePlatform, mutableImage } from './images.js';
 import { contextTooShort, evalContext, prefillContext, tightContext } from './lengths.js';
 import { dispatchBuffer, graphSizes, lowAdmission, noRequestPerRank, tokenBudget } from './load.js';
@@ -46,6 +46,7 @@ export const checks: readonly Check[] = [
   noToolParser,
   engineFlags,
   invalidJson,
+  lostJson,
   unexpandedVariable,
   mutableImage,
   imagePlatform,

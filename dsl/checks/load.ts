@@ -82,24 +82,31 @@ const graphsOf: Partial<Record<EngineName, Graphs>> = {
   },
 };
 
-/** No engine's own default goes past this, and smaller graphs cost little memory. */
-const modestSize = 2048;
+/** Up to 2048 the waste is small, and common in recipes that are known to run. */
+const isOversized = (size: number, load: number): boolean => size > 2048 && size >= 4 * load;
 
 export function* graphSizes(allocation: Allocation): Iterable<Finding> {
-  const graphs = graphsOf[allocation.deployment.engine];
+  const { engine } = allocation.deployment;
+  const graphs = graphsOf[engine];
   const server = generatingServer(allocation);
   const { role, layout, flags } = server;
-  const requests = Math.min(Math.ceil(peakOf(allocation) / role.workers / layout.dp), rankCap(server));
-  const size = graphs?.size(flags);
-  if (!graphs || !size || requests === 0) return;
+  const cap = rankCap(server);
+  const requests = Math.min(Math.ceil(peakOf(allocation) / role.workers / layout.dp), cap);
+  if (!graphs || requests === 0) return;
+
+  const size = graphs.size(flags);
   const load = requests * (graphs.unit === 'tokens' ? tokensPerStep(server) : 1);
-  const facts = `${role.name}'s largest graph holds ${size} ${graphs.unit}, and a rank runs ${load} in a step.`;
+  const facts = `${role.name}'s largest graph holds ${size} ${graphs.unit}, and one rank runs ${load} in a step.`;
   const at = server.spelling(...graphs.flags);
-  if (size < load)
+  const remedy = "That can exhaust memory after the weights load. Size it from one rank's share of the concurrency.";
+  if (size > 0 && size < load) {
     yield warning('small-graphs', at, facts, `Full steps then run without a graph. Raise it to ${load}.`);
-  if (size > modestSize && size >= 4 * load) {
-    const remedy = 'Size it from the load of one rank, not from the whole concurrency.';
-    yield warning('oversized-graphs', at, facts, 'Capturing it can exhaust memory after the weights load.', remedy);
+  } else if (isOversized(size, load)) {
+    yield warning('oversized-graphs', at, facts, remedy);
+  } else if (engine !== 'sglang' && layout.dp > 1 && cap < Infinity && isOversized(cap, requests)) {
+    // SGLang alone divides its cap among the ranks.
+    const cause = `${role.name} reserves room for ${cap} requests on each rank, and one rank runs ${requests}.`;
+    yield warning('oversized-graphs', capFlag(server), cause, remedy);
   }
 }
 

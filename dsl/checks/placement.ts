@@ -40,13 +40,21 @@ function* fixedPorts(allocation: Allocation, { workers }: Placement): Iterable<F
     ),
   );
   const clash = [...groupBy(bindings, ({ node, port }) => `${node}:${port}`).values()].find((each) => each.length > 1);
-  if (!clash) return;
-  const [{ server, flag, port }] = clash;
-  yield error(
-    'fixed-port',
-    server.spelling(flag),
-    `${flag} makes ${clash.length} workers on one node bind port ${port}. Leave it out, and each is given its own.`,
-  );
+  const remedy = 'Leave it out, and each worker is given a port of its own.';
+  if (clash) {
+    const [{ server, flag, port }] = clash;
+    yield error(
+      'fixed-port',
+      server.spelling(flag),
+      `${flag} makes ${clash.length} workers on one node bind port ${port}.`,
+      remedy,
+    );
+  } else if (allocation.deployment.frontend.kind === 'sglang-router') {
+    const routed = bindings.find(({ flag }) => flag !== 'kv-events-config');
+    if (!routed) return;
+    const cause = `${routed.flag} is ${routed.port}, but srtctl tells the router the port that it chose itself.`;
+    yield warning('fixed-port', routed.server.spelling(routed.flag), cause, remedy);
+  }
 }
 
 export function* placementUse(allocation: Allocation): Iterable<Finding> {

@@ -1,6 +1,6 @@
 import { merge } from '../data.js';
 import type { RoleFacts } from '../engines/engine.js';
-import { FlagSet, objectOf } from '../engines/flag-set.js';
+import { FlagSet } from '../engines/flag-set.js';
 import { engines } from '../engines/index.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { EngineName, Role } from '../schema/deployment.js';
@@ -17,18 +17,12 @@ export interface Server extends RoleFacts {
   spelling(...flags: string[]): string | undefined;
 }
 
-/** vLLM reads `a.b: 1` as `a: {"b": 1}`. */
+/** vLLM reads `a.b: 1` as `a: {"b": 1}`, in place of any `a` that is given whole. */
 function withDottedKeysFolded(flags: Flags): Flags {
-  const folded: Record<string, Json> = { ...flags };
-  for (const [flag, value] of Object.entries(flags)) {
-    const [head = '', ...keys] = flag.split('.');
-    if (keys.length === 0) continue;
-    folded[head] = merge(
-      objectOf(folded[head]),
-      keys.reduceRight<Json>((inner, key) => ({ [key]: inner }), value),
-    );
-  }
-  return folded;
+  const objects = Object.entries(flags)
+    .filter(([flag]) => flag.includes('.'))
+    .map(([flag, value]) => flag.split('.').reduceRight<Json>((inner, key) => ({ [key]: inner }), value));
+  return { ...flags, ...objects.reduce<Flags>(merge, {}) };
 }
 
 function serverOf({ deployment }: Allocation, role: Role): Server {

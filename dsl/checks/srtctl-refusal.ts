@@ -13,8 +13,6 @@ const rules: Readonly<Record<string, (allocation: Allocation) => unknown>> = {
     deployment.roles.some(({ name, nodes }) => nodes === 'colocate' && name !== 'decode'),
   'takes extraArgs only for TensorRT-LLM': ({ deployment: { engine, roles } }) =>
     engine !== 'trtllm' && roles.some(({ extraArgs }) => extraArgs?.length),
-  'takes kvEvents only for SGLang and vLLM': ({ deployment: { engine, roles } }) =>
-    engine !== 'sglang' && engine !== 'vllm' && roles.some(({ kvEvents }) => kvEvents),
   "takes no headless flag with vLLM's data parallelism": (allocation) =>
     allocation.deployment.engineOptions.dp_launch_mode !== 'per_gpu' &&
     serversOf(allocation, 'vllm').some(({ layout, flags }) => layout.dp > 1 && flags.on('headless')),

@@ -42,3 +42,15 @@ export function catalogueText(catalogue: object): string {
   });
   return `{\n${fields.join(',\n')}\n}\n`;
 }
+
+/** Since 0.33, vLLM also spells `no-enable-x` as `disable-x`, and `no-disable-x` as `enable-x`. */
+export function inverseOf(name: string): string | undefined {
+  const [, verb, rest] = /^(enable|disable)(-.+)$/.exec(name) ?? [];
+  return verb && (verb === 'enable' ? 'disable' : 'enable') + rest;
+}
+
+/** A negatable flag, and its inverse as an alias of its `no-` form. */
+export function withInverse(flag: Flag): Flag[] {
+  const inverse = flag.type === 'negatable' && inverseOf(flag.name);
+  return inverse ? [flag, { name: `no-${flag.name}`, aliases: [inverse], type: 'switch' }] : [flag];
+}

@@ -38,9 +38,12 @@ export function formOfHint(scope: Scope, hint: Node | undefined, boolean: 'switc
 export function formOfKeywords(scope: Scope, call: Node | undefined, form: Form): Form {
   const action = keyword(call, 'action');
   const actionName = String(action?.constant ?? nameOf(action));
-  if (actionName === 'BooleanOptionalAction') return { type: 'negatable' };
+  if (/^(BooleanOptional|EnableDisable)Action$/.test(actionName)) return { type: 'negatable' };
   const count = keyword(call, 'nargs')?.constant;
-  if (count === '?') return { type: 'any' };
+  const isCustom = descendants(keyword(call, 'action_kwargs'), 'Constant').some(
+    ({ constant }) => constant === 'nargs' || constant === 'choices',
+  );
+  if (count === '?' || isCustom) return { type: 'any' };
   if (/store_?(true|false|const)|^DeprecatedAction$/i.test(actionName)) return { type: 'switch' };
   const parser = keyword(call, 'type') ?? keyword(call, 'type_parser');
   const choices = keyword(call, 'choices');

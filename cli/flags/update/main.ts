@@ -7,7 +7,7 @@ import { packagePath } from '../../../dsl/package-path.js';
 import { withRelease } from './history.js';
 import { extractors } from './packages.js';
 import { typingsFile, typingsOf } from './typings.js';
-import { readWheel } from './wheel.js';
+import { readRelease } from './wheel.js';
 
 const read = (name: Package): History => JSON.parse(readFileSync(historyFile(name), 'utf8')) as History;
 
@@ -18,7 +18,7 @@ const program = new Command('update-flags')
 await program
   .action(async (name: Package, releases: string[]) => {
     for (const release of releases) {
-      const { modules, variables } = await readWheel(extractors[name], release);
+      const { modules, variables } = await readRelease(extractors[name], release);
       const flags = extractors[name].flags(modules);
       // Flags come and go by the dozen. Losing half of them means that the package declares them in a new way.
       const history = read(name);

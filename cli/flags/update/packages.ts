@@ -1,4 +1,4 @@
-import type { Flag } from '../../../dsl/flags/catalogue.js';
+import { type Flag, withInverse } from '../../../dsl/flags/catalogue.js';
 import type { Package } from '../../../dsl/flags/history.js';
 import { addedFlags, type Form, formOfHint, formOfKeywords, named, optionOf } from './declarations.js';
 import { descendants, fieldsOf, keyword, nameOf, type Node, Scope, subscripts } from './python.js';
@@ -37,9 +37,10 @@ function vllmFlags(modules: Wheel['modules']): Flag[] {
     const isOptional = scope.members(hint).some(({ constant }) => constant === null);
     return form.choices && isOptional ? { ...form, choices: [...form.choices, 'None'] } : form;
   };
-  // A few fields, which this function singles out by name, also take words such as `auto` or `32k`.
+  // A few fields are singled out by name, to take words such as `auto` and `32k` or to have their choices edited.
   const builder = descendants(parsers, 'FunctionDef').find(({ name }) => name === '_compute_kwargs');
-  const singledOut = descendants(descendants(builder, 'Compare'), 'Constant').map(({ constant }) => constant);
+  const edited = descendants(parsers, 'Subscript').filter(({ slice }) => slice?.constant === 'choices');
+  const singledOut = descendants([descendants(builder, 'Compare'), edited], 'Constant').map(({ constant }) => constant);
   const added = addedFlags(scope, parsers, ({ keywords = [] }) => {
     const [spread] = keywords.filter(({ arg }) => arg === null).flatMap((each) => descendants(each, 'Subscript'));
     const field = String(spread?.slice?.constant);
@@ -48,7 +49,8 @@ function vllmFlags(modules: Wheel['modules']): Flag[] {
       : formOf(fieldsOf(configs.get(nameOf(spread?.value))).get(field));
   });
   const frontend = ['BaseFrontendArgs', 'FrontendArgs'].flatMap((name) => [...fieldsOf(scope.classes.get(name))]);
-  return [...added, ...frontend.flatMap(([field, hint]) => named([optionOf(field)], formOf(hint)))];
+  const flags = [...added, ...frontend.flatMap(([field, hint]) => named([optionOf(field)], formOf(hint)))];
+  return scope.classes.has('EnableDisableAction') ? flags.flatMap(withInverse) : flags;
 }
 
 /** Dynamo has declared its flags in several ways, and only their names are needed. */
@@ -62,13 +64,13 @@ function dynamoFlags(modules: Wheel['modules']): Flag[] {
 export const extractors: Readonly<Record<Package, Extractor>> = {
   sglang: {
     distribution: 'sglang',
-    modules: /^sglang\/srt\/(server_args|arg_groups\/(choices|fields\/\w+))\.py$/,
+    modules: /^sglang\/srt\/(server_args|configs\/unlimited_ocr_v2|arg_groups\/(choices|fields\/\w+))\.py$/,
     variables: /\bSGLANG_[A-Z0-9_]*[A-Z0-9]\b/,
     flags: sglangFlags,
   },
   vllm: {
     distribution: 'vllm',
-    modules: /^vllm\/(config\/\w+|engine\/arg_utils|entrypoints\/\w+\/cli_args)\.py$/,
+    modules: /^vllm\/(config\/\w+|engine\/arg_utils|utils\/argparse_utils|entrypoints\/\w+\/cli_args)\.py$/,
     variables: /\bVLLM_[A-Z0-9_]*[A-Z0-9]\b/,
     flags: vllmFlags,
   },

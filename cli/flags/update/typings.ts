@@ -2,6 +2,7 @@ import { format, resolveConfig } from 'prettier';
 import { Project } from 'ts-morph';
 import { type CataloguedEngine, type Flag, spellingsOf } from '../../../dsl/flags/catalogue.js';
 import type { History } from '../../../dsl/flags/history.js';
+import { packagePath } from '../../../dsl/package-path.js';
 
 /** Where the typings are kept, relative to the package. */
 export const typingsFile = 'dsl/flags/data/typings.ts';
@@ -51,5 +52,9 @@ export async function typingsOf(histories: Readonly<Record<CataloguedEngine, His
     });
   }
   const text = `// Generated from the catalogues beside it. To change it, run: npm run update-flags\n${file.getFullText()}`;
-  return format(text, { ...(await resolveConfig(typingsFile)), parser: 'typescript', printWidth: Infinity });
+  return format(text, {
+    ...(await resolveConfig(packagePath(typingsFile))),
+    parser: 'typescript',
+    printWidth: Infinity,
+  });
 }

@@ -33,18 +33,27 @@ words = {word for name in names for word in re.findall(variables, wheel.read(nam
 json.dump({"modules": trees, "variables": sorted(words)}, sys.stdout, default=plain)
 `;
 
+export async function readWheel(file: string, { modules, variables }: WheelQuery): Promise<Wheel> {
+  const { stdout } = await execa('python3', ['-I', '-c', reader, file, modules.source, variables?.source ?? '(?!)']);
+  return JSON.parse(stdout) as Wheel;
+}
+
 const platforms = Array.from({ length: 40 }, (_, minor) => `--platform=manylinux_2_${minor + 5}_x86_64`);
 
 /** Downloads one published wheel with pip, reads it and deletes it. It is neither built nor installed. */
-export async function readWheel({ distribution, modules, variables }: WheelQuery, release: string): Promise<Wheel> {
+export async function readRelease(query: WheelQuery, release: string): Promise<Wheel> {
   const folder = mkdtempSync(join(tmpdir(), 'benchsmith-wheel-'));
   try {
     const options = ['--quiet', '--no-deps', '--only-binary=:all:', '--python-version=3.12', ...platforms];
-    await execa('python3', ['-m', 'pip', 'download', ...options, `--dest=${folder}`, `${distribution}===${release}`]);
-    const [file = ''] = readdirSync(folder);
-    const patterns = [modules.source, variables?.source ?? '(?!)'];
-    const { stdout } = await execa('python3', ['-I', '-c', reader, join(folder, file), ...patterns]);
-    return JSON.parse(stdout) as Wheel;
+    await execa('python3', [
+      '-m',
+      'pip',
+      'download',
+      ...options,
+      `--dest=${folder}`,
+      `${query.distribution}===${release}`,
+    ]);
+    return await readWheel(join(folder, readdirSync(folder)[0] ?? ''), query);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

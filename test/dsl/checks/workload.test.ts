@@ -1,0 +1,92 @@
+import { dep8, models } from 'benchsmith';
+import { expect, test } from 'vitest';
+import { cases, diagnose, mtp, pair, sglang, trtllm, vllm } from './support.js';
+
+const stockTokenizer = sglang.model({ ...models.dsv4, chatEncoder: undefined });
+const custom = vllm.custom({ command: 'run' });
+const notes = (benchmark) =>
+  diagnose(benchmark)
+    .filter(({ severity }) => severity === 'note')
+    .map(({ code }) => code);
+const parser = { 'tool-call-parser': 'kimi_k2' };
+
+cases(
+  [
+    'a template that the model lacks',
+    'error missing-chat-encoder',
+    stockTokenizer,
+    stockTokenizer.fixedSeq(8192, 1024, { chatTemplate: false }),
+  ],
+  [
+    'prefix caching on seeded prompts',
+    'warning prefix-caching',
+    vllm.flags({ 'enable-prefix-caching': true }),
+    vllm.agentic(),
+  ],
+  [
+    'prefix caching where prompts are read',
+    'warning prefix-caching',
+    sglang.disagg(pair).flags('prefill', { 'disable-radix-cache': false }),
+    sglang.disagg(pair).flags('decode', { 'disable-radix-cache': false }),
+  ],
+  [
+    'another range ratio',
+    'warning nonstandard-workload',
+    vllm.fixedSeq(8192, 1024, { rangeRatio: 1 }),
+    vllm.fixedSeq(8192, 1024, { requestRate: 4 }),
+  ],
+  [
+    'two served names',
+    'error served-name',
+    vllm.disagg(pair).flags('decode', { 'served-model-name': 'alias' }),
+    vllm.disagg(pair).flags({ 'served-model-name': 'alias' }),
+  ],
+  [
+    'a client that asks for another name',
+    'error served-name',
+    custom.client({ env: { SERVED_MODEL_NAME: 'model' } }),
+    custom.client({ env: { SERVED_MODEL_NAME: 'org/model' } }),
+  ],
+  [
+    'tool calls with no parser',
+    'error no-tool-parser',
+    sglang.eval('bfcl_smoke'),
+    [sglang.flags(parser).eval('bfcl_smoke'), vllm.eval('gsm8k')],
+  ],
+  [
+    'a parser that vLLM would not use',
+    'error no-tool-parser',
+    vllm.flags(parser).eval('kimi_tool_call_schema'),
+    vllm.flags({ ...parser, 'enable-auto-tool-choice': true }).eval('kimi_tool_call_schema'),
+  ],
+  [
+    'no parser under Dynamo',
+    'error no-tool-parser',
+    vllm.frontend('dynamo').eval('minimax_m3_smoke'),
+    vllm.frontend('dynamo').flags({ 'dyn-tool-call-parser': 'minimax_m3' }).eval('minimax_m3_smoke'),
+  ],
+  [
+    'no parser for TensorRT-LLM',
+    'error no-tool-parser',
+    trtllm.eval('bfcl_smoke'),
+    trtllm.role('agg', { extraArgs: ['--tool_parser', 'kimi_k2'] }).eval('bfcl_smoke'),
+  ],
+  [
+    'DP attention that only a TP eval vouches for',
+    'warning unevaluated-path',
+    [sglang.eval('gsm8k'), sglang.agg(dep8)],
+    [sglang.eval('gsm8k'), sglang.fixedSeq(1024, 1024)],
+  ],
+  [
+    'speculation that only a plain eval vouches for',
+    'warning unevaluated-path',
+    [sglang.eval('gsm8k'), sglang.speculate(mtp)],
+    [sglang.eval('gsm8k'), sglang.speculate(mtp).eval('gsm8k')],
+  ],
+);
+
+test('notes what is merely worth knowing', () => {
+  expect(notes(sglang.eval('gsm8k'))).toEqual([]);
+  expect(notes(sglang)).toEqual(['unevaluated-path']);
+  expect(notes(sglang.fixedSeq(8192, 1024, { promptsPerConc: 3 }).eval('gsm8k'))).toEqual(['nonstandard-workload']);
+});
