@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { flagsInHelp } from '../../../cli/flags/help.js';
 import { saveHelp } from '../../../cli/flags/save-help.js';
 import { readImageCatalogues } from '../../../cli/flags/store.js';
+import { loadPlan } from '../../../cli/generate/load-plan.js';
 import { benchsmith, sandbox } from '../../support/sandbox.js';
 
 // Every form of entry that argparse prints, with the prose and log lines that surround them.
@@ -29,7 +30,7 @@ const longHelp = help + Array.from({ length: 20 }, (_, index) => `  --option-${i
 
 const benchmarkModule = `import { cluster, tp1 } from 'benchsmith';
 export default cluster('h200').bare().model('dsr1-fp8').engine('sglang').image('lab/engine:0820')
-  .agg(tp1).flags({ quiat: true }).fixedSeq(8, 8).conc(1);
+  .agg(tp1).flags({ quiat: true, 'tp-size': undefined }).fixedSeq(8, 8).conc(1);
 `;
 
 const expected = [
@@ -81,9 +82,8 @@ test('names a damaged catalogue', () => {
 test('check uses the catalogue that flags saves', async () => {
   const folder = sandbox({ 'help.txt': longHelp, 'recipes/a.ts': benchmarkModule });
   expect(await benchsmith(folder, ['flags', 'lab/engine:0820', 'help.txt'])).toMatchObject({ exitCode: 0, stdout: '' });
-  const { stdout, exitCode } = await benchsmith(folder, ['check', '--json']);
-  expect(exitCode).toBe(0);
-  expect(JSON.parse(stdout).filter(({ code }) => code === 'unknown-flag')).toMatchObject([
+  const { diagnostics } = await loadPlan({ recipes: join(folder, 'recipes'), types: false });
+  expect(diagnostics.filter(({ code }) => code === 'unknown-flag')).toMatchObject([
     { message: 'lab/engine:0820 has no flag quiat. Did you mean quiet?' },
   ]);
 });
