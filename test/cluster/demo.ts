@@ -1,0 +1,44 @@
+/** `npm run demo`: the committed `local` scripts on a throwaway Slurm cluster, then their results and a report. */
+import { relative } from 'node:path';
+import { execa } from 'execa';
+import { repository } from '../support/requirements.js';
+import { Slurm } from './support/slurm.js';
+import { writeTinyModel } from './support/tiny-model.js';
+
+const benchsmith = `${repository}cli/bin.js`;
+const report = 'runs/demo-report.html';
+const step = (text: string) => console.error(`\n== ${text}`);
+
+async function runJobs(): Promise<{ runs: string[]; passed: boolean }> {
+  const slurm = await new Slurm().start({ nodes: 1 });
+  try {
+    const submit = slurm.exec('node', [benchsmith, 'submit', 'local/*', '--wait'], { cwd: repository, detached: true });
+    submit.stderr.pipe(process.stderr);
+    const { stdout, failed } = await submit;
+    return { runs: stdout.split('\n').flatMap((run) => (run ? relative(repository, run) : [])), passed: !failed };
+  } finally {
+    await slurm.stop();
+  }
+}
+
+async function demo(): Promise<boolean> {
+  const run = execa({ cwd: repository, stdio: 'inherit', reject: false });
+  step('Installing Slurm, llama.cpp, AIPerf and lm-eval, unless they are there');
+  if (
+    (await run('bash', ['test/cluster/install-tools.sh', 'demo'], { stdio: ['inherit', 'ignore', 'inherit'] })).failed
+  )
+    return false;
+
+  step('Running recipes/local.ts on a throwaway Slurm cluster');
+  await writeTinyModel(repository);
+  const { runs, passed } = await runJobs();
+  if (runs.length === 0) return false;
+
+  step('Results of a CPU run with random weights. The eval asks made-up questions, and is ungated');
+  const collected = await run('node', [benchsmith, 'collect', ...runs]);
+  const reported = await run('node', [benchsmith, 'report', ...runs, '--out', report]);
+  console.log(`\nLogs and results: ${runs.join(' ')}${reported.failed ? '' : `\nReport: ${report}`}`);
+  return passed && !collected.failed && !reported.failed;
+}
+
+process.exitCode = (await demo()) ? 0 : 1;
