@@ -7,8 +7,9 @@ import { renderAllocation } from '../../generators/index.js';
 import { quote } from '../../generators/quote.js';
 import type { GenerateOptions } from '../generate/generate.js';
 import { describeStage } from '../inspect/summary.js';
+import { selectAllocations } from '../select.js';
 import { plural, textTable } from '../table.js';
-import { choose, currentAllocations } from './choose.js';
+import { currentAllocations } from './current.js';
 import { dispatch, type DispatchOptions } from './dispatch.js';
 import { findJobs } from './find-jobs.js';
 import { launchers } from './launchers.js';
@@ -70,7 +71,7 @@ async function unfinished(allocations: readonly Allocation[], out: string, dryRu
 /** Returns whether every job was submitted and, with `wait`, passed. */
 export async function submit(patterns: readonly string[], options: SubmitOptions): Promise<boolean> {
   const { out, dryRun, resume, evalOnly, evalLimit, agentxFast, requirePower } = options;
-  const chosen = choose(await currentAllocations(options), patterns).flatMap((each) => overridden(each, options) ?? []);
+  const chosen = selectAllocations(await currentAllocations(options), patterns).flatMap((each) => overridden(each, options) ?? []);
   if (chosen.length === 0) {
     throw new Problem(
       'no-such-allocation',

@@ -23,9 +23,14 @@ export class Watch {
     this.#jobs.push(job);
   }
 
-  /** Waits a moment, then looks at each live job. One that has ended is returned this once. */
+  /** Waits a moment, then looks. */
   async next(): Promise<Sighting[]> {
     await sleep(lookEveryMs);
+    return this.look();
+  }
+
+  /** Each live job as it is now. One that has ended is returned this once. */
+  async look(): Promise<Sighting[]> {
     const sightings = (await this.#observer.look(this.#jobs)).map((sighting) => this.#patient(sighting));
     const { trouble } = this.#observer;
     if (trouble && !this.#warned) console.error(`${trouble.message}\nStill waiting.`);

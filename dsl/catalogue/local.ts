@@ -15,7 +15,8 @@ const tinyModel = defineModel({
 export const local = defineCluster({
   name: 'local',
   containers: 'none',
-  slurm: { gpuRequest: 'none', timeLimit: '00:30:00' },
+  // With no GPUs to keep them apart, two jobs would share a node and want the same port.
+  slurm: { exclusive: true, gpuRequest: 'none', timeLimit: '00:30:00' },
   preset: definePreset({
     model: tinyModel,
     engine: 'llamacpp',

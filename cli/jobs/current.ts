@@ -1,12 +1,10 @@
-/** Which allocations to submit. */
-import picomatch from 'picomatch';
+import { isError } from '../../dsl/diagnostic.js';
 import { soundAllocations } from '../../dsl/plan.js';
 import { displayPath, Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { printDiagnostics } from '../diagnostics.js';
 import { describeDrift, filesOf, type GenerateOptions } from '../generate/generate.js';
 import { loadPlan } from '../generate/load-plan.js';
-import { isError } from '../../dsl/diagnostic.js';
 
 const driftShown = 10;
 
@@ -28,25 +26,4 @@ export async function currentAllocations(
     `${displayPath(options.out)} does not match the recipes, so nothing was submitted. ` +
       `Run \`npm run generate\` and review the change.\n  ${listed.join('\n  ')}`,
   );
-}
-
-function matching(allocations: readonly Allocation[], pattern: string): readonly Allocation[] {
-  // A benchmark's first allocation often has the benchmark's own name, and must be reachable alone.
-  const exact = allocations.filter(({ name }) => name === pattern);
-  if (exact.length > 0) return exact;
-  const matches = pattern === '' ? () => false : picomatch(pattern);
-  const found = allocations.filter(({ name, benchmark, cluster, source }) =>
-    [name, benchmark, `${cluster.name}/${name}`, source].some((known) => matches(known)),
-  );
-  if (found.length > 0) return found;
-  throw new Problem(
-    'no-such-allocation',
-    `No allocation matches "${pattern}". \`benchsmith list\` names them, and * matches any text.`,
-  );
-}
-
-export function choose(allocations: readonly Allocation[], patterns: readonly string[]): readonly Allocation[] {
-  return patterns.length === 0
-    ? allocations
-    : [...new Set(patterns.flatMap((pattern) => matching(allocations, pattern)))];
 }
