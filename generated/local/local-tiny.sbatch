@@ -3,6 +3,7 @@
 #SBATCH --job-name=local-tiny
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=1
+#SBATCH --exclusive
 #SBATCH --time=00:30:00
 #SBATCH --signal=B:USR1@30
 #SBATCH --no-requeue

@@ -12,7 +12,7 @@ import type { Job } from './job.js';
 import type { ExecOptions, Slurm } from './slurm.js';
 import { writeTinyModel } from './tiny-model.js';
 
-/** A folder with generated files, on a cluster that has what their profiles say. It is removed when the test ends. */
+/** A folder with generated files, on a cluster that has what their profiles say. */
 export class Project {
   constructor(
     private readonly slurm: Slurm,
@@ -44,19 +44,25 @@ async function furnished(slurm: Slurm, folder: string, allocations: readonly All
   return new Project(slurm, folder, allocations);
 }
 
-/** Generates benchmarks or allocations into a new project, beside any other files. */
-export function project(
+/** Generates benchmarks or allocations into a folder, beside any other files. */
+export function projectIn(
   slurm: Slurm,
+  folder: string,
   given: readonly (Benchmark | Allocation)[],
   files: Record<string, string> = {},
 ): Promise<Project> {
   const allocations = given.flatMap((each) => ('stages' in each ? each : resolve(each)));
-  const folder = sandbox(files);
+  writeFiles(folder, files);
   writeFiles(
     folder,
     Object.fromEntries(render(allocations).files.map(({ path, text }) => [`generated/${path}`, text])),
   );
   return furnished(slurm, folder, allocations);
+}
+
+/** Like `projectIn`, in a folder that is removed when the test ends. */
+export function project(slurm: Slurm, given: readonly (Benchmark | Allocation)[], files?: Record<string, string>) {
+  return projectIn(slurm, sandbox(), given, files);
 }
 
 /** A copy of the committed generated/ folder, with the allocations of one recipe file. */

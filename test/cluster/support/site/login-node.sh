@@ -27,6 +27,7 @@ enter_root() {
   for gpu in {1..8}; do ln -s /dev/null "${root}/slurm/gpu${gpu}"; done
   bind "${root}/slurm/sys-class" "${root}/sys/class"
   bind "${root}/slurm/hosts" "${root}/etc/hosts"
+  [[ ! -e "${root}/etc/resolv.conf" ]] || bind /dev/null "${root}/etc/resolv.conf"
   cd "${root}"
   pivot_root . host
   umount --lazy /host
@@ -40,8 +41,9 @@ link set lo up
 link add eth0 type bridge
 address add 10.77.0.254/24 dev eth0
 link set eth0 up
-route add default dev eth0
 END
+  # There is no way out, and as a router this host says so at once.
+  echo 1 >/proc/sys/net/ipv4/ip_forward
 }
 
 # Usage: await WHAT COMMAND...
