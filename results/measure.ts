@@ -77,10 +77,12 @@ async function measurePoint(
   }
 
   const { requests, metrics } = reading;
-  const failure = reading.failure ?? recordedFailure(run, step, conc);
+  const recorded = recordedFailure(run, step, conc);
+  // A point that the job failed only for its power still has a sound throughput.
+  const failure = reading.failure ?? (recorded?.startsWith('Power is required') ? undefined : recorded);
   if (failure) return { ...asked, file, requests, status: 'failed', cause: failure };
   const energy = telemetry && energyOf(telemetry, reading.work, step.labels);
-  const cause = run.power?.required && energy ? powerFailure(energy) : undefined;
+  const cause = (run.power?.required && energy && powerFailure(energy)) || recorded;
   const fields = { ...reading.fields, ...powerFields(energy) };
   return { ...asked, file, requests, metrics, energy, aggregate: fields, status: cause ? 'failed' : 'passed', cause };
 }

@@ -17,8 +17,9 @@ const summarySchema = z.object({
 /** Why the replay fails, or undefined. */
 export function replayFailure({ requests, records }: Replay): string | undefined {
   const { duration, outputTokens } = replayWork(records);
-  if (outputTokens === 0 || !(duration > 0)) return requestFailure(requests, 10) ?? 'No output tokens were counted.';
-  return requestFailure(requests, 10);
+  return (
+    requestFailure(requests, 10) ?? (outputTokens > 0 && duration > 0 ? undefined : 'No output tokens were counted.')
+  );
 }
 
 /** InferenceX's agentic result, less its power fields. `artifacts` is AIPerf's output folder. */
@@ -45,6 +46,6 @@ export function agenticResult(replay: Replay, artifacts: string, labels: Labels,
       ...requestMetrics(replay.records, gpus),
       cache: { theoretical_cache_hit_rate: hits ? hits.avg / (hits.unit === '%' ? 100 : 1) : null },
     },
-    ...serverFields(join(artifacts, 'server_metrics_export.json')),
+    ...serverFields(join(artifacts, 'server_metrics_export.json'), replayWork(replay.records)),
   };
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { sum } from '../../dsl/data.js';
 import type { Fields } from '../label-fields.js';
+import type { Work } from '../power/energy.js';
 import { readJson } from '../read.js';
 
 const statistic = z.number().optional().catch(undefined);
@@ -86,8 +87,17 @@ function scrapeOf({ metrics }: z.infer<typeof exportSchema>, engine: string): Sc
   };
 }
 
+function offloadFields({ total }: Scrape, direction: string): Fields {
+  const [bytes, seconds] = [total(`kv_offload_bytes_${direction}`), total(`kv_offload_time_${direction}`)];
+  return {
+    [`bytes_${direction}`]: bytes,
+    [`time_${direction}`]: seconds,
+    [`bandwidth_${direction}_bytes_per_second`]: share(bytes, seconds),
+  };
+}
+
 /** InferenceX's `server_metrics`, `kv_cache_pool_tokens` and `warnings`, from AIPerf's `server_metrics_export.json`. */
-export function serverFields(file: string): Fields {
+export function serverFields(file: string, work: Required<Work>): Fields {
   const scraped = existsSync(file) ? readJson(file, exportSchema, "AIPerf's server metrics") : { metrics: {} };
   const names = Object.keys(scraped.metrics);
   const adapter = Object.keys(engines).find((engine) => names.some((name) => name.split(/[:_]/)[0] === engine));
@@ -109,7 +119,12 @@ export function serverFields(file: string): Fields {
         gpu_total_tokens: use?.gpuTokens ?? null,
         cpu_usage_pct: use?.hostUsage ?? null,
       },
-      tokens: { prompt_total: scrape.total('prompt_tokens'), generation_total: scrape.total('generation_tokens') },
+      kv_offload: { ...offloadFields(scrape, 'gpu_to_cpu'), ...offloadFields(scrape, 'cpu_to_gpu') },
+      tokens: {
+        prompt_total: scrape.total('prompt_tokens') ?? work.inputTokens,
+        generation_total: scrape.total('generation_tokens') ?? work.outputTokens,
+        requests_completed: work.requests,
+      },
     },
     kv_cache_pool_tokens: use?.gpuTokens ?? null,
     warnings: use ? undefined : ['AIPerf scraped no metrics of SGLang, vLLM or ATOM from the server.'],

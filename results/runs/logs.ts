@@ -1,6 +1,7 @@
 /** Where the clients leave their results under a run's `logs/`. It is the same under sbatch and srtctl. */
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { type PointStatus, runStatusSchema } from '../../dsl/schema/run-status.js';
 import type { Labels } from '../labels.js';
 
 export const logsOf = (runFolder: string): string => join(runFolder, 'logs');
@@ -29,3 +30,17 @@ export function evalFolder(runFolder: string, suite: string, evalsInJob: number)
 }
 
 export const powerFolder = (runFolder: string): string => join(logsOf(runFolder), 'power');
+
+export const linesOf = (file: string): string[] => (existsSync(file) ? readFileSync(file, 'utf8').split(/\r?\n/) : []);
+
+/** The points that have finished, as the client scripts list them. A job under srtctl keeps no other record. */
+export function readOutcomes(runFolder: string): PointStatus[] {
+  return linesOf(join(logsOf(runFolder), 'outcomes.jsonl')).flatMap((line) => {
+    try {
+      return runStatusSchema.shape.points.element.parse(JSON.parse(line));
+    } catch {
+      // The last line is empty, or cut short if the job was killed.
+      return [];
+    }
+  });
+}

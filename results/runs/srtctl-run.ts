@@ -1,14 +1,13 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { flatten } from '../../dsl/diff/settings.js';
-import { type PointStatus, runStatusSchema } from '../../dsl/schema/run-status.js';
 import type { Env, Json } from '../../dsl/schema/values.js';
 import { isOn, parseLabels } from '../labels.js';
 import { readJson } from '../read.js';
 import { builtInThresholds } from '../scores/thresholds.js';
 import { type ClientCall, clientCalls } from './client-calls.js';
-import { logsOf } from './logs.js';
+import { linesOf, logsOf, readOutcomes } from './logs.js';
 import { engineOf, inferLabels, readRecipe, type Recipe } from './recipe.js';
 import { describeAgentic, describeFixedSeq, type Run, type Settings, settingsFrom, type Step } from './run.js';
 
@@ -43,19 +42,6 @@ function stepOf(recipe: Recipe, call: ClientCall, inferred: Env): Step {
   }
   const workload = describeFixedSeq(env.ISL, env.OSL, env.RANDOM_RANGE_RATIO, env.REQUEST_RATE);
   return { ...common, kind, workload, method: [client, env.CLIENT_BACKEND ?? 'openai', env.USE_CHAT_TEMPLATE].join() };
-}
-
-const linesOf = (file: string): string[] => (existsSync(file) ? readFileSync(file, 'utf8').split(/\r?\n/) : []);
-
-function outcomesIn(logs: string): PointStatus[] {
-  return linesOf(join(logs, 'outcomes.jsonl')).flatMap((line) => {
-    try {
-      return runStatusSchema.shape.points.element.parse(JSON.parse(line));
-    } catch {
-      // The last line is empty, or cut short if the job was killed.
-      return [];
-    }
-  });
 }
 
 /** srtctl keeps no status file. Its log ends with a verdict, and the first error in it is the likeliest cause. */
@@ -96,7 +82,7 @@ export function readSrtctlRun(folder: string): Run {
     startedAt: submittedAt(folder, submissionFile),
     steps: calls.map((call) => stepOf(recipe, call, inferred)),
     power: recipe.telemetry?.enabled ? { required: recipe.telemetry.required ?? false } : undefined,
-    outcomes: outcomesIn(logs),
+    outcomes: readOutcomes(folder),
     failure: failureIn(join(logs, `sweep_${jobId}.log`)),
   };
 }

@@ -51,7 +51,7 @@ test("gives InferenceX's fields, from the measured requests that succeeded", asy
       },
       throughput: { duration_seconds: 11, per_gpu: { total_tput_tps: 1000 / 16 } },
     },
-    server_metrics: { present: false },
+    server_metrics: { present: false, tokens: { prompt_total: 10_000, requests_completed: 10 } },
   });
 });
 
@@ -89,6 +89,26 @@ test.each([
       adapter,
       cache: { gpu_cache_hit_rate: 0.5, cpu_cache_hit_rate: 0.25, overall_cache_hit_rate: 0.75 },
       kv_cache: { gpu_usage_pct: 0.9, cpu_usage_pct: null },
+    },
+  });
+});
+
+test("reads ATOM's metrics under a router's spelling, and the traffic of KV offload", async () => {
+  const totals = {
+    prefix_cache_cached_tokens: 3,
+    prefix_cache_full_tokens: 4,
+    kv_offload_bytes_gpu_to_cpu: 90,
+    kv_offload_time_gpu_to_cpu: 2,
+  };
+  const metrics = Object.fromEntries(
+    Object.entries(totals).map(([name, total]) => [`atom_${name}_total`, series([{ total }])]),
+  );
+  const { fields } = await resultOf({ [replayFile(4, 'server_metrics_export.json')]: { metrics } });
+  expect(fields).toMatchObject({
+    server_metrics: {
+      adapter: 'atom',
+      cache: { overall_cache_hit_rate: 0.75 },
+      kv_offload: { bandwidth_gpu_to_cpu_bytes_per_second: 45, bytes_cpu_to_gpu: null },
     },
   });
 });
