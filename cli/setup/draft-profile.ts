@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { ClusterOptions } from '../../dsl/builder/profile.js';
 import { Problem } from '../../dsl/problem.js';
 import { architectureOf, clusterName, hasRuntime, type Partition, partitions } from './site-survey.js';
@@ -48,7 +49,7 @@ export function draftProfile(project: string, wanted?: string): ClusterOptions {
       directives: { 'cpus-per-task': String(cpus), mem: '0' },
     },
     containers: (['pyxis', 'apptainer'] as const).find((runtime) => hasRuntime[runtime]()) ?? 'none',
-    paths: { project },
+    paths: { project, hubCache: join(project, '.cache/huggingface') },
     unsourced: [...(gpu && !gpu.type ? ['gpu.type', 'gpu.vendor'] : []), ...(arch ? [] : ['arch'])],
   };
 }

@@ -83,6 +83,7 @@ export async function init(folder: string, { fromSlurm, partition }: InitOptions
     }
     console.error(`${keep ? 'kept   ' : existed ? 'updated' : 'created'} ${displayPath(target)}`);
   }
+  if (profile.paths?.hubCache) mkdirSync(profile.paths.hubCache, { recursive: true });
   const enter = project === resolve('.') ? '' : `cd ${quote(folder)} && `;
   console.error(`\nCheck the profile in recipes/_site.ts, then: ${enter}npm install && npm run generate`);
 }

@@ -68,12 +68,36 @@ export function dwdp(gpus: number): Layout {
   return new Layout({ ...oneGpu, dwdp: gpus, workers: 1 });
 }
 
-/** Tensor parallelism over 1, 2, 4, 8 or 16 GPUs. */
-export const [tp1, tp2, tp4, tp8, tp16] = [tp(1), tp(2), tp(4), tp(8), tp(16)];
-/** Tensor and expert parallelism over 2, 4, 8 or 16 GPUs. */
-export const [tep2, tep4, tep8, tep16] = [tep(2), tep(4), tep(8), tep(16)];
-/** DP attention and expert parallelism over 2, 4, 8, 16 or 32 GPUs. */
-export const [dep2, dep4, dep8, dep16, dep32] = [dep(2), dep(4), dep(8), dep(16), dep(32)];
+/** One GPU. */
+export const tp1: Layout = tp(1);
+/** Tensor parallelism over 2 GPUs. */
+export const tp2: Layout = tp(2);
+/** Tensor parallelism over 4 GPUs. */
+export const tp4: Layout = tp(4);
+/** Tensor parallelism over 8 GPUs. */
+export const tp8: Layout = tp(8);
+/** Tensor parallelism over 16 GPUs. */
+export const tp16: Layout = tp(16);
+
+/** Tensor and expert parallelism over 2 GPUs. */
+export const tep2: Layout = tep(2);
+/** Tensor and expert parallelism over 4 GPUs. */
+export const tep4: Layout = tep(4);
+/** Tensor and expert parallelism over 8 GPUs. */
+export const tep8: Layout = tep(8);
+/** Tensor and expert parallelism over 16 GPUs. */
+export const tep16: Layout = tep(16);
+
+/** DP attention and expert parallelism over 2 GPUs. */
+export const dep2: Layout = dep(2);
+/** DP attention and expert parallelism over 4 GPUs. */
+export const dep4: Layout = dep(4);
+/** DP attention and expert parallelism over 8 GPUs. */
+export const dep8: Layout = dep(8);
+/** DP attention and expert parallelism over 16 GPUs. */
+export const dep16: Layout = dep(16);
+/** DP attention and expert parallelism over 32 GPUs. */
+export const dep32: Layout = dep(32);
 
 /** A layout as people say it: `tp8`, `dep16`, `tp16pp2`. */
 export function layoutName({ tp, ep, dp, ...rest }: Parallelism): string {

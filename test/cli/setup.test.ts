@@ -1,0 +1,66 @@
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { init } from '../../cli/setup/init.js';
+import { parsePartitions } from '../../cli/setup/site-survey.js';
+import { contentsOf, generateIn } from '../support/project.js';
+import { benchsmith, sandbox } from '../support/sandbox.js';
+
+function quietInit(folder: string) {
+  const print = vi.spyOn(console, 'error').mockImplementation(() => {});
+  onTestFinished(() => print.mockRestore());
+  return init(folder, {});
+}
+
+it('makes a project that generates with no warning, and never depends on a registry name', async () => {
+  const folder = sandbox();
+  await quietInit(folder);
+  expect((await generateIn(folder)).said).not.toMatch(/(error|warning) \[(?!no-shellcheck)/);
+  const files = contentsOf(folder);
+  expect(files['generated/manifest.json']).toContain('../.github/workflows/');
+  expect(JSON.parse(files['package.json']).devDependencies.benchsmith).toMatch(/^file:/);
+});
+
+it('keeps what a folder already has, and changes nothing the second time', async () => {
+  const own = { name: 'mine', scripts: { generate: 'make' }, dependencies: { benchsmith: 'file:b.tgz' } };
+  const before = {
+    'recipes/example.ts': 'mine',
+    'package.json': `\ufeff${JSON.stringify(own)}\r\n`,
+    '.gitignore': 'node_modules/\r\nsecret',
+  };
+  const folder = sandbox(before);
+  await quietInit(folder);
+  const after = contentsOf(folder);
+  expect(after).toMatchObject({
+    ...before,
+    '.gitignore': expect.stringMatching(/^node_modules\/\r\nsecret\n\/runs\//),
+  });
+  await quietInit(folder);
+  expect(contentsOf(folder)).toEqual(after);
+});
+
+it('writes nothing beside a broken package.json', async () => {
+  const folder = sandbox({ 'package.json': '{' });
+  await expect(quietInit(folder)).rejects.toThrow('Not valid JSON');
+  expect(Object.keys(contentsOf(folder))).toEqual(['package.json']);
+});
+
+it("reads each of Slurm's spellings of GPUs", () => {
+  const listing = [
+    'cpu*|c1|64|1000|(null)',
+    'a|g1|128|2000|gpu:8',
+    'a|g2|1|1|gpu:1',
+    'b|g3|96|3000|shard:16,gpu:nvidia_h100:4(S:0-1)',
+  ];
+  expect(parsePartitions(listing.join('\n')).map(({ name, isDefault, gpu }) => [name, isDefault, gpu])).toEqual([
+    ['cpu', true, undefined],
+    ['a', false, { perNode: 8 }],
+    ['b', false, { type: 'nvidia_h100', perNode: 4 }],
+  ]);
+});
+
+it('says what a bare machine lacks, and how to get it', async () => {
+  const { exitCode, stdout } = await benchsmith(sandbox(), ['doctor'], { PATH: '' });
+  expect([exitCode, stdout]).toEqual([
+    1,
+    expect.stringMatching(/MISSING +ShellCheck +Install it with.*absent +Slurm/s),
+  ]);
+});
