@@ -1,0 +1,49 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, it } from 'vitest';
+import { apiFile } from '../cli/generate/api-file.js';
+import { loadPlan } from '../cli/generate/load-plan.js';
+import { recipeProject } from '../cli/generate/recipe-project.js';
+import { formatDiagnostic, isError } from '../dsl/diagnostic.js';
+import { repository } from './support/requirements.js';
+import { sandbox } from './support/sandbox.js';
+
+const pages = ['README.md', ...readdirSync(join(repository, 'docs')).map((name) => `docs/${name}`)]
+  .filter((page) => page.endsWith('.md'))
+  .map((page) => ({ page, text: readFileSync(join(repository, page), 'utf8') }));
+
+it('has examples that compile, and benchmarks in them that pass the checks', async () => {
+  const examples = pages.flatMap(({ page, text }) =>
+    [...text.matchAll(/^```ts\n(.*?)^```/gms)].map(([, code], index) => [`${page}-${index}.ts`, code]),
+  );
+  expect(examples.length).toBeGreaterThan(10);
+  const { diagnostics } = await loadPlan({ recipes: sandbox(Object.fromEntries(examples)) });
+  // Examples are separate projects, and some are only a base for others.
+  const expected = /^(duplicate-(name|workflows)|cluster-conflict|missing-step)$/;
+  expect(diagnostics.filter((found) => isError(found) && !expected.test(found.code)).map(formatDiagnostic)).toEqual([]);
+});
+
+it('links only to files that exist', () => {
+  const links = pages.flatMap(({ page, text }) =>
+    [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, link]) => join(dirname(page), link)),
+  );
+  expect(links.filter((link) => !existsSync(join(repository, link)))).toEqual([]);
+});
+
+it('documents every public call', () => {
+  const api = recipeProject([apiFile]).getSourceFileOrThrow(apiFile);
+  const checker = api.getProject().getTypeChecker().compilerObject;
+  const exported = api.getExportSymbols().map((symbol) => symbol.getAliasedSymbol() ?? symbol);
+  const methods = exported
+    .flatMap((symbol) => symbol.getMembers())
+    .filter((member) => member.getValueDeclaration()?.getKindName() === 'MethodDeclaration');
+  const calls = [...exported, ...methods].filter(
+    (symbol) => symbol.getValueDeclaration() && !symbol.getName().startsWith('#'),
+  );
+  expect(calls.length).toBeGreaterThan(60);
+  expect(
+    calls
+      .filter((symbol) => symbol.compilerSymbol.getDocumentationComment(checker).length === 0)
+      .map((symbol) => symbol.getName()),
+  ).toEqual([]);
+});
