@@ -1,4 +1,6 @@
 import { canonicalJson } from '../../dsl/data.js';
+import { engines } from '../../dsl/engines/index.js';
+import { markEvals } from '../../dsl/inferencex/eval-marks.js';
 import { rowFingerprint } from '../../dsl/inferencex/fingerprint.js';
 import { type Row, seqLenName } from '../../dsl/inferencex/row.js';
 import { rowsOf, type SourcedRow } from '../../dsl/inferencex/rows.js';
@@ -38,10 +40,24 @@ function fragmentAt(allocation: Allocation, row: Row): Fragment {
   return { path: `${root}/${dir}/${reference}`, reference, recipe: fragmentOf(allocation, row) };
 }
 
-/** Only multi-node entries may name one. On a single node, InferenceX's launcher widens the context itself. */
+/** Whether InferenceX's own selection may evaluate the row, whatever the benchmark asks for. */
+export function isEligible(row: Row): boolean {
+  return markEvals([row], 'highest', true).size > 0;
+}
+
+function evalServers({ name, deployment }: Allocation, row: Row): Pick<Allocation, 'name' | 'deployment'> {
+  const { forEval } = engines[deployment.engine];
+  const roles = deployment.roles.map((role) => ({ ...role, ...forEval(role, row['max-model-len'] ?? 0) }));
+  return { name: `${name}-eval`, deployment: { ...deployment, roles } };
+}
+
+/**
+ * InferenceX evaluates each multi-node recipe, so one without an eval of its own needs sound servers for that too. On
+ * a single node, its launcher widens the context itself.
+ */
 function twinOf({ row, allocation, evals: [first] }: SourcedRow, fragment: Fragment): Fragment | undefined {
-  if (!first || !allocation.labels.multinode) return undefined;
-  const { name, deployment } = first.allocation;
+  if (!row.prefill || !(first || isEligible(row))) return undefined;
+  const { name, deployment } = first?.allocation ?? evalServers(allocation, row);
   const twin = fragmentAt({ ...allocation, name, deployment }, row);
   const unnamed = ({ recipe }: Fragment): string => canonicalJson({ ...recipe, name: undefined });
   return unnamed(twin) === unnamed(fragment) ? undefined : twin;

@@ -2,6 +2,7 @@ import { isObject, merge } from '../../dsl/data.js';
 import type { Row } from '../../dsl/inferencex/row.js';
 import { containerPaths } from '../../dsl/launch/paths.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import type { Stage } from '../../dsl/schema/stage.js';
 import type { Json, JsonObject } from '../../dsl/schema/values.js';
 import { recipeOf } from '../recipe/recipe.js';
 import { boundVariables } from './bind.js';
@@ -11,6 +12,8 @@ const carried = /^(AIPERF_HTTP_|AIPERF_USE_DYNAMO_|AIPERF_EXTRA_INPUTS$|WEKA_LOA
 const acceptance =
   /^(SGLANG_SIMULATE_ACC_|TLLM_SPEC_DECODE_FORCE_NUM_ACC|spec-decode-acceptance-|synthetic_acceptance)/;
 const ownMounts = [containerPaths.runtime, containerPaths.inferencex, containerPaths.inputs];
+
+const noClient: Stage = { kind: 'custom', type: 'custom', conc: [], fields: {} };
 
 const block = (value: Json | undefined): JsonObject => (isObject(value) ? (value as JsonObject) : {});
 
@@ -53,7 +56,8 @@ export function fragmentOf(allocation: Allocation, row: Row): JsonObject {
   const recipe = recipeOf({
     ...allocation,
     deployment: { ...deployment, roles, env: withoutAcceptance(deployment.env) },
-    stages: stages.slice(0, 1),
+    // Only a trace replay has client settings to carry over.
+    stages: [stages.find(({ kind }) => kind === 'agentic') ?? noClient],
   });
   const { placement, container_image, colocate_with_frontend, env } = block(recipe.benchmark);
   const identity = block(recipe.identity);

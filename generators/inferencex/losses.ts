@@ -5,7 +5,7 @@ import { concOf } from '../../dsl/inferencex/rows.js';
 import { localWeights } from '../../dsl/launch/paths.js';
 import type { Stage } from '../../dsl/schema/stage.js';
 import { boundVariables } from './bind.js';
-import type { ExportedRow } from './exported-rows.js';
+import { type ExportedRow, isEligible } from './exported-rows.js';
 import { ownClientEnv } from './fragment.js';
 
 /** What InferenceX's client always does. */
@@ -70,9 +70,7 @@ function* servingLosses({ allocation, row }: ExportedRow): Iterable<string> {
 function* evalLosses({ row, evals, allocation }: ExportedRow): Iterable<string> {
   for (const { stage, conc } of evals) {
     const name = `eval.${stage.suite}`;
-    const isChosen =
-      row['scenario-type'] !== undefined || (row.isl === 8192 && row.osl === 1024 && Math.max(...conc) >= 16);
-    if (!isChosen) yield `${name} will not run: InferenceX evaluates only 8192/1024, from concurrency 16.`;
+    if (!isEligible(row)) yield `${name} will not run: InferenceX evaluates only 8192/1024, from concurrency 16.`;
     if (!['gsm8k', 'kimi_tool_call_schema_full', 'minimax_m3_full'].includes(stage.suite)) {
       yield `${name} is not one that InferenceX chooses. Use \`benchsmith matrix --evals-only\` to run it there.`;
     }

@@ -1,0 +1,25 @@
+import { describe, expect, it } from 'vitest';
+import { matrix } from '../../../cli/review/matrix.js';
+import { hasTool } from '../../support/requirements.js';
+import { repositoryWith, twoKeys } from './repository.js';
+
+describe.runIf(hasTool('git'))('matrix', () => {
+  it('chooses by pattern, label, eval and change', async () => {
+    const { folders, write } = await repositoryWith(twoKeys('', '.fixedSeq(1024, 1024)'));
+    write(twoKeys(".eval('gsm8k', { limit: 5 })", ".fixedSeq(1024, 1024).labels({ runner: 'other' })"));
+    const names = async (patterns: string[], options = {}) =>
+      (await matrix(patterns, { ...folders, format: 'jobs', ...options })).map(({ name }) => name).join(' ');
+    expect(await names([])).toBe('a a-gsm8k b b-gsm8k');
+    expect(await names(['a', 'b*'])).toBe('a b b-gsm8k');
+    expect(await names([], { evalsOnly: true, scenario: ['8k1k'] })).toBe('a-gsm8k');
+    expect(await names([], { runner: ['other'], modelPrefix: ['dsr1', 'dsv4'] })).toBe('b b-gsm8k');
+    expect(await names([], { precision: ['fp8'] })).toBe('');
+    expect(await names([], { changedSince: 'HEAD' })).toBe('a-gsm8k b b-gsm8k');
+    await expect(names(['c'])).rejects.toMatchObject({ code: 'no-such-allocation' });
+
+    expect(await matrix(['a'], { ...folders, format: 'rows' })).toMatchObject([{ 'run-eval': true, 'eval-conc': 64 }]);
+    const inputs = await matrix([], { ...folders, format: 'inputs', changedSince: 'HEAD' });
+    expect(inputs.map((each) => each['eval-only'])).toEqual([false, true, true]);
+    expect(new Set(inputs.map((each) => each['queue-token'])).size).toBe(3);
+  });
+});
