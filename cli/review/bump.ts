@@ -11,6 +11,7 @@ import type { Allocation } from '../../dsl/schema/allocation.js';
 import { imageCalls, tracerEdits } from '../../importer/edit/image-calls.js';
 import { replaceLiterals, sitesIn } from '../../importer/edit/image-sites.js';
 import { applyEdits, keepFormatted, type SourceEdit } from '../../importer/edit/source-edit.js';
+import { printDiagnostics } from '../diagnostics.js';
 import { generate } from '../generate/generate.js';
 import { loadPlan } from '../generate/load-plan.js';
 import { recipeFiles } from '../generate/recipe-files.js';
@@ -102,6 +103,13 @@ export async function bump(old: string, next: string, options: BumpOptions): Pro
     console.error(`Edited ${displayPath(file)}.`);
   }
   const generated = await generate(options);
-  console.log(diffFormats.text(diffPlans(before, await currentPlan(recipes))));
+  const { allocations, diagnostics } = await loadPlan({ recipes, types: false });
+  const diff = diffPlans(before, allocations);
+  // Generation is silent about these, and here silence would read as "the new version has every flag".
+  const unsaid = diagnostics.filter(
+    ({ code, waived }) => code === 'unchecked-flags' || (code === 'unknown-flag' && waived),
+  );
+  printDiagnostics(unsaid.filter((each) => each.allocations.some((name) => diff.changed.includes(name))));
+  console.log(diffFormats.text(diff));
   return generated;
 }

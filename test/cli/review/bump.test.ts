@@ -69,6 +69,7 @@ it("moves the flagship's MTP jobs alone, regenerates, and names a flag that the 
   const next = 'lmsysorg/sglang-rocm:v0.5.8-rocm700-mi35x';
   const { stdout, stderr, exitCode } = await benchsmith(folder, ['bump', mtp, next]);
   expect(exitCode, stderr).toBe(0);
+  expect(stderr).toMatch(/\[unknown-flag\].*enable-dp-lm-head/);
   expect(stdout).toContain('0 added, 0 removed, 5 changed');
   expect(stdout).toContain(`{prefill,decode}.image: ${mtp} -> ${next}`);
   expect(readFileSync(join(folder, 'recipes/r.ts'), 'utf8').replace(`\n    .image('${next}')`, '')).toBe(flagship);
