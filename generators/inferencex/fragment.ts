@@ -1,9 +1,10 @@
 import { isObject, merge } from '../../dsl/data.js';
+import { engines } from '../../dsl/engines/index.js';
 import type { Row } from '../../dsl/inferencex/row.js';
 import { containerPaths } from '../../dsl/launch/paths.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { Stage } from '../../dsl/schema/stage.js';
-import type { Json, JsonObject } from '../../dsl/schema/values.js';
+import type { Flags, Json, JsonObject } from '../../dsl/schema/values.js';
 import { recipeOf } from '../recipe/recipe.js';
 import { boundVariables } from './bind.js';
 
@@ -23,6 +24,14 @@ function withoutAcceptance<T extends JsonObject>(settings: T): T {
     .filter(([name, value]) => !acceptance.test(name) && !(name === 'rejection_sample_method' && value === 'synthetic'))
     .map(([name, value]) => [name, isObject(value) ? withoutAcceptance(value as JsonObject) : value]);
   return Object.fromEntries(kept) as T;
+}
+
+/** InferenceX's single-node launcher checks SGLang's layout against the row, and knows no alias of these two flags. */
+function inLongSpellings(flags: Flags): Flags {
+  const { canonicalFlag } = engines.sglang;
+  const long = new Map(['tensor-parallel-size', 'data-parallel-size'].map((name) => [canonicalFlag(name), name]));
+  const respelt = Object.entries(flags).map(([name, value]) => [long.get(canonicalFlag(name)) ?? name, value]);
+  return { 'tensor-parallel-size': 1, ...(Object.fromEntries(respelt) as Flags) };
 }
 
 /** The variables that the benchmark itself gives its client. */
@@ -50,7 +59,7 @@ export function fragmentOf(allocation: Allocation, row: Row): JsonObject {
   const { deployment, stages } = allocation;
   const roles = deployment.roles.map((role) => ({
     ...role,
-    flags: withoutAcceptance(role.flags),
+    flags: withoutAcceptance(deployment.engine === 'sglang' && !row.prefill ? inLongSpellings(role.flags) : role.flags),
     env: withoutAcceptance(role.env),
   }));
   const recipe = recipeOf({

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { type Benchmark, cluster, tp, tp8 } from 'benchsmith';
+import { type Benchmark, cluster, dep8, tp, tp8 } from 'benchsmith';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { boundRecipe } from '../../../generators/inferencex/bind.js';
@@ -120,6 +120,12 @@ describe('a fragment', () => {
     });
     expect(text).not.toMatch(/RESULT_DIR|CONC|PREFILL_TP|SIMULATE_ACC|\/benchsmith|infmax/);
     expect(submit(agentic.engine('vllm').offload(null)).keys[0].fragments[0].text).not.toContain('synthetic');
+  });
+
+  it("spells SGLang's layout as the single-node launcher reads it", () => {
+    const { args } = parse(submit(single.engine('sglang').agg(dep8)).keys[0].fragments[0].text).roles.agg;
+    expect(args).toMatchObject({ 'tensor-parallel-size': 8, 'data-parallel-size': 8, 'ep-size': 8 });
+    expect(args).not.toHaveProperty('tp-size');
   });
 
   const schema = referenceData('srt-slurm/recipe.schema.json');
