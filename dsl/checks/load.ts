@@ -101,7 +101,7 @@ export function* graphSizes(allocation: Allocation): Iterable<Finding> {
   const remedy = "That can exhaust memory after the weights load. Size it from one rank's share of the concurrency.";
   if (size > 0 && size < load) {
     yield warning('small-graphs', at, facts, `Full steps then run without a graph. Raise it to ${load}.`);
-  } else if (isOversized(size, load)) {
+  } else if (layout.dp > 1 && isOversized(size, load)) {
     yield warning('oversized-graphs', at, facts, remedy);
   } else if (engine !== 'sglang' && layout.dp > 1 && cap < Infinity && isOversized(cap, requests)) {
     // SGLang alone divides its cap among the ranks.

@@ -29,14 +29,13 @@ function serverOf({ deployment }: Allocation, role: Role): Server {
   const engine = engines[deployment.engine];
   const flags = engine.name === 'vllm' ? withDottedKeysFolded(role.flags) : role.flags;
   const env = { ...role.env, ...deployment.env };
-  const written = Object.keys(role.flags);
+  const written = new Map(Object.keys(role.flags).map((flag) => [engine.canonicalFlag(flag), flag]));
   return {
     ...engine.read({ flags, env, gpus: role.gpus, options: deployment.engineOptions }),
     role,
     flags: new FlagSet(flags, engine.canonicalFlag),
     env,
-    spelling: (...names) =>
-      names.flatMap((name) => written.filter((flag) => engine.canonicalFlag(flag) === engine.canonicalFlag(name)))[0],
+    spelling: (...names) => names.map((name) => written.get(engine.canonicalFlag(name))).find(Boolean),
   };
 }
 

@@ -4,10 +4,10 @@ import { historyOf, overallTable, releaseTable } from './history.js';
 import { memoize } from './memoize.js';
 
 /** A flag as it reaches the command line, and the `.key` path into its JSON value that vLLM allows after it. */
-export function splitFlag(flag: string): [spelling: string, path: string] {
+export const splitFlag = memoize((flag: string): readonly [spelling: string, path: string] => {
   const [head = ''] = flag.split('.');
   return [head.replaceAll('_', '-'), flag.slice(head.length)];
-}
+});
 
 function definitionOf(engine: CataloguedEngine, spelling: string): Flag | undefined {
   const table = overallTable(engine);
