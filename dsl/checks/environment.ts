@@ -4,7 +4,7 @@ import { type Finding, warning } from './check.js';
 export function* unexpandedVariable({ deployment, client }: Allocation): Iterable<Finding> {
   for (const { env } of [deployment, ...deployment.roles, deployment.frontend, client]) {
     for (const [name, value] of Object.entries(env)) {
-      const [reference] = /\$\{?[A-Z_]{2,}\w*\}?|\{job_id\}/.exec(value) ?? [];
+      const [reference] = /\$\{?[A-Z_]{2,}\w*\}?|\{(job_id|node|node_id)\}/.exec(value) ?? [];
       if (!reference) continue;
       yield warning(
         'unexpanded-variable',
