@@ -113,7 +113,7 @@ def wait_for(label: str, attempt: Callable[[], None], deadline: float) -> None:
             if time.monotonic() >= deadline:
                 sys.exit(f"Timed out waiting for {label}: {last}")
         # Quick at first, then gentle on a server that logs every request.
-        time.sleep(min(0.05 + (time.monotonic() - started) / 50, 0.5))
+        time.sleep(min(0.05 + (time.monotonic() - started) / 50, 0.25))
 
 
 def main() -> None:

@@ -64,6 +64,8 @@ import_once() {
   take_lock "$2.lock" "${private}"
   if ! has_image "$2"; then
     say "Importing $1"
+    # Left by imports that were killed outright.
+    find "${images}" -maxdepth 1 -name "${2##*/}.*.part" -mtime +0 -delete || true
     import_image "$1" "${private}"
     if ((EXIT_CODE != 0)) || ! has_image "${private}"; then
       fail_with_log import "Could not import the image $1 for ${IMAGE_ARCH}." --node="${NODE_NAME[0]}"

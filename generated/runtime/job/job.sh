@@ -36,7 +36,11 @@ begin_job() {
   cp "$0" "files/${name}.sbatch"
   for file in "${inputs[@]}"; do [[ ! -f "${file}" ]] || cp "${file}" files/; done
   list_nodes
-  record begin "${name}" "${GENERATED}/plan.json" "${NODE_NAME[@]}"
+  record begin "${name}" "${GENERATED}/plan.json" "${NODE_NAME[@]}" || {
+    # With no plan there is nothing to record, and the cause is in Slurm's output file.
+    rm -r "${RUN_DIR}"
+    exit 1
+  }
   exec 3>&1 >>job.log 2>&1
   catch_every_ending
   say "Job ${SLURM_JOB_ID} on ${NODE_NAME[*]} writes to ${RUN_DIR}"
@@ -71,7 +75,7 @@ refuse_changed_inputs() {
     -type f -newermt "@$((BASH_REMATCH[1] + 2))" -print -quit) || fail "Cannot read $*. Check the path."
   cmp -s "$0" "${script}" || changed=${script}
   [[ -z "${changed}" ]] ||
-    fail "${changed} changed while the job was queued. Submit it again, or use \`benchsmith submit\`, which takes a snapshot."
+    fail "${changed} changed while the job was queued. Submit the job again."
 }
 
 # Prints to Slurm's output file and to job.log.

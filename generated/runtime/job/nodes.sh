@@ -26,7 +26,8 @@ list_nodes() {
 # node INDEX [--runs GROUP,...] [--ports PORT,...] [--worker]
 node() {
   local index=$1
-  [[ -n "${NODE_NAME[index]}" ]] || fail "The job has ${#NODE_NAME[@]} nodes and needs more. Leave --nodes as generated."
+  [[ -n "${NODE_NAME[index]}" ]] ||
+    fail "The job has ${#NODE_NAME[@]} nodes and needs more. Leave --nodes as generated."
   while shift && (($#)); do
     case $1 in
       --runs) need_for_containers "${index}" "$2" && shift ;;

@@ -7,7 +7,7 @@ import json
 import sys
 import time
 
-from job.outcomes import LOGS, Point, describe, match
+from job.outcomes import LOGS, OUTCOMES, Point, reported
 from job.power_gate import problem_with, sample_times
 
 FOLDER = LOGS / "power"
@@ -49,23 +49,25 @@ def window_of(point: Point) -> tuple[float, float] | None:
         return None
 
 
-def end() -> None:
-    # The last window is bracketed only by a sample that comes after it.
-    await_samples(5)
+def judge() -> None:
+    """Where power is required, a point without it has failed, and a resumed job runs it again."""
     if not json.loads(MANIFEST.read_bytes())["required"]:
         return
-    times = sample_times(FOLDER)
-    for point in match("missing")[0]:
-        if point["stage"] == "eval":
+    times, outcomes = sample_times(FOLDER), reported()
+    for outcome in outcomes:
+        if outcome.get("stage") == "eval" or outcome.get("status") != "passed":
             continue
-        window = window_of(point)
-        if problem := problem_with(times, *window) if window else "its result has no measured window":
-            sys.exit(f"Power is required, and is not valid for {describe(point)}: {problem}.")
+        window = window_of(outcome)
+        if problem := problem_with(times, *window) if window else "the result has no measured window":
+            outcome.update(status="failed", cause=f"Power is required, but {problem}.")
+    private = OUTCOMES.with_suffix(".part")
+    private.write_text("".join(f"{json.dumps(outcome)}\n" for outcome in outcomes))
+    private.replace(OUTCOMES)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("event", choices=["begin", "await", "end"])
+    parser.add_argument("event", choices=["begin", "await", "end", "judge"])
     parser.add_argument("interval_ms", type=int, nargs="?")
     parser.add_argument("--required", action="store_true")
     parser.add_argument("--gpus", nargs=3, action="append", default=[], metavar=("HOST", "ROLE", "INDICES"))
@@ -73,7 +75,11 @@ def main() -> None:
     if args.event == "begin":
         begin(args.interval_ms, args.required, args.gpus)
     elif args.event == "end":
-        end()
+        # The last window is bracketed only by a sample that comes after it.
+        await_samples(5)
+        judge()
+    elif args.event == "judge":
+        judge()
     elif silent := await_samples(30):
         sys.exit(f"Power is required, and {', '.join(silent)} gave none. See logs/power_*.out.")
 

@@ -31,5 +31,12 @@ sample_power() {
 }
 
 end_power() {
-  ((${#power_tools[@]} == 0)) || check job.power end
+  ((${#power_tools[@]})) || return 0
+  check job.power end
+  check job.verdict
+}
+
+# For the points that finished before a job failed.
+judge_power() {
+  ((${#power_tools[@]} == 0)) || "${HOST_PYTHON[@]}" job.power judge
 }

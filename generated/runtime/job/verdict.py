@@ -17,8 +17,9 @@ def main() -> None:
     while any(point["status"] == "missing" for point in points) and time.monotonic() < deadline:
         time.sleep(0.25)
         points, spare = match("missing")
-    problems = [f"{describe(point)} is missing" for point in points if point["status"] == "missing"]
-    problems += [f"{describe(point)} failed" for point in points if point["status"] == "failed"]
+    problems = [
+        f"{describe(point)}: {point.get('cause', point['status'])}" for point in points if point["status"] != "passed"
+    ]
     problems += [f"{describe(outcome)} was reported but not requested" for outcome in spare]
     if problems:
         sys.exit("; ".join(problems))

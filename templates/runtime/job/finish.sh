@@ -46,6 +46,7 @@ finish() {
   record phase teardown "${failure[@]}"
   stop_everything
   release_lock
+  [[ "${PASSED}" == true ]] || judge_power
   timeout 5 rm -rf "${RUN_SCRATCH}"
   ((${#SECRET_NAMES[@]} == 0)) || "${HOST_PYTHON[@]}" job.redact
   show_logs
@@ -108,7 +109,7 @@ show_logs() {
   [[ -n "${failure_log}" ]] || return
   say "The end of ${failure_log}:"$'\n'"$(log_tail "${failure_log}")"
   # A process that was killed says nothing itself. Not every site has accounting.
-  local steps
-  steps=$(timeout 3 sacct --jobs="${SLURM_JOB_ID}" --format=JobID%-16,JobName%-24,State%-14,ExitCode,NodeList 2>/dev/null) &&
+  local steps columns=JobID%-16,JobName%-24,State%-14,ExitCode,NodeList
+  steps=$(timeout 3 sacct --jobs="${SLURM_JOB_ID}" --format="${columns}" 2>/dev/null) &&
     say "Slurm's accounting:"$'\n'"${steps}"
 }

@@ -8,6 +8,7 @@ from typing import Any
 
 Point = dict[str, Any]
 LOGS = Path("logs")
+OUTCOMES = LOGS / "outcomes.jsonl"
 
 
 def identity(point: Point) -> Point:
@@ -27,7 +28,7 @@ def requested() -> list[Point]:
 
 def reported() -> list[Point]:
     outcomes = []
-    for line in (LOGS / "outcomes.jsonl").read_bytes().splitlines():
+    for line in OUTCOMES.read_bytes().splitlines():
         try:
             outcomes.append(dict(json.loads(line)))
         except (ValueError, TypeError):

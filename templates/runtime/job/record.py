@@ -57,7 +57,7 @@ def add_failure(status: Status, args: argparse.Namespace) -> None:
     failure = {key: getattr(args, key) for key in ("cause", "fault", "process", "role", "node", "exitCode", "log")}
     failure["phase"] = status["phases"][-1]["name"]
     # A client's exit code says less than what it reported of the point.
-    if args.role == "client" or failure["phase"] == "verdict":
+    if args.role == "client":
         causes = [f"{describe(point)}: {point['cause']}" for point in status["points"] if "cause" in point]
         failure["cause"] += f" ({causes[0]})" if causes else ""
     status["failure"] = {key: value for key, value in failure.items() if value not in (None, "")}

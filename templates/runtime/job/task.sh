@@ -28,7 +28,8 @@ raise_open_files() {
   ((SLURM_LOCALID == 0)) || return 0
   echo "benchsmith: on ${SLURMD_NODENAME}, with a limit of $(ulimit -Sn) open files"
   (($(ulimit -Sn) >= task_files)) ||
-    echo "benchsmith: Warning: ${SLURMD_NODENAME} allows $(ulimit -Sn) open files, and the top concurrency may need ${task_files}."
+    echo "benchsmith: Warning: ${SLURMD_NODENAME} allows $(ulimit -Sn) open files," \
+      "and the top concurrency may need ${task_files}."
 }
 
 # Of the tasks that share a file system, the first runs the setup. If it fails, the job's teardown ends the others.

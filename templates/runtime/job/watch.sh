@@ -25,7 +25,8 @@ supervise() {
     fail_step "${name}" "exited with code ${status}" --exit-code="${status}"
   done
   for name in "${!LOG_WATCHER[@]}"; do
-    is_running "${LOG_WATCHER[${name}]}" || fail_step "${name}" "logged a fatal error: $(<"${RUN_SCRATCH}/${name}.fatal")"
+    is_running "${LOG_WATCHER[${name}]}" ||
+      fail_step "${name}" "logged a fatal error: $(<"${RUN_SCRATCH}/${name}.fatal")"
   done
   ((SECONDS < next_chores)) || do_chores
 }
@@ -54,7 +55,7 @@ await() {
   local pid=$!
   while is_running "${pid}"; do
     supervise
-    nap 0.05
+    nap 0.02
   done
   EXIT_CODE=0
   wait "${pid}" || EXIT_CODE=$?

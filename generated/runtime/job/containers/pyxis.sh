@@ -35,7 +35,8 @@ import_image() {
 # container_for IMAGE [root]: sets CONTAINER_WORDS to what goes between srun's own options and the command.
 container_for() {
   local IFS=,
-  CONTAINER_WORDS=(--container-image="$1" --container-mounts="${CONTAINER_MOUNTS[*]}" --no-container-entrypoint --no-container-mount-home)
+  CONTAINER_WORDS=(--container-image="$1" --container-mounts="${CONTAINER_MOUNTS[*]}")
+  CONTAINER_WORDS+=(--no-container-entrypoint --no-container-mount-home)
   # Root inside is the user outside, so nothing that it writes is owned by root.
   [[ -z "$2" ]] || CONTAINER_WORDS+=(--container-remap-root --container-writable)
   # A variable that the image sets would otherwise beat the submitter's.

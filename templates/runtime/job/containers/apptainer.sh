@@ -21,11 +21,13 @@ import_image() {
 
 # container_for IMAGE [root]: sets CONTAINER_WORDS to what goes between srun's own options and the command.
 container_for() {
-  local IFS=,
+  local IFS=, name
+  # A variable that the image sets would otherwise beat the submitter's.
+  for name in "${SECRET_NAMES[@]}"; do [[ -z "${!name}" ]] || export "APPTAINERENV_${name}=${!name}"; done
   # The user's real home would bring its own Python packages, and engines need one that can hold their caches.
   mkdir -p "${RUN_SCRATCH}/home"
-  CONTAINER_WORDS=(apptainer exec --writable-tmpfs --no-eval --home "${RUN_SCRATCH}/home:/benchsmith-home" --no-mount cwd)
-  CONTAINER_WORDS+=(--pwd "${JOB_LOGS}" --bind "${CONTAINER_MOUNTS[*]}")
+  CONTAINER_WORDS=(apptainer exec --writable-tmpfs --no-eval --home "${RUN_SCRATCH}/home:/benchsmith-home")
+  CONTAINER_WORDS+=(--no-mount cwd --pwd "${JOB_LOGS}" --bind "${CONTAINER_MOUNTS[*]}")
   case ${GPU_VENDOR} in
     nvidia) CONTAINER_WORDS+=(--nv) ;;
     amd) CONTAINER_WORDS+=(--rocm) ;;
