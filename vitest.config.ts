@@ -2,7 +2,12 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import { pathWithTools } from './test/cluster/support/tools.js';
 
-const slowSuites = ['cluster', 'corpus', 'install'];
+const slowSuites = {
+  cluster: {},
+  // Its files share one import of the corpus.
+  corpus: { isolate: false, fileParallelism: false },
+  install: {},
+};
 
 export default defineConfig({
   resolve: { alias: { benchsmith: fileURLToPath(new URL('dsl/index.ts', import.meta.url)) } },
@@ -10,6 +15,7 @@ export default defineConfig({
     // Timeouts only stop a hang. Speed is measured by `npm run bench`.
     testTimeout: 300_000,
     hookTimeout: 300_000,
+    globalSetup: 'test/support/build.ts',
     env: { PATH: pathWithTools },
     projects: [
       {
@@ -17,11 +23,14 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: slowSuites.map((suite) => `test/${suite}/**`),
+          exclude: Object.keys(slowSuites).map((suite) => `test/${suite}/**`),
           isolate: false,
         },
       },
-      ...slowSuites.map((name) => ({ extends: true, test: { name, include: [`test/${name}/**/*.test.ts`] } })),
+      ...Object.entries(slowSuites).map(([name, options]) => ({
+        extends: true,
+        test: { name, include: [`test/${name}/**/*.test.ts`], ...options },
+      })),
     ],
   },
 });

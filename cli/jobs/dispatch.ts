@@ -1,5 +1,4 @@
 /** Submits snapshots, within a limit on jobs in flight, and follows them. */
-import { join } from 'node:path';
 import { plural } from '../table.js';
 import { type Job, submittedJob } from './job.js';
 import { launchers } from './launchers.js';
@@ -22,9 +21,8 @@ async function launch(
   snapshot: Snapshot,
   { via, overrides, jobName = snapshot.allocation.name }: DispatchOptions,
 ): Promise<Job> {
-  const { name, cluster } = snapshot.allocation;
-  const file = join(snapshot.folder, cluster.name, `${name}.${launchers[via].extension}`);
-  const launched = await launchers[via].launch(file, jobName, snapshot);
+  const { name } = snapshot.allocation;
+  const launched = await launchers[via](snapshot, jobName);
   return submittedJob(snapshot.folder, { ...launched, name, jobName, via, submittedAt: Date.now() / 1000, overrides });
 }
 

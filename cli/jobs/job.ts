@@ -2,13 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import {
-  parseRunStatus,
-  type PointStatus,
-  type RunStatus,
-  runStatusSchema,
-  statusFile,
-} from '../../dsl/schema/run-status.js';
+import { parseRunStatus, type RunStatus, statusFile } from '../../dsl/schema/run-status.js';
 import { parsePlan, planFile } from '../../dsl/stored-plan.js';
 import type { SlurmJob } from './slurm.js';
 import { type Submission, writeSubmission } from './submission.js';
@@ -75,16 +69,4 @@ export function runStatusOf({ folder }: Pick<Job, 'folder'>): RunStatus | undefi
 /** The allocation as it was run, overrides included. */
 export function allocationOf({ submitted, folder }: Job): Allocation | undefined {
   return readIfSound(join(submitted?.snapshot ?? folder, planFile), parsePlan)?.[0];
-}
-
-/** The points that have finished, as the client scripts list them. A job under srtctl keeps no other record. */
-export function outcomesOf({ folder }: Job): PointStatus[] {
-  const lines = readIfSound(join(folder, 'logs/outcomes.jsonl'), (text) => text.split('\n')) ?? [];
-  return lines.flatMap((line) => {
-    try {
-      return runStatusSchema.shape.points.element.parse(JSON.parse(line));
-    } catch {
-      return []; // The last line may be half written.
-    }
-  });
 }

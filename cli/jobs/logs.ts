@@ -1,6 +1,5 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { globSync } from 'tinyglobby';
 import { Problem } from '../../dsl/problem.js';
 import { findJobs } from './find-jobs.js';
@@ -33,7 +32,7 @@ function missingLog(job: Job, part: string | undefined, live: boolean): Problem 
 /** Opens the file anew each time, which is what makes a network file system show new bytes. Returns the new offset. */
 async function printFrom(file: string, start: number): Promise<number> {
   const bytes = createReadStream(file, { start });
-  await pipeline(bytes, process.stdout, { end: false });
+  for await (const chunk of bytes) process.stdout.write(chunk as Buffer);
   return start + bytes.bytesRead;
 }
 
@@ -52,7 +51,7 @@ export async function showLogs(
   for (;;) {
     file ??= logFile(job, part);
     if (file) offset = await printFrom(file, offset);
-    if (watch.live.length === 0) break;
+    if (watch.live.length === 0 || process.stdout.errored) break;
     await watch.next();
   }
   if (!file) throw missingLog(job, part, !follow && isLive(latest));

@@ -1,6 +1,7 @@
 import { Problem } from '../../dsl/problem.js';
 import type { PointStatus, RunStatus } from '../../dsl/schema/run-status.js';
-import { isSameJob, type Job, outcomesOf, rememberEnd, runStatusOf } from './job.js';
+import { readOutcomes } from '../../results/runs/logs.js';
+import { isSameJob, type Job, rememberEnd, runStatusOf } from './job.js';
 import { hasEnded, history, queue, type SlurmJob } from './slurm.js';
 import { type Evidence, type Verdict, verdictOf } from './state.js';
 
@@ -92,6 +93,13 @@ export class Observer {
     if (slurm && hasEnded(slurm.state)) rememberEnd(job, slurm.state);
     const verdict = verdictOf({ slurm, status, viaSrtctl: job.submitted?.record.via === 'srtctl' });
     const unheard = verdict.state === 'unknown' && !slurm && this.#trouble && { detail: 'Slurm did not answer.' };
-    return { job, ...verdict, ...unheard, slurmState: slurm?.state, status, points: status?.points ?? outcomesOf(job) };
+    return {
+      job,
+      ...verdict,
+      ...unheard,
+      slurmState: slurm?.state,
+      status,
+      points: status?.points ?? readOutcomes(job.folder),
+    };
   }
 }

@@ -29,8 +29,9 @@ function settingsOf(allocation: Allocation, stage: Stage): string {
 /** A stage with no concurrencies counts as one point. */
 const pointsOf = (stage: Stage): readonly number[] => (stage.conc.length > 0 ? stage.conc : [0]);
 
-function hasPassed({ job, state, points }: Sighting, stage: Stage, conc: number): boolean {
-  if (stage.kind === 'custom') return state === 'passed';
+function hasPassed({ job, state, points }: Sighting, { power }: Allocation, stage: Stage, conc: number): boolean {
+  // Required power is judged only at a job's end, and a custom stage has no points of its own.
+  if (stage.kind === 'custom' || (power?.required && stage.kind !== 'eval')) return state === 'passed';
   const suite = stage.kind === 'eval' ? stage.suite : undefined;
   const isKept = ({ file }: PointStatus): boolean => !file || existsSync(join(job.folder, 'logs', file));
   return points.some(
@@ -48,9 +49,10 @@ export function remaining(allocations: readonly Allocation[], earlier: readonly 
   const covered = new Map<string, Set<number>>();
   for (const sighting of earlier) {
     const ran = allocationOf(sighting.job);
-    for (const stage of ran?.stages ?? []) {
-      const settings = settingsOf(ran!, stage);
-      const done = pointsOf(stage).filter((conc) => isLive(sighting) || hasPassed(sighting, stage, conc));
+    if (!ran) continue;
+    for (const stage of ran.stages) {
+      const settings = settingsOf(ran, stage);
+      const done = pointsOf(stage).filter((conc) => isLive(sighting) || hasPassed(sighting, ran, stage, conc));
       covered.set(settings, new Set([...(covered.get(settings) ?? []), ...done]));
     }
   }

@@ -2,16 +2,19 @@
 import { randomUUID } from 'node:crypto';
 import { copyFileSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import type { Stage } from '../../dsl/schema/stage.js';
 import { formatPlan, planFile } from '../../dsl/stored-plan.js';
+import type { GeneratedFile } from '../../generators/file.js';
 import { render } from '../../generators/index.js';
 import { projectOf, runsOf } from './find-jobs.js';
-import { snapshotsFolder } from './submission.js';
+import { snapshotsFolder, type Via } from './submission.js';
 
 export interface Snapshot {
   readonly allocation: Allocation;
   readonly folder: string;
+  /** The script or recipe to submit. */
+  readonly file: string;
   readonly project: string;
   readonly runs: string;
 }
@@ -30,35 +33,42 @@ function relocated({ allocation, folder, project }: Snapshot): Allocation {
     ...allocation,
     cluster: { ...cluster, paths: { ...cluster.paths, project } },
     deployment: { ...deployment, setupScript: deployment.setupScript && copyOf(deployment.setupScript) },
-    stages: stages.map((stage): Stage => {
-      const hasFile = stage.kind === 'agentic' && 'file' in stage.traces;
-      return hasFile ? { ...stage, traces: { file: copyOf((stage.traces as { file: string }).file) } } : stage;
-    }),
+    stages: stages.map((stage) =>
+      stage.kind === 'agentic' && 'file' in stage.traces
+        ? { ...stage, traces: { file: copyOf(stage.traces.file) } }
+        : stage,
+    ),
   };
 }
 
-function fill(snapshot: Snapshot): void {
+function fill(snapshot: Snapshot, via: Via): void {
   const { allocation, folder, project } = snapshot;
-  const { files } = render([relocated(snapshot)], relative(project, folder));
+  const { files, findings } = render([relocated(snapshot)], relative(project, folder));
+  if (!files.some(({ path }) => join(folder, path) === snapshot.file)) {
+    const reasons = findings.map(({ message }) => message).join(' ');
+    const remedy = `Use --via ${via === 'sbatch' ? 'srtctl' : 'sbatch'}, or leave it out.`;
+    throw new Problem('unsupported', `${allocation.name} cannot go through ${via}. ${reasons} ${remedy}`);
+  }
   // The plan keeps the recipe's own paths, so that equal settings compare equal between jobs.
-  const own = [
+  const own: GeneratedFile[] = [
     { path: planFile, text: formatPlan([allocation]) },
     { path: 'project-root', text: `${project}\n` },
   ];
-  for (const { path, text, executable } of [...files, ...(own as typeof files)]) {
+  for (const { path, text, executable } of [...files, ...own]) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text, { mode: executable ? 0o777 : 0o666 });
   }
 }
 
 /** Generates the allocation afresh under its runs folder, which the compute nodes share. */
-export function takeSnapshot(allocation: Allocation, out: string): Snapshot {
+export function takeSnapshot(allocation: Allocation, out: string, via: Via): Snapshot {
   mkdirSync(join(runsOf(out, allocation), snapshotsFolder), { recursive: true });
   const runs = realpathSync(runsOf(out, allocation));
   const folder = join(runs, snapshotsFolder, `${allocation.name}.${randomUUID().slice(0, 8)}`);
-  const snapshot = { allocation, folder, project: realpathSync(projectOf(out)), runs };
+  const file = join(folder, allocation.cluster.name, `${allocation.name}.${via === 'sbatch' ? 'sbatch' : 'yaml'}`);
+  const snapshot = { allocation, folder, file, project: realpathSync(projectOf(out)), runs };
   try {
-    fill(snapshot);
+    fill(snapshot, via);
   } catch (error) {
     discard(snapshot);
     throw error;

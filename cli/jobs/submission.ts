@@ -29,6 +29,7 @@ const submissionSchema = z.object({
 });
 
 export type Submission = Omit<z.infer<typeof submissionSchema>, 'version'>;
+export type Via = Submission['via'];
 
 export function readSubmission(snapshot: string): Submission {
   const file = join(snapshot, submissionFile);

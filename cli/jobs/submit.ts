@@ -3,7 +3,6 @@ import { sum } from '../../dsl/data.js';
 import { place } from '../../dsl/placement/place.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import { renderAllocation } from '../../generators/index.js';
 import { quote } from '../../generators/quote.js';
 import type { GenerateOptions } from '../generate/generate.js';
 import { describeStage } from '../inspect/summary.js';
@@ -12,7 +11,6 @@ import { plural, textTable } from '../table.js';
 import { currentAllocations } from './current.js';
 import { dispatch, type DispatchOptions } from './dispatch.js';
 import { findJobs } from './find-jobs.js';
-import { launchers } from './launchers.js';
 import { overridden, type Overrides } from './overrides.js';
 import { remaining } from './resume.js';
 import { discard, type Snapshot, takeSnapshot } from './snapshot.js';
@@ -42,14 +40,6 @@ function costOf(allocations: readonly Allocation[]): string {
   return `${table}\n${plural(allocations.length, 'job')} on ${nodes} in all: at most ${hours}.`;
 }
 
-function requireTarget(allocation: Allocation, via: SubmitOptions['via']): void {
-  const { files, findings } = renderAllocation(allocation);
-  if (files.some(({ path }) => path.endsWith(`.${launchers[via].extension}`))) return;
-  const remedy = files.length > 0 ? ` Use --via ${via === 'sbatch' ? 'srtctl' : 'sbatch'}, or leave it out.` : '';
-  const reasons = findings.map(({ message }) => message).join(' ');
-  throw new Problem('unsupported', `${allocation.name} cannot go through ${via}. ${reasons}${remedy}`);
-}
-
 /** Slurm would take another cluster's jobs as readily as its own. */
 function requireOneCluster(allocations: readonly Allocation[]): void {
   const names = [...new Set(allocations.map(({ cluster }) => cluster.name))];
@@ -71,7 +61,9 @@ async function unfinished(allocations: readonly Allocation[], out: string, dryRu
 /** Returns whether every job was submitted and, with `wait`, passed. */
 export async function submit(patterns: readonly string[], options: SubmitOptions): Promise<boolean> {
   const { out, dryRun, resume, evalOnly, evalLimit, agentxFast, requirePower } = options;
-  const chosen = selectAllocations(await currentAllocations(options), patterns).flatMap((each) => overridden(each, options) ?? []);
+  const chosen = selectAllocations(await currentAllocations(options), patterns).flatMap(
+    (each) => overridden(each, options) ?? [],
+  );
   if (chosen.length === 0) {
     throw new Problem(
       'no-such-allocation',
@@ -88,7 +80,6 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
     return true;
   }
   requireOneCluster(allocations);
-  for (const allocation of allocations) requireTarget(allocation, options.via);
   console.error(costOf(allocations));
 
   const given = Object.entries({ resume, evalOnly, evalLimit, agentxFast, requirePower });
@@ -96,7 +87,7 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
   const waiting: Snapshot[] = [];
   try {
     // All are taken first, so that a job held back by the limit still runs what was checked.
-    for (const allocation of allocations) waiting.push(takeSnapshot(allocation, out));
+    for (const allocation of allocations) waiting.push(takeSnapshot(allocation, out, options.via));
     return await dispatch(waiting, {
       ...options,
       overrides,

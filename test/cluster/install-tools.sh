@@ -8,6 +8,7 @@ tools="${BENCHSMITH_TOOLS:-${XDG_CACHE_HOME:-${HOME}/.cache}/benchsmith/tools}"
 debian=(iproute2 munge procps python3-venv shellcheck slurm-client slurmctld slurmd)
 conda=('llama.cpp=9222=cpu*')
 programs=(llama-server)
+nodes=()
 python=(aiperf==0.13.0 gguf==0.19.0 'lm-eval[api]==0.4.13' transformers==5.24.1)
 
 case "${1:-all}" in
@@ -17,6 +18,7 @@ case "${1:-all}" in
     debian+=(mariadb-server-core slurmdbd)
     conda+=(actionlint=1.7.12 apptainer=1.4.5)
     programs+=(actionlint apptainer)
+    nodes+=(22.22.3 24.16.0)
     python+=(ai-dynamo==1.6.1 mypy==2.5.0 pyyaml==6.0.5 ruff==0.17.8 sglang-router==0.3.2 vllm-router==0.1.17)
     ;;
   *)
@@ -37,16 +39,32 @@ install_debian() {
   "${as_root[@]}" apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
-install_conda() {
-  local program action=create
+# Usage: conda_environment NAME PACKAGE...
+conda_environment() {
+  local prefix="${tools}/$1" action=create
+  shift
   if ! command -v micromamba >/dev/null; then
-    echo "micromamba is needed for llama.cpp. It is one file: see 'Micromamba Installation' in the Mamba manual." >&2
+    echo "Put micromamba on the PATH first. It is one file: see 'Micromamba Installation' in the Mamba manual." >&2
     return 1
   fi
-  [[ ! -d "${tools}/conda/conda-meta" ]] || action=install
-  micromamba "${action}" --yes --quiet --prefix "${tools}/conda" --override-channels --channel conda-forge "$@"
-  # The environment's own bin/ would hide Debian's programs, so only these reach the PATH.
+  [[ ! -d "${prefix}/conda-meta" ]] || action=install
+  micromamba "${action}" --yes --quiet --prefix "${prefix}" --override-channels --channel conda-forge "$@"
+}
+
+# An environment's own bin/ would hide Debian's programs, so only chosen ones reach the PATH.
+install_conda() {
+  local program
+  conda_environment conda "$@"
   for program in "${programs[@]}"; do ln -sf "../conda/bin/${program}" "${tools}/bin/"; done
+}
+
+# The install test runs the package on these as node22 and node24.
+install_nodes() {
+  local version
+  for version in "$@"; do
+    conda_environment "node${version%%.*}" "nodejs=${version}"
+    ln -sf "../node${version%%.*}/bin/node" "${tools}/bin/node${version%%.*}"
+  done
 }
 
 install_python() {
@@ -71,7 +89,10 @@ main() {
   mkdir -p "${tools}/bin"
   exec 9>"${tools}/lock"
   flock 9
-  once install_conda "${conda[@]}" &
+  {
+    once install_conda "${conda[@]}"
+    ((${#nodes[@]} == 0)) || once install_nodes "${nodes[@]}"
+  } &
   jobs+=("$!")
   install_debian python3-venv
   [[ -x "${tools}/bin/pip" ]] || /usr/bin/python3 -m venv "${tools}"

@@ -11,7 +11,13 @@ import { sandbox } from '../../support/sandbox.js';
 const base = cluster('mi355x').disagg({ prefill: tp8, decode: tp8 }).context(9472).fixedSeq(8192, 1024).conc([1, 2, 4]);
 const withEval = base.power().eval('gsm8k', { afterThroughput: true });
 const one = (benchmark: Benchmark) => resolve(benchmark)[0]!;
-const point = (conc: number, status = 'passed', more = {}) => ({ stage: 'fixedSeq', conc, status, file: 'kept.json', ...more });
+const point = (conc: number, status = 'passed', more = {}) => ({
+  stage: 'fixedSeq',
+  conc,
+  status,
+  file: 'kept.json',
+  ...more,
+});
 
 function ran(allocation: Allocation, points: object[], state = 'failed') {
   const folder = sandbox({ 'plan.json': formatPlan([allocation]), 'logs/kept.json': '{}' });
@@ -29,13 +35,23 @@ test('points passed in any earlier job are left out, unless their result is gone
 
 test.each<[string, Benchmark, string]>([
   ['name', base.name('other'), 'fixedSeq 2 4'],
-  ['time limit and excluded nodes', base.slurm({ timeLimit: '20:00:00', directives: { exclude: 'n1' } }), 'fixedSeq 2 4'],
+  [
+    'time limit and excluded nodes',
+    base.slurm({ timeLimit: '20:00:00', directives: { exclude: 'n1' } }),
+    'fixedSeq 2 4',
+  ],
   ['image', base.image('other:1'), 'fixedSeq 1 2 4'],
   ['flag', base.flags('decode', { 'page-size': 1 }), 'fixedSeq 1 2 4'],
   ['range ratio', base.fixedSeq(8192, 1024, { rangeRatio: 0.9 }), 'fixedSeq 1 2 4'],
   ['partition', base.slurm({ partition: 'other' }), 'fixedSeq 1 2 4'],
 ])('after a change of %s', (_, changed, expected) => {
   expect(left(one(changed), ran(one(base), [point(1)]))).toEqual([expected]);
+});
+
+test('where power is required, points count only if their job passed', () => {
+  const powered = one(base.conc(1).power({ required: true }));
+  expect(left(powered, ran(powered, [point(1)]))).toEqual(['fixedSeq 1']);
+  expect(left(powered, ran(powered, [point(1)], 'passed'))).toEqual([]);
 });
 
 test('a job that has not ended is not submitted twice', () => {
@@ -55,6 +71,9 @@ test('each override changes only what it applies to', () => {
   expect(overridden(vendor!, all)).toEqual(vendor);
   expect(overridden(throughput!, all)).toEqual({ ...throughput, power: { intervalMs: 1000, required: true } });
   expect(overridden(throughput!, { evalOnly: true })).toBeUndefined();
-  expect(overridden(one(withEval), { ...all, evalOnly: true })).toMatchObject({ power: undefined, stages: [{ limit: 5 }] });
+  expect(overridden(one(withEval), { ...all, evalOnly: true })).toMatchObject({
+    power: undefined,
+    stages: [{ limit: 5 }],
+  });
   expect(overridden(one(base.agentic()), { agentxFast: true })).toEqual(one(base.agentic({ fast: true })));
 });

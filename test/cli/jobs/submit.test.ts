@@ -47,9 +47,15 @@ test.each([
 });
 
 test('a choice that cannot be submitted is refused with its remedy, leaving no snapshot', async () => {
-  const { folder, options } = await labProject(`on().name('a').conc(1), on({ name: 'other' }).name('b').setupScript('./gone.sh').conc(1)`);
-  await expect(submit([], { ...options, via })).rejects.toThrow("for lab, other, but jobs go to the cluster that you are on");
-  await expect(submit(['a'], { ...options, via: 'srtctl' })).rejects.toThrow(/a cannot go through srtctl.*Use --via sbatch/);
+  const { folder, options } = await labProject(
+    `on().name('a').conc(1), on({ name: 'other' }).name('b').setupScript('./gone.sh').conc(1)`,
+  );
+  await expect(submit([], { ...options, via })).rejects.toThrow(
+    'for lab, other, but jobs go to the cluster that you are on',
+  );
+  await expect(submit(['a'], { ...options, via: 'srtctl' })).rejects.toThrow(
+    /a cannot go through srtctl.*Use --via sbatch/,
+  );
   await expect(submit(['a'], { ...options, via, evalOnly: true })).rejects.toThrow('no eval among');
   await expect(submit(['a'], { ...options, via })).rejects.toThrow('sbatch is not on the PATH');
   await expect(submit(['b'], { ...options, via })).rejects.toThrow('gone.sh');
@@ -57,7 +63,17 @@ test('a choice that cannot be submitted is refused with its remedy, leaving no s
 });
 
 test('with no Slurm, status shows what jobs wrote, and a damaged file hides no other job', async () => {
-  const status = { version: 1, jobId: '7', name: 'a', state: 'passed', startedAt: 0, endedAt: 3723, nodes: [], phases: [], files: {} };
+  const status = {
+    version: 1,
+    jobId: '7',
+    name: 'a',
+    state: 'passed',
+    startedAt: 0,
+    endedAt: 3723,
+    nodes: [],
+    phases: [],
+    files: {},
+  };
   const points = [{ stage: 'fixedSeq', conc: 1, status: 'passed' }];
   const folder = sandbox({
     'runs/7-a/status.json': `\uFEFF${JSON.stringify({ ...status, points }, null, 1).replaceAll('\n', '\r\n')}`,

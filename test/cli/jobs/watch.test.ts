@@ -45,7 +45,17 @@ test('an outage of the controller and a late status file are both waited out', a
 
   answer('COMPLETED');
   expect([await after(30), await after(30)]).toEqual(['running', 'running']);
-  const status = { version: 1, jobId: '7', name: 'a', state: 'passed', startedAt: 0, nodes: [], phases: [], points: [], files: {} };
+  const status = {
+    version: 1,
+    jobId: '7',
+    name: 'a',
+    state: 'passed',
+    startedAt: 0,
+    nodes: [],
+    phases: [],
+    points: [],
+    files: {},
+  };
   writeFiles(folder, { 'status.json': JSON.stringify(status) });
   expect(await after(1)).toBe('passed');
 });

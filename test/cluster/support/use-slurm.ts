@@ -2,10 +2,12 @@ import { beforeAll, beforeEach } from 'vitest';
 import { hasTool } from '../../support/requirements.js';
 import { Slurm, type SlurmOptions } from './slurm.js';
 
-/** A cluster for the tests of one file or `describe` block. Without the tools, they are skipped. */
+const probe = '((EUID == 0)) && command -v slurmctld && command -v vllm-router';
+
+/** A cluster for the tests of one file or `describe` block. Without root and the tools, they are skipped. */
 export function useSlurm(options?: SlurmOptions): Slurm {
   const slurm = new Slurm();
-  if (hasTool('Slurm and the rest of test/cluster/install-tools.sh', 'command -v slurmctld && command -v ruff')) {
+  if (hasTool('the test cluster (run test/cluster/install-tools.sh, and test as root)', probe)) {
     beforeAll(() => slurm.start(options).then(() => () => slurm.stop()));
   } else {
     beforeEach(({ skip }) => skip());
