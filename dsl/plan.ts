@@ -89,13 +89,18 @@ export function withFindings(plan: Plan, findings: readonly PlanFinding[]): Plan
   return { ...plan, diagnostics: [...plan.diagnostics, ...merged] };
 }
 
+export function findingsIn(allocation: Allocation, catalogues: readonly ImageCatalogue[]): PlanFinding[] {
+  const findings = checks.flatMap((check) => [...check(allocation, catalogues)]);
+  return findings.map((finding) => ({ ...finding, allocation: allocation.name }));
+}
+
+export function findingsAcross(allocations: readonly Allocation[]): PlanFinding[] {
+  return planChecks.flatMap((check) => [...check(allocations)]);
+}
+
 export function checkPlan(plan: Plan, catalogues: readonly ImageCatalogue[] = []): Plan {
-  const own = plan.allocations.flatMap((allocation) =>
-    checks
-      .flatMap((check) => [...check(allocation, catalogues)])
-      .map((found) => ({ ...found, allocation: allocation.name })),
-  );
-  return withFindings(plan, [...own, ...planChecks.flatMap((check) => [...check(plan.allocations)])]);
+  const own = plan.allocations.flatMap((allocation) => findingsIn(allocation, catalogues));
+  return withFindings(plan, [...own, ...findingsAcross(plan.allocations)]);
 }
 
 /** The allocations of the benchmarks that have no error anywhere. */

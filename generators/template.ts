@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import Handlebars from 'handlebars';
+import { createRequire } from 'node:module';
+import type Handlebars from 'handlebars';
 import { packagePath } from '../dsl/package-path.js';
 
 const compiled = new Map<string, Handlebars.TemplateDelegate>();
@@ -8,7 +9,9 @@ const compiled = new Map<string, Handlebars.TemplateDelegate>();
 export function renderTemplate(name: string, values: object): string {
   let template = compiled.get(name);
   if (!template) {
-    template = Handlebars.compile(readFileSync(packagePath('templates', name), 'utf8'), {
+    // Loaded late, since a run whose scripts are all cached never needs it.
+    const { compile } = createRequire(import.meta.url)('handlebars') as typeof Handlebars;
+    template = compile(readFileSync(packagePath('templates', name), 'utf8'), {
       strict: true,
       noEscape: true,
     });

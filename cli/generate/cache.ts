@@ -43,3 +43,13 @@ export const diskCache: Cache = {
     }
   },
 };
+
+/** The result of `work`, which must be JSON data and depend on nothing but the key. */
+export function remembered<T>(cache: Cache, key: readonly string[], work: () => T): T {
+  if (cache === noCache) return work();
+  const stored = cache.get(key);
+  if (stored !== undefined) return JSON.parse(stored) as T;
+  const result = work();
+  cache.set(key, JSON.stringify(result));
+  return result;
+}

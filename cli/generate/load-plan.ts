@@ -1,13 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { groupBy } from '../../dsl/data.js';
-import { checkPlan, type Plan, resolvePlan, withFindings } from '../../dsl/plan.js';
+import { resolvePlan } from '../../dsl/plan.js';
 import type { Cluster } from '../../dsl/schema/cluster.js';
 import type { Workflows } from '../../dsl/workflows.js';
-import type { GeneratedFile } from '../../generators/file.js';
-import { clusterConflicts, renderAllocation } from '../../generators/index.js';
 import { readImageCatalogues } from '../flags/store.js';
-import { diskCache, noCache } from './cache.js';
+import { type Cache, diskCache, noCache } from './cache.js';
+import { judge, type JudgedPlan } from './judge.js';
 import { loadRecipes, type Overlay, type Recipes } from './load-recipes.js';
 import { recipeFiles } from './recipe-files.js';
 import { typeCheck } from './type-check.js';
@@ -25,29 +24,20 @@ export interface LoadOptions {
   readonly checks?: boolean;
 }
 
-export interface LoadedPlan extends Plan {
-  /** Each allocation's script and recipe, by its name. */
-  readonly files: ReadonlyMap<string, readonly GeneratedFile[]>;
+export interface LoadedPlan extends JudgedPlan {
   readonly workflows?: Workflows;
 }
 
-function planOf(
-  entries: Recipes['entries'],
-  { recipes, out = 'generated', srtLayout, checks }: LoadOptions,
-): LoadedPlan {
+function planOf(entries: Recipes['entries'], options: LoadOptions, cache: Cache): JudgedPlan {
+  const { recipes, out = 'generated', srtLayout, checks } = options;
   const resolved = resolvePlan(entries);
   const allocations = resolved.allocations.map((each) =>
     srtLayout ? { ...each, cluster: { ...each.cluster, srtLayout } } : each,
   );
-  if (checks === false) return { ...resolved, allocations, files: new Map() };
-
-  const checked = checkPlan({ ...resolved, allocations }, readImageCatalogues(recipes));
-  const rendered = allocations.map((allocation) => ({
-    name: allocation.name,
-    ...renderAllocation(allocation, basename(resolve(out))),
-  }));
-  const findings = [...rendered.flatMap(({ findings }) => findings), ...clusterConflicts(allocations)];
-  return { ...withFindings(checked, findings), files: new Map(rendered.map(({ name, files }) => [name, files])) };
+  const plan = { ...resolved, allocations };
+  return checks === false
+    ? { ...plan, files: new Map() }
+    : judge(plan, readImageCatalogues(recipes), basename(resolve(out)), cache);
 }
 
 /** Type-checks, runs, resolves, checks and renders a folder of recipes. What is wrong in them comes back as diagnostics. */
@@ -61,17 +51,12 @@ export async function loadPlan(options: LoadOptions): Promise<LoadedPlan> {
     cache,
     options.overlay,
   );
-  const hopeful = planOf(entries, options);
+  const hopeful = planOf(entries, options, cache);
 
   // What a mistyped recipe does when it runs follows from its type errors, so only those are reported.
   const mistyped = await typeErrors;
-  const plan =
-    mistyped.size === 0
-      ? hopeful
-      : planOf(
-          entries.filter(({ file }) => !mistyped.has(file)),
-          options,
-        );
+  const wellTyped = entries.filter(({ file }) => !mistyped.has(file));
+  const plan = mistyped.size === 0 ? hopeful : planOf(wellTyped, options, cache);
   const thrown = new Map(diagnostics.map(({ file, diagnostic }) => [file, diagnostic]));
   const perFile = files.flatMap((file) => {
     const failure = thrown.get(file);

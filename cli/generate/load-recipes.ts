@@ -11,7 +11,7 @@ import * as benchsmith from '../../dsl/index.js';
 import type { Entry } from '../../dsl/plan.js';
 import { Problem } from '../../dsl/problem.js';
 import { Workflows } from '../../dsl/workflows.js';
-import type { Cache } from './cache.js';
+import { type Cache, remembered } from './cache.js';
 import { checkReadable } from './recipe-files.js';
 
 /** Source text to load in place of what is on disk, by real path. */
@@ -35,11 +35,9 @@ function createLoader(cache: Cache, overlay: Overlay): { jiti: Jiti; forget: () 
     virtualModules: { benchsmith },
     transform(given) {
       const options = { ...given, source: overlay.get(given.filename ?? '') ?? given.source };
-      const key = ['jiti', version, JSON.stringify(options)];
-      const cached = cache.get(key);
-      const code = cached ?? compiler.transform(options);
-      if (cached === undefined) cache.set(key, code);
-      return { code };
+      return {
+        code: remembered(cache, ['compiled', version, JSON.stringify(options)], () => compiler.transform(options)),
+      };
     },
   });
   const before = new Set(Object.keys(require.cache));

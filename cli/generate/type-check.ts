@@ -1,29 +1,18 @@
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Diagnostic } from '../../dsl/diagnostic.js';
 import { packagePath } from '../../dsl/package-path.js';
 import { apiFile } from './api-file.js';
 import { type Cache, sha256 } from './cache.js';
+import { stampOf } from './stamp.js';
 import type { FileVerdict } from './type-check-worker.js';
 
 const workerFile = packagePath('dist/cli/generate/type-check-worker.js');
 
 /** Changes whenever anything but the recipes could change a verdict. */
-function checkerStamp(): string {
-  const folder = dirname(apiFile);
-  const typings = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.ts'));
-  const { resolve } = createRequire(import.meta.url);
-  const files = [
-    ...typings.sort().map((file) => join(folder, file)),
-    workerFile,
-    join(workerFile, '../recipe-project.js'),
-    ...['ts-morph', 'zod'].map((name) => resolve(`${name}/package.json`)),
-  ];
-  return sha256(Buffer.concat(files.map((file) => readFileSync(file))));
-}
+const checkerStamp = stampOf([dirname(apiFile), dirname(workerFile)], ['ts-morph', 'zod', '@types/node']);
 
 function hashOf(file: string): string | undefined {
   // The compiler drops a byte-order mark.
@@ -54,8 +43,7 @@ export async function warmTypeCheck(file: string): Promise<void> {
 
 /** The errors in each file and what it imports. Files that passed before, with the same inputs, are not checked again. */
 export async function typeCheck(files: readonly string[], cache: Cache): Promise<Map<string, readonly Diagnostic[]>> {
-  const stamp = checkerStamp();
-  const keyOf = (file: string): string[] => ['types', stamp, file];
+  const keyOf = (file: string): string[] => ['types', checkerStamp(), file];
   const changed = files.filter((file) => {
     const inputs = JSON.parse(cache.get(keyOf(file)) ?? 'null') as [string, string][] | null;
     return !inputs?.every(([input, hash]) => hashOf(input) === hash);

@@ -11,11 +11,7 @@ export type FlagValue = string | number | boolean | null | undefined | readonly 
 export interface FlagObject {
   readonly [key: string]: FlagValue;
 }
-const flagValue: z.ZodType<FlagValue, FlagValue> = z.lazy(() =>
-  z.union([json.optional(), z.record(text, flagValue)], {
-    error: 'must be text, a finite number, a boolean or JSON data',
-  }),
-);
+const flagValue: z.ZodType<FlagValue, FlagValue> = json.optional();
 const flagChanges = z.record(flagName, flagValue);
 const objectChanges = z.record(text, flagValue);
 const word = z

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isObject } from '../data.js';
 
 export type Json = string | number | boolean | null | readonly Json[] | JsonObject;
 export interface JsonObject {
@@ -11,7 +12,8 @@ export type Env = Readonly<Record<string, string>>;
 export const count = z.int('must be a whole number above 0').positive('must be a whole number above 0');
 
 /** No process can be handed a NUL, and half a surrogate pair has no UTF-8 form. */
-export const text = z.string().regex(/^[^\0\p{Cs}]*$/u, 'must be valid text with no NUL character');
+const validText = /^[^\0\p{Cs}]*$/u;
+export const text = z.string().regex(validText, 'must be valid text with no NUL character');
 export const line = z.string().regex(/^[^\p{Cc}\p{Cs}\u2028\u2029]+$/u, 'must be one line of text, and not empty');
 
 /** Becomes a file name, a Slurm job name and part of a log path. */
@@ -20,11 +22,17 @@ export const name = z
   .max(200, 'must be at most 200 characters')
   .regex(/^[A-Za-z0-9][\w.+-]*$/, 'must start with a letter or digit, and hold only ASCII letters, digits and . _ + -');
 
-export const json: z.ZodType<Json, Json> = z.lazy(() =>
-  z.union([text, z.number(), z.boolean(), z.null(), z.array(json), z.record(text, json)], {
-    error: 'must be text, a finite number, a boolean, null, or a list or object of those',
-  }),
-);
+/** Whether a value is JSON data, but for object keys that hold `undefined`. A recursive schema is several times slower. */
+function isJson(value: unknown): boolean {
+  if (typeof value === 'string') return validText.test(value);
+  if (Array.isArray(value)) return value.every(isJson);
+  if (isObject(value))
+    return Object.entries(value).every(([key, item]) => isJson(key) && (item === undefined || isJson(item)));
+  return value === null || typeof value === 'boolean' || Number.isFinite(value);
+}
+const notJson = 'must be text, a finite number, a boolean, null, or a list or object of those';
+
+export const json: z.ZodType<Json, Json> = z.custom<Json>(isJson, notJson);
 export const jsonObject: z.ZodType<JsonObject, JsonObject> = z.record(text, json);
 
 export const flagName = z

@@ -1,11 +1,13 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
+import { globSync } from 'tinyglobby';
 import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { diskCache } from '../../cli/generate/cache.js';
 import { findShellCheck } from '../../cli/generate/shellcheck-binary.js';
 import { shellcheck } from '../../cli/generate/shellcheck.js';
 import { contentsOf, generateIn, recipe } from '../support/project.js';
-import { hasTool } from '../support/requirements.js';
+import { hasTool, repository } from '../support/requirements.js';
 import { sandbox, writeFiles } from '../support/sandbox.js';
 
 let cache: string;
@@ -28,6 +30,22 @@ it('sees an edit to a file that a recipe imports', async () => {
   expect(contentsOf(folder)['generated/h200/a.sbatch']).toContain('CONC_LIST=7');
   writeFiles(folder, { 'recipes/_levels.ts': 'export const levels: unknown[] = [7];' });
   expect((await generate(folder)).said).toContain('recipes/r.ts:4 error [type]');
+});
+
+it('sees an edited template', async () => {
+  const [copy, folder] = [sandbox(), sandbox(files)];
+  for (const part of ['package.json', 'dist', 'dsl', 'templates'])
+    cpSync(join(repository, part), join(copy, part), { recursive: true });
+  symlinkSync(join(repository, 'node_modules'), join(copy, 'node_modules'));
+  const run = () =>
+    execa(process.execPath, [join(copy, 'dist/cli/main.js'), 'generate'], {
+      cwd: folder,
+      env: { BENCHSMITH_SHELLCHECK: '/no/such' },
+    });
+  await run();
+  for (const layout of globSync('templates/*.hbs', { cwd: copy, absolute: true })) appendFileSync(layout, '# edited\n');
+  await run();
+  expect(contentsOf(folder)['generated/h200/a.sbatch']).toContain('# edited');
 });
 
 it('believes no damaged entry', async () => {

@@ -1,0 +1,46 @@
+/** Checks and renders allocations. Both depend on nothing but an allocation's data, so unchanged ones are remembered. */
+import type { ImageCatalogue } from '../../dsl/flags/catalogue.js';
+import { packagePath } from '../../dsl/package-path.js';
+import { findingsAcross, findingsIn, type Plan, withFindings } from '../../dsl/plan.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import type { GeneratedFile } from '../../generators/file.js';
+import { clusterConflicts, renderAllocation, type Rendering } from '../../generators/index.js';
+import { progress } from '../progress.js';
+import { type Cache, remembered, sha256 } from './cache.js';
+import { stampOf } from './stamp.js';
+
+export interface JudgedPlan extends Plan {
+  /** Each allocation's script and recipe, by its name. */
+  readonly files: ReadonlyMap<string, readonly GeneratedFile[]>;
+}
+
+const codeStamp = stampOf(
+  ['dist/dsl', 'dist/generators', 'templates'].map((folder) => packagePath(folder)),
+  ['handlebars', 'yaml', 'zod'],
+);
+
+/** `out` is the name of the generated folder. */
+export function judge(plan: Plan, catalogues: readonly ImageCatalogue[], out: string, cache: Cache): JudgedPlan {
+  const { allocations } = plan;
+  const context = ['allocation', codeStamp(), sha256(JSON.stringify(catalogues)), out];
+  const work = (allocation: Allocation): Rendering => {
+    const checked = findingsIn(allocation, catalogues);
+    const { files, findings } = renderAllocation(allocation, out);
+    return { files, findings: [...checked, ...findings] };
+  };
+  const meter = progress('Checking', allocations.length);
+  const results = allocations.map((allocation) => {
+    meter.advance(1);
+    return remembered(cache, [...context, JSON.stringify(allocation)], () => work(allocation));
+  });
+  meter.end();
+  const findings = [
+    ...results.flatMap((result) => result.findings),
+    ...findingsAcross(allocations),
+    ...clusterConflicts(allocations),
+  ];
+  return {
+    ...withFindings(plan, findings),
+    files: new Map(allocations.map(({ name }, index) => [name, results[index]!.files])),
+  };
+}
