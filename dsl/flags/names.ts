@@ -27,8 +27,3 @@ export const canonicalName = memoize((engine: EngineName, flag: string): string 
   const [spelling, path] = splitFlag(flag);
   return (definitionOf(engine, spelling)?.name ?? spelling) + path;
 });
-
-/** Whether the engine has a `no-` form of this flag. */
-export function hasNegation(engine: EngineName, flag: string): boolean {
-  return isCatalogued(engine) && overallTable(engine).exact(canonicalName(engine, flag))?.type === 'negatable';
-}

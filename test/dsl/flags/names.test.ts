@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { releasesOf } from '../../../dsl/flags/image-flags.js';
-import { canonicalName, hasNegation } from '../../../dsl/flags/names.js';
+import { canonicalName } from '../../../dsl/flags/names.js';
 
 test.each([
   ['sglang', 'tensor_parallel_size', 'tp-size'],
@@ -15,12 +15,6 @@ test.each([
   ['trtllm', 'max_seq_len', 'max_seq_len'],
 ])('%s knows %s as %s', (engine, flag, name) => {
   expect(canonicalName(engine, flag)).toBe(name);
-});
-
-test('knows which flags have a no- form', () => {
-  expect(hasNegation('vllm', 'enable_prefix_caching')).toBe(true);
-  expect(hasNegation('vllm', 'headless')).toBe(false);
-  expect(hasNegation('sglang', 'disable-radix-cache')).toBe(false);
 });
 
 test.each([
