@@ -50,9 +50,8 @@ function findingsOf({ source, name }: Imported, allocation: Allocation | undefin
   }));
 }
 
-/** Runs the source that was emitted, generates recipes from it, and holds each against the one that was imported. */
-export async function verifyImport({ benchmarks, modules }: Import, out: string): Promise<Verdict> {
-  const { allocations, diagnostics } = await planOf(modules, out);
+/** Generates a recipe from each of a plan's allocations, and holds it against the one that was imported. */
+export function verdictOn(benchmarks: readonly Imported[], { allocations, diagnostics }: Plan): Verdict {
   const byName = new Map(allocations.map((allocation) => [allocation.name, allocation]));
   const results = benchmarks.map((one) => ({ one, findings: findingsOf(one, byName.get(one.name)) }));
   // Workers that do not fit are the recipe's fault, and for check to refuse. Any other error is the import's.
@@ -64,4 +63,9 @@ export async function verifyImport({ benchmarks, modules }: Import, out: string)
     verified: results.filter(({ findings }) => findings.length === 0).map(({ one }) => one),
     diagnostics: [...loading, ...results.flatMap(({ findings }) => findings)],
   };
+}
+
+/** Judges an import by running the very source that it emitted. */
+export async function verifyImport({ benchmarks, modules }: Import, out: string): Promise<Verdict> {
+  return verdictOn(benchmarks, await planOf(modules, out));
 }

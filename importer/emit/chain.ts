@@ -6,7 +6,9 @@ function objectCode(settings: readonly Setting[], depth: number): string {
   const properties = [...groupBy(settings, ({ path }) => path[depth] ?? '')].map(([key, group]) => {
     const [{ path, code, comment }] = group;
     if (path.length > depth + 1) return `${keyCode(key)}: ${objectCode(group, depth + 1)}`;
-    return `${comment ? `\n${commentCode(comment)}` : ''}${keyCode(key)}: ${code}`;
+    const property =
+      keyCode(key) === code && !/^("|true|false|null|undefined)/.test(code) ? code : `${keyCode(key)}: ${code}`;
+    return comment ? `\n${commentCode(comment)}${property}` : property;
   });
   return `{ ${properties.join(', ')} }`;
 }

@@ -36,13 +36,17 @@ function constantsOf(root: Branch<Imported>, identifiers: Identifiers): Map<stri
   const values = everyBranch(root).flatMap(({ settings }) => joinRoles(settings));
   const isNameable = ({ method, path, code }: Setting): boolean =>
     method === 'image' || method === 'model' ? code.length > shortValue : path.length > 0 && code.length > longValue;
-  const constants = new Map<string, string>();
-  for (const [code, uses] of groupBy(values, ({ code }) => code)) {
-    const named = uses.find(isNameable);
-    if (named && uses.length > 1)
-      constants.set(code, identifiers.claim(wordsOf(named.path.at(-1) ?? named.method), 'value'));
-  }
-  return constants;
+  const repeated = [...groupBy(values, ({ code }) => code).values()].flatMap(
+    (uses) => (uses.length > 1 && uses.find(isNameable)) || [],
+  );
+  const constants = [...groupBy(repeated, ({ path, method }) => path.at(-1) ?? method)].flatMap(([key, namesakes]) => {
+    const shared = commonWords(namesakes.map(({ code }) => wordsOf(code)));
+    return namesakes.map(({ code }) => {
+      const own = wordsOf(code).filter((word) => !shared.includes(word) && word.length <= 12);
+      return [code, identifiers.claim([...wordsOf(key), ...own.slice(0, 2)], 'value')] as const;
+    });
+  });
+  return new Map(constants);
 }
 
 /** A base is named for what its benchmarks have in common and their other siblings lack. */
@@ -66,7 +70,8 @@ function statementsOf(family: readonly Imported[], start: string): string[] {
   const root = familyTree(withRolesJoined(family));
   const identifiers = new Identifiers();
   const constants = constantsOf(root, identifiers);
-  const familyWords = family.length > 1 ? commonWords(family.map(({ name }) => wordsOf(name))) : [];
+  const shared = family.length > 1 ? commonWords(family.map(({ name }) => wordsOf(name))) : [];
+  const familyWords = [...shared, ...wordsOf(family[0]?.family ?? '')];
 
   const declare = (branch: Branch<Imported>, from: string, kinds: readonly string[]): string[] => {
     const isBase = branch.children.length > 0;
@@ -77,7 +82,7 @@ function statementsOf(family: readonly Imported[], start: string): string[] {
     return [
       `${about ? commentCode(about.code) : ''}${isBase ? '' : 'export '}const ${name} = ${from}${chain};`,
       ...branch.children.flatMap((child) =>
-        declare(child, name, child.children.length > 0 ? [...baseWords(child, branch), ...kinds] : []),
+        declare(child, name, child.children.length > 0 ? [...baseWords(child, branch), ...kinds].slice(0, 3) : []),
       ),
     ];
   };
@@ -99,5 +104,5 @@ export async function moduleOf(family: readonly [Imported, ...Imported[]]): Prom
   };
   collect(source.compilerNode);
   source.insertStatements(0, `import { ${[...used].sort(byNumbers).join(', ')} } from 'benchsmith';\n`);
-  return format(source.getFullText(), { parser: 'typescript', singleQuote: true, printWidth: 120 });
+  return format(source.getFullText(), { parser: 'babel-ts', singleQuote: true, printWidth: 120 });
 }

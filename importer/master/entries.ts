@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Diagnostic } from '../../dsl/diagnostic.js';
+import { limits } from '../../dsl/limits.js';
 import { type Place, Problem } from '../../dsl/problem.js';
 import { parse } from '../../dsl/schema/parse.js';
-import { count, line } from '../../dsl/schema/values.js';
+import { count, line, name as fileName } from '../../dsl/schema/values.js';
 import { isObject } from '../json.js';
 import { attempt } from '../attempt.js';
 import type { YamlFile } from '../yaml/read-yaml.js';
@@ -19,6 +20,8 @@ const worker = z.object({
   'additional-settings': z.array(z.string()).nullish(),
 });
 
+const level = count.max(limits.concurrency);
+
 const sharedLabels = {
   router: z.object({ name: line, version: line }).optional(),
   'kv-p2p-transfer': line.optional(),
@@ -26,9 +29,9 @@ const sharedLabels = {
 
 const point = z.looseObject({
   ...sharedLabels,
-  'conc-list': z.array(count).optional(),
-  'conc-start': count.optional(),
-  'conc-end': count.optional(),
+  'conc-list': z.array(level).min(1).max(limits.pointsPerBenchmark).optional(),
+  'conc-start': level.optional(),
+  'conc-end': level.optional(),
   'spec-decoding': z.enum(['none', 'mtp', 'draft_model']).default('none'),
   prefill: worker.optional(),
   decode: worker.optional(),
@@ -51,8 +54,8 @@ const config = z.object({
   ...sharedLabels,
   image: line,
   model: line,
-  'model-prefix': line,
-  precision: line,
+  'model-prefix': fileName,
+  precision: fileName,
   framework: line,
   runner: line,
   multinode: z.boolean(),
@@ -84,7 +87,7 @@ export interface MasterEntry {
 
 function concurrencies(point: Point): readonly number[] {
   const { 'conc-list': list, 'conc-start': start = 1, 'conc-end': end = start } = point;
-  if (list) return list;
+  if (list) return [...new Set(list)];
   const doubled: number[] = [];
   for (let conc = start; conc < end; conc *= 2) doubled.push(conc);
   return [...doubled, end];

@@ -28,6 +28,7 @@ export const srtctlDefaults: Readonly<Record<string, Json>> = {
   'health_check.interval_seconds': 10,
   'health_check.max_attempts': 180,
   'observability.enabled': false,
+  'observability.tachometer.enabled': true,
   'profiling.type': 'none',
   'resources.het_jobs': false,
   'resources.spread_workers': false,

@@ -90,6 +90,8 @@ export function upgradeLegacy(fields: Fields): void {
   if (fields.take('frontend.dedicated_node', z.boolean())) fields.set('frontend.placement.node', 'dedicated');
   if (fields.take('benchmark.client_dedicated_node', z.boolean())) fields.set('benchmark.placement.node', 'dedicated');
 
+  // 1.x starts its metrics scraper only when asked.
+  if (!fields.peek('observability')) fields.set('observability.tachometer.enabled', false);
   // Schema 2 has one telemetry provider, and always gives a custom client the workers' metrics URLs.
   fields.set('telemetry.provider', undefined);
   fields.set('benchmark.aiperf_server_metrics', undefined);

@@ -1,5 +1,6 @@
 // What applies to the Slurm job as a whole.
 import { z } from 'zod';
+import { canonicalJson } from '../../dsl/data.js';
 import type { EngineName } from '../../dsl/schema/deployment.js';
 import { count, line, mount, slurmOptions, timeLimit } from '../../dsl/schema/values.js';
 import { type Fields, mapping } from '../recipe/fields.js';
@@ -48,7 +49,16 @@ function powerSettings(fields: Fields): Setting[] {
   return [call('power', [{ required, intervalMs: intervalMs === 1000 ? undefined : intervalMs }])];
 }
 
+/** Generated recipes turn srtctl's metrics scraper off, so one that leaves it on must say so. */
+function settleScraper(fields: Fields): void {
+  const block = fields.peek('observability');
+  if (!block) fields.set('observability.tachometer.enabled', true);
+  else if (canonicalJson(block) === canonicalJson({ tachometer: { enabled: false } }))
+    fields.set('observability', undefined);
+}
+
 export function translateJob(fields: Fields, engine: EngineName): Setting[] {
+  settleScraper(fields);
   const script = fields.take('setup_script', line);
   return [
     ...commented(fields, 'environment', keys('jobEnv', takeJobEnv(fields, engine))),

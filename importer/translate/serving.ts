@@ -1,6 +1,5 @@
 // Puts a recipe's flags down to a layout, speculation and a KV transfer, wherever lowering gives those flags back.
 import { layoutName } from '../../dsl/builder/layout.js';
-import { canonicalJson } from '../../dsl/data.js';
 import type { Engine, Lowered, RoleIntent } from '../../dsl/engines/engine.js';
 import { gpusOf } from '../../dsl/engines/lowering.js';
 import { nodesUsed, walk } from '../../dsl/placement/walk.js';
@@ -11,12 +10,13 @@ import {
   type Speculation,
   speculationSchema,
 } from '../../dsl/schema/deployment.js';
-import type { Flags, Json, JsonObject } from '../../dsl/schema/values.js';
-import { leavesOf, type Path } from '../json.js';
+import type { JsonObject } from '../../dsl/schema/values.js';
+import { leavesOf } from '../json.js';
 import type { Fields } from '../recipe/fields.js';
+import { flagChanges, hasLeaf, leavesBeyond } from './flag-changes.js';
 import { layoutChoices, layoutCode } from './layout.js';
 import type { RecipeRole } from './roles.js';
-import { call, keys, leaves, type Setting } from './setting.js';
+import { call, keys, type Setting } from './setting.js';
 import { commented } from './values.js';
 
 export interface Serving {
@@ -45,24 +45,15 @@ function lowered(
   }
 }
 
-/** Each leaf of some flags, under one spelling. */
-function leafMap(engine: Engine, flags: Flags): Map<string, Json> {
-  return new Map(leavesOf(flags).map(([path, value]) => [leafKey(engine, path), value]));
-}
-
-const leafKey = (engine: Engine, [flag = '', ...inside]: Path): string =>
-  JSON.stringify([engine.canonicalFlag(flag), ...inside]);
-
-/** Whether all that the wishes add to the layout's flags is in the recipe, and they add something. */
+/** Whether the recipe has all that the wishes add to the layouts' flags. */
 function isGranted(serving: Serving, layouts: readonly Parallelism[], wishes: Wishes): boolean {
   const { engine, options, roles } = serving;
   return roles.every((role, index) => {
     const [plain, wished] = [{}, wishes].map((some) => lowered(serving, role, layouts[index]!, some));
     if (!plain || !wished) return false;
-    const [before, wanted] = [leafMap(engine, plain.flags), leafMap(engine, role.flags)];
-    const isKept = ([key, value]: [string, Json]): boolean => wanted.get(key) === value || before.get(key) === value;
+    const added = leavesBeyond(engine, wished.flags, plain.flags);
     return (
-      [...leafMap(engine, wished.flags)].every(isKept) &&
+      added.every(([path, value]) => hasLeaf(engine, role.flags, path, value)) &&
       Object.entries(wished.options ?? {}).every(([key, value]) => options[key] === value)
     );
   });
@@ -71,39 +62,17 @@ function isGranted(serving: Serving, layouts: readonly Parallelism[], wishes: Wi
 function speculationChoices(roles: readonly RecipeRole[]): Speculation[] {
   const speculating = roles.filter(({ facts }) => facts.speculation);
   const [first] = speculating;
-  const draftModels = leavesOf(first?.flags ?? {}).filter(([path]) => /^spec.*model(.path)?$/.test(path.join()));
+  const draftModels = leavesOf(first?.flags ?? {}).filter(([path]) =>
+    /^spec.*[-_,]model([-_]path)?$/.test(path.join()),
+  );
   const shared = {
     steps: first?.facts.speculation?.steps,
     draftModel: draftModels[0]?.[1],
     roles: speculating.length < roles.length ? speculating.map(({ name }) => name) : undefined,
   };
-  // SGLang calls a model's own draft layers EAGLE too, so only a draft model tells the two apart.
-  const methods = speculationSchema.shape.method.options.filter((method) => (method === 'mtp') === !shared.draftModel);
+  // SGLang spells mtp and eagle alike, and a draft model tells them apart.
+  const methods = speculationSchema.shape.method.options.filter((method) => method !== 'mtp' || !shared.draftModel);
   return methods.flatMap((method) => speculationSchema.safeParse({ method, ...shared }).data ?? []);
-}
-
-/** The flags that lowering does not give, and the removal of any that it gives but the recipe lacks. */
-function flagSettings(engine: Engine, role: RecipeRole, implied: Flags, subject?: string): Setting[] {
-  const given = leafMap(engine, implied);
-  const wanted = [...leafMap(engine, role.flags).keys()];
-  const isImplied = new Set(
-    leavesOf(role.flags)
-      .filter(([path, value]) => canonicalJson(given.get(leafKey(engine, path))) === canonicalJson(value))
-      .map(([path]) => JSON.stringify(path)),
-  );
-  const removals = leavesOf(implied).flatMap(([path]) => {
-    const isWanted = (depth: number): boolean =>
-      wanted.some((key) => key.startsWith(leafKey(engine, path.slice(0, depth)).slice(0, -1)));
-    const depth = path.findIndex((_, index) => !isWanted(index + 1)) + 1;
-    const isReplaced = wanted.includes(leafKey(engine, path.slice(0, depth - 1)));
-    return depth === 0 || isReplaced
-      ? []
-      : [{ method: 'flags', subject, path: path.slice(0, depth), code: 'undefined' } as const];
-  });
-  return [
-    ...leaves('flags', role.flags, subject).filter(({ path }) => !isImplied.has(JSON.stringify(path))),
-    ...removals,
-  ];
 }
 
 function roleSettings(
@@ -126,7 +95,7 @@ function roleSettings(
   const implied = lowered(serving, role, layout, wishes)?.flags ?? {};
   return [
     ...keys('role', { ...unusual, image, extraArgs, kvEvents }, [], name),
-    ...commented(fields, `roles.${name}.args`, flagSettings(engine, role, implied, subject)),
+    ...commented(fields, `roles.${name}.args`, flagChanges(engine, implied, role.flags, subject)),
     ...commented(fields, `roles.${name}.env`, keys('env', role.env, [], subject)),
   ];
 }

@@ -109,11 +109,13 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
   });
   const job = translateJob(fields, engine.name);
   const raw = leaves('srt', fields.check('', jsonObject, fields.rest));
+  const family = [model.prefix, model.precision, cluster.name, engine.name].join('-').toLowerCase();
+  const ownWords = wordsOf(name).filter((word) => !wordsOf(family).includes(word) && /\D/.test(word));
 
   return {
     source,
     name,
-    family: [model.prefix, model.precision, cluster.name, engine.name].join('-').toLowerCase(),
+    family,
     cluster: cluster.code,
     settings: [
       ...aboutSettings(source),
@@ -129,7 +131,7 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
       ...raw,
       ...workload.settings,
     ],
-    traits: [...new Set([workload.title, ...serving.traits, ...wordsOf(name)])],
+    traits: [...new Set([workload.title, ...serving.traits, ...ownWords])],
     rawFields: raw.map(({ path }) => path.join('.')),
     warnings: fields.warnings,
     facts: { image, model, roles, workload },

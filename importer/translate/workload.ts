@@ -101,7 +101,7 @@ function custom(fields: Fields, type: string, conc: number[] | undefined, entry?
   const others = fields.take('benchmark', jsonObject);
   const scenario = entry?.scenario.name ?? (/agentic/.test(command ?? '') ? 'agentic-coding' : undefined);
   // InferenceX hands a command its concurrencies from the master entry.
-  const levels = conc ?? (entry && [...new Set(entry.conc)]);
+  const levels = conc ?? entry?.conc;
   return {
     settings: [
       call('custom', [{ type: type === 'custom' ? undefined : type, command, scenario, fields: others }]),
