@@ -1,10 +1,11 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import { merge } from '../../dsl/data.js';
 import { type Diagnostic, isError } from '../../dsl/diagnostic.js';
 import type { Plan } from '../../dsl/plan.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import { recipeOf } from '../../generators/recipe/recipe.js';
+import { schema2Recipe } from '../../generators/recipe/recipe.js';
 import { attempt } from '../../importer/attempt.js';
 import type { Import } from '../../importer/import.js';
 import type { Imported } from '../../importer/translate/translate.js';
@@ -34,10 +35,18 @@ async function planOf(modules: Import['modules'], out: string): Promise<Plan> {
   }
 }
 
+/** Which load generator a cluster has is not the recipe's say, so compare with the one that can run any workload. */
+function withAnyClient(allocation: Allocation): Allocation {
+  const stages = allocation.stages.map((stage) =>
+    stage.kind === 'fixedSeq' ? { ...stage, client: 'inferencex' } : stage,
+  );
+  return merge(allocation, { stages, cluster: { paths: { inferencex: '/InferenceX' } } });
+}
+
 function findingsOf({ source, name }: Imported, allocation: Allocation | undefined): Diagnostic[] {
   const about = { place: { file: source.file }, allocations: [name] };
   const faults: Diagnostic[] = [];
-  const generated = allocation && attempt(faults, () => recipeOf(allocation));
+  const generated = allocation && attempt(faults, () => schema2Recipe(withAnyClient(allocation), 'generated'));
   if (!allocation || !generated) {
     const message = `It is imported, but no recipe can be generated to compare it with. ${faults[0]?.message ?? 'Run check to see why.'}`;
     return [{ ...about, code: 'not-verified', severity: 'warning', message }];

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import type { Diagnostic } from '../../dsl/diagnostic.js';
 import { engines } from '../../dsl/engines/index.js';
+import { Problem } from '../../dsl/problem.js';
 import { engineName, offloadSchema } from '../../dsl/schema/deployment.js';
 import { jsonObject, line, name as fileName, text } from '../../dsl/schema/values.js';
 import { wordsOf } from '../emit/identifiers.js';
-import { isObject } from '../json.js';
+import { isObject, leavesOf } from '../json.js';
 import type { MasterEntry } from '../master/entries.js';
 import { isFragment } from '../master/fragment.js';
 import { Fields } from '../recipe/fields.js';
@@ -71,19 +72,31 @@ function aboutSettings(source: Source): Setting[] {
   return code ? [{ method: 'about', path: [], code }] : [];
 }
 
+function warnOfLauncherValues(fields: Fields): void {
+  for (const [[block = '', ...inside], value] of leavesOf(fields.rest)) {
+    if (!/@(fabric|dram)\./.test(String(value))) continue;
+    fields.warn(
+      'launcher-value',
+      block,
+      `is ${value}, which only InferenceX's launcher resolves. Put the value in its place.`,
+      inside,
+    );
+  }
+}
+
 /** Throws a `Problem` that names the field and line of anything that no benchmark could say. */
 export function translate(source: Source, clusters: ClusterChooser): Imported {
   const { entry } = source;
   const fields = new Fields(source);
   if (isFragment(source.recipe)) {
-    fields.refuse(
-      'model.path',
-      "is missing. If this is one of InferenceX's fragments, give --master the config that names it.",
-    );
+    const message =
+      "model.path is missing. If this is one of InferenceX's fragments, give --master the config that names it.";
+    throw new Problem('invalid-recipe', message, { file: source.file, line: 1 });
   }
   upgradeLegacy(fields);
   if (!isObject(fields.peek('engine'))) fields.move('engine', 'engine.type');
   fields.tidy();
+  if (source.isFragment) warnOfLauncherValues(fields);
 
   const name = fields.need('name', z.union([text, z.number().transform(String)]));
   const cluster = clusters.choose(fields, entry?.config.runner);

@@ -104,7 +104,7 @@ function custom(fields: Fields, type: string, conc: number[] | undefined, entry?
   const levels = conc ?? entry?.conc;
   return {
     settings: [
-      call('custom', [{ type: type === 'custom' ? undefined : type, command, scenario, fields: others }]),
+      call('custom', [{ type: type === 'custom' && command ? undefined : type, command, scenario, fields: others }]),
       ...(levels ? [call('conc', [levels])] : []),
     ],
     title: scenario === 'agentic-coding' ? 'agentic' : type,

@@ -33,6 +33,9 @@ interface Built extends Mark {
   readonly children: ReadonlyMap<string, Built>;
 }
 
+const repeatedMerge =
+  '<< is repeated. All are merged, as in PyYAML 6.0.3, but 6.0.5 keeps only the last. Write <<: [*first, *second].';
+
 const isMergeKey = (key: ParsedNode): boolean => isScalar(key) && key.type === 'PLAIN' && key.value === '<<';
 const isMapping = ({ value }: Built): boolean => typeof value === 'object' && value !== null && !Array.isArray(value);
 
@@ -83,6 +86,7 @@ class Composer {
       const key = this.build(pair.key, line);
       const built = this.build(pair.value, key.line);
       if (isMergeKey(pair.key)) {
+        if (merged.size > 0) this.#warn(key.line, repeatedMerge);
         // Of several mappings merged at once, the first wins.
         for (const source of Array.isArray(built.value) ? [...built.children.values()].reverse() : [built]) {
           if (!isMapping(source)) this.#fail(key.line, '<< takes a mapping or a list of mappings. Check its alias.');
@@ -105,11 +109,18 @@ class Composer {
   #repeated(name: string, earlier: Built, later: Built): void {
     const isSame = JSON.stringify(earlier.value) === JSON.stringify(later.value);
     const effect = isSame ? 'with the same value' : 'and PyYAML keeps only the last value';
+    this.#warn(
+      later.line,
+      `${name} is set on lines ${earlier.line} and ${later.line}, ${effect}. Merge them, or remove one.`,
+    );
+  }
+
+  #warn(line: number, message: string): void {
     this.warnings.push({
       code: 'duplicate-key',
       severity: 'warning',
-      message: `${name} is set on lines ${earlier.line} and ${later.line}, ${effect}. Merge them, or remove one.`,
-      place: { file: this.file, line: later.line },
+      message,
+      place: { file: this.file, line },
       allocations: [],
     });
   }

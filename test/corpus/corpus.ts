@@ -11,10 +11,11 @@ async function importCorpus(master: string[]) {
   const imported = await importRecipes([recipes], { master });
   const verdict = await verifyImport(imported, 'recipes');
   const benchmarks = imported.benchmarks.map((one) => {
-    const { file, selector, entry } = one.source;
+    const { file, selector, recipe, entry } = one.source;
     return {
       path: relative(recipes, file),
       selector,
+      recipe,
       entry,
       allocation: verdict.allocations.find(({ name }) => name === one.name)!,
       disagreements: entry ? disagreementsOf(one, entry) : [],

@@ -126,6 +126,16 @@ describe('fragments', () => {
     });
   });
 
+  it("report a value that only InferenceX's launcher resolves", async () => {
+    const files = { 'r1/a.yaml': { ...fragment, environment: { NCCL_IB_HCA: '@fabric.nccl-ib-hca' } } };
+    const { diagnostics } = await importFiles(files, {
+      master: master([{ tp: 8, 'conc-list': [4], 'srt-recipe': 'a.yaml' }], labels),
+    });
+    expect(diagnostics).toMatchObject([
+      { code: 'launcher-value', message: expect.stringMatching(/^environment.NCCL_IB_HCA/) },
+    ]);
+  });
+
   it("pair each of a bundle's variants with the entry and concurrency that it is tuned for", async () => {
     const tuned = (tp) => ({
       roles: { agg: { gpus: tp, args: { 'tensor-parallel-size': tp } } },

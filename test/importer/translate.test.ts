@@ -130,6 +130,7 @@ describe('the 1.x layout', () => {
           kv_events_config: true,
           mooncake_kv_store: { env: { MC: '1' } },
           aggregated_environment: { UNUSED: '1' },
+          sglang_config: { decode: { 'disaggregation-transfer-backend': 'mooncake' } },
         },
         frontend: {
           num_additional_frontends: 2,

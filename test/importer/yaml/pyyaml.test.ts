@@ -23,8 +23,10 @@ const entry = fc.oneof(
   fc.tuple(key, fc.constantFrom('|', '|-', '>', '>+')).map(([name, style]) => `${name}: ${style}\n    x\n\n     y\n`),
   fc.constantFrom('<<: *p', '<<: *q', '<<: [*p, *q]', '<<: [*q, *p]', 'a: *p', 'b:', "c: 'x\ny\n\n z'", '# note'),
 );
-// Python takes the keys 1 and true for one key.
-const block = fc.array(entry, { maxLength: 6 }).filter((lines) => !/^1:[^]*^on:|^on:[^]*^1:/m.test(lines.join('\n')));
+// Python takes the keys 1 and true for one key, and PyYAML's releases disagree on a repeated <<.
+const block = fc
+  .array(entry, { maxLength: 6 })
+  .filter((lines) => !/^1:[^]*^on:|^on:[^]*^1:|^<<[^]*^<</m.test(lines.join('\n')));
 const document = block.map((lines) => `p: &p {a: 1, b: 2}\nq: &q {b: 3, c: 4}\nr:\n  ${lines.join('\n  ')}\n`);
 
 function expectAgreement(texts) {

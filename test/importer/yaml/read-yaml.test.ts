@@ -33,6 +33,11 @@ describe('readYaml', () => {
     expect(warnings).toMatchObject([{ code: 'duplicate-key', message: expect.stringContaining('lines 1 and 3') }]);
   });
 
+  it('merges a repeated << whole, with a warning', () => {
+    const { value, warnings } = read('a: {<<: {x: 1, y: 1}, <<: {y: 2}}');
+    expect([value, warnings.length]).toEqual([{ a: { x: 1, y: 2 } }, 1]);
+  });
+
   it('does not call a key that overrides a merge repeated', () => {
     expect(read('a: &a {x: 1}\nb: {<<: *a, x: 2}').warnings).toEqual([]);
   });

@@ -1,0 +1,109 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { describe, expect, it } from 'vitest';
+import { countsOf, summaryOf } from '../../cli/import/summary.js';
+import { groupBy, mapValues } from '../../dsl/data.js';
+import { engines } from '../../dsl/engines/index.js';
+import { legacyRecipe } from '../../generators/recipe/legacy.js';
+import { recipeOf } from '../../generators/recipe/recipe.js';
+import { srtctlDefaults } from '../../importer/recipe/defaults.js';
+import { readYamlFile } from '../../importer/yaml/read-yaml.js';
+import { pyyaml } from '../importer/yaml/pyyaml.js';
+import { hasTool, referenceData } from '../support/requirements.js';
+import { importedCorpus, inferencex, labelledCorpus } from './corpus.js';
+
+const schemaFile = referenceData('srt-slurm/recipe.schema.json');
+const tally = (diagnostics) =>
+  Object.fromEntries([...groupBy(diagnostics, ({ code }) => code)].map(([code, all]) => [code, all.length]));
+
+/** A role as the 1.x layout has it. This uses none of the importer, whose own verdict rests on its upgrade to schema 2. */
+function legacyRole({ resources, backend, model }, role) {
+  const [engine, mode] = [backend.type ?? 'sglang', role === 'agg' ? 'aggregated' : role];
+  const [nodes, workers] = [resources[`${role}_nodes`], resources[`${role}_workers`]];
+  if (!workers) return undefined;
+  const args = backend[`${engine}_config`][mode];
+  const words = Object.entries(args)
+    .filter(([, value]) => value !== false && value !== null)
+    .map(([flag, value]) => [
+      engines[engine].canonicalFlag(flag),
+      /^\{/.test(value) ? JSON.parse(value) : String(value),
+    ]);
+  const env = { ...backend[`${mode}_environment`], ...backend.mooncake_kv_store?.env };
+  return {
+    image: model.container,
+    nodes,
+    workers,
+    gpus: resources[`gpus_per_${role}`] ?? Math.floor((nodes * resources.gpus_per_node) / workers),
+    flags: engine === 'trtllm' ? args : Object.fromEntries(words),
+    env: mapValues(env, (value) => value.replace(/([{}])\1/g, '$1')),
+  };
+}
+
+describe.skipIf(!inferencex || !schemaFile)("InferenceX's recipes", () => {
+  it('all import, type-check and round-trip, into at most a fifth of the lines', async () => {
+    const { imported, verdict } = await importedCorpus();
+    const counts = countsOf(imported);
+    console.log(summaryOf(counts, verdict.verified.length, 'recipes'), tally(imported.diagnostics));
+    expect(verdict.diagnostics).toEqual([]);
+    expect(tally(imported.diagnostics)).toEqual({ 'duplicate-key': 8, renamed: 20 });
+    expect([counts.files, verdict.verified.length]).toEqual([469, counts.benchmarks]);
+    expect(counts.sourceLines).toBeLessThanOrEqual(counts.yamlLines / 5);
+    expect(counts.raw.map(({ block }) => block).sort()).toEqual(['identity', 'telemetry']);
+  });
+
+  it('give back their roles when written in the layout that they came in', async () => {
+    const rolesOf = (recipe) => ['prefill', 'decode', 'agg'].map((role) => legacyRole(recipe, role));
+    for (const { recipe, allocation } of (await importedCorpus()).benchmarks) {
+      expect(rolesOf(legacyRecipe(recipeOf(allocation))), allocation.name).toEqual(rolesOf(recipe));
+    }
+  });
+
+  it("regenerate as recipes that srt-slurm's schema accepts", async () => {
+    const validate = new Ajv2020({ strict: false }).compile(JSON.parse(readFileSync(schemaFile, 'utf8')));
+    for (const { allocation } of [...(await importedCorpus()).benchmarks, ...(await labelledCorpus()).benchmarks]) {
+      expect(validate(recipeOf(allocation)) ? [] : validate.errors, allocation.name).toEqual([]);
+    }
+  });
+
+  it('round-trip with their master configs too, whose wrong labels are reported', async () => {
+    const { imported, verdict, benchmarks } = await labelledCorpus();
+    console.log(summaryOf(countsOf(imported), verdict.verified.length, 'recipes'), tally(imported.diagnostics));
+    expect(verdict.diagnostics).toEqual([]);
+    expect(tally(imported.diagnostics)['missing-recipe']).toBe(3);
+    const wrong = benchmarks.flatMap(({ disagreements }) => disagreements.filter(({ isConvention }) => !isConvention));
+    expect(tally(wrong.map(({ field }) => ({ code: field })))).toEqual({
+      conc: 2,
+      image: 2,
+      'prefill.dp-attn': 2,
+      'agg.dcp-size': 9,
+    });
+  });
+
+  it.skipIf(!hasTool('PyYAML', 'python3 -c "import yaml"'))('are read as PyYAML reads them', async () => {
+    const recipes = (await importedCorpus()).imported.benchmarks.map(({ source }) => source.file);
+    const files = [...new Set(recipes), join(inferencex, 'configs/nvidia-master.yaml')];
+    const expected = pyyaml(
+      files.map((file) => readFileSync(file, 'utf8')),
+      'CSafeLoader',
+    );
+    for (const [index, file] of files.entries()) expect(readYamlFile(file).value, file).toEqual(expected[index].value);
+  });
+
+  it("are held to the defaults that srt-slurm's schema states", () => {
+    const { $defs } = JSON.parse(readFileSync(schemaFile, 'utf8'));
+    const child = (node, key) => {
+      const { $ref } = [node, ...(node?.anyOf ?? [])].find((one) => one?.$ref) ?? {};
+      return ($ref ? $defs[$ref.split('/').at(-1)] : node)?.properties?.[key];
+    };
+    const stated = Object.entries(srtctlDefaults)
+      .map(([field, value]) => ({
+        field,
+        value,
+        theirs: field.split('.').reduce(child, $defs.Recipe)?.default ?? undefined,
+      }))
+      .filter(({ theirs }) => theirs !== undefined);
+    expect(stated.length).toBeGreaterThan(20);
+    expect(stated.filter(({ value, theirs }) => value !== theirs)).toEqual([]);
+  });
+});
