@@ -55,7 +55,9 @@ describe.skipIf(!inferencex || !schemaFile)("InferenceX's recipes", () => {
   it('give back their roles when written in the layout that they came in', async () => {
     const rolesOf = (recipe) => ['prefill', 'decode', 'agg'].map((role) => legacyRole(recipe, role));
     for (const { recipe, allocation } of (await importedCorpus()).benchmarks) {
-      expect(rolesOf(legacyRecipe(recipeOf(allocation))), allocation.name).toEqual(rolesOf(recipe));
+      // Released 1.x versions measure no power for our client.
+      const regenerated = legacyRecipe(recipeOf({ ...allocation, power: undefined }));
+      expect(rolesOf(regenerated), allocation.name).toEqual(rolesOf(recipe));
     }
   });
 
