@@ -7,7 +7,7 @@ import { Problem } from '../dsl/problem.js';
 import { attempt } from './attempt.js';
 import { isObject, valueAt } from './json.js';
 import { type MasterEntry, masterEntries, type Reference, withinRecipes } from './master/entries.js';
-import { completeFragment, isFragment } from './master/fragment.js';
+import { completeFragment, isFragment, resolveImageAlias } from './master/fragment.js';
 import { byNumbers } from './order.js';
 import { type Variant, variantsOf } from './recipe/variants.js';
 import { readYamlFile, type YamlFile } from './yaml/read-yaml.js';
@@ -56,7 +56,7 @@ function labelled(file: string, yaml: YamlFile, entry: MasterEntry): Source[] {
     const conc = !entry.config.multinode && tunedFor ? entry.conc.filter((one) => one === tunedFor) : entry.conc;
     if (conc.length === 0) return [];
     const source = { ...variant, entry: { ...entry, conc }, isCandidate: variants.length > 1 };
-    if (!isFragment(variant.recipe)) return source;
+    if (!isFragment(variant.recipe)) return { ...source, recipe: resolveImageAlias(variant.recipe, entry) };
     return { ...source, recipe: completeFragment(variant.recipe, source.entry), isFragment: true };
   });
 }

@@ -43,15 +43,15 @@ function withAnyClient(allocation: Allocation): Allocation {
   return merge(allocation, { stages, cluster: { paths: { inferencex: '/InferenceX' } } });
 }
 
-function findingsOf({ source, name }: Imported, allocation: Allocation | undefined): Diagnostic[] {
-  const about = { place: { file: source.file }, allocations: [name] };
+function findingsOf(imported: Imported, allocation: Allocation | undefined): Diagnostic[] {
+  const about = { place: { file: imported.source.file }, allocations: [imported.name] };
   const faults: Diagnostic[] = [];
   const generated = allocation && attempt(faults, () => recipeOf(withAnyClient(allocation)));
   if (!allocation || !generated) {
     const message = `It is imported, but no recipe can be generated to compare it with. ${faults[0]?.message ?? 'Run check to see why.'}`;
     return [{ ...about, code: 'not-verified', severity: 'warning', message }];
   }
-  return differencesOf(source, allocation, generated).map(({ field, before = 'absent', after = 'absent' }) => ({
+  return differencesOf(imported, allocation, generated).map(({ field, before = 'absent', after = 'absent' }) => ({
     ...about,
     code: 'import-differs',
     severity: 'error',

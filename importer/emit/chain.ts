@@ -21,7 +21,10 @@ function callCode(settings: readonly [Setting, ...Setting[]]): string {
 }
 
 /** States once for all roles what prefill and decode both state. */
-export function joinRoles(settings: readonly Setting[], isWanted = (_: Setting): boolean => true): Setting[] {
+export function joinRoles(
+  settings: readonly Setting[],
+  isWanted: (setting: Setting) => boolean = () => true,
+): Setting[] {
   const isPerRole = (one: Setting): boolean => (one.method === 'flags' || one.method === 'env') && isWanted(one);
   const alike = groupBy(settings, (one) => (isPerRole(one) ? JSON.stringify([one.method, one.path, one.code]) : one));
   return [...alike.values()].map(([first, second]) =>

@@ -10,27 +10,33 @@ export function keyCode(key: string): string {
 /** A run shorter than this reads better as its numbers. */
 const shortestRun = 5;
 
-/** The longest `range()` or `doubling()` that starts a list of whole numbers. */
-function leadingRun(numbers: readonly number[]): { length: number; code: string } {
-  const [first = 0, second = 0] = numbers;
+/** The longest `range()` or `doubling()` that a list of whole numbers has from `start` on. */
+function runAt(numbers: readonly number[], start: number): { length: number; code: string } {
+  const [first = 0, second = 0] = numbers.slice(start, start + 2);
   const step = second - first;
-  const lengthOf = (at: (index: number) => number): number => {
-    const end = numbers.findIndex((number, index) => number !== at(index));
-    return end < 0 ? numbers.length : end;
+  const lengthOf = (expected: (index: number) => number): number => {
+    let length = 0;
+    while (first > 0 && length < limits.rangeLength && numbers[start + length] === expected(length)) length++;
+    return length;
   };
-  const doubled = first > 0 ? lengthOf((index) => first * 2 ** index) : 0;
-  const stepped = first > 0 && step > 0 ? lengthOf((index) => first + step * index) : 0;
-  if (doubled > stepped) return { length: doubled, code: `doubling(${first}, ${numbers[doubled - 1]})` };
-  return { length: stepped, code: `range(${first}, ${numbers[stepped - 1]}${step === 1 ? '' : `, ${step}`})` };
+  const doubled = lengthOf((index) => first * 2 ** index);
+  const stepped = step > 0 ? lengthOf((index) => first + step * index) : 0;
+  const length = Math.max(doubled, stepped);
+  const bounds = `${first}, ${numbers[start + length - 1]}`;
+  return {
+    length,
+    code: doubled > stepped ? `doubling(${bounds})` : `range(${bounds}${step === 1 ? '' : `, ${step}`})`,
+  };
 }
 
 function numbersCode(numbers: readonly number[]): string {
   const parts: string[] = [];
   for (let index = 0; index < numbers.length;) {
-    const run = leadingRun(numbers.slice(index, index + limits.rangeLength));
-    if (run.length >= shortestRun && run.length === numbers.length) return run.code;
-    parts.push(run.length >= shortestRun ? `...${run.code}` : String(numbers[index]));
-    index += run.length >= shortestRun ? run.length : 1;
+    const { length, code } = runAt(numbers, index);
+    const isRun = length >= shortestRun;
+    if (isRun && length === numbers.length) return code;
+    parts.push(isRun ? `...${code}` : String(numbers[index]));
+    index += isRun ? length : 1;
   }
   return `[${parts.join(', ')}]`;
 }

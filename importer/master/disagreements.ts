@@ -8,7 +8,7 @@ export interface Disagreement {
   readonly field: string;
   readonly label: unknown;
   readonly actual: unknown;
-  /** The label counts the same GPUs in another way that InferenceX also uses. */
+  /** The label is not wrong, but follows another of InferenceX's conventions. */
   readonly isConvention?: boolean;
 }
 
@@ -28,9 +28,8 @@ function ofRole({ name, workers, gpus, facts: { layout } }: RecipeRole, label: W
   return comparisons.map((one) => ({ ...one, field: `${name}.${one.field}` }));
 }
 
-/** An alias such as `dynamo-sglang` means what the cluster says, so it cannot be compared. */
-const imageOf = (image: string): string | undefined =>
-  /^[^/].*[:/]/.test(image) ? image.replace('#', '/') : undefined;
+/** A file on the cluster could hold any image, so it cannot be compared. */
+const imageOf = (image: string): string | undefined => (/^[./]/.test(image) ? undefined : image.replace('#', '/'));
 const ascending = (values: readonly number[] | undefined): string | undefined =>
   values?.toSorted((a, b) => a - b).join(' ');
 
@@ -49,6 +48,13 @@ export function disagreementsOf({ facts }: Imported, entry: MasterEntry): Disagr
     { field: 'osl', label: scenario.osl ?? 'none', actual: facts.workload.osl },
     { field: 'conc', label: ascending(entry.conc), actual: ascending(facts.workload.conc) },
     { field: 'image', label: config.image.replace('#', '/'), actual: imageOf(facts.image) },
+    // An entry may leave out the router that the recipe pins.
+    {
+      field: 'router',
+      label: 'none',
+      actual: (point.router ?? config.router) ? undefined : facts.router,
+      isConvention: true,
+    },
     { field: 'model', label: config.model, actual: facts.model.statedId },
     { field: 'precision', label: config.precision, actual: facts.model.statedPrecision.replace(/^(mx|nv)(?=fp)/, '') },
   ];
@@ -58,7 +64,7 @@ export function disagreementsOf({ facts }: Imported, entry: MasterEntry): Disagr
 export function describeDisagreement({ source, name }: Imported, entry: MasterEntry, found: Disagreement): Diagnostic {
   const recipe = [source.file, source.selector].filter(Boolean).join(':');
   const outcome = found.isConvention
-    ? 'Both count the same GPUs; benchsmith labels it as the recipe does.'
+    ? 'InferenceX writes it both ways; the label will follow the recipe.'
     : 'The recipe is imported as it runs; correct whichever is wrong.';
   return {
     code: found.isConvention ? 'label-convention' : 'label-mismatch',

@@ -40,3 +40,11 @@ export function completeFragment(fragment: JsonObject, entry: MasterEntry): Json
   };
   return Object.entries(bound).reduce((recipe, [field, value]) => withValue(recipe, field.split('.'), value), fragment);
 }
+
+/** InferenceX's launchers make an alias such as `dynamo-sglang` stand for the entry's image. */
+export function resolveImageAlias(recipe: JsonObject, { config }: MasterEntry): JsonObject {
+  const image = valueAt(recipe, ['model', 'container']);
+  return typeof image === 'string' && !/[:/]/.test(image)
+    ? withValue(recipe, ['model', 'container'], config.image)
+    : recipe;
+}

@@ -6,6 +6,7 @@ import { isObject, leavesOf, type Path, pythonText, valueAt } from '../json.js';
 import type { Mark, YamlFile } from '../yaml/read-yaml.js';
 
 const maxVariants = 1000;
+const maxKibibytes = 256;
 
 /** One whole recipe, as srtctl would load it from a file. */
 export interface Variant {
@@ -125,6 +126,10 @@ export function variantsOf(file: string, yaml: YamlFile, selector?: string): Var
     throw new Problem('invalid-recipe', message, { file, line: yaml.markAt(key ? [key] : [])?.line });
   };
   if (!isObject(yaml.value)) return fail('A recipe is a mapping with name, model and resources. Check the file.');
+  if (JSON.stringify(yaml.value).length > maxKibibytes * 1024) {
+    const message = `Its values come to more than the limit of ${maxKibibytes} KiB for a recipe. Check that it is one.`;
+    throw new Problem('too-large', message, { file });
+  }
   if (isBundle(yaml)) return bundleVariants(file, yaml, selector, fail);
   if (selector !== undefined) fail(`The file has no base, so :${selector} selects nothing. Leave the selector out.`);
   return sweepVariants({ file, recipe: yaml.value, markAt: yaml.markAt }, fail);

@@ -7,6 +7,7 @@ import type { Fields } from '../recipe/fields.js';
 export interface ClusterChoice {
   readonly name: string;
   readonly gpu: Gpu;
+  readonly isBuiltIn: boolean;
   /** The arguments of `cluster()`. */
   readonly code: string;
 }
@@ -31,7 +32,7 @@ export class ClusterChooser {
       (ofRunner && ofRunner.gpu?.type === (type ?? ofRunner.gpu?.type) ? ofRunner.name : type) ??
       fields.refuse('resources.gpu_type', 'is missing. Add it, or name the cluster with --cluster.');
 
-    const known = builtIn.find((one) => one.name === name)?.gpu;
+    const { gpu: known, dramMib } = builtIn.find((one) => one.name === name) ?? {};
     if (!known) return this.#own(name, type ?? name.toLowerCase(), stated ?? 4);
     if (type && type !== known.type) {
       fields.warn(
@@ -41,9 +42,16 @@ export class ClusterChooser {
       );
     }
     const perNode = stated ?? known.perNode;
-    if (perNode === known.perNode) return { name, gpu: known, code: literal(name) };
-    const changes = { name: `${name}-${perNode}gpu`, gpu: { perNode } };
-    return { name: changes.name, gpu: { ...known, perNode }, code: `${literal(name)}, ${literal(changes)}` };
+    if (perNode === known.perNode) return { name, gpu: known, isBuiltIn: true, code: literal(name) };
+    // Part of a node has that part of its memory to offload to.
+    const share = dramMib && perNode < known.perNode ? Math.floor((dramMib * perNode) / known.perNode) : undefined;
+    const changes = { name: `${name}-${perNode}gpu`, gpu: { perNode }, dramMib: share };
+    return {
+      name: changes.name,
+      gpu: { ...known, perNode },
+      isBuiltIn: true,
+      code: `${literal(name)}, ${literal(changes)}`,
+    };
   }
 
   #own(wanted: string, type: string, perNode: number): ClusterChoice {
@@ -53,6 +61,6 @@ export class ClusterChooser {
     const parts = [wanted, type !== first.type && type, perNode !== first.perNode && `${perNode}gpu`];
     const name = parts.filter(Boolean).join('-');
     const arch = /^(gb|gh|vr)/.test(type) ? 'aarch64' : undefined;
-    return { name, gpu, code: `defineCluster(${literal({ name, gpu, arch })})` };
+    return { name, gpu, isBuiltIn: false, code: `defineCluster(${literal({ name, gpu, arch })})` };
   }
 }

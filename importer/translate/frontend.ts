@@ -29,7 +29,7 @@ function takeNginx(fields: Fields): object | undefined {
   return isWanted ? nginx : undefined;
 }
 
-function takeDynamo(fields: Fields): object {
+function takeDynamo(fields: Fields): z.infer<typeof dynamoSchema> {
   const release = z.union([line, z.number().transform(String)]);
   return {
     install: fields.take('dynamo.install', z.boolean()),
@@ -91,7 +91,7 @@ function takeServices(fields: Fields, kind: FrontendName | undefined): { infra: 
 }
 
 /** The frontend with Dynamo's infrastructure, and the services. A type that the builder lacks stays raw. */
-export function translateFrontend(fields: Fields): { kind: FrontendName; settings: Setting[] } {
+export function translateFrontend(fields: Fields): { kind: FrontendName; router?: string; settings: Setting[] } {
   const kind = kinds.get(String(fields.peek('frontend.type') ?? 'dynamo'));
   const services = takeServices(fields, kind);
   if (!kind) return { kind: 'none', settings: [call('frontend', [], 'none'), ...services.settings] };
@@ -104,12 +104,14 @@ export function translateFrontend(fields: Fields): { kind: FrontendName; setting
   };
   // srtctl reads the dynamo block only under that frontend.
   if (kind !== 'dynamo') fields.set('dynamo', undefined);
+  const dynamo = { ...takeDynamo(fields), ...services.infra };
+  const release = dynamo.version ?? dynamo.wheel ?? dynamo.commit;
   const settings = [
     call('frontend', [], kind),
     ...keys('frontend', own, [], kind),
-    ...(kind === 'dynamo' ? keys('frontend', { ...takeDynamo(fields), ...services.infra }, ['dynamo'], kind) : []),
+    ...keys('frontend', dynamo, ['dynamo'], kind),
     ...commented(fields, 'frontend.args', keys('frontend', takeOptions(fields, 'frontend.args'), ['flags'], kind), 1),
     ...commented(fields, 'frontend.env', keys('frontend', takeEnv(fields, 'frontend.env'), ['env'], kind), 1),
   ];
-  return { kind, settings: [...settings, ...services.settings] };
+  return { kind, router: release && `dynamo-router ${release}`, settings: [...settings, ...services.settings] };
 }

@@ -59,7 +59,8 @@ function settleScraper(fields: Fields): void {
 
 export function translateJob(fields: Fields, engine: EngineName): Setting[] {
   settleScraper(fields);
-  const script = fields.take('setup_script', line);
+  // To the builder, a path means a script in the project, and not one of srtctl's.
+  const script = fields.takeIf('setup_script', line.regex(/^[^/]+$/));
   return [
     ...commented(fields, 'environment', keys('jobEnv', takeJobEnv(fields, engine))),
     ...mountSettings(fields),

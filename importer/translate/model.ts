@@ -34,14 +34,15 @@ const stemOf = (text: string): string =>
 /** Recipes name weights by a site's alias, so the Hub id comes from whichever other field gives one. */
 function idOf(fields: Fields, path: string, precision: string, { entry, servedName }: Clues): string {
   if (path.startsWith('hf:')) return path.slice('hf:'.length);
-  const named = [entry?.config.model, fields.peek('identity.model.repo'), servedName, path];
+  if (entry) return entry.config.model;
+  const named = [fields.peek('identity.model.repo'), servedName, path];
   const id = named.find((text) => typeof text === 'string' && /^\w[\w.-]*\/[\w.-]+$/.test(text));
   const spelt = (text: string): boolean =>
     [path, `${path}-${precision}`].some((one) => squeezed(one) === squeezed(text));
   return (
     (id as string | undefined) ??
     builtIn.find(([key, model]) => spelt(key) || spelt(model.id))?.[1].id ??
-    servedName ??
+    line.safeParse(servedName).data ??
     path
   );
 }
@@ -59,7 +60,7 @@ export function chooseModel(fields: Fields, clues: Clues): ModelChoice {
 
   const model = {
     id,
-    prefix: clues.entry?.config['model-prefix'] ?? (known ?? relative)?.prefix ?? (stemOf(id) || 'model'),
+    prefix: clues.entry?.config['model-prefix'] ?? (known ?? relative)?.prefix ?? (stemOf(id).slice(0, 40) || 'model'),
     precision: clues.entry?.config.precision ?? stated,
     path: isPath ? written : undefined,
     alias: isPath || written.startsWith('hf:') ? undefined : written,

@@ -15,6 +15,8 @@ const size = count.max(limits.gpus);
 
 function takeRole(fields: Fields, name: RoleName, engine: Engine, options: JsonObject, sizes: Sizes): RecipeRole {
   const at = (key: string): string => `roles.${name}.${key}`;
+  if (fields.peek(at('engine')))
+    fields.refuse(at('engine'), 'cannot be imported, as a benchmark has one engine. Move it to the top level.');
   const workers = fields.need(at('workers'), size);
   const nodes = fields.take(
     at('nodes'),

@@ -2,11 +2,10 @@ import { z } from 'zod';
 import type { Diagnostic } from '../../dsl/diagnostic.js';
 import { engines } from '../../dsl/engines/index.js';
 import { Problem } from '../../dsl/problem.js';
-import { engineName, offloadSchema } from '../../dsl/schema/deployment.js';
-import { jsonObject, line, name as fileName, text } from '../../dsl/schema/values.js';
+import { engineName } from '../../dsl/schema/deployment.js';
+import { jsonObject, line, text } from '../../dsl/schema/values.js';
 import { wordsOf } from '../emit/identifiers.js';
 import { isObject, leavesOf } from '../json.js';
-import type { MasterEntry } from '../master/entries.js';
 import { isFragment } from '../master/fragment.js';
 import { Fields } from '../recipe/fields.js';
 import { upgradeLegacy } from '../recipe/legacy.js';
@@ -14,6 +13,7 @@ import type { Source } from '../sources.js';
 import type { ClusterChooser } from './cluster.js';
 import { translateFrontend } from './frontend.js';
 import { translateJob } from './job.js';
+import { translateLabels } from './labels.js';
 import { chooseModel, type ModelChoice } from './model.js';
 import { type RecipeRole, takeRoles } from './roles.js';
 import { translateServing } from './serving.js';
@@ -37,6 +37,7 @@ export interface Imported {
   /** What will run, to hold against a master entry. */
   readonly facts: {
     readonly image: string;
+    readonly router?: string;
     readonly model: ModelChoice;
     readonly roles: readonly RecipeRole[];
     readonly workload: Workload;
@@ -47,23 +48,6 @@ const srtEngine = z.enum(
   engineName.exclude(['llamacpp']).options,
   'must be sglang, vllm, trtllm or atom to be imported',
 );
-
-function labelSettings({ key, config, scenario, point }: MasterEntry): Setting[] {
-  const { name: backend, version } = point['kv-offload-backend'] ?? {};
-  const { data: offload } = offloadSchema
-    .omit({ dramGb: true })
-    .safeParse({ backend, version, utilization: scenario['dram-utilization'] });
-  const labels = keys('labels', {
-    configKey: fileName.safeParse(key).data,
-    runner: config.runner,
-    framework: config.framework,
-    multinode: config.multinode,
-    router: point.router ?? config.router,
-    kvTransfer: point['kv-p2p-transfer'] ?? config['kv-p2p-transfer'],
-  });
-  // On a bare benchmark, offload is a label and sets no flag.
-  return offload ? [...labels, call('offload', [offload])] : labels;
-}
 
 /** The comments at the head of a recipe, which say what it is for. */
 function aboutSettings(source: Source): Setting[] {
@@ -140,13 +124,13 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
       ...serving.settings,
       ...frontend.settings,
       ...job,
-      ...(entry ? labelSettings(entry) : []),
+      ...(entry ? translateLabels(fields, entry, cluster) : []),
       ...raw,
       ...workload.settings,
     ],
     traits: [...new Set([workload.title, ...serving.traits, ...ownWords])],
     rawFields: raw.map(({ path }) => path.join('.')),
     warnings: fields.warnings,
-    facts: { image, model, roles, workload },
+    facts: { image, router: frontend.router, model, roles, workload },
   };
 }

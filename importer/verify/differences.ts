@@ -4,6 +4,7 @@ import type { JsonObject } from '../../dsl/schema/values.js';
 import { Fields } from '../recipe/fields.js';
 import { upgradeLegacy } from '../recipe/legacy.js';
 import type { Source } from '../sources.js';
+import type { Imported } from '../translate/translate.js';
 import { type Meaning, meaningOf } from './meaning.js';
 
 export interface Difference {
@@ -50,8 +51,8 @@ function isSupplied(field: string, value: string, { cluster, stages }: Allocatio
   const isSharedClient = stages[0]?.kind === 'fixedSeq';
   const mounted = [...Object.values(containerPaths), ...cluster.mounts.map(({ container }) => container)];
   return (
-    block === 'slurm' ||
-    /^(resources\.gpus_per_node|roles\.\w+\.nodes)$/.test(field) ||
+    (block === 'slurm' && (key === 'time_limit' || cluster.slurm[key as 'account' | 'partition'] === value)) ||
+    /^(resources\.(gpu_type|gpus_per_node)|roles\.\w+\.nodes)$/.test(field) ||
     (block === 'sbatch_directives' && cluster.slurm.directives[key] === value) ||
     (block === 'srun_options' && cluster.slurm.srunOptions[key] === value) ||
     (block === 'mounts' && mounted.includes(value.replace(/:ro$/, ''))) ||
@@ -61,7 +62,11 @@ function isSupplied(field: string, value: string, { cluster, stages }: Allocatio
 }
 
 /** Every way in which the recipe that an allocation generates would run differently from the one that was imported. */
-export function differencesOf(source: Source, allocation: Allocation, generated: JsonObject): Difference[] {
+export function differencesOf(
+  { source, warnings }: Pick<Imported, 'source' | 'warnings'>,
+  allocation: Allocation,
+  generated: JsonObject,
+): Difference[] {
   const fields = new Fields(source);
   upgradeLegacy(fields);
   const gpusPerNode = allocation.cluster.gpu?.perNode ?? 1;
@@ -69,9 +74,10 @@ export function differencesOf(source: Source, allocation: Allocation, generated:
   const hasMoved = written.get('benchmark.type') === 'sa-bench' && allocation.stages[0]?.kind === 'fixedSeq';
   const [before, after] = [hasMoved ? onSharedClient(written, source) : written, meaningOf(generated, gpusPerNode)];
 
-  // Both are labels. Where --cluster or --master changes one, the import has already said so.
+  // --cluster and --master may each change a label.
   const isRelabelled = (field: string): boolean =>
-    field === 'resources.gpu_type' || (field === 'model.precision' && !!source.entry);
+    (field === 'resources.gpu_type' && warnings.some(({ code }) => code === 'other-gpu')) ||
+    (field === 'model.precision' && !!source.entry);
   return [...new Set([...before.keys(), ...after.keys()])]
     .map((field) => ({ field, before: before.get(field), after: after.get(field) }))
     .filter(({ field, before, after }) => before !== after && !isRelabelled(field))

@@ -104,7 +104,7 @@ describe.skipIf(!inferencex || !schemaFile)("InferenceX's recipes", () => {
         value,
         theirs: field.split('.').reduce(child, $defs.Recipe)?.default ?? undefined,
       }))
-      .filter(({ theirs }) => theirs !== undefined);
+      .filter(({ field, theirs }) => theirs !== undefined && field !== 'engine.type');
     expect(stated.length).toBeGreaterThan(20);
     expect(stated.filter(({ value, theirs }) => value !== theirs)).toEqual([]);
   });

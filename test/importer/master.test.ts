@@ -70,9 +70,12 @@ describe('master configs', () => {
     expect(allocations[0].stages).toMatchObject([{ isl: 8192, conc: [4, 8] }]);
   });
 
-  it('may count tp within a replica, and cannot be compared with an image alias', async () => {
+  it('may count tp within a replica, and say what an image alias stands for', async () => {
     const files = { 'r1/a.yaml': legacy({ model: { container: 'dynamo-sglang' } }) };
-    const { diagnostics } = await importFiles(files, { master: master([merge(point, { decode: { tp: 1 } })]) });
+    const { allocations, diagnostics } = await importFiles(files, {
+      master: master([merge(point, { decode: { tp: 1 } })]),
+    });
+    expect(allocations[0].deployment.roles[0].image).toBe('lmsysorg/sglang:v0.5.12');
     expect(diagnostics).toMatchObject([{ code: 'label-convention', severity: 'note' }]);
   });
 

@@ -140,7 +140,6 @@ describe('the 1.x layout', () => {
         dynamo: { hash: 'abc123', version: '0.8.0' },
         infra: { etcd_nats_dedicated_node: true, nats_max_payload_mb: 32 },
         benchmark: { client_placement: 'last_decode' },
-        telemetry: { enabled: true, provider: 'dcgm-power', default_frequency: 2 },
         health_check: { max_attempts: 240 },
         extra_mount: ['/data:/data:ro'],
         profiling: { type: 'none' },
@@ -163,9 +162,15 @@ describe('the 1.x layout', () => {
         mounts: [{ host: '/data', container: '/data', readOnly: true }],
       },
       client: { node: 'last_decode' },
-      power: { intervalMs: 500 },
       slurm: { readySeconds: 2400 },
     });
+  });
+
+  it('samples power at the frequency that it names', async () => {
+    const { allocation, raw } = await importOne(
+      legacy({ telemetry: { enabled: true, provider: 'dcgm-power', default_frequency: 2 } }),
+    );
+    expect([allocation.power, raw]).toEqual([{ required: false, intervalMs: 500 }, []]);
   });
 
   it('means the router by the frontend sglang, where schema 2 means none', async () => {
@@ -247,6 +252,14 @@ describe('clusters and models', () => {
   });
 });
 
+it('imports workers that do not fit as they are, for check to refuse', async () => {
+  const { source, diagnostics } = await importFiles({
+    'a.yaml': legacy({ resources: { decode_nodes: 1, gpus_per_decode: 8 } }),
+  });
+  expect(source).toContain(".role('decode', { nodes: 1 })");
+  expect(diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
+});
+
 it('carries and counts what the builder does not model', async () => {
   const extra = {
     profiling: { type: 'nsys' },
@@ -279,6 +292,7 @@ it.each([
   ],
   [`${yaml(legacy())}slurm:\n  time_limit: 4:00:00\n`, /^slurm\.time_limit: must be quoted/, 'time_limit'],
   [schema2({ roles: { decode: { workers: 1 } } }), /^roles has decode and agg/, 'roles:'],
+  [schema2({ engine: undefined, roles: { agg: { engine: 'vllm' } } }), /^roles\.agg\.engine cannot/, 'engine:'],
   [schema2({ model: undefined }), /give --master/, 'schema:'],
 ])('refuses a field as its file spells it, and imports the other files (%#)', async (recipe, message, at) => {
   const { diagnostics, allocations } = await importFiles({

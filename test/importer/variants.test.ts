@@ -45,6 +45,7 @@ describe('bundles', () => {
     ['base: {}\nzip_override_z: {a: 1}', undefined, /needs a list/],
     ['base: {}\noverride_a:', undefined, /must be a mapping/],
     [`base: {}\nzip_override_z: {a: [${'1,'.repeat(1001)}]}`, undefined, /limit of 1000/],
+    [`name: ${'x'.repeat(300_000)}`, undefined, /limit of 256 KiB/],
     ['- a', undefined, /is a mapping/],
   ])('refuse what srtctl refuses (%#)', (text, selector, message) => {
     expect(() => expand(text, selector)).toThrow(message);

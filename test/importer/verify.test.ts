@@ -8,6 +8,8 @@ it.each([
   ['workers(2)', 'workers(3)', 'roles.decode.workers'],
   ['.conc(', ".role('prefill', { nodes: 2 }).conc(", 'roles.prefill.nodes'],
   ['v0.5.12', 'v0.5.13', 'roles.prefill.container'],
+  ["cluster('h200')", "cluster('h100')", 'resources.gpu_type'],
+  ['readySeconds: 1800', "readySeconds: 1800, partition: 'x'", 'slurm.partition'],
   ['.bare()', '', 'roles.prefill.args.context-length'],
   ['replicas: 10', 'replicas: 2', 'frontend.num_additional_frontends'],
   ["alias: 'dsr1'", '', 'model.path'],

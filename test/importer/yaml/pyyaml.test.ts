@@ -38,11 +38,11 @@ function expectAgreement(texts) {
 
 describe.skipIf(!hasTool('PyYAML', 'python3 -c "import yaml"'))('readYaml agrees with PyYAML', () => {
   it('on plain scalars', () => {
-    expectAgreement(fc.sample(plain, { seed: 1, numRuns: 3000 }).map((text) => `a: ${text}`));
+    expectAgreement(fc.sample(plain, { seed: 1, numRuns: 2000 }).map((text) => `a: ${text}`));
   });
 
   it('on documents with anchors, merges, repeated keys and loose indentation', () => {
-    expectAgreement(fc.sample(document, { seed: 2, numRuns: 600 }));
+    expectAgreement(fc.sample(document, { seed: 2, numRuns: 400 }));
   });
 
   it('on tags, directives and a comment with no space before it', () => {

@@ -1,0 +1,37 @@
+import { offloadSchema } from '../../dsl/schema/deployment.js';
+import { name as fileName } from '../../dsl/schema/values.js';
+import type { MasterEntry } from '../master/entries.js';
+import type { Fields } from '../recipe/fields.js';
+import type { ClusterChoice } from './cluster.js';
+import { call, keys, type Setting } from './setting.js';
+
+const offloadLabel = offloadSchema.omit({ dramGb: true });
+
+/** On a bare benchmark, offload is a label and sets no flag. */
+function offloadSettings(
+  fields: Fields,
+  { key, scenario, point, place }: MasterEntry,
+  cluster: ClusterChoice,
+): Setting[] {
+  const { name: backend, version } = point['kv-offload-backend'] ?? {};
+  if (!backend) return [];
+  const { data: offload } = offloadLabel.safeParse({ backend, version, utilization: scenario['dram-utilization'] });
+  if (offload && cluster.isBuiltIn) return [call('offload', [offload])];
+  const message = `The offload label of ${key} is left out. It needs a known backend, a dram-utilization and a cluster with dramMib.`;
+  fields.warnings.push({ code: 'field-dropped', severity: 'warning', message, place, allocations: [] });
+  return [];
+}
+
+/** What only the master entry knows. Layouts and speculation are always labelled from the flags. */
+export function translateLabels(fields: Fields, entry: MasterEntry, cluster: ClusterChoice): Setting[] {
+  const { key, config, point } = entry;
+  const labels = {
+    configKey: fileName.safeParse(key).data,
+    runner: config.runner,
+    framework: config.framework,
+    multinode: config.multinode,
+    router: point.router ?? config.router,
+    kvTransfer: point['kv-p2p-transfer'] ?? config['kv-p2p-transfer'],
+  };
+  return [...keys('labels', labels), ...offloadSettings(fields, entry, cluster)];
+}
