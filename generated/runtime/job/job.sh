@@ -73,7 +73,8 @@ refuse_changed_inputs() {
   # Two seconds allow for Slurm's whole seconds and for the file server's clock.
   changed=$(find -H "${GENERATED}/runtime" "$@" -name __pycache__ -prune -o \
     -type f -newermt "@$((BASH_REMATCH[1] + 2))" -print -quit) || fail "Cannot read $*. Check the path."
-  cmp -s "$0" "${script}" || changed=${script}
+  # Slurm drops the blank lines of a heterogeneous job's script.
+  diff -B "$0" "${script}" >/dev/null || changed=${script}
   [[ -z "${changed}" ]] ||
     fail "${changed} changed while the job was queued. Submit the job again."
 }
