@@ -64,11 +64,11 @@ describe.concurrent('a job', () => {
     const secret = 'made-up-token-for-this-test';
     const benchmark = oneNode({ containers: 'pyxis' }).image('lab/engine:1').secrets('LAB_TOKEN');
     const { job } = await run(benchmark, {
-      env: { LAB_TOKEN: secret, STAND_IN_IMAGE_ENV: 'LAB_TOKEN=image' },
-      commands: { 'sglang.launch_server': 'echo "token is $LAB_TOKEN"; exit 1' },
+      env: { LAB_TOKEN: secret, HF_TOKEN: 'made-up-hub-token', STAND_IN_IMAGE_ENV: 'LAB_TOKEN=image' },
+      commands: { 'sglang.launch_server': 'echo "token is $LAB_TOKEN $HF_TOKEN"; exit 1' },
     });
-    expect(job.read('logs/agg_w0.out')).toContain(`token is ${'*'.repeat(secret.length)}`);
-    expect(job.read('**') + job.output).not.toContain(secret);
+    expect(job.read('logs/agg_w0.out')).toContain(`token is ${'*'.repeat(secret.length)} ***`);
+    expect(job.read('**') + job.output).not.toContain('made-up-');
   });
 
   test('raises the limit on open files, and warns when that is not enough', async () => {

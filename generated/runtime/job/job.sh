@@ -32,6 +32,8 @@ begin_job() {
     esac
     shift 2
   done
+  # sbatch hands the Hub token to every process, whether or not the benchmark names it.
+  [[ -z "${HF_TOKEN}" || " ${SECRET_NAMES[*]} " == *' HF_TOKEN '* ]] || SECRET_NAMES+=(HF_TOKEN)
   make_run_folder "${runs}/${SLURM_JOB_ID}-${name}"
   cp "$0" "files/${name}.sbatch"
   for file in "${inputs[@]}"; do [[ ! -f "${file}" ]] || cp "${file}" files/; done
