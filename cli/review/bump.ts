@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
 import { sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { distance } from 'fastest-levenshtein';
@@ -18,6 +18,7 @@ import { recipeFiles } from '../generate/recipe-files.js';
 import { recipeProject } from '../generate/recipe-project.js';
 import { currentPlan } from './current-plan.js';
 import { diffFormats } from './format-diff.js';
+import { replaceFiles } from './replace-files.js';
 
 export interface BumpOptions {
   readonly recipes: string;
@@ -98,10 +99,11 @@ export async function bump(old: string, next: string, options: BumpOptions): Pro
   const { recipes } = options;
   const before = await currentPlan(recipes);
   checkImages(before, old, next);
-  for (const [file, text] of await bumpedSources(recipes, before, old, next)) {
-    writeFileSync(file, await keepFormatted(file, readFileSync(file, 'utf8'), text));
-    console.error(`Edited ${displayPath(file)}.`);
-  }
+  const texts = await bumpedSources(recipes, before, old, next);
+  for (const [file, text] of texts) texts.set(file, await keepFormatted(file, readFileSync(file, 'utf8'), text));
+  replaceFiles(texts);
+  for (const file of texts.keys()) console.error(`Edited ${displayPath(file)}.`);
+
   const generated = await generate(options);
   const { allocations, diagnostics } = await loadPlan({ recipes, types: false });
   const diff = diffPlans(before, allocations);

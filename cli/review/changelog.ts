@@ -1,5 +1,4 @@
 import { appendFileSync } from 'node:fs';
-import { sectionsOf, sentenceOf } from '../../dsl/diff/describe.js';
 import { diffPlans, type PlanDiff } from '../../dsl/diff/diff.js';
 import { isAgentic } from '../../dsl/inferencex/labels.js';
 import { Problem } from '../../dsl/problem.js';
@@ -7,6 +6,7 @@ import type { Allocation } from '../../dsl/schema/allocation.js';
 import { type ChangelogEntry, countEntries, entriesOf, names, readIfPresent, withEntry } from './changelog-file.js';
 import { currentPlan } from './current-plan.js';
 import { committedFile, committedPlan } from './git.js';
+import { sectionsOf, sentenceOf } from './statements.js';
 
 export interface ChangelogOptions {
   readonly recipes: string;

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { globSync } from 'tinyglobby';
 import { groupBy } from '../../dsl/data.js';
@@ -14,15 +14,13 @@ import { printDiagnostics } from '../diagnostics.js';
 import { checkReadable } from '../generate/recipe-files.js';
 import { plural } from '../table.js';
 import { changelogFile, countEntries, entriesOf, names, readIfPresent, withEntry } from './changelog-file.js';
+import { type Edits, replaceFiles } from './replace-files.js';
 
 export interface SubmissionOptions {
   readonly out: string;
   readonly description?: readonly string[];
   readonly prLink: string;
 }
-
-/** New content by path. `undefined` removes the file. */
-type Edits = Map<string, string | Buffer | undefined>;
 
 const textOf = (file: string): string => readIfPresent(file).toString();
 
@@ -97,23 +95,6 @@ function editChangelog(
   return withEntry(bytes, file, { 'config-keys': keys, description: [...said], 'pr-link': prLink });
 }
 
-/** Every new file is complete before the first is moved into place, so a full disk changes nothing. */
-function apply(edits: Edits): void {
-  const partial = (file: string): string => `${file}.${process.pid}.partial`;
-  try {
-    for (const [file, content] of edits) {
-      mkdirSync(dirname(file), { recursive: true });
-      if (content !== undefined) writeFileSync(partial(file), content);
-    }
-    for (const [file, content] of edits) {
-      if (content === undefined) rmSync(file);
-      else renameSync(partial(file), file);
-    }
-  } finally {
-    for (const file of edits.keys()) if (existsSync(partial(file))) rmSync(partial(file));
-  }
-}
-
 /** InferenceX rejects an entry whose runner is not one of its labels. */
 function unknownRunners(tree: string, keys: readonly SubmittedKey[]): Diagnostic[] {
   const file = join(tree, 'configs/runners.yaml');
@@ -142,25 +123,21 @@ export function writeSubmission(allocations: readonly Allocation[], options: Sub
   const edits: Edits = new Map();
   const old = editMasters(tree, keys, edits);
   const earlier = earlierFragments(tree);
-  const changed = keys.filter((each) => {
+  const changed: string[] = [];
+  for (const each of keys) {
     const own = [...editFragments(tree, each, earlier)];
     // A fragment may have passed from one key to another, and then stays.
     for (const [file, content] of own) edits.set(file, content ?? edits.get(file));
-    return own.some(differs) || !isDeepStrictEqual(old.get(each.key), each.entry);
-  });
+    if (own.some(differs) || !isDeepStrictEqual(old.get(each.key), each.entry)) changed.push(each.key);
+  }
   const changelog = join(tree, changelogFile);
-  edits.set(
-    changelog,
-    editChangelog(
-      changelog,
-      changed.map(({ key }) => key),
-      old,
-      options,
-    ),
-  );
+  edits.set(changelog, editChangelog(changelog, changed, old, options));
 
   const needed = new Map([...edits].filter(differs));
-  apply(needed);
+  replaceFiles(needed);
   for (const file of needed.keys()) console.log(displayPath(file));
+  for (const key of changed.filter((each) => old.has(each) && !earlier.has(each))) {
+    console.error(`The checkout's own entry for ${key} was replaced whole. Check that it held no point to keep.`);
+  }
   console.error(`${displayPath(tree)}: ${plural(keys.length, 'config key')}, ${changed.length} changed.`);
 }

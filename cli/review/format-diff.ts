@@ -1,6 +1,7 @@
 import { markdownTable } from 'markdown-table';
-import { countAllocations, type Section, sectionsOf, sentenceOf, summaryOf } from '../../dsl/diff/describe.js';
 import type { PlanDiff } from '../../dsl/diff/diff.js';
+import { plural } from '../table.js';
+import { type Section, sectionsOf, sentenceOf, summaryOf } from './statements.js';
 
 /** GitHub refuses a comment of over 65,536 characters. */
 const markdownLimit = 60_000;
@@ -19,7 +20,7 @@ function listsOf({ added, removed, renamed }: PlanDiff): [title: string, names: 
 function text(diff: PlanDiff): string {
   const indented = (name: string): string => `  ${name}`;
   const section = ({ allocations, statements }: Section): string[] => [
-    `Changed in ${countAllocations(allocations)}:`,
+    `Changed in ${plural(allocations.length, 'allocation')}:`,
     ...abridged(allocations, String).map(indented),
     ...statements.map(
       (each) => `    ${sentenceOf(each)}${each.incomparable ? `  (incomparable: ${each.incomparable})` : ''}`,
@@ -46,7 +47,7 @@ function markdown(diff: PlanDiff): string {
       code(now),
     ]);
     const table = markdownTable([['Setting', 'Old', 'New'], ...rows], { alignDelimiters: false });
-    return `${list(`Changed in ${countAllocations(allocations)}`, allocations)}\n\n${table}`;
+    return `${list(`Changed in ${plural(allocations.length, 'allocation')}`, allocations)}\n\n${table}`;
   };
   const whole = [
     '## Benchmark changes',

@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { factsOf } from '../../dsl/allocation.js';
 import { defaultThreshold } from '../../dsl/builder/suites.js';
+import { flatten } from '../../dsl/diff/settings.js';
 import { concOf } from '../../dsl/inferencex/rows.js';
 import { localWeights } from '../../dsl/launch/paths.js';
 import type { Stage } from '../../dsl/schema/stage.js';
+import type { Json } from '../../dsl/schema/values.js';
 import { boundVariables } from './bind.js';
 import { type ExportedRow, isEligible } from './exported-rows.js';
 import { ownClientEnv } from './fragment.js';
@@ -67,6 +69,14 @@ function* servingLosses({ allocation, row }: ExportedRow): Iterable<string> {
   }
 }
 
+function* rawLosses({ allocation, fragment }: ExportedRow): Iterable<string> {
+  const [asked, kept] = [new Map<string, Json>(), new Map<string, Json>()];
+  flatten(asked, 'srt', allocation.srt);
+  flatten(kept, 'srt', fragment?.recipe);
+  const lost = [...asked.keys()].filter((name) => !kept.has(name) && !name.startsWith('srt.benchmark.env.'));
+  for (const name of lost) yield `${name} is left out, since InferenceX's launcher sets that part of a recipe.`;
+}
+
 function* evalLosses({ row, evals, allocation }: ExportedRow): Iterable<string> {
   for (const { stage, conc } of evals) {
     const name = `eval.${stage.suite}`;
@@ -87,7 +97,7 @@ function* evalLosses({ row, evals, allocation }: ExportedRow): Iterable<string> 
 
 /** One sentence for each setting that will differ when InferenceX runs the row. */
 export function lossesOf(exported: ExportedRow): string[] {
-  return [...workloadLosses(exported), ...servingLosses(exported), ...evalLosses(exported)];
+  return [...workloadLosses(exported), ...servingLosses(exported), ...rawLosses(exported), ...evalLosses(exported)];
 }
 
 /** Why InferenceX would reject an entry for this row, if it would. */

@@ -66,10 +66,10 @@ it('formats only a file that was formatted', async () => {
 it("moves the flagship's MTP jobs alone, regenerates, and names a flag that the new version lacks", async () => {
   const flagship = readFileSync(join(repository, 'recipes/dsv4-mi355x.ts'), 'utf8');
   const folder = sandbox({ 'recipes/r.ts': flagship });
-  const next = 'lmsysorg/sglang-rocm:v0.5.8-rocm700-mi35x';
+  const next = 'lmsysorg/sglang-rocm:v0.5.20-rocm720-mi35x';
   const { stdout, stderr, exitCode } = await benchsmith(folder, ['bump', mtp, next]);
   expect(exitCode, stderr).toBe(0);
-  expect(stderr).toMatch(/\[unknown-flag\].*enable-dp-lm-head/);
+  expect(stderr).toMatch(/\[unknown-flag\].*cuda-graph-bs.*removed in 0.5.20/);
   expect(stdout).toContain('0 added, 0 removed, 5 changed');
   expect(stdout).toContain(`{prefill,decode}.image: ${mtp} -> ${next}`);
   expect(readFileSync(join(folder, 'recipes/r.ts'), 'utf8').replace(`\n    .image('${next}')`, '')).toBe(flagship);

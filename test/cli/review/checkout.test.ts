@@ -88,6 +88,7 @@ it.runIf(configs)("replaces a key in whichever of InferenceX's own files holds i
   expect(around(now)).toEqual(around(old));
   expect(parse(now)[key].image).toBe('image:1');
   expect(after['configs/nvidia-master.yaml']).toBe(before['configs/nvidia-master.yaml']);
+  expect(printed.error).toContain(`own entry for ${key} was replaced`);
   expect(printed.error).toContain('There is no runner label unheard-of.');
 });
 

@@ -128,6 +128,12 @@ describe('a fragment', () => {
     expect(args).not.toHaveProperty('tp-size');
   });
 
+  it('is in schema 2, whatever the site reads', () => {
+    const [allocation] = planOf(disagg);
+    const legacy = { ...allocation, cluster: { ...allocation.cluster, srtLayout: 'legacy' as const } };
+    expect(submissionOf([legacy])).toEqual(submit(disagg));
+  });
+
   const schema = referenceData('srt-slurm/recipe.schema.json');
   it.runIf(schema)('is a valid recipe once the launcher has filled it in', () => {
     const validate = new Ajv2020({ strict: false }).compile(JSON.parse(readFileSync(schema!, 'utf8')));
@@ -147,6 +153,7 @@ it.each<[string, Benchmark]>([
   ['agentic.durationSeconds is 60,', agentic.agentic({ durationSeconds: 60 })],
   ['simulateAcceptance is false,', agentic.speculate({ method: 'mtp', steps: 3 })],
   ['client.env sets ISL,', disagg.client({ env: { ISL: 1 } })],
+  ['srt.benchmark.command is left out', disagg.srt({ benchmark: { command: 'true' }, output_dir: '/o' })],
   ['secrets names KEY,', disagg.secrets('HF_TOKEN', 'KEY')],
   ['power is set', single.power()],
   ['power.required', agentic.power({ required: true })],

@@ -1,6 +1,7 @@
-import { groupBy } from '../data.js';
-import type { Json } from '../schema/values.js';
-import { isUnchanged, type PlanDiff, type SharedChange } from './diff.js';
+import { groupBy } from '../../dsl/data.js';
+import { isUnchanged, type PlanDiff, type SharedChange } from '../../dsl/diff/diff.js';
+import type { Json } from '../../dsl/schema/values.js';
+import { plural } from '../table.js';
 
 /** A change in words, on one line whatever its values hold. */
 export interface Statement {
@@ -46,9 +47,6 @@ export function sectionsOf({ changes }: PlanDiff): Section[] {
 
 export const sentenceOf = ({ setting, old, new: now }: Statement): string => `${setting}: ${old} -> ${now}`;
 
-export const countAllocations = ({ length }: readonly string[]): string =>
-  `${length} allocation${length === 1 ? '' : 's'}`;
-
 export function summaryOf(diff: PlanDiff): string[] {
   if (isUnchanged(diff)) return ['This makes no change to what runs on the cluster.'];
   const { added, removed, changed, changes, gpuHours } = diff;
@@ -58,7 +56,7 @@ export function summaryOf(diff: PlanDiff): string[] {
     `Allocations: ${added.length} added, ${removed.length} removed, ${changed.length} changed.`,
     `Running the added and changed ones takes at most ${hours} GPU-hours.`,
     ...(affected.length > 0
-      ? [`Results of ${countAllocations(affected)} will be incomparable with earlier ones.`]
+      ? [`Results of ${plural(affected.length, 'allocation')} will be incomparable with earlier ones.`]
       : []),
   ];
 }
