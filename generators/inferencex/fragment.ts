@@ -64,6 +64,7 @@ export function fragmentOf(allocation: Allocation, row: Row): JsonObject {
   }));
   const recipe = recipeOf({
     ...allocation,
+    cluster: { ...allocation.cluster, srtLayout: 'schema2' },
     deployment: { ...deployment, roles, env: withoutAcceptance(deployment.env) },
     // Only a trace replay has client settings to carry over.
     stages: [stages.find(({ kind }) => kind === 'agentic') ?? noClient],

@@ -169,7 +169,7 @@ it.each<[string, Benchmark]>([
 it.each<[string, Benchmark]>([
   ['no llama.cpp engine', cluster('local').model('dsr1-fp8').engine('llamacpp').agg(tp(1)).fixedSeq(8, 8).conc(1)],
   ['but not its image', disagg.name('other').image('image:2')],
-  ['one worker', single.agg(tp(4).workers(2))],
+  ['one worker', single.agg(tp(4).workers(2)).labels({ multinode: false })],
   ['names one cluster', agentic.labels({ runner: 'h200' })],
   ['no scenario', disagg.agg(tp8).custom({ command: 'true' }).name('custom')],
 ])('leaves out what InferenceX would reject: %s', (words, benchmark) => {
