@@ -22,10 +22,12 @@ function expectation({ type, list, choices }: Flag, value: Json): string | undef
   if (type === 'any' && !choices) return undefined;
   if (value === true) return 'a value';
   if (Array.isArray(value) && value.length > 1 && !list && type !== 'json') return 'one value';
-  const words = [value].flat().map(String);
-  if (choices && !words.every((word) => choices.includes(word))) return `one of ${choices.join(', ')}`;
-  if (type === 'int' && !words.every((word) => /^[-+]?[\d_]+$/.test(word))) return 'a whole number';
-  if (type === 'number' && words.some((word) => Number.isNaN(Number(word)) && !/^-?inf$/.test(word))) return 'a number';
+  const items: readonly Json[] = Array.isArray(value) ? value : [value];
+  if (choices && !items.every((item) => choices.includes(String(item)))) return `one of ${choices.join(', ')}`;
+  if (type === 'int' && !items.every((item) => Number.isInteger(item) || /^[-+]?[\d_]+$/.test(String(item))))
+    return 'a whole number';
+  if (type === 'number' && items.some((item) => Number.isNaN(Number(item)) && !/^-?inf$/.test(String(item))))
+    return 'a number';
   return undefined;
 }
 

@@ -41,8 +41,10 @@ export function* lowAdmission(allocation: Allocation): Iterable<Finding> {
   );
 }
 
-const largest = (...values: (Json | undefined)[]): number =>
-  values.flat().reduce<number>((most, value) => Math.max(most, numberOf(value) ?? 0), 0);
+const largest = (value: Json | undefined): number =>
+  Array.isArray(value)
+    ? value.reduce((most: number, item: Json) => Math.max(most, largest(item)), 0)
+    : (numberOf(value) ?? 0);
 
 interface Graphs {
   readonly flags: readonly string[];
@@ -68,9 +70,9 @@ const graphsOf: Partial<Record<EngineName, Graphs>> = {
       flags.on('enforce-eager') || flags.object('compilation-config').cudagraph_mode === 'NONE'
         ? 0
         : largest(
-            ...[flags, new FlagSet(flags.object('compilation-config'))].flatMap((each) => [
-              each.get('max-cudagraph-capture-size'),
-              each.get('cudagraph-capture-sizes'),
+            [flags, new FlagSet(flags.object('compilation-config'))].map((each) => [
+              each.number('max-cudagraph-capture-size') ?? 0,
+              each.get('cudagraph-capture-sizes') ?? 0,
             ]),
           ),
   },
@@ -78,7 +80,7 @@ const graphsOf: Partial<Record<EngineName, Graphs>> = {
     flags: ['cuda_graph_config'],
     unit: 'requests',
     size: (flags) =>
-      largest(flags.object('cuda_graph_config').batch_sizes, flags.object('cuda_graph_config').max_batch_size),
+      largest(['batch_sizes', 'max_batch_size'].map((key) => flags.object('cuda_graph_config')[key] ?? 0)),
   },
 };
 
