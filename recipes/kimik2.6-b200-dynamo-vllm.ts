@@ -29,7 +29,7 @@ const base = cluster('b200', site)
     'max-cudagraph-capture-size': 1024,
     'compilation-config': { cudagraph_mode: 'FULL_DECODE_ONLY' },
   })
-  .env({ VLLM_USE_FLASHINFER_MOE_FP4: 1, NCCL_CUMEM_ENABLE: 1, UCX_MEMTYPE_CACHE: 'n', UCX_RNDV_SCHEME: 'put_zcopy' })
+  .env({ NCCL_CUMEM_ENABLE: 1, UCX_MEMTYPE_CACHE: 'n', UCX_RNDV_SCHEME: 'put_zcopy' })
   .fixedSeq(8192, 1024);
 
 export default [

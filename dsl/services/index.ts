@@ -1,6 +1,7 @@
 import type { Job, Layer } from '../launch/job.js';
 import type { Phase } from '../launch/launch.js';
 import { address, text } from '../launch/text.js';
+import { Problem } from '../problem.js';
 import type { Service } from '../schema/deployment.js';
 import { discoveryServices } from './discovery.js';
 import { genericService } from './generic.js';
@@ -12,8 +13,16 @@ const kinds: Readonly<Record<Service['kind'], (service: Service, job: Job) => Pl
   'mooncake-master': mooncakeMaster,
 };
 
+const reservedName = /^(prefill|decode|agg|frontend|nginx|client|power)(_|$)/;
+
 /** A declared service replaces an implied one of the same name. */
 export function servicesOf(job: Job): PlacedService[] {
+  const taken = job.allocation.deployment.services.find(({ name }) => reservedName.test(name));
+  if (taken)
+    throw new Problem(
+      'service',
+      `A service cannot be named ${taken.name}, like one of the job's own processes. Give it another name.`,
+    );
   const declared = job.allocation.deployment.services.map((service) => kinds[service.kind](service, job));
   return [...new Map([...discoveryServices(job), ...declared].map((each) => [each.name, each])).values()];
 }

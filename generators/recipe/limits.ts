@@ -1,10 +1,21 @@
 import { mountsOf } from '../../dsl/launch/paths.js';
+import { place } from '../../dsl/placement/place.js';
 import { Unsupported } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { literal, survivesFormat } from './values.js';
 
 /** Gives the reason that srtctl would refuse or alter an allocation, if it would. */
 type Limit = (allocation: Allocation) => string | false | undefined;
+
+/** When vLLM's roles are packed together, srtctl starts a whole-node worker on whichever node its cursor is. */
+function overlapsUnderSrtctl(allocation: Allocation): boolean {
+  const { engineOptions, roles, spread } = allocation.deployment;
+  if (!engineOptions.allow_prefill_decode_colocation || !engineOptions.allow_prefill_decode_colocation_across_nodes)
+    return false;
+  const perNode = allocation.cluster.gpu?.perNode ?? 1;
+  const last = place(allocation).workers.findLast(({ role }) => role === 'prefill');
+  return !spread && (roles[1]?.gpus ?? 0) >= perNode && last?.shares[0].gpus.at(-1) !== perNode - 1;
+}
 
 const limits: readonly Limit[] = [
   ({ deployment }) => deployment.engine === 'llamacpp' && 'srt-slurm has no llama.cpp engine.',
@@ -46,6 +57,14 @@ const limits: readonly Limit[] = [
     if (variable) return `srtctl would expand the $ in the path ${variable}.`;
     return repeated && `srtctl mounts a host path only once, and ${repeated} is mounted twice.`;
   },
+  ({ cluster: { srtLayout, gpu }, deployment: { engine, roles } }) =>
+    srtLayout === 'legacy' &&
+    engine === 'trtllm' &&
+    roles.some(({ gpus }) => gpu && gpus > gpu.perNode && gpus % gpu.perNode > 0) &&
+    'srt-slurm 1.x starts a TensorRT-LLM worker that spans nodes only on whole nodes.',
+  (allocation) =>
+    overlapsUnderSrtctl(allocation) &&
+    "srtctl would give prefill's GPUs to decode too, since prefill ends partway through a node. Stop colocating them.",
 ];
 
 export function refuseWhatSrtctlLacks(allocation: Allocation): void {
