@@ -5,6 +5,7 @@ import { httpUrl } from '../launch/workers.js';
 import { fixedPorts } from '../placement/ports.js';
 
 const defaultImage = 'nginx:1.27.4';
+const tempKinds = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'];
 
 /** The nodes of the frontends behind nginx. None, if the job has no nginx or no second worker node. */
 export function balancedNodes({ allocation, placement: { workerNodes, head } }: Job): number[] {
@@ -19,12 +20,16 @@ function configOf({ allocation }: Job, nodes: readonly number[]): Text {
   const keepalive = new FlagSet(objectOf(allocation.srt.frontend)).text('nginx_keepalive_timeout') ?? '600s';
   const lines = [
     'daemon off;',
+    // In a container that remaps the user to root, there is no other user to become.
+    'user root;',
     'worker_processes auto;',
     'error_log stderr;',
     text`pid /tmp/nginx-${jobId}.pid;`,
     'events { worker_connections 65535; multi_accept on; }',
     'http {',
     '  access_log off;',
+    // Its own folders for these may be missing or read-only.
+    ...tempKinds.map((kind) => text`  ${kind}_temp_path /tmp/nginx-${jobId}-${kind};`),
     '  client_max_body_size 45m;',
     `  keepalive_timeout ${keepalive};`,
     // Requests with no session must not all land on one frontend.

@@ -44,7 +44,8 @@ function setupScriptOf(allocation: Allocation): string | undefined {
   return seen?.startsWith('/') ? `..${seen}` : seen;
 }
 
-function schema2Recipe(allocation: Allocation, out: string): JsonObject {
+/** The recipe in the current layout, whether or not srtctl would run it as written. */
+export function schema2Recipe(allocation: Allocation, out: string): JsonObject {
   const { name, cluster, model, deployment, slurm, power } = allocation;
   const { engine, engineOptions, roles } = deployment;
   const { roleNodes } = place(allocation);

@@ -14,6 +14,7 @@ function layoutFlags(layout: Parallelism): Flags {
   const { tp, ep, dp, pp, dcp, dwdp } = layout;
   refuseSizes(engine, layout, ['pcp']);
   requireAllRanks(engine, layout, 'dp');
+  if (dp > 1 && dcp === tp) throw cannot(engine, `ranks left for DP attention at dcp ${dcp}`, 'Lower the dcp.');
   if (tp % dcp !== 0) throw cannot(engine, `dcp ${dcp} within ${tp} ranks`, `Use a dcp that divides ${tp}.`);
   return defined<Json>({
     // TensorRT-LLM multiplies its two sizes, where a layout's dcp splits its tp.

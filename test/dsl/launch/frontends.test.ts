@@ -100,7 +100,9 @@ describe('Dynamo', () => {
 describe('services', () => {
   test('Mooncake offload brings its master, and points workers at it', () => {
     const benchmark = serving('vllm', [tp8, tp8]).offload({ backend: 'mooncake', utilization: 0.5 });
-    const { processes, files } = launched(benchmark.service('mooncake-master', { node: 'dedicated' }));
+    const { processes, files } = launched(
+      benchmark.service('mooncake-master', { kind: 'mooncake-master', node: 'dedicated' }),
+    );
     expect(processes['mooncake-master']).toMatchObject({ phase: 'services', ports: [8700, 8701, 8702] });
     expect(processes.prefill_w0!.env).toMatchObject({
       MOONCAKE_MASTER: '<address 0>:8700',
