@@ -12,7 +12,11 @@ const slurm = useSlurm();
 
 const model = { id: 'stand-in', prefix: 'tiny', precision: 'fp8', path: '/models/a', thresholds: {} };
 const nvidia = { gpu: { vendor: 'nvidia' }, network: { interface: undefined } } as const;
-const on = (site = {}) => cluster('mi355x', { ...nvidia, ...site }).model(model).image('stand-in:1');
+const on = (site = {}) =>
+  cluster('mi355x', { ...nvidia, ...site })
+    .model(model)
+    .image('stand-in:1')
+    .slurm({ readySeconds: 120 });
 
 const flagOf = (argv: readonly string[], flag: string) => argv[argv.indexOf(flag) + 1];
 const generations = (job: Job) => job.events.filter(({ event }) => event === 'generation');
@@ -38,13 +42,21 @@ test('prefill and decode run through real nginx, Dynamo frontends, etcd and NATS
     .model({ ...model, path: './model' })
     .engine('sglang')
     .disagg({ prefill: tp8, decode: tp8 })
-    .frontend('dynamo', { nginx: { replicas: 1 }, dynamo: { install: false, requestPlane: 'nats', dedicatedInfra: true } })
+    .frontend('dynamo', {
+      nginx: { replicas: 1 },
+      dynamo: { install: false, requestPlane: 'nats', dedicatedInfra: true },
+    })
     .fixedSeq(100, 10)
     .conc([1, 2]);
   const site = await project(slurm, [benchmark]);
   await writeTinyModel(site.folder);
   const tokenizer = (name: string) => [`model/${name}`, readFileSync(join(site.folder, '.cache/tiny/tokenizer', name))];
-  const config = { architectures: ['LlamaForCausalLM'], model_type: 'llama', eos_token_id: 0, max_position_embeddings: 4096 };
+  const config = {
+    architectures: ['LlamaForCausalLM'],
+    model_type: 'llama',
+    eos_token_id: 0,
+    max_position_embeddings: 4096,
+  };
   writeFiles(site.folder, {
     ...Object.fromEntries(['tokenizer.json', 'tokenizer_config.json'].map(tokenizer)),
     'model/config.json': JSON.stringify(config),
@@ -69,17 +81,19 @@ test('the real vllm-router spreads requests over prefill and decode replicas', a
   await expectGreen(job);
 
   const workers = job.records.filter(({ kind }) => kind !== 'client');
-  expect(workers.map(({ program, node, argv }) => `${program} ${node} ${flagOf(argv, '--device-ids')}`).sort()).toEqual([
-    'vllm node1 0,1,2,3',
-    'vllm node2 0,1,2,3',
-    'vllm node2 4,5,6,7',
-  ]);
+  expect(workers.map(({ program, node, argv }) => `${program} ${node} ${flagOf(argv, '--device-ids')}`).sort()).toEqual(
+    ['vllm node1 0,1,2,3', 'vllm node2 0,1,2,3', 'vllm node2 4,5,6,7'],
+  );
   expect(new Set(generations(job).map(({ node }) => node))).toEqual(new Set(['node1', 'node2']));
   expect(job.read('logs/*decode_w1*')).toContain('Set up on node2.');
 });
 
 test('a TensorRT-LLM worker is one PMIx step over two nodes, with one task for each of its GPUs', async () => {
-  const benchmark = on().engine('trtllm').disagg({ prefill: tp4, decode: tp(12) }).fixedSeq(100, 10).conc(1);
+  const benchmark = on()
+    .engine('trtllm')
+    .disagg({ prefill: tp4, decode: tp(12) })
+    .fixedSeq(100, 10)
+    .conc(1);
   const job = await (await project(slurm, [benchmark])).submit(undefined, { standIns: ['engine', 'client'] });
   await expectGreen(job);
 
@@ -88,7 +102,10 @@ test('a TensorRT-LLM worker is one PMIx step over two nodes, with one task for e
     .sort((a, b) => Number(a.env.PMIX_RANK) - Number(b.env.PMIX_RANK))
     .map(({ node, env }) => `${env.PMIX_RANK} ${node} ${env.CUDA_VISIBLE_DEVICES} ${env.MASTER_ADDR}`);
   expect(seen).toEqual(
-    Array.from({ length: 12 }, (_, rank) => `${rank} ${rank < 8 ? 'node2 0,1,2,3,4,5,6,7' : 'node3 0,1,2,3'} 10.77.0.2`),
+    Array.from(
+      { length: 12 },
+      (_, rank) => `${rank} ${rank < 8 ? 'node2 0,1,2,3,4,5,6,7' : 'node3 0,1,2,3'} 10.77.0.2`,
+    ),
   );
   expect(job.read('logs/trtllm_config_decode.yaml')).toContain('tensor_parallel_size: 12');
   expect(job.json('logs/ser.yaml').generation_servers.urls).toEqual(['10.77.0.2:6100']);
@@ -107,7 +124,9 @@ test('roles on different hardware run as one heterogeneous job', async () => {
   await expectGreen(job);
 
   const workers = job.records.filter(({ kind }) => kind === 'engine');
-  const seen = workers.map(({ node, argv, env }) => `${node} ${flagOf(argv, '--disaggregation-mode')} ${env.STAND_IN_IMAGE}`);
+  const seen = workers.map(
+    ({ node, argv, env }) => `${node} ${flagOf(argv, '--disaggregation-mode')} ${env.STAND_IN_IMAGE}`,
+  );
   expect(seen.sort()).toEqual([
     expect.stringMatching(/^node1 prefill .*stand-in:1/),
     expect.stringMatching(/^node3 decode .*other:1/),
