@@ -1,3 +1,4 @@
+import { srtctlRefusal } from '../../dsl/checks/srtctl-refusal.js';
 import { mountsOf } from '../../dsl/launch/paths.js';
 import { place } from '../../dsl/placement/place.js';
 import { Unsupported } from '../../dsl/problem.js';
@@ -22,12 +23,13 @@ const limits: readonly Limit[] = [
   ({ cluster }) =>
     cluster.containers !== 'pyxis' &&
     `srtctl needs Pyxis, and ${cluster.name} sets containers: '${cluster.containers}'.`,
+  srtctlRefusal,
   ({ deployment }) =>
     deployment.roles.some((role) => role.hardware) && 'srt-slurm cannot give a role its own hardware.',
-  ({ deployment: { roles, engine, frontend } }) =>
+  ({ deployment: { roles, frontend } }) =>
+    frontend.kind === 'dynamo' &&
     roles.some((role) => role.extraArgs?.length) &&
-    (engine !== 'trtllm' || frontend.kind === 'dynamo') &&
-    'srtctl passes extraArgs only to trtllm-serve. Write them as flags.',
+    'srtctl drops extraArgs under Dynamo.',
   ({ deployment: { frontend } }) =>
     frontend.kind === 'dynamo' && frontend.image && "srtctl runs Dynamo's frontend only in the workers' image.",
   ({ deployment: { frontend } }) => {
@@ -39,13 +41,6 @@ const limits: readonly Limit[] = [
     const service = services.find(({ kind, node }) => kind === 'generic' && node === 'dedicated');
     return service && `srtctl dedicates a node only to etcd, NATS and Mooncake, not to ${service.name}.`;
   },
-  ({ deployment: { services, roles } }) =>
-    services.some(({ kind }) => kind === 'mooncake-master') &&
-    roles.length > 1 &&
-    !/mooncake/i.test(JSON.stringify(roles.map(({ flags }) => flags))) &&
-    'srtctl refuses a Mooncake master unless prefill or decode uses Mooncake.',
-  ({ deployment, power }) =>
-    power && deployment.frontend.dynamo?.dedicatedInfra && 'srtctl cannot measure power when etcd has its own node.',
   ({ deployment: { env, engine } }) => {
     const name = Object.keys(env).find((each) => engine !== 'trtllm' && !survivesFormat(env[each] ?? ''));
     return name && `srtctl would alter the braces in ${name} for workers only. Set it with .env() instead.`;

@@ -11,12 +11,7 @@ import { useSlurm } from './support/use-slurm.js';
 const slurm = useSlurm();
 
 const model = { id: 'stand-in', prefix: 'tiny', precision: 'fp8', path: '/models/a', thresholds: {} };
-const nvidia = { gpu: { vendor: 'nvidia' }, network: { interface: undefined } } as const;
-const on = (site = {}) =>
-  cluster('mi355x', { ...nvidia, ...site })
-    .model(model)
-    .image('stand-in:1')
-    .slurm({ readySeconds: 120 });
+const on = (site = {}) => cluster('h200', site).model(model).image('stand-in:1').slurm({ readySeconds: 120 });
 
 const flagOf = (argv: readonly string[], flag: string) => argv[argv.indexOf(flag) + 1];
 const generations = (job: Job) => job.events.filter(({ event }) => event === 'generation');
@@ -64,8 +59,13 @@ test('prefill and decode run through real nginx, Dynamo frontends, etcd and NATS
   const job = await site.submit(undefined, { standIns: ['client'], commands: { 'dynamo.sglang': mocker } });
   await expectGreen(job);
 
-  console.log(job.output, job.files(), job.read('logs/*{frontend,prefill,decode}*').slice(-9000));
   expect(job.files('logs/sa-bench*/*.json')).toHaveLength(2);
+  expect(job.records.filter(({ kind }) => kind !== 'client')).toEqual([]);
+  expect(job.read('logs/etcd.out')).toContain('on node1');
+  expect(job.read('logs/nginx.out')).toContain('on node2');
+  expect(job.read('logs/frontend.out')).toContain('on node3');
+  // Dynamo would also answer from decode alone, so only its log shows that prefill took part.
+  expect(job.read('logs/frontend.out')).toMatch(/prefill_worker_id\S*=\S*\d+/);
 });
 
 test('the real vllm-router spreads requests over prefill and decode replicas', async () => {

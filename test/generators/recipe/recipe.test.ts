@@ -47,9 +47,9 @@ describe('a target that cannot honour a setting', () => {
     [sglang.role('decode', { extraArgs: ['-x'] }), 'extraArgs'],
     [sglang.frontend('dynamo', { image: 'other:1' }), "only in the workers' image"],
     [sglang.frontend('dynamo', { flags: { a: [1, 2] } }), 'the list in a'],
-    [sglang.frontend('dynamo', { dynamo: { dedicatedInfra: true } }).power(), 'cannot measure power'],
+    [sglang.frontend('dynamo', { dynamo: { dedicatedInfra: true } }).power(), 'samples power only without'],
     [sglang.service('cache', { command: ['x'], node: 'dedicated' }), 'not to cache'],
-    [sglang.service('store', { kind: 'mooncake-master' }), 'unless prefill or decode uses Mooncake'],
+    [sglang.service('store', { kind: 'mooncake-master' }), 'needs a role to use Mooncake'],
     [serving('vllm', [tp2, tp8]).engine('vllm', packing), "prefill's GPUs to decode too"],
   ])('leaves only the script, and says why: case %#', (benchmark, reason) => {
     expect(outcome(benchmark as Benchmark)).toEqual([['sbatch'], [expect.stringContaining(reason)]]);
