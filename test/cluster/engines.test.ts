@@ -5,6 +5,7 @@ import { cluster, dep4, tp, tp4, tp8 } from '../../dsl/index.js';
 import { writeFiles } from '../support/sandbox.js';
 import type { Job } from './support/job.js';
 import { project } from './support/project.js';
+import { standInFolder } from './support/stand-ins.js';
 import { writeTinyModel } from './support/tiny-model.js';
 import { useSlurm } from './support/use-slurm.js';
 
@@ -32,6 +33,15 @@ while (($#)); do
 done
 exec "$STAND_IN_PYTHON" -m dynamo.mocker "\${args[@]}" --speedup-ratio 100`;
 
+/** The stand-in client, which then saves each worker's metrics. */
+const scrapingClient = `
+"$STAND_IN_PYTHON" -SB "${standInFolder}/client.py" benchmark_serving.py "$@" || exit
+for role in PREFILL DECODE; do
+  endpoint=SRT_\${role}_ENDPOINTS
+  "$STAND_IN_PYTHON" -Sc 'import sys, urllib.request as web; web.urlretrieve(*sys.argv[1:])' \\
+    "http://\${!endpoint}/metrics" "/logs/$role.metrics"
+done`;
+
 test('prefill and decode run through real nginx, Dynamo frontends, etcd and NATS', async () => {
   const benchmark = on()
     .model({ ...model, path: './model' })
@@ -56,7 +66,9 @@ test('prefill and decode run through real nginx, Dynamo frontends, etcd and NATS
     ...Object.fromEntries(['tokenizer.json', 'tokenizer_config.json'].map(tokenizer)),
     'model/config.json': JSON.stringify(config),
   });
-  const job = await site.submit(undefined, { standIns: ['client'], commands: { 'dynamo.sglang': mocker } });
+  const job = await site.submit(undefined, {
+    commands: { 'dynamo.sglang': mocker, 'benchmark_serving.py': scrapingClient },
+  });
   await expectGreen(job);
 
   expect(job.files('logs/sa-bench*/*.json')).toHaveLength(2);
@@ -64,8 +76,13 @@ test('prefill and decode run through real nginx, Dynamo frontends, etcd and NATS
   expect(job.read('logs/etcd.out')).toContain('on node1');
   expect(job.read('logs/nginx.out')).toContain('on node2');
   expect(job.read('logs/frontend.out')).toContain('on node3');
-  // Dynamo would also answer from decode alone, so only its log shows that prefill took part.
-  expect(job.read('logs/frontend.out')).toMatch(/prefill_worker_id\S*=\S*\d+/);
+  // Dynamo would also answer from decode alone, so ask each worker what it has served.
+  for (const role of ['PREFILL', 'DECODE']) {
+    const served = /^dynamo_component_requests_total\{.*endpoint="generate".*\} (\d+)/m.exec(
+      job.read(`logs/${role}.metrics`),
+    );
+    expect(Number(served![1])).toBeGreaterThanOrEqual(3);
+  }
 });
 
 test('the real vllm-router spreads requests over prefill and decode replicas', async () => {
