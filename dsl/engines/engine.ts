@@ -73,6 +73,8 @@ export interface Engine {
   readonly fetchesWeights?: boolean;
   /** It honours a role's `kvEvents`. */
   readonly publishesKvEvents?: boolean;
+  /** A worker is one MPI step with a task for each GPU, so it need not take whole nodes. */
+  readonly mpi?: boolean;
   /** The frontend for a benchmark that names none. */
   defaultFrontend(shape: { readonly disagg: boolean; readonly workers: number }): FrontendName;
   /** One spelling for all of a flag's aliases, so that a later setting replaces an earlier one. */

@@ -1,4 +1,5 @@
 import { sum } from '../data.js';
+import { engines } from '../engines/index.js';
 import type { Component } from '../launch/launch.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
@@ -34,7 +35,7 @@ export function poolOf({ cluster, deployment }: Allocation, roles: readonly Role
   // Without GPUs, a worker takes one whole node.
   const gpusPerNode = gpu?.perNode ?? 1;
   const demands = gpu ? roles : roles.map((role) => ({ ...role, gpus: 1 }));
-  const mpi = deployment.engine === 'trtllm';
+  const mpi = engines[deployment.engine].mpi === true;
   const packRoles = packsRoles(deployment, demands, gpusPerNode);
   const rules = { gpusPerNode, spread: deployment.spread, exact: mpi, packRoles };
 

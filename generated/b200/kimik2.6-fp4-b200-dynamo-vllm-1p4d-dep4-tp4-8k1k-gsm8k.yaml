@@ -24,7 +24,6 @@ roles:
     workers: 1
     gpus: 4
     env:
-      VLLM_USE_FLASHINFER_MOE_FP4: "1"
       NCCL_CUMEM_ENABLE: "1"
       UCX_MEMTYPE_CACHE: "n"
       UCX_RNDV_SCHEME: put_zcopy
@@ -52,7 +51,6 @@ roles:
     workers: 4
     gpus: 4
     env:
-      VLLM_USE_FLASHINFER_MOE_FP4: "1"
       NCCL_CUMEM_ENABLE: "1"
       UCX_MEMTYPE_CACHE: "n"
       UCX_RNDV_SCHEME: put_zcopy

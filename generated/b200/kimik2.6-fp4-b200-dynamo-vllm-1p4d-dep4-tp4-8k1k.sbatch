@@ -55,7 +55,6 @@ prefill_env=(
   DYN_REQUEST_PLANE=tcp
   DYN_SKIP_SGLANG_LOG_FORMATTING=1
   'DYN_LOG=info,dynamo_runtime::pipeline::network::ingress::push_handler=warn'
-  VLLM_USE_FLASHINFER_MOE_FP4=1
   NCCL_CUMEM_ENABLE=1
   UCX_MEMTYPE_CACHE=n
   UCX_RNDV_SCHEME=put_zcopy
@@ -94,7 +93,6 @@ decode_env=(
   DYN_REQUEST_PLANE=tcp
   DYN_SKIP_SGLANG_LOG_FORMATTING=1
   'DYN_LOG=info,dynamo_runtime::pipeline::network::ingress::push_handler=warn'
-  VLLM_USE_FLASHINFER_MOE_FP4=1
   NCCL_CUMEM_ENABLE=1
   UCX_MEMTYPE_CACHE=n
   UCX_RNDV_SCHEME=put_zcopy

@@ -156,12 +156,18 @@ nginx_env=(
 
 write_file nginx.conf \
   'daemon off;' \
+  'user root;' \
   'worker_processes auto;' \
   'error_log stderr;' \
   "pid /tmp/nginx-${SLURM_JOB_ID}.pid;" \
   'events { worker_connections 65535; multi_accept on; }' \
   'http {' \
   '  access_log off;' \
+  "  client_body_temp_path /tmp/nginx-${SLURM_JOB_ID}-client_body;" \
+  "  proxy_temp_path /tmp/nginx-${SLURM_JOB_ID}-proxy;" \
+  "  fastcgi_temp_path /tmp/nginx-${SLURM_JOB_ID}-fastcgi;" \
+  "  uwsgi_temp_path /tmp/nginx-${SLURM_JOB_ID}-uwsgi;" \
+  "  scgi_temp_path /tmp/nginx-${SLURM_JOB_ID}-scgi;" \
   '  client_max_body_size 45m;' \
   '  keepalive_timeout 600s;' \
   '  upstream frontends {' \

@@ -9,6 +9,7 @@ export const trtllm: Engine = {
   name: 'trtllm',
   frontends: ['none', 'trtllm-serve', 'dynamo'],
   options: ['served_model_name', 'publish_metrics', 'publish_events_and_metrics', 'numa_memory_bind'],
+  mpi: true,
   defaultFrontend: ({ disagg, workers }) => (disagg ? 'trtllm-serve' : workers > 1 ? 'dynamo' : 'none'),
   canonicalFlag: (flag) => flag,
   lower,

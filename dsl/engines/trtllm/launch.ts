@@ -1,3 +1,4 @@
+import { sum } from '../../data.js';
 import { flagLines } from '../../launch/argv.js';
 import type { Job } from '../../launch/job.js';
 import { embed } from '../../launch/json-text.js';
@@ -6,7 +7,7 @@ import type { RoleLaunch, WorkerStep } from '../../launch/role-launch.js';
 import { address, jobId, logs, text, type Text } from '../../launch/text.js';
 import { gpuOf } from '../../placement/hardware.js';
 import type { PlacedWorker } from '../../placement/placement.js';
-import { Unsupported } from '../../problem.js';
+import { Problem, Unsupported } from '../../problem.js';
 import type { Role } from '../../schema/deployment.js';
 import { FlagSet, omit } from '../flag-set.js';
 import { defaultServedName } from '../launching.js';
@@ -22,7 +23,18 @@ function numaPrefix(role: Role, { allocation }: Job): string[] {
   return bind ? ['numactl', '-m', '0,1'] : [];
 }
 
+/** A rank picks its GPU as its global rank modulo the GPUs that it sees, which must come out as its local rank. */
+function refuseUnevenSplit({ role, shares }: PlacedWorker): void {
+  const sizes = shares.map(({ gpus }) => gpus.length);
+  if (sizes.every((size, index) => sum(sizes.slice(0, index)) % size === 0)) return;
+  throw new Problem(
+    'gpu-fit',
+    `TensorRT-LLM cannot split one ${role} worker into ${sizes.join(' + ')} GPUs across nodes. Use a size that divides evenly.`,
+  );
+}
+
 function stepOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep {
+  refuseUnevenSplit(worker);
   const [{ node }] = worker.shares;
   const port = job.httpPort(node);
   const masterPort = job.ports.take('trtllmMaster', node, worker.shares.length);

@@ -9,14 +9,17 @@ export const flagSet = (flags: Flags): FlagSet => new FlagSet(flags, canonicalFl
 /** vLLM turns these on by itself, always or where it can. */
 const defaultOn = new Set([
   'async-scheduling',
+  'cohere-is-reasoning-model',
   'disable-cascade-attn',
   'disable-hybrid-kv-cache-manager',
   'enable-chunked-prefill',
+  'enable-flash-late-interaction',
   'enable-flashinfer-autotune',
   'enable-jit-warmup',
   'enable-log-deltas',
   'enable-prefix-caching',
   'scheduler-reserve-full-isl',
+  'swa-bounded-replay',
   'use-tqdm-on-load',
 ]);
 

@@ -110,6 +110,11 @@ describe('TensorRT-LLM', () => {
     expect(components).toEqual([{ nodes: 3, gpusPerNode: 4, tasksPerNode: 4 }]);
   });
 
+  test('a split over nodes on which ranks would pick the wrong GPUs is refused', () => {
+    expect(() => launched(serving('trtllm', [tp(11)]))).toThrow('into 8 + 3 GPUs');
+    expect(launched(serving('trtllm', [tp(10)])).processes.agg_w0!.gpuMask).toBe('CUDA_VISIBLE_DEVICES');
+  });
+
   test('a failed rank is noticed in the log, and a clean exit is not', () => {
     const patterns = launched(serving('trtllm', [tp8])).processes.agg_w0!.fatalLogs!;
     const isFatal = (line: string) => patterns.some((pattern) => new RegExp(pattern).test(line));
