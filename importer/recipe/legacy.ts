@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { JsonObject } from '../../dsl/schema/values.js';
 import { isEmpty, isObject } from '../json.js';
 import { type Fields, mapping } from './fields.js';
+import { unquoteTypedFields } from './quoted.js';
 
 const modes = { prefill: 'prefill', decode: 'decode', agg: 'aggregated' };
 
@@ -66,8 +67,9 @@ function upgradeServices(fields: Fields): void {
   if (isEmpty(fields.peek('infra') ?? {})) fields.set('infra', undefined);
 }
 
-/** Rewrites a recipe in srt-slurm's 1.x layout as schema 2. One that is already in schema 2 is left alone. */
+/** Rewrites a recipe in srt-slurm's 1.x layout as schema 2. One that is already in schema 2 keeps its layout. */
 export function upgradeLegacy(fields: Fields): void {
+  unquoteTypedFields(fields);
   const schema = fields.take('schema', z.literal([1, 2], 'must be 2, or left out for the 1.x layout'));
   if (schema === 2 && fields.peek('backend') === undefined) return;
   if (fields.peek('roles') !== undefined) {

@@ -31,7 +31,6 @@ const concList = z.preprocess(
     ),
   z.array(count),
 );
-const wholeNumber = z.coerce.number().pipe(count);
 const rate = z.preprocess(
   (value) => (/^inf/i.test(String(value)) ? 'inf' : Number(value)),
   fixedSeqSchema.shape.requestRate,
@@ -75,8 +74,8 @@ function fitsSharedClient(fields: Fields): boolean {
 }
 
 function fixedSeq(fields: Fields, conc: number[] | undefined, isFragment: boolean): Workload {
-  const isl = fields.need('benchmark.isl', wholeNumber);
-  const osl = fields.need('benchmark.osl', wholeNumber);
+  const isl = fields.need('benchmark.isl', count);
+  const osl = fields.need('benchmark.osl', count);
   const options = Object.entries(clientOptions).flatMap(([field, [option, schema]]) => {
     const value = fields.need<unknown>(`benchmark.${field}`, schema);
     return value === srtctlDefaults[`benchmark.${field}`] ? [] : [[option, value] as const];

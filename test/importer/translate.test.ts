@@ -166,6 +166,18 @@ describe('the 1.x layout', () => {
     });
   });
 
+  it('takes quoted numbers and switches, as srtctl does', async () => {
+    const quoted = {
+      resources: { decode_nodes: '2', decode_workers: '2' },
+      benchmark: { isl: '512', use_chat_template: 'false' },
+    };
+    const { allocation, role } = await importOne(legacy(quoted));
+    expect([role, ...allocation.stages]).toMatchObject([
+      { workers: 2, gpus: 8 },
+      { isl: 512, chatTemplate: false },
+    ]);
+  });
+
   it('samples power at the frequency that it names', async () => {
     const { allocation, raw } = await importOne(
       legacy({ telemetry: { enabled: true, provider: 'dcgm-power', default_frequency: 2 } }),
