@@ -22,12 +22,13 @@ function jobsIn(runs: string): Job[] {
     (snapshot) =>
       readIfSound(join(snapshot, submissionFile), () => submittedJob(snapshot, readSubmission(snapshot))) ?? [],
   );
-  const known = new Set(submitted.map(({ folder }) => folder));
+  // Where an id came round again, the folder now belongs to the later job.
+  const known = new Map(submitted.sort((a, b) => a.since - b.since).map((job) => [job.folder, job]));
   const plain = entries(runs).flatMap((folder) => {
     const status = known.has(folder) ? undefined : runStatusOf({ folder });
     return status ? { id: status.jobId, name: status.name, since: status.startedAt, folder } : [];
   });
-  return [...submitted, ...plain];
+  return [...known.values(), ...plain];
 }
 
 /** Generated scripts that were given to plain sbatch, and have made no folder yet. */

@@ -33,6 +33,8 @@ export function submittedJob(snapshot: string, record: Submission): Job {
 
 /** Slurm uses an id again in time, and clusters can share a folder, so the id alone proves nothing. */
 export function isSameJob(job: Job, found: SlurmJob): boolean {
+  // A job that finds its folder taken renames the earlier one.
+  if (!job.submitted && basename(job.folder) !== runFolderName(job.id, job.name)) return false;
   const script = basename(found.script ?? '');
   return found.name === (job.submitted?.record.jobName ?? job.name) || script === `${job.name}.sbatch`;
 }
@@ -66,7 +68,7 @@ export function runStatusOf({ folder }: Pick<Job, 'folder'>): RunStatus | undefi
   return readIfSound(join(folder, statusFile), parseRunStatus);
 }
 
-/** The allocation as it was run, overrides included. */
-export function allocationOf({ submitted, folder }: Job): Allocation | undefined {
-  return readIfSound(join(submitted?.snapshot ?? folder, planFile), parsePlan)?.[0];
+/** The allocation in a run folder or a snapshot, overrides included. */
+export function allocationIn(folder: string | undefined): Allocation | undefined {
+  return folder === undefined ? undefined : readIfSound(join(folder, planFile), parsePlan)?.[0];
 }

@@ -88,18 +88,15 @@ export class Observer {
     return this.#queued(job) ?? (remembered ? { state: remembered } : this.#accounted.get(job));
   }
 
-  #sighting(job: Job, status: RunStatus | undefined): Sighting {
+  #sighting(job: Job, found: RunStatus | undefined): Sighting {
     const slurm = this.#slurmOn(job);
+    // Until a job starts, whatever is in its folder was left by an earlier one with the same id.
+    const status = slurm?.state === 'PENDING' ? undefined : found;
     if (slurm && hasEnded(slurm.state)) rememberEnd(job, slurm.state);
-    const verdict = verdictOf({ slurm, status, viaSrtctl: job.submitted?.record.via === 'srtctl' });
+    const viaSrtctl = job.submitted?.record.via === 'srtctl';
+    const verdict = verdictOf({ slurm, status, viaSrtctl });
     const unheard = verdict.state === 'unknown' && !slurm && this.#trouble && { detail: 'Slurm did not answer.' };
-    return {
-      job,
-      ...verdict,
-      ...unheard,
-      slurmState: slurm?.state,
-      status,
-      points: status?.points ?? readOutcomes(job.folder),
-    };
+    const points = viaSrtctl ? readOutcomes(job.folder) : (status?.points ?? []);
+    return { job, ...verdict, ...unheard, slurmState: slurm?.state, status, points };
   }
 }

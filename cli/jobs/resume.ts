@@ -4,7 +4,7 @@ import { canonicalJson } from '../../dsl/data.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { PointStatus } from '../../dsl/schema/run-status.js';
 import type { Stage } from '../../dsl/schema/stage.js';
-import { allocationOf } from './job.js';
+import { allocationIn } from './job.js';
 import type { Sighting } from './observer.js';
 import { withStages } from './overrides.js';
 import { isLive } from './state.js';
@@ -48,7 +48,9 @@ function hasPassed({ job, state, points }: Sighting, { power }: Allocation, stag
 export function remaining(allocations: readonly Allocation[], earlier: readonly Sighting[]): Allocation[] {
   const covered = new Map<string, Set<number>>();
   for (const sighting of earlier) {
-    const ran = allocationOf(sighting.job);
+    const { folder, submitted } = sighting.job;
+    // Results are judged by the plan that lies beside them. srtctl keeps none, and a waiting job has none yet.
+    const ran = allocationIn(sighting.status && folder) ?? allocationIn(submitted?.snapshot);
     if (!ran) continue;
     for (const stage of ran.stages) {
       const settings = settingsOf(ran, stage);

@@ -21,7 +21,13 @@ const point = (conc: number, status = 'passed', more = {}) => ({
 
 function ran(allocation: Allocation, points: object[], state = 'failed') {
   const folder = sandbox({ 'plan.json': formatPlan([allocation]), 'logs/kept.json': '{}' });
-  return { job: { id: '1', name: allocation.name, folder, since: 0 }, state, detail: '', points } as Sighting;
+  return {
+    job: { id: '1', name: allocation.name, folder, since: 0 },
+    state,
+    detail: '',
+    points,
+    status: {},
+  } as Sighting;
 }
 
 const left = (allocation: Allocation, ...earlier: Sighting[]) =>
