@@ -24,5 +24,6 @@ export const local = defineCluster({
     flags: { threads: 1 },
     // llama.cpp is driven through its chat endpoint, where the server applies the template.
     fixedSeq: { chatTemplate: false },
+    slurm: { readySeconds: 300 },
   }),
 });

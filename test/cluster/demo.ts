@@ -12,7 +12,10 @@ const step = (text: string) => console.error(`\n== ${text}`);
 async function runJobs(): Promise<{ runs: string[]; passed: boolean }> {
   const slurm = await new Slurm().start({ nodes: 1 });
   try {
-    const submit = slurm.exec('node', [benchsmith, 'submit', 'local-tiny*', '--wait'], { cwd: repository, detached: true });
+    const submit = slurm.exec('node', [benchsmith, 'submit', 'recipes/local.ts', '--wait'], {
+      cwd: repository,
+      detached: true,
+    });
     submit.stderr.pipe(process.stderr);
     const { stdout, failed } = await submit;
     return { runs: stdout.split('\n').flatMap((run) => (run ? relative(repository, run) : [])), passed: !failed };

@@ -71,6 +71,9 @@ install_python() {
   "${tools}/bin/pip" install --quiet uv==0.13.15
   # Dynamo asks for its simulator, which the tests never load and which is published only on NVIDIA's own index.
   "${tools}/bin/uv" pip install --quiet --system-certs --python "${tools}/bin/python3" --excludes <(echo aisimulate) "$@"
+  # Jobs write no bytecode, so every start of AIPerf or lm-eval would compile again. What they never load is left out.
+  "${tools}/bin/python3" -m compileall -qq -j 0 "${tools}/lib" \
+    -x '/(tests|kubernetes\w*|plotly|bokeh|mypyc?|sqlalchemy|transformers/models/(?!auto/)\w+)/' || true
 }
 
 # Skips an installer that has already succeeded with all of these packages.
