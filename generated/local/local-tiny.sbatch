@@ -19,7 +19,7 @@ begin_job "${script}" \
   --name local-tiny \
   --runs "${JOB_PROJECT}/runs" \
   --containers none \
-  --ready-seconds 3600 \
+  --ready-seconds 300 \
   --open-files 1036
 
 node 0 --runs 'agg,client' --ports 8000 --worker

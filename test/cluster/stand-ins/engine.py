@@ -58,7 +58,6 @@ PAGES = {
     "/workers": workers,
     "/metrics": metrics,
     "/v1/loads": lambda: {"loads": [{"dp_rank": 0, "num_running_reqs": load(), "num_waiting_reqs": 0}]},
-    "/get_load": lambda: [{"dp_rank": 0, "num_reqs": load()}],
     **dict.fromkeys(("/server_info", "/get_server_info", "/model_info", "/get_model_info"), info),
 }
 
