@@ -5,7 +5,7 @@ import { merge } from '../../dsl/data.js';
 import { type Diagnostic, isError } from '../../dsl/diagnostic.js';
 import type { Plan } from '../../dsl/plan.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import { recipeOf } from '../../generators/recipe/recipe.js';
+import { schema2Recipe } from '../../generators/recipe/recipe.js';
 import { attempt } from '../../importer/attempt.js';
 import type { Import } from '../../importer/import.js';
 import type { Imported } from '../../importer/translate/translate.js';
@@ -46,7 +46,7 @@ function withAnyClient(allocation: Allocation): Allocation {
 function findingsOf(imported: Imported, allocation: Allocation | undefined): Diagnostic[] {
   const about = { place: { file: imported.source.file }, allocations: [imported.name] };
   const faults: Diagnostic[] = [];
-  const generated = allocation && attempt(faults, () => recipeOf(withAnyClient(allocation)));
+  const generated = allocation && attempt(faults, () => schema2Recipe(withAnyClient(allocation), 'generated'));
   if (!allocation || !generated) {
     const message = `It is imported, but no recipe can be generated to compare it with. ${faults[0]?.message ?? 'Run check to see why.'}`;
     return [{ ...about, code: 'not-verified', severity: 'warning', message }];

@@ -272,6 +272,11 @@ it('imports workers that do not fit as they are, for check to refuse', async () 
   expect(diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
 });
 
+it('verifies a recipe that srtctl would refuse', async () => {
+  const { allocation } = await importOne(legacy({ backend: { mooncake_kv_store: {} } }));
+  expect(() => recipeOf(allocation)).toThrow(/Mooncake/);
+});
+
 it('carries and counts what the builder does not model', async () => {
   const extra = {
     profiling: { type: 'nsys' },
