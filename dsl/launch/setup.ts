@@ -7,6 +7,7 @@ import type { Text } from './text.js';
 
 /** What srtctl installs when a recipe names no version. */
 const defaultDynamo = '0.8.0';
+const extraIndex = 'PIP_EXTRA_INDEX_URL';
 
 function setupScript({ allocation }: Job): Text[][] {
   const script = allocation.deployment.setupScript;
@@ -22,17 +23,15 @@ function setupScript({ allocation }: Job): Text[][] {
 
 function dynamoInstall({ dynamo, allocation }: Job): Text[][] {
   if (!dynamo || dynamo.install === false) return [];
-  if (dynamo.commit ?? dynamo.wheel)
-    throw new Unsupported(
-      `only srtctl installs Dynamo from a ${dynamo.commit ? 'commit' : 'staged wheel'}. Name a version instead.`,
-    );
-  const version = dynamo.version ?? defaultDynamo;
-  if (version.includes('.dev') && !('PIP_EXTRA_INDEX_URL' in allocation.deployment.env))
-    throw new Unsupported(
-      `Dynamo ${version} is only on NVIDIA's index. Name that in PIP_EXTRA_INDEX_URL with .jobEnv().`,
-    );
+  if (dynamo.commit) throw new Unsupported('only srtctl builds Dynamo from a commit. Name a version instead.');
+  const version = dynamo.wheel ?? dynamo.version ?? defaultDynamo;
+  const { env, secrets } = allocation.deployment;
+  if (version.includes('.dev') && !(extraIndex in env) && !secrets.includes(extraIndex))
+    throw new Unsupported(`Dynamo ${version} is only on NVIDIA's index. Name that in ${extraIndex} with .jobEnv().`);
   const packages = ['ai-dynamo-runtime', 'ai-dynamo'].map((name) => `${name}==${version}`);
-  return [['python3', '-m', 'pip', 'install', '--break-system-packages', '--quiet', ...packages]];
+  // srtctl installs a wheel over the image's own packages, and changes none of the others.
+  const options = ['--break-system-packages', '--quiet', ...(dynamo.wheel ? ['--no-deps'] : [])];
+  return [['python3', '-m', 'pip', 'install', ...options, ...packages]];
 }
 
 /** What runs in a container before its worker or frontend. */

@@ -79,6 +79,15 @@ describe('Dynamo', () => {
     expect(launched(dynamo.frontend('dynamo', { dynamo: { install: false } })).processes.frontend!.setup).toEqual([]);
   });
 
+  test('a nightly wheel is installed alone, from the index that the job names', () => {
+    const nightly = dynamo.frontend('dynamo', { dynamo: { wheel: '1.3.0.dev1' } });
+    const { setup, env } = launched(nightly.jobEnv({ PIP_EXTRA_INDEX_URL: 'file:///wheels' })).processes.frontend!;
+    expect([setup[0], env.PIP_EXTRA_INDEX_URL]).toEqual([
+      expect.stringContaining('--no-deps ai-dynamo-runtime==1.3.0.dev1'),
+      'file:///wheels',
+    ]);
+  });
+
   test("a cluster's configs folder supplies etcd and named setup scripts", () => {
     const benchmark = serving('sglang', [tp8], { paths: { configs: '/srt/configs' } }).frontend('dynamo');
     const { processes, mounts } = launched(benchmark.setupScript('deps.sh'));
