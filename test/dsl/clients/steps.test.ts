@@ -50,6 +50,13 @@ describe('clientSteps', () => {
     expect(envOf(bare.fixedSeq(128, 128).conc(4).eval('gsm8k', { context })).EVAL_MAX_TOKENS).toBe(tokens);
   });
 
+  test('carries the probes that drain and flush only when a job has a second point', () => {
+    const sweep = bare.fixedSeq(8192, 1024);
+    expect(envOf(sweep.conc(4)).WORKER_PROBES).toBe('[]');
+    expect(envOf(sweep.conc([4, 8])).WORKER_PROBES).toContain('/flush_cache');
+    expect(envOf(sweep.conc(4).eval('gsm8k', { afterThroughput: true })).WORKER_PROBES).toContain('/flush_cache');
+  });
+
   test('puts a variable that stages set differently on their command lines', () => {
     const after = { afterThroughput: true };
     const steps = clientSteps(

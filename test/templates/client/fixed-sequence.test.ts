@@ -26,7 +26,7 @@ describe.runIf(hasPython)('srt_fixed_sequence.sh', () => {
         '--result-filename results_concurrency_4_gpus_8_ctx_8_gen_0.json --trust-remote-code --use-chat-template',
     );
     expect(commands[0]).toContain('--max-concurrency 1 --num-prompts 16 --num-warmups 2');
-    expect(run.requests).toEqual(['/v1/models', '/v1/completions', '/get_load', '/flush_cache', '/v1/completions']);
+    expect(run.requests).toEqual(['/v1/models', '/v1/completions', '/drained', '/flush_cache', '/v1/completions']);
     expect(run.outcomes).toEqual(
       [1, 4].map((conc) => ({ stage: 'fixedSeq', conc, status: 'passed', file: result(conc) })),
     );
@@ -138,6 +138,7 @@ def get_tokenizer(name, trust_remote_code): return Letters()
     [{}, 'holds no benchmark_serving.py'],
     [{ files, answers: { '/v1/models': () => ({ data: [] }) } }, '/v1/models lists no model.'],
     [{ files, env: { CONC_LIST: '4 x[$(false)]' } }, 'must be whole numbers above 0'],
+    [{ files, env: { MIN_PROMPTS: 'ten' } }, "MIN_PROMPTS is 'ten', but must be a whole number."],
     [{ files, env: { CLIENT_BACKEND: 'openai-chat' } }, 'USE_CHAT_TEMPLATE must be false'],
     [{ files, env: { USE_CHAT_TEMPLATE: 'yes' } }, "USE_CHAT_TEMPLATE is 'yes', but must be one of: true false"],
     [

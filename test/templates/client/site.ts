@@ -9,6 +9,7 @@ import { execa } from 'execa';
 import { globSync } from 'tinyglobby';
 import { onTestFinished } from 'vitest';
 import { clientSteps } from '../../../dsl/clients/index.js';
+import type { WorkerProbe } from '../../../dsl/launch/launch.js';
 import { partsOf, type Text } from '../../../dsl/launch/text.js';
 import { resolve } from '../../../dsl/resolve/resolve.js';
 import { type Behaviour, standInFolder, type StandInRecord } from '../../cluster/support/stand-ins.js';
@@ -31,12 +32,18 @@ export function standIn(file: string) {
 
 type Answers = Record<string, (body: Record<string, string>) => unknown>;
 
-/** Stands in for a ready SGLang server. An answer of `undefined` is a 404. */
+/** The scripts know no engine, so these need not be any engine's. */
+const probes: WorkerProbe[] = [
+  { label: 'queue drained', path: '/drained' },
+  { label: 'cache flushed', path: '/flush_cache', body: {}, expect: { contains: 'Cache flushed' } },
+];
+
+/** Stands in for a ready server. An answer of `undefined` is a 404. */
 async function standInServer(overrides: Answers) {
   const answers: Answers = {
     '/v1/models': () => ({ data: [{ id: 'served name' }] }),
     '/v1/completions': () => ({}),
-    '/get_load': () => [{ num_reqs: 0 }],
+    '/drained': () => ({}),
     '/flush_cache': () => 'Cache flushed',
     ...overrides,
   };
@@ -81,7 +88,7 @@ export async function runSteps(benchmark: Benchmark, { files, answers = {}, beha
   let [exitCode, output] = [0, ''];
   for (const step of clientSteps(resolve(benchmark).at(-1)!)) {
     if (exitCode !== 0) break;
-    const variables = Object.entries({ ...launcher, ...step.env, ...env });
+    const variables = Object.entries({ ...launcher, ...step.env, WORKER_PROBES: JSON.stringify(probes), ...env });
     const [command, ...args] = step.command.map(word);
     const result = await execa(command!, args, {
       env: Object.fromEntries(variables.map(([name, value]) => [name, word(value).replaceAll('$ROOT', root)])),
