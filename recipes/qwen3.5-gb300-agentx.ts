@@ -2,10 +2,8 @@
 import { cluster, tp4 } from 'benchsmith';
 import { dynamo, site } from './_dynamo.js';
 
-// The replay's AIPerf build and the BFCL adapter come from an InferenceX checkout, with its submodules.
-const paths = { ...site.paths, inferencex: './.cache/InferenceX' };
-
-export default cluster('gb300', { paths })
+// The replay's AIPerf build and the BFCL adapter come from the cluster's InferenceX checkout.
+export default cluster('gb300', site)
   .model('qwen3.5-nvfp4')
   .engine('sglang')
   .image('lmsysorg/sglang:nightly-dev-cu13-20260724-433429b1')

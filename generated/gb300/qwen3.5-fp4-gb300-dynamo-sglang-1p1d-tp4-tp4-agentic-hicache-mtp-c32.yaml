@@ -14,7 +14,7 @@ resources:
   gpus_per_node: 4
 extra_mount:
   - "~/benchsmith/generated/runtime:/benchsmith"
-  - "~/benchsmith/.cache/InferenceX:/infmax-workspace"
+  - "~/benchsmith/InferenceX:/infmax-workspace"
 engine: sglang
 roles:
   prefill:

@@ -25,7 +25,7 @@ begin_job "${script}" \
 keep_images "${JOB_PROJECT}/.cache/images" --arch aarch64
 image lmsysorg/sglang:nightly-dev-cu13-20260724-433429b1 etcd prefill decode frontend client
 add_mount "${JOB_PROJECT}/.cache/configs" /configs
-add_mount "${JOB_PROJECT}/.cache/InferenceX" /infmax-workspace
+add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
 node 0 --runs 'etcd,prefill,frontend,client' --ports '2379,7200,17500,7500,8000' --worker

@@ -13,6 +13,7 @@ check_inputs() {
   [[ "${LOAD_GENERATOR}" != inferencex ]] ||
     needed+=(INFERENCEX_DIR WEKA_LOADER_OVERRIDE MODEL MODEL_PREFIX FRAMEWORK PRECISION IS_MULTINODE KV_OFFLOADING)
   check_env_vars "${needed[@]}"
+  check_whole_numbers DURATION AIPERF_WARMUP_REQUESTS_PER_LANE
   check_choice LOAD_GENERATOR inferencex aiperf
 }
 

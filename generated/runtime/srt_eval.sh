@@ -20,10 +20,9 @@ check_inputs() {
   check_choice EVAL_FRAMEWORK lm-eval kimi-vendor minimax-vendor bfcl
   check_choice IS_MULTINODE true false
   [[ "${EVAL_FRAMEWORK}" != lm-eval ]] || check_choice EVAL_BACKEND openai openai-chat
-  if [[ ! "${EVAL_THRESHOLD}" =~ ^(ungated|[0-9]+(\.[0-9]+)?(e-[0-9]+)?)$ ]]; then
-    echo "EVAL_THRESHOLD is '${EVAL_THRESHOLD}', but must be a number or 'ungated'." >&2
-    exit 1
-  fi
+  [[ "${EVAL_THRESHOLD}" =~ ^(ungated|[0-9]+(\.[0-9]+)?(e-[0-9]+)?)$ ]] ||
+    refuse "EVAL_THRESHOLD is '${EVAL_THRESHOLD}', but must be a number or 'ungated'."
+  [[ "${EVAL_FRAMEWORK}" != lm-eval || "${EVAL_LIMIT}" == all ]] || check_whole_numbers EVAL_LIMIT
 }
 
 prepare_harness() {

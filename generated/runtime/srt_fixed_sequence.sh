@@ -17,20 +17,17 @@ check_inputs() {
   [[ "${LOAD_GENERATOR}" != inferencex ]] || needed+=(INFERENCEX_DIR)
   [[ "${LOAD_GENERATOR}" != aiperf ]] || needed+=(AIPERF_VERSION)
   check_env_vars "${needed[@]}"
+  check_whole_numbers ISL OSL RANDOM_SEED PROMPTS_PER_CONC MIN_PROMPTS WARMUPS_PER_CONC PREFILL_GPUS DECODE_GPUS
   check_choice LOAD_GENERATOR inferencex aiperf
   check_choice CLIENT_BACKEND openai openai-chat
   check_choice USE_CHAT_TEMPLATE true false
   check_choice TRUST_REMOTE_CODE true false
   [[ "${USE_CHAT_TEMPLATE}" == true ]] || return 0
   check_choice CHAT_ENCODER tokenizer deepseek-v4
-  if [[ "${CLIENT_BACKEND}" == openai-chat ]]; then
-    echo 'With openai-chat the server applies the chat template, so USE_CHAT_TEMPLATE must be false.' >&2
-    exit 1
-  fi
-  if [[ "${LOAD_GENERATOR}" == aiperf && "${CHAT_ENCODER}" != tokenizer ]]; then
-    echo "The aiperf client cannot apply the ${CHAT_ENCODER} chat encoder. Use LOAD_GENERATOR=inferencex." >&2
-    exit 1
-  fi
+  [[ "${CLIENT_BACKEND}" == openai ]] ||
+    refuse 'With openai-chat the server applies the chat template, so USE_CHAT_TEMPLATE must be false.'
+  [[ "${LOAD_GENERATOR}" == inferencex || "${CHAT_ENCODER}" == tokenizer ]] ||
+    refuse "The aiperf client cannot apply the ${CHAT_ENCODER} chat encoder. Use LOAD_GENERATOR=inferencex."
 }
 
 prepare_inferencex() {
@@ -93,6 +90,8 @@ run_aiperf() {
     --input-file "${requests}"
     --custom-dataset-type single_turn
     --dataset-sampling-strategy sequential
+    # Unused here, but the default corpus takes seconds to tokenise.
+    --prompt-corpus random
     --random-seed "${RANDOM_SEED}"
     --request-count "${prompts}"
     --extra-inputs temperature:0 ignore_eos:true

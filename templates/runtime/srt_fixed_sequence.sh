@@ -90,6 +90,8 @@ run_aiperf() {
     --input-file "${requests}"
     --custom-dataset-type single_turn
     --dataset-sampling-strategy sequential
+    # Unused here, but the default corpus takes seconds to tokenise.
+    --prompt-corpus random
     --random-seed "${RANDOM_SEED}"
     --request-count "${prompts}"
     --extra-inputs temperature:0 ignore_eos:true

@@ -11,17 +11,19 @@ python=python3
 # This folder and the InferenceX checkout are shared, and a container may run as root.
 export PYTHONDONTWRITEBYTECODE=1 PYTHONUNBUFFERED=1
 
+# Stops on a bad setting, before any point has begun.
+refuse() {
+  printf '%s\n' "$@" >&2
+  exit 1
+}
+
 # Lists every variable that is unset or empty, then exits.
 check_env_vars() {
   local name missing=()
   for name in "${common_vars[@]}" "$@"; do
     [[ -n "${!name}" ]] || missing+=("${name}")
   done
-  if ((${#missing[@]} > 0)); then
-    echo 'These variables must be set:' >&2
-    printf '  %s\n' "${missing[@]}" >&2
-    exit 1
-  fi
+  ((${#missing[@]} == 0)) || refuse 'These variables must be set:' "${missing[@]/#/  }"
 }
 
 # check_choice NAME VALUE...
@@ -31,18 +33,23 @@ check_choice() {
   for choice in "$@"; do
     [[ "${!name}" != "${choice}" ]] || return 0
   done
-  echo "${name} is '${!name}', but must be one of: $*" >&2
-  exit 1
+  refuse "${name} is '${!name}', but must be one of: $*"
+}
+
+# Bash would take anything but digits for an expression.
+check_whole_numbers() {
+  local name
+  for name in "$@"; do
+    [[ "${!name}" =~ ^(0|[1-9][0-9]*)$ ]] || refuse "${name} is '${!name}', but must be a whole number."
+  done
 }
 
 # begin_stage KIND CONC_VARIABLE [SUITE] sets concs, url, model and scratch. Until a point begins, a failure is the first's.
 begin_stage() {
   stage="$1" suite="$3"
   read -r -d '' -a concs <<<"${!2}" || true
-  if [[ ! " ${concs[*]}" =~ ^(\ [1-9][0-9]*)+$ ]]; then
-    echo "$2 is '${!2}', but must be whole numbers above 0, separated by spaces." >&2
-    exit 1
-  fi
+  [[ " ${concs[*]}" =~ ^(\ [1-9][0-9]*)+$ ]] ||
+    refuse "$2 is '${!2}', but must be whole numbers above 0, separated by spaces."
   conc="${concs[0]}"
   mkdir -p "${LOG_DIR}"
   scratch="$(mktemp -d)"

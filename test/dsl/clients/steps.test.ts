@@ -5,7 +5,11 @@ import { labelEnv } from '../../../dsl/inferencex/env.js';
 import { Unsupported } from '../../../dsl/problem.js';
 import { resolve } from '../../../dsl/resolve/resolve.js';
 
-const on = (paths = {}) => cluster('h200', { paths }).model('dsr1-fp8').engine('sglang').image('sglang:1');
+const on = (paths = {}) =>
+  cluster('h200', { paths: { inferencex: undefined, ...paths } })
+    .model('dsr1-fp8')
+    .engine('sglang')
+    .image('sglang:1');
 const bare = on().agg(tp8);
 const withCheckout = on({ inferencex: '/srv/InferenceX', datasets: { gsm8k: '/srv/gsm8k' } }).agg(tp8);
 const last = (benchmark: Benchmark) => resolve(benchmark).at(-1)!;

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { type Benchmark, cluster, defineModel, tp8 } from 'benchsmith';
+import { type Benchmark, cluster, defineCluster, defineModel, tp8 } from 'benchsmith';
 import { execa } from 'execa';
 import { globSync } from 'tinyglobby';
 import { onTestFinished } from 'vitest';
@@ -17,10 +17,12 @@ import { sandbox } from '../../support/sandbox.js';
 import { runtime } from '../job/python.js';
 
 export const model = defineModel({ id: 'lab/model', prefix: 'lab', precision: 'fp8', thresholds: { gsm8k: 0.9 } });
+const gpu = { type: 'h200', vendor: 'nvidia', perNode: 8 } as const;
 
 /** A cluster without containers, so that the scripts can run straight from their steps. */
 export function lab(paths: { inferencex?: string; datasets?: Record<string, string> } = { inferencex: './ix' }) {
-  return cluster('h200', { containers: 'none', paths }).model(model).engine('sglang');
+  const facts = { name: 'lab', gpu, dramMib: 1_471_356, containers: 'none', paths } as const;
+  return cluster(defineCluster(facts)).model(model).engine('sglang');
 }
 export const served = (paths?: Parameters<typeof lab>[0]) => lab(paths).agg(tp8);
 
