@@ -37,7 +37,7 @@ export function findRuns(paths: readonly string[]): { runs: Run[]; faults: Fault
       if (seen.has(real)) continue;
       seen.add(real);
       try {
-        runs.push(isSbatchRun(folder) ? readSbatchRun(folder) : readSrtctlRun(folder));
+        runs.push(isSrtctlRun(folder) ? readSrtctlRun(folder) : readSbatchRun(folder));
       } catch (error) {
         faults.push({ folder, cause: causeOf(error) });
       }
