@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { parse } from 'csv-parse';
 import { unreadable } from '../read.js';
@@ -25,20 +26,35 @@ function wattsOf(cell: string): number {
   return Number(/^(.+?)\s*W?$/i.exec(cell)?.[1]);
 }
 
+/** Where the time, power, GPU and host columns are, if this row is a header. */
+function columnsIn(row: readonly string[]): number[] | undefined {
+  if (/^\d/.test(row[0] ?? '')) return undefined;
+  const at = (pattern: RegExp): number => row.findIndex((cell) => pattern.test(cell));
+  const found = Object.values(columnPatterns).map(at);
+  return found.includes(-1) ? undefined : [...found, at(/^hostname$/i)];
+}
+
+/** A spreadsheet may have saved the file with semicolons or tabs. */
+async function delimiterOf(file: string): Promise<string> {
+  const opening = await text(createReadStream(file, { end: 4095 }));
+  return /[,;\t]/.exec(/^.*power.*$/im.exec(opening)?.[0] ?? '')?.[0] ?? ',';
+}
+
 /** Reads a CSV file row by row, since hours of samples from a rack run to hundreds of megabytes. */
 async function readInto(readings: Map<string, Sample[]>, file: string): Promise<void> {
-  const options = { bom: true, trim: true, relaxColumnCount: true, skipRecordsWithEmptyValues: true };
-  await pipeline(createReadStream(file), parse(options), async (rows: AsyncIterable<string[]>) => {
+  const parser = parse({
+    bom: true,
+    delimiter: await delimiterOf(file),
+    recordDelimiter: ['\r\n', '\n', '\r'],
+    relaxColumnCount: true,
+    relaxQuotes: true,
+  });
+  await pipeline(createReadStream(file), parser, async (rows: AsyncIterable<string[]>) => {
     let columns: number[] | undefined;
-    for await (const row of rows) {
+    for await (const cells of rows) {
+      const row = cells.map((cell) => cell.trim());
       // amd-smi prints a notice above its header, and repeats the header as it goes.
-      const found = /\d/.test(row[0] ?? '')
-        ? [-1]
-        : Object.values(columnPatterns).map((pattern) => row.findIndex((cell) => pattern.test(cell)));
-      if (!found.includes(-1)) {
-        columns = [...found, row.findIndex((cell) => /^hostname$/i.test(cell))];
-        continue;
-      }
+      columns = columnsIn(row) ?? columns;
       const [time, watts, index, host] = columns?.map((column) => row[column]) ?? [];
       // A row that cannot be placed, such as the last of a killed sampler, counts as a gap.
       const seconds = secondsOf(time ?? '');
@@ -47,7 +63,7 @@ async function readInto(readings: Map<string, Sample[]>, file: string): Promise<
       if (!readings.has(name)) readings.set(name, []);
       readings.get(name)?.push({ time: seconds, watts: wattsOf(watts) });
     }
-    if (!columns) throw new Error('no comma-separated header names a time, a GPU index and a power column');
+    if (!columns) throw new Error('no header names a time, a GPU index and a power column');
     if (readings.size === 0) throw new Error('no row has a time in Unix seconds or as 2026/01/31 23:59:59');
   });
 }

@@ -30,6 +30,8 @@ interface View {
 
 /** Beyond this many points, a number beside each would hide the curves. */
 const mostLabelled = 32;
+/** About what fits across the charts, leaving room for the legend of hardware. */
+const legendCharacters = 120;
 const current = { filter: '!datum.baseline' };
 const distinct = <T>(values: readonly T[]): T[] => [...new Set(values)];
 
@@ -89,7 +91,9 @@ function frontier({ x, y }: View, better: 'ascending' | 'descending'): Layer {
 function chartOf(view: View, data: readonly PointDatum[], unit: string): Chart {
   const own = data.filter(({ baseline }) => !baseline);
   const [series, hardware] = [distinct(own.map((datum) => datum.series)), distinct(own.map((datum) => datum.hardware))];
-  const color = { field: 'series', scale: { domain: series, ...seriesColours(series.length) }, legend: { columns: 3 } };
+  const longest = Math.max(...series.map(({ length }) => length));
+  const columns = Math.max(1, Math.floor(legendCharacters / (longest + 6)));
+  const color = { field: 'series', scale: { domain: series, ...seriesColours(series.length) }, legend: { columns } };
   const shape = hardware.length > 1 && { shape: { field: 'hardware', scale: { domain: hardware } } };
   const along = { detail: { field: 'curve' }, order: { field: 'conc', type: 'quantitative' } } as const;
   const hover = { tooltip: { value: 'details' } };

@@ -51,7 +51,7 @@ export const theme: Config = {
     title: null,
     labelColor: colours.ink,
     labelFontSize: 12,
-    labelLimit: 320,
+    labelLimit: 900,
     columnPadding: 20,
     rowPadding: 4,
     padding: 8,

@@ -113,6 +113,8 @@ describe('power from a CSV of nvidia-smi or amd-smi', () => {
       'a spreadsheet',
       `\uFEFF"GPU","Time","Power"\r\n,,\r\n${rows((t, gpu) => `"${gpu}","${new Date(t * 1000).toISOString()}","250"`)}\r\n\r\n`,
     ],
+    ['semicolons and mixed line ends', `time;gpu;power, W\n${rows((t, gpu) => `${t};${gpu};250`)}\n`],
+    ['tabs', `time\t gpu\t power\n${rows((t, gpu) => `${t}\t ${gpu}\t 250 W`)}`],
   ])('reads %s', async (_, csv) => {
     inZone('Asia/Tokyo');
     expect((await withCsv(csv)).fields).toMatchObject({
