@@ -32,7 +32,7 @@ export const theme: Config = {
     fontWeight: 600,
     color: colours.ink,
     subtitleColor: colours.muted,
-    offset: 12,
+    offset: 6,
   },
   axis: {
     domain: false,
