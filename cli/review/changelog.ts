@@ -22,7 +22,9 @@ const describedChanges = 10;
 
 /** History may only grow, except that a change that adds nothing may mend links. */
 function checkHistory(old: Buffer, current: Buffer, { file, base }: ChangelogOptions): void {
-  if (current.subarray(0, old.length).equals(old)) return;
+  // An indented line would continue the last old entry.
+  const [, indent] = /^([ \t]*)[^\s#]/m.exec(current.toString('latin1', old.length)) ?? [];
+  if (current.subarray(0, old.length).equals(old) && !indent) return;
   const linesOf = (bytes: Buffer): string[] => bytes.toString('latin1').split('\n');
   const withoutLinks = (bytes: Buffer): string => bytes.toString('latin1').replace(/^( +pr-link:).*/gm, '$1');
   if (withoutLinks(old) === withoutLinks(current)) return;

@@ -3,7 +3,6 @@ import { engines } from '../../dsl/engines/index.js';
 import type { Row } from '../../dsl/inferencex/row.js';
 import { containerPaths } from '../../dsl/launch/paths.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import type { Stage } from '../../dsl/schema/stage.js';
 import type { Flags, Json, JsonObject } from '../../dsl/schema/values.js';
 import { recipeOf } from '../recipe/recipe.js';
 import { boundVariables } from './bind.js';
@@ -13,8 +12,6 @@ const carried = /^(AIPERF_HTTP_|AIPERF_USE_DYNAMO_|AIPERF_EXTRA_INPUTS$|WEKA_LOA
 const acceptance =
   /^(SGLANG_SIMULATE_ACC_|TLLM_SPEC_DECODE_FORCE_NUM_ACC|spec-decode-acceptance-|synthetic_acceptance)/;
 const ownMounts = [containerPaths.runtime, containerPaths.inferencex, containerPaths.inputs];
-
-const noClient: Stage = { kind: 'custom', type: 'custom', conc: [], fields: {} };
 
 const block = (value: Json | undefined): JsonObject => (isObject(value) ? (value as JsonObject) : {});
 
@@ -67,7 +64,14 @@ export function fragmentOf(allocation: Allocation, row: Row): JsonObject {
     cluster: { ...allocation.cluster, srtLayout: 'schema2' },
     deployment: { ...deployment, roles, env: withoutAcceptance(deployment.env) },
     // Only a trace replay has client settings to carry over.
-    stages: [stages.find(({ kind }) => kind === 'agentic') ?? noClient],
+    stages: [
+      stages.find(({ kind }) => kind === 'agentic') ?? {
+        kind: 'custom',
+        type: 'custom',
+        conc: stages[0]!.conc,
+        fields: {},
+      },
+    ],
   });
   const { placement, container_image, colocate_with_frontend, env } = block(recipe.benchmark);
   const identity = block(recipe.identity);

@@ -152,7 +152,9 @@ jobs:
         uses: ./.github/actions/benchsmith-upload
         with:
           name: ${{ steps.collect.outputs.power }}
-          path: ${{ steps.collect.outputs.folder }}/logs/power
+          path: |
+            ${{ steps.collect.outputs.folder }}/logs/power
+            ${{ runner.temp }}/collected/power_validation_*
       - name: Upload the run folder with its logs
         if: ${{ always() && steps.collect.outputs.logs }}
         uses: ./.github/actions/benchsmith-upload

@@ -76,6 +76,8 @@ describe.runIf(hasTool('git'))('changelog', () => {
     write({ [name]: history.replace('Über', 'Uber') });
     await expect(check()).rejects.toMatchObject({ code: 'changelog-edited', place: { line: 5 } });
     await expect(append()).rejects.toMatchObject({ code: 'changelog-edited' });
+    write({ [name]: `${history}  # Later.\n  evals-only: true\n` });
+    await expect(check()).rejects.toMatchObject({ code: 'changelog-edited', place: { line: 7 } });
     write({ [name]: '' });
     await expect(check()).rejects.toMatchObject({ code: 'changelog-edited' });
     const mended = history.replace('XXX', 'https://example.com/pull/1');
