@@ -1,6 +1,7 @@
 /** `npm run demo`: the committed `local` scripts on a throwaway Slurm cluster, then their results and a report. */
-import { relative } from 'node:path';
+import { basename, relative } from 'node:path';
 import { execa } from 'execa';
+import { globSync } from 'tinyglobby';
 import { repository } from '../support/requirements.js';
 import { Slurm } from './support/slurm.js';
 import { writeTinyModel } from './support/tiny-model.js';
@@ -10,7 +11,11 @@ const report = 'runs/demo-report.html';
 const step = (text: string) => console.error(`\n== ${text}`);
 
 async function runJobs(): Promise<{ runs: string[]; passed: boolean }> {
-  const slurm = await new Slurm().start({ nodes: 1 });
+  // Carry on from the last demo's job ids, so that each run keeps a folder of its own.
+  const earlier = globSync('runs/[0-9]*', { cwd: repository, onlyDirectories: true }).map((run) =>
+    parseInt(basename(run)),
+  );
+  const slurm = await new Slurm().start({ nodes: 1, firstJobId: Math.max(0, ...earlier) + 1 });
   try {
     const submit = slurm.exec('node', [benchsmith, 'submit', 'recipes/local.ts', '--wait'], {
       cwd: repository,

@@ -1,5 +1,13 @@
 import { userInfo } from 'node:os';
 
+export interface SlurmOptions {
+  /** Hosts named node1, node2 and so on, at 10.77.0.N, each with 8 GPUs. Default: 4. */
+  readonly nodes?: number;
+  /** Also run slurmdbd on MariaDB, so that sacct works. */
+  readonly accounting?: boolean;
+  readonly firstJobId?: number;
+}
+
 const user = userInfo().username;
 
 const accountingSettings = `
@@ -7,8 +15,9 @@ AccountingStorageType=accounting_storage/slurmdbd
 AccountingStorageHost=localhost
 AccountingStoragePass=/slurm/munge.socket`;
 
-const slurmConf = (nodes: number, accounting: boolean) => `
+const slurmConf = ({ nodes, accounting, firstJobId }: Required<SlurmOptions>) => `
 ClusterName=test
+FirstJobId=${firstJobId}
 SlurmctldHost=login
 SlurmUser=${user}
 SlurmdUser=${user}
@@ -49,10 +58,10 @@ StorageHost=127.0.0.1
 `;
 
 /** What the cluster's /slurm folder starts with. */
-export function slurmFiles(nodes: number, accounting: boolean): Record<string, string> {
-  const hosts = Array.from({ length: nodes }, (_, index) => `10.77.0.${index + 1} node${index + 1}\n`);
+export function slurmFiles(options: Required<SlurmOptions>): Record<string, string> {
+  const hosts = Array.from({ length: options.nodes }, (_, index) => `10.77.0.${index + 1} node${index + 1}\n`);
   return {
-    'slurm.conf': slurmConf(nodes, accounting),
+    'slurm.conf': slurmConf(options),
     'slurmdbd.conf': slurmdbdConf,
     'gres.conf': 'Name=gpu File=/slurm/gpu[1-8]\n',
     hosts: `127.0.0.1 localhost\n10.77.0.254 login\n${hosts.join('')}`,

@@ -7,16 +7,9 @@ import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
 import { repository } from '../../support/requirements.js';
 import { Job } from './job.js';
-import { slurmFiles } from './slurm-config.js';
+import { slurmFiles, type SlurmOptions } from './slurm-config.js';
 import { standInFolder, type StandInOptions, standInScripts } from './stand-ins.js';
 import { pathWithTools, toolsBin } from './tools.js';
-
-export interface SlurmOptions {
-  /** Hosts named node1, node2 and so on, at 10.77.0.N, each with 8 GPUs. Default: 4. */
-  readonly nodes?: number;
-  /** Also run slurmdbd on MariaDB, so that sacct works. */
-  readonly accounting?: boolean;
-}
 
 export interface ExecOptions extends StandInOptions {
   readonly cwd?: string;
@@ -36,9 +29,10 @@ export class Slurm {
   #commandFolders = 0;
   #stop = async (): Promise<void> => {};
 
-  async start({ nodes = 4, accounting = false }: SlurmOptions = {}): Promise<this> {
+  async start({ nodes = 4, accounting = false, firstJobId = 1 }: SlurmOptions = {}): Promise<this> {
+    const files = slurmFiles({ nodes, accounting, firstJobId });
     this.#root = realpathSync(mkdtempSync(join(tmpdir(), 'benchsmith-slurm-')));
-    for (const [name, content] of Object.entries(slurmFiles(nodes, accounting))) this.write(`/slurm/${name}`, content);
+    for (const [name, content] of Object.entries(files)) this.write(`/slurm/${name}`, content);
     this.write('/stand-ins/records.jsonl', '');
     const shared = outermost([tmpdir(), homedir(), dirname(repository), join(repository, 'node_modules'), ...programs]);
     const script = join(repository, 'test/cluster/support/site/start.sh');

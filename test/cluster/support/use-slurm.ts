@@ -1,6 +1,7 @@
 import { beforeAll, beforeEach } from 'vitest';
 import { hasTool } from '../../support/requirements.js';
-import { Slurm, type SlurmOptions } from './slurm.js';
+import { Slurm } from './slurm.js';
+import type { SlurmOptions } from './slurm-config.js';
 
 const probe = '((EUID == 0)) && command -v slurmctld && command -v vllm-router';
 
