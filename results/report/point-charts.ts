@@ -32,8 +32,6 @@ interface View {
 const mostLabelled = 32;
 /** About what fits across the charts, leaving room for the legend of hardware. */
 const legendCharacters = 120;
-/** In pixels. The headroom keeps the highest point's number clear of the title. */
-const [height, headroom] = [300, 16];
 const current = { filter: '!datum.baseline' };
 const distinct = <T>(values: readonly T[]): T[] => [...new Set(values)];
 
@@ -98,7 +96,6 @@ function chartOf(view: View, data: readonly PointDatum[], unit: string): Chart {
   const color = { field: 'series', scale: { domain: series, ...seriesColours(series.length) }, legend: { columns } };
   const shape = hardware.length > 1 && { shape: { field: 'hardware', scale: { domain: hardware } } };
   const along = { detail: { field: 'curve' }, order: { field: 'conc', type: 'quantitative' } } as const;
-  const y = axisFor(view.y, data, unit);
   const hover = { tooltip: { value: 'details' } };
   const earlier = { transform: [{ filter: 'datum.baseline' }] };
   const layer: (Layer | false | undefined)[] = [
@@ -122,8 +119,8 @@ function chartOf(view: View, data: readonly PointDatum[], unit: string): Chart {
         mark: {
           type: 'text',
           align: 'left',
-          dx: 7,
-          dy: view.better === 'ascending' ? 10 : -8,
+          dx: 9,
+          dy: view.better === 'ascending' ? 8 : -3,
           fontSize: 10,
           color: colours.muted,
         },
@@ -133,9 +130,9 @@ function chartOf(view: View, data: readonly PointDatum[], unit: string): Chart {
   return {
     title: { text: view.title, frame: 'group' },
     width: 470,
-    height,
+    height: 290,
     transform: [{ filter: `isValid(datum.${view.x}) && isValid(datum.${view.y})` }],
-    encoding: { x: axisFor(view.x, data, unit), y: { ...y, scale: { ...y.scale, range: [height, headroom] } } },
+    encoding: { x: axisFor(view.x, data, unit), y: axisFor(view.y, data, unit) },
     layer: layer.filter((each) => !!each),
   } as Chart;
 }

@@ -32,7 +32,7 @@ export const theme: Config = {
     fontWeight: 600,
     color: colours.ink,
     subtitleColor: colours.muted,
-    offset: 6,
+    offset: 12,
   },
   axis: {
     domain: false,
