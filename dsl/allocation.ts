@@ -30,6 +30,6 @@ export function secondsOf(timeLimit: string): number {
 
 /** The most that a job can cost: every GPU of its nodes until the time limit. */
 export function gpuHours(allocation: Allocation): number {
-  const gpus = place(allocation).nodes * (allocation.cluster.gpu?.perNode ?? 0);
+  const gpus = sum(place(allocation).components.map(({ nodes, gpusPerNode }) => nodes * gpusPerNode));
   return (gpus * secondsOf(allocation.slurm.timeLimit)) / 3600;
 }

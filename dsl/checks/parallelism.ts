@@ -9,7 +9,7 @@ const layoutCall = ({ deployment }: Allocation): string => (deployment.roles.len
 const sizeFlags: Readonly<Record<keyof Parallelism, readonly string[]>> = {
   tp: ['tensor-parallel-size', 'tensor_parallel_size'],
   ep: ['moe-a2a-backend', 'ep-size', 'enable-expert-parallel', 'moe_expert_parallel_size'],
-  dp: ['data-parallel-size', 'enable-dp-attention', 'enable_attention_dp'],
+  dp: ['data-parallel-size', 'enable-dp-attention', 'attn-dp-size', 'enable_attention_dp'],
   pp: ['pipeline-parallel-size', 'pipeline_parallel_size'],
   dcp: ['decode-context-parallel-size', 'context_parallel_size'],
   pcp: ['attn-cp-size', 'prefill-context-parallel-size'],

@@ -25,6 +25,8 @@ export interface RoleIntent {
   readonly role: RoleName;
   readonly layout: Parallelism;
   readonly frontend: FrontendName;
+  /** For flags whose spelling depends on the release. */
+  readonly image?: string;
   readonly servedName?: string;
   readonly context?: number;
   readonly prefixCaching?: boolean;

@@ -72,19 +72,19 @@ export function resolveRole(setup: Setup, name: RoleName, shape: RoleLayout): { 
   const { spec, point, job, evalContext } = setup;
   const engine = engines[spec.engine];
   const { workers, gpus, ...layout } = shape;
-  const lowered = engine.lower(intentOf(setup, name, layout));
   const layers = roleValues(spec.layers, { ...point, role: name, layout: shape });
-
-  const inherited = spec.bare ? {} : { ...hubEnv(spec.cluster), ...spec.cluster.env };
-  const merged = {
-    flags: engine.finish(mergeFlags(engine, [lowered.flags, ...layers.map(({ flags = {} }) => flags)])),
-    env: layers.map(({ env = {} }) => env).reduce<Env>(merge, { ...inherited, ...lowered.env }),
-  };
   const own = layers.map(({ flags, env, ...rest }) => rest).reduce(merge, {});
   const image = own.image ?? job.image;
   if (image === undefined && spec.cluster.containers !== 'none') {
     throw new Problem('missing-step', `${spec.cluster.name} runs containers, but ${name} has no image. Call .image().`);
   }
+
+  const lowered = engine.lower({ ...intentOf(setup, name, layout), image });
+  const inherited = spec.bare ? {} : { ...hubEnv(spec.cluster), ...spec.cluster.env };
+  const merged = {
+    flags: engine.finish(mergeFlags(engine, [lowered.flags, ...layers.map(({ flags = {} }) => flags)])),
+    env: layers.map(({ env = {} }) => env).reduce<Env>(merge, { ...inherited, ...lowered.env }),
+  };
   const settings = evalContext === undefined ? merged : engine.forEval(merged, evalContext);
   return { role: { name, layout, workers, gpus, ...own, image, ...settings }, lowered };
 }

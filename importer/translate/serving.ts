@@ -21,6 +21,7 @@ import { commented } from './values.js';
 
 export interface Serving {
   readonly engine: Engine;
+  readonly image: string;
   readonly options: JsonObject;
   readonly frontend: FrontendName;
   readonly roles: readonly RecipeRole[];
@@ -31,14 +32,14 @@ export interface Serving {
 type Wishes = Pick<RoleIntent, 'speculation' | 'transfer'>;
 
 function lowered(
-  { engine, frontend }: Serving,
+  { engine, frontend, image }: Serving,
   role: RecipeRole,
   layout: Parallelism,
   wishes: Wishes,
 ): Lowered | undefined {
   const speculation = wishes.speculation?.roles?.includes(role.name) === false ? undefined : wishes.speculation;
   try {
-    return engine.lower({ ...wishes, speculation, role: role.name, layout, frontend });
+    return engine.lower({ ...wishes, speculation, role: role.name, layout, frontend, image: role.image ?? image });
   } catch (error) {
     if (error instanceof Problem) return undefined;
     throw error;

@@ -97,6 +97,7 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
   const frontend = translateFrontend(fields);
   const spread = fields.need('resources.spread_workers', z.boolean());
   const serving = translateServing(fields, {
+    image,
     engine,
     options,
     frontend: frontend.kind,

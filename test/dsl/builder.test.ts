@@ -12,7 +12,7 @@ import {
   tp8,
 } from 'benchsmith';
 import { describe, expect, it } from 'vitest';
-import { secondsOf } from '../../dsl/allocation.js';
+import { factsOf, secondsOf } from '../../dsl/allocation.js';
 import { resolve } from '../../dsl/resolve/resolve.js';
 
 const base = cluster('h200').model('dsr1-fp8').engine('sglang').image('sglang:v1').agg(tp8).fixedSeq(1024, 1024);
@@ -57,6 +57,14 @@ describe('settings', () => {
   it('lets a later call win, under any alias, and undefined remove', () => {
     const flags = flagsOf(base.bare().flags({ 'tensor-parallel-size': 8, a: 1, b: 2 }).flags({ a: 3, b: undefined }));
     expect(flags).toEqual({ 'tensor-parallel-size': 8, a: 3 });
+  });
+
+  it("spells DP attention as the image's release does", () => {
+    const wide = base.bare().agg(dep8);
+    expect(flagsOf(wide)).toMatchObject({ 'dp-size': 8, 'enable-dp-attention': true });
+    const [latest] = resolve(wide.image('lmsysorg/sglang:v1.0.1').conc(1));
+    expect(latest.deployment.roles[0].flags).toEqual({ 'tp-size': 8, 'ep-size': 8, 'attn-dp-size': 8 });
+    expect(factsOf(latest, latest.deployment.roles[0])).toMatchObject({ layout: { dp: 8 }, worldSize: 8 });
   });
 
   it('merges JSON flags by key', () => {

@@ -1,4 +1,4 @@
-import type { Parallelism, Speculation } from '../../schema/deployment.js';
+import type { Speculation } from '../../schema/deployment.js';
 import type { Flags, Json } from '../../schema/values.js';
 import type { Lowered, RoleIntent } from '../engine.js';
 import { defined } from '../flag-set.js';
@@ -7,13 +7,14 @@ import { aboveOne, cannot, choose, draftModelOf, gbPerRank } from '../lowering.j
 export const transferBackends = { nixl: 'nixl', mooncake: 'mooncake', mori: 'mori' } as const;
 const algorithms = { mtp: 'EAGLE', eagle: 'EAGLE', eagle3: 'EAGLE3', dspark: 'DSPARK', draft: 'STANDALONE' };
 
-function layoutFlags({ tp, ep, dp, pp, dcp, pcp, dwdp }: Parallelism): Flags {
+function layoutFlags({ layout: { tp, ep, dp, pp, dcp, pcp, dwdp }, image = '' }: RoleIntent): Flags {
+  // SGLang 1.0 refuses the older spelling of DP attention.
+  const isFromOne = /sglang[^/:]*:v[1-9]\d*\./.test(image);
   return defined<Json>({
     // SGLang carves context-parallel and DWDP ranks out of tp-size, where a layout adds them.
     'tp-size': tp * pcp * dwdp,
     'ep-size': aboveOne(ep),
-    'dp-size': aboveOne(dp),
-    'enable-dp-attention': dp > 1 || undefined,
+    ...(dp > 1 && (isFromOne ? { 'attn-dp-size': dp } : { 'dp-size': dp, 'enable-dp-attention': true })),
     'pp-size': aboveOne(pp),
     'dcp-size': aboveOne(dcp),
     'attn-cp-size': aboveOne(pcp),
@@ -50,7 +51,7 @@ export function lower(intent: RoleIntent): Lowered {
   return {
     flags: defined<Json>({
       'served-model-name': intent.servedName,
-      ...layoutFlags(intent.layout),
+      ...layoutFlags(intent),
       'context-length': intent.context,
       'disable-radix-cache': intent.prefixCaching === false || undefined,
       ...(role !== 'agg' && transferFlags(intent)),

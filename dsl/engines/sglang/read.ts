@@ -17,7 +17,7 @@ function layoutOf(flags: FlagSet): Parallelism {
   return {
     tp: Math.ceil(ranks / pcp),
     ep: allToAllBackends.includes(flags.text('moe-a2a-backend') ?? '') ? ranks : flags.size('ep-size'),
-    dp: flags.on('enable-dp-attention') ? flags.size('dp-size') : 1,
+    dp: flags.on('enable-dp-attention') ? flags.size('dp-size') : flags.size('attn-dp-size'),
     pp,
     dcp: flags.size('dcp-size'),
     pcp,
