@@ -1,5 +1,5 @@
-import { sha256 } from '../dsl/inferencex/fingerprint.js';
 import type { Env } from '../dsl/schema/values.js';
+import { sha256 } from '../dsl/sha256.js';
 
 /** InferenceX's limit for a result name, which leaves room for a point's suffix within a file name's 255 bytes. */
 const resultNameBytes = 120;

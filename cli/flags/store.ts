@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { catalogueText, type ImageCatalogue, imageCatalogueSchema } from '../../dsl/flags/catalogue.js';
 import { Problem } from '../../dsl/problem.js';
+import { sha256 } from '../../dsl/sha256.js';
 
 const folderIn = (recipes: string): string => join(recipes, 'flags');
 const suffix = '.flags.json';
@@ -30,7 +30,7 @@ export function saveImageCatalogue(recipes: string, catalogue: ImageCatalogue): 
     .replace(/^.*\/|@.*$/g, '')
     .replace(/[^\w-]+/g, '-')
     .slice(0, 100);
-  const hash = createHash('sha256').update(catalogue.image).digest('hex').slice(0, 8);
+  const hash = sha256(catalogue.image).slice(0, 8);
   const file = join(folderIn(recipes), `${stem}-${hash}${suffix}`);
   mkdirSync(folderIn(recipes), { recursive: true });
   writeFileSync(`${file}.${process.pid}`, catalogueText(catalogue));

@@ -1,11 +1,7 @@
-import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-
-export function sha256(content: string | Uint8Array): string {
-  return createHash('sha256').update(content).digest('hex');
-}
+import { sha256 } from '../../dsl/sha256.js';
 
 /** Remembers slow results by everything that they depend on. It is only ever a shortcut, so its failures are misses. */
 export interface Cache {

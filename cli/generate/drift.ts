@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sha256 } from '../../dsl/sha256.js';
 import type { GeneratedFile } from '../../generators/file.js';
-import { sha256 } from './cache.js';
 import { formatManifest, type Manifest, manifestFile } from './manifest.js';
 
 /** One way in which a folder differs from what generation gives. */

@@ -3,10 +3,11 @@ import type { ImageCatalogue } from '../../dsl/flags/catalogue.js';
 import { packagePath } from '../../dsl/package-path.js';
 import { findingsAcross, findingsIn, type Plan, withFindings } from '../../dsl/plan.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import { sha256 } from '../../dsl/sha256.js';
 import type { GeneratedFile } from '../../generators/file.js';
 import { clusterConflicts, renderAllocation, type Rendering } from '../../generators/index.js';
 import { progress } from '../progress.js';
-import { type Cache, remembered, sha256 } from './cache.js';
+import { type Cache, remembered } from './cache.js';
 import { stampOf } from './stamp.js';
 
 export interface JudgedPlan extends Plan {

@@ -4,9 +4,10 @@ import { availableParallelism, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import { Problem } from '../../dsl/problem.js';
+import { sha256 } from '../../dsl/sha256.js';
 import type { GeneratedFile } from '../../generators/file.js';
 import { progress } from '../progress.js';
-import { type Cache, sha256 } from './cache.js';
+import { type Cache } from './cache.js';
 import type { ShellCheck } from './shellcheck-binary.js';
 
 export interface ShellFinding {

@@ -4,8 +4,9 @@ import { dirname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Diagnostic } from '../../dsl/diagnostic.js';
 import { packagePath } from '../../dsl/package-path.js';
+import { sha256 } from '../../dsl/sha256.js';
 import { apiFile } from './api-file.js';
-import { type Cache, sha256 } from './cache.js';
+import { type Cache } from './cache.js';
 import { stampOf } from './stamp.js';
 import type { FileVerdict } from './type-check-worker.js';
 

@@ -3,8 +3,8 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { displayPath, Problem } from '../../dsl/problem.js';
+import { sha256 } from '../../dsl/sha256.js';
 import type { GeneratedFile } from '../../generators/file.js';
-import { sha256 } from './cache.js';
 import { type Drift, driftOf } from './drift.js';
 import { formatManifest, type Manifest, manifestFile, readManifest } from './manifest.js';
 

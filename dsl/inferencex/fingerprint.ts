@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { settingsOf } from '../diff/settings.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Json } from '../schema/values.js';
+import { sha256 } from '../sha256.js';
 import { type Row, rowOf } from './row.js';
 
 /** Python switches to an exponent below 1e-4, and gives it at least two digits. */
@@ -20,10 +20,6 @@ function pythonJson(value: Json): string {
   }
   const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return JSON.stringify(value).replace(/[\u007f-\uffff]/g, escape);
-}
-
-export function sha256(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
 }
 
 /** InferenceX's `recipe-fingerprint` of an unmarked row, with the recipe that it runs if there is one. */

@@ -1,9 +1,9 @@
-import { sha256 } from '../../dsl/inferencex/fingerprint.js';
 import { priorityOf } from '../../dsl/inferencex/priority.js';
 import type { Row } from '../../dsl/inferencex/row.js';
 import { concOf, type RowEval } from '../../dsl/inferencex/rows.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
+import { sha256 } from '../../dsl/sha256.js';
 import type { ExportedRow } from './exported-rows.js';
 
 /** A row, and the allocation whose work it does. */

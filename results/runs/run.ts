@@ -1,7 +1,7 @@
 import { canonicalJson } from '../../dsl/data.js';
-import { sha256 } from '../../dsl/inferencex/fingerprint.js';
 import type { PointStatus } from '../../dsl/schema/run-status.js';
 import type { Json } from '../../dsl/schema/values.js';
+import { sha256 } from '../../dsl/sha256.js';
 import type { Labels } from '../labels.js';
 import type { ThresholdOf } from '../scores/result-file.js';
 
