@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cluster, tp1 } from 'benchsmith';
 import { execa } from 'execa';
+import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { sandbox } from '../support/sandbox.js';
 import { runtime } from '../templates/job/python.js';
@@ -47,6 +48,15 @@ test('real AIPerf replays a multi-turn trace against real llama.cpp', async () =
     measured.find(({ metadata }) => metadata.turn_index === turn).metrics.input_sequence_length.value;
   expect(prompt(1)).toBeGreaterThan(prompt(0) + 40);
   expect(prompt(2)).toBeGreaterThan(prompt(1) + 60);
+
+  const collected = await site.benchsmith(['collect', job.folder, '--out', 'collected']);
+  expect(collected.exitCode, collected.stderr).toBe(0);
+  const [file] = globSync('collected/**/*.json', { cwd: site.folder, absolute: true });
+  expect(JSON.parse(readFileSync(file!, 'utf8'))).toMatchObject({
+    scenario_type: 'agentic-coding',
+    num_requests_successful: measured.length,
+    request_metrics: { tokens: { output_actual: { mean: 12 } } },
+  });
 });
 
 test('real lm-eval runs GPQA from a local snapshot', async () => {
