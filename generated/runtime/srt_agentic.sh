@@ -70,7 +70,11 @@ replay_aiperf() {
     --extra-inputs ignore_eos:true "${extra_inputs[@]}"
   )
   ((warmups == 0)) || args+=(--warmup-request-count "${warmups}")
-  if ((${#metrics_urls[@]} > 0)); then args+=(--server-metrics "${metrics_urls[@]}"); else args+=(--no-server-metrics); fi
+  if ((${#metrics_urls[@]} > 0)); then
+    args+=(--server-metrics "${metrics_urls[@]}")
+  else
+    args+=(--no-server-metrics)
+  fi
   aiperf_profile "${LOG_DIR}/agentic/conc_${conc}/aiperf_artifacts" "${args[@]}"
 }
 

@@ -40,7 +40,7 @@ prepare_inferencex() {
     root+=/utils/bench_serving
     generator=(python3 "${root}/benchmark_serving.py")
   else
-    fail "${INFERENCEX_DIR} holds no benchmark_serving.py. Point the cluster's paths.inferencex at an InferenceX checkout."
+    fail "${INFERENCEX_DIR} holds no benchmark_serving.py. Point paths.inferencex at an InferenceX checkout."
   fi
   export PYTHONPATH="${root}${PYTHONPATH:+:${PYTHONPATH}}"
   tokenizer_module="${package}backend_request_func"
@@ -85,8 +85,11 @@ prepare_aiperf() {
 run_aiperf() {
   local result="$1" prompts="$2" warmups="$3"
   local artifacts="${LOG_DIR}/aiperf/${ISL}_${OSL}_conc${conc}" requests="${scratch}/requests.jsonl"
+  local endpoint_type=completions
+  [[ "${CLIENT_BACKEND}" == openai ]] || endpoint_type=chat
   local -a args=(
     --endpoint "${route}"
+    --endpoint-type "${endpoint_type}"
     --input-file "${requests}"
     --custom-dataset-type single_turn
     --dataset-sampling-strategy sequential
@@ -98,7 +101,6 @@ run_aiperf() {
     --connection-reuse-strategy never
     --no-server-metrics
   )
-  if [[ "${CLIENT_BACKEND}" == openai ]]; then args+=(--endpoint-type completions); else args+=(--endpoint-type chat); fi
   [[ "${TRUST_REMOTE_CODE}" == false ]] || args+=(--tokenizer-trust-remote-code)
   [[ "${REQUEST_RATE}" == inf ]] || args+=(--request-rate "${REQUEST_RATE}" --arrival-pattern poisson)
   ((warmups == 0)) || args+=(--warmup-request-count "${warmups}")

@@ -44,7 +44,8 @@ check_whole_numbers() {
   done
 }
 
-# begin_stage KIND CONC_VARIABLE [SUITE] sets concs, url, model and scratch. Until a point begins, a failure is the first's.
+# begin_stage KIND CONC_VARIABLE [SUITE] sets concs, url, model and scratch.
+# A failure before any point begins is recorded against the first.
 begin_stage() {
   stage="$1" suite="$3"
   read -r -d '' -a concs <<<"${!2}" || true

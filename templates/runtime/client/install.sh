@@ -30,7 +30,8 @@ install_privately() (
   export UV_CACHE_DIR="${scratch}/uv-cache" UV_PYTHON_INSTALL_DIR="${scratch}/uv-python"
   export PATH="${PATH}:${scratch}/uv/bin"
   # uv ignores pip's settings, which is where a site names its mirror.
-  index="$(python3 -m pip config get :env:.index-url 2>/dev/null || python3 -m pip config get global.index-url 2>/dev/null)"
+  index="${PIP_INDEX_URL}"
+  [[ -n "${index}" ]] || index="$(python3 -m pip config get global.index-url 2>/dev/null)"
   [[ -z "${index}" || -n "${UV_DEFAULT_INDEX}" ]] || export UV_DEFAULT_INDEX="${index}"
   { command -v uv >/dev/null || python3 -m pip install --quiet --no-cache-dir --target "${scratch}/uv" uv; } &&
     uv venv --quiet --python "$1" "${scratch}/venv" &&
