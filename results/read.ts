@@ -51,7 +51,7 @@ export function readYaml<T>(file: string, schema: z.ZodType<T>, what: string): T
   const text = readText(file);
   let value: unknown;
   try {
-    value = parseYaml(text, { merge: true, uniqueKeys: false, logLevel: 'error' });
+    value = parseYaml(text.replace(/\r\n?/g, '\n'), { merge: true, uniqueKeys: false, logLevel: 'error' });
   } catch (error) {
     throw unreadable(file, `Not valid YAML (${(error as Error).message.split(/:?\n/)[0]}). Mend or restore it.`);
   }

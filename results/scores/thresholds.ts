@@ -8,7 +8,7 @@ import type { ThresholdOf } from './result-file.js';
 const byTask = z.record(z.string(), z.number().min(0).max(1));
 const layered = z.object({ default: byTask.nullish(), models: z.record(z.string(), byTask).nullish() });
 const isFlat = (value: unknown): boolean => !('default' in Object(value) || 'models' in Object(value));
-const fileSchema = z.preprocess((value) => (isFlat(value) ? { default: value ?? false } : value), layered);
+const fileSchema = z.preprocess((value) => (isFlat(value) ? { default: value ?? [] } : value), layered);
 
 /** InferenceX's bar for a task that its file does not list. */
 const unlisted = 0.85;

@@ -46,6 +46,7 @@ test('built-in thresholds cover retired models, the environment and BFCL categor
 
 test('reads the flat and the JSON forms of a thresholds file', () => {
   expect(thresholdOf({}, { file: '\uFEFFgsm8k: 0.6\r\n' })).toBe(0.6);
+  expect(thresholdOf({}, { file: '# Bars\rgsm8k: 0.5\r' })).toBe(0.5);
   expect(thresholdOf({}, { file: '{"default": {"other": 0.1}}' })).toBe(0.85);
 });
 
