@@ -2,9 +2,9 @@ import { sum } from '../data.js';
 import { objectOf } from '../engines/flag-set.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
-import type { FrontendSettings } from '../schema/deployment.js';
+import type { FrontendSettings, Role } from '../schema/deployment.js';
 import type { PlacedWorker, Placement, Share } from './placement.js';
-import { gpusIn, type Pool, poolOf } from './pool.js';
+import { gpusIn, poolOf, sizeOf } from './pool.js';
 
 const maxGpus = 8192;
 
@@ -21,13 +21,22 @@ function reservationsOf({ deployment, client, srt }: Allocation): Reserved[][] {
   return wanted.length > 0 ? [wanted] : [];
 }
 
-function poolsOf(allocation: Allocation): Pool[] {
-  const { roles } = allocation.deployment;
+/** The roles that share a pool of like nodes. */
+function pooled({ deployment: { roles } }: Allocation): (readonly Role[])[] {
   const gpus = gpusIn(roles);
   if (gpus > maxGpus || roles.some((role) => Number(role.nodes) > maxGpus))
     throw new Problem('gpu-fit', `A job may have at most ${maxGpus} GPUs. Use fewer workers or nodes.`);
   const alike = roles.every((role) => role.hardware === roles[0]?.hardware);
-  return alike ? [poolOf(allocation, roles)] : roles.map((role) => poolOf(allocation, [role]));
+  return alike ? [roles] : roles.map((role) => [role]);
+}
+
+/** The nodes that the job asks for, whether or not its workers fit on them. */
+export function nodeCounts(allocation: Allocation): Pick<Placement, 'nodes' | 'roleNodes'> {
+  const sizes = pooled(allocation).map((roles) => sizeOf(allocation, roles));
+  return {
+    nodes: sum(sizes.map(({ nodes }) => nodes)) + reservationsOf(allocation).length,
+    roleNodes: Object.fromEntries(sizes.flatMap(({ roleNodes }) => Object.entries(roleNodes))),
+  };
 }
 
 function moved({ shares: [leader, ...followers], ...worker }: PlacedWorker, by: number): PlacedWorker {
@@ -44,7 +53,7 @@ function decodeLeader(workers: readonly PlacedWorker[], choice: FrontendSettings
 
 /** Puts every worker and service where srt-slurm would. Throws a `Problem` if they do not fit. */
 export function place(allocation: Allocation): Placement {
-  const pools = poolsOf(allocation);
+  const pools = pooled(allocation).map((roles) => poolOf(allocation, roles));
   const reservations = reservationsOf(allocation);
   // The client's node is the job's last. Other dedicated nodes come first.
   const behind = reservations.at(-1)?.includes('client') ? 1 : 0;

@@ -2,7 +2,7 @@ import { isObject, merge } from '../../dsl/data.js';
 import { forSiteSrtctl } from '../../dsl/launch/legacy.js';
 import { containerPaths, localWeights, mountsOf, seenPath } from '../../dsl/launch/paths.js';
 import { hostPath } from '../../dsl/launch/text.js';
-import { place } from '../../dsl/placement/place.js';
+import { nodeCounts } from '../../dsl/placement/place.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { Role } from '../../dsl/schema/deployment.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
@@ -48,7 +48,7 @@ function setupScriptOf(allocation: Allocation): string | undefined {
 export function schema2Recipe(allocation: Allocation, out: string): JsonObject {
   const { name, cluster, model, deployment, slurm, power } = allocation;
   const { engine, engineOptions, roles } = deployment;
-  const { roleNodes } = place(allocation);
+  const { roleNodes } = nodeCounts(allocation);
   const weights = localWeights(allocation);
   const recipe = {
     schema: 2,
