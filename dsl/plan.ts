@@ -1,6 +1,5 @@
 import type { Benchmark } from './builder/benchmark.js';
-import type { Step } from './builder/misuse.js';
-import { placeOfSetting, type Spec } from './builder/spec.js';
+import { type Layer, placeOfSetting, type Spec } from './builder/spec.js';
 import type { Finding } from './checks/check.js';
 import { checks, planChecks } from './checks/index.js';
 import { groupBy, sum } from './data.js';
@@ -10,10 +9,11 @@ import { limits } from './limits.js';
 import { formatPlace, Problem } from './problem.js';
 import { resolve } from './resolve/resolve.js';
 import type { Allocation } from './schema/allocation.js';
+import { unusedCalls } from './unused-calls.js';
 
 /** A benchmark, and the recipe file that exports it. */
 export interface Entry {
-  readonly benchmark: Benchmark<Step>;
+  readonly benchmark: Benchmark;
   readonly source: string;
 }
 
@@ -50,6 +50,10 @@ export function resolvePlan(entries: readonly Entry[]): Plan {
     try {
       const resolved = resolve(benchmark, source);
       const names = new Set(resolved.flatMap(({ name, benchmark }) => [benchmark, name]));
+      if (resolved.some(({ name }) => name.toLowerCase() === 'srtslurm')) {
+        const message = "srtslurm.yaml is the cluster's own file. Give the benchmark another .name().";
+        throw new Problem('duplicate-name', message, placeOfSetting(spec, 'name'));
+      }
       const taken = [...names].find((name) => owners.has(name.toLowerCase()));
       if (taken) {
         const other = formatPlace(placeOfSetting(owners.get(taken.toLowerCase())!, 'name'));
@@ -71,14 +75,20 @@ export function resolvePlan(entries: readonly Entry[]): Plan {
   return { allocations, diagnostics, specs };
 }
 
-/** Places findings in the recipes, applies waivers, and states alike findings once. */
+/** Takes all of a plan's findings. Places them in the recipes, applies waivers, and states alike ones once. */
 export function withFindings(plan: Plan, findings: readonly PlanFinding[]): Plan {
   const waivers = new Map(plan.allocations.map(({ name, waivers }) => [name, new Map(Object.entries(waivers))]));
-  const placed = findings.map(({ allocation, at, ...finding }) => ({
+  const unused = unusedCalls(
+    plan.allocations,
+    plan.specs,
+    groupBy(findings, ({ allocation }) => allocation),
+  );
+  const all: (PlanFinding & { layer?: Layer })[] = [...findings, ...unused];
+  const placed = all.map(({ allocation, at, layer, ...finding }) => ({
     allocation,
     diagnostic: {
       ...finding,
-      place: placeOfSetting(plan.specs.get(allocation)!, at),
+      place: layer?.site() ?? placeOfSetting(plan.specs.get(allocation)!, at),
       waived: finding.severity === 'warning' ? waivers.get(allocation)?.get(finding.code) : undefined,
     },
   }));

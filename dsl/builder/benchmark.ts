@@ -11,7 +11,7 @@ import type { After, Known, Naming, Step } from './misuse.js';
 import * as options from './options.js';
 import type { RolePoint, Setting, Settings } from './point.js';
 import type { Preset } from './preset.js';
-import type { EnvSettings, FlagSettings } from './role-settings.js';
+import type { EnvSettings, FlagSettings, ForRoles } from './role-settings.js';
 import { type Layer, layerOf, type Spec } from './spec.js';
 import type { Suite, SuiteName } from './suites.js';
 
@@ -22,9 +22,10 @@ type NoSuchSuite<S> =
 
 /**
  * A benchmark, built up call by call from `cluster()`. Every call returns a new one, so a base can be forked freely.
- * Where two calls set the same thing, the later wins. `Missing` tracks the steps still to come.
+ * Where two calls set the same thing, the later wins. Plain `Benchmark` is any of them, finished or not:
+ * `const tuned = (benchmark: Benchmark) => benchmark.flags({ 'page-size': 64 })`.
  */
-export class Benchmark<out Missing extends Step = never, out E extends EngineName = EngineName> {
+export class Benchmark<out Missing extends Step = Step, out E extends EngineName = EngineName> {
   /** @internal */
   readonly spec: Spec;
 
@@ -40,7 +41,7 @@ export class Benchmark<out Missing extends Step = never, out E extends EngineNam
     change: Partial<Spec>,
     layer?: Layer,
   ): Benchmark<M, F> {
-    const { calls, layers } = this.spec;
+    const { calls, layers } = { ...this.spec, ...change };
     const call = { method, site: layer?.site ?? callSite(), earlier: calls };
     return new Benchmark({ ...this.spec, ...change, layers: layer ? [...layers, layer] : layers, calls: call });
   }
@@ -63,9 +64,11 @@ export class Benchmark<out Missing extends Step = never, out E extends EngineNam
 
   /** The engine, and any of srt-slurm's engine-wide knobs. Any but the preset's own discards the preset. */
   engine<F extends EngineName>(engine: F, knobs: options.FlagObject = {}): Benchmark<Naming<Missing, 'engine'>, F> {
+    // One engine's knobs mean nothing to another.
+    const layers = this.spec.layers.filter(({ settings }) => engine === this.spec.engine || !settings.engineOptions);
     return this.#next(
       'engine',
-      { engine: parse(engineName, engine, 'engine') },
+      { engine: parse(engineName, engine, 'engine'), layers },
       layerOf('job', { engineOptions: knobs }),
     );
   }
@@ -92,16 +95,12 @@ export class Benchmark<out Missing extends Step = never, out E extends EngineNam
   }
 
   /** Engine flags for every role, or for one. Objects merge by key, and `undefined` removes a flag. */
-  flags(flags: FlagSettings<E>): Benchmark<Missing, E>;
-  flags(role: RoleName, flags: FlagSettings<E>): Benchmark<Missing, E>;
-  flags(...given: unknown[]): Benchmark<Missing, E> {
+  flags(...given: ForRoles<FlagSettings<E>>): Benchmark<Missing, E> {
     return this.#next('flags', {}, roleLayer('flags', given));
   }
 
   /** The workers' environment, for every role or for one. `undefined` removes a variable. */
-  env(env: EnvSettings<RolePoint>): Benchmark<Missing, E>;
-  env(role: RoleName, env: EnvSettings<RolePoint>): Benchmark<Missing, E>;
-  env(...given: unknown[]): Benchmark<Missing, E> {
+  env(...given: ForRoles<EnvSettings<RolePoint>>): Benchmark<Missing, E> {
     return this.#next('env', {}, roleLayer('env', given));
   }
 

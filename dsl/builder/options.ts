@@ -48,12 +48,16 @@ const fixedSeqOptions = fixedSeqSchema.omit({ kind: true, isl: true, osl: true, 
 const agenticOptions = agenticSchema.omit({ kind: true, conc: true }).partial();
 const { client, slurm, power } = allocationSchema.shape;
 
-export const customOptions = customSchema.omit({ kind: true, conc: true }).extend({ fields: jsonObject }).partial();
+export const customOptions = customSchema
+  .omit({ kind: true, conc: true })
+  .extend({ fields: jsonObject })
+  .partial()
+  .refine(({ type, command }) => type ?? command, 'needs a command or a type');
 
 export const evalOptions = z
   .strictObject({
     /** Default: the benchmark's highest. Several run in turn on one server. */
-    conc: z.union([count.transform((conc) => [conc]), concurrencies]),
+    conc: z.preprocess((conc) => (typeof conc === 'number' ? [conc] : conc), concurrencies),
     /** Score only this many samples. Default: all. */
     limit: count,
     /** The least passing score. Default: the model's, else the suite's. */

@@ -1,7 +1,10 @@
 import type { KnownFlags } from '../flags/typings.js';
-import type { EngineName } from '../schema/deployment.js';
+import type { EngineName, RoleName } from '../schema/deployment.js';
 import type { EnvValue, FlagValue } from './options.js';
 import type { Point, RolePoint, Setting } from './point.js';
+
+/** Settings for every role, or for one. Overloads could not be called on an array of mixed engines. */
+export type ForRoles<Settings> = [settings: Settings] | [role: RoleName, settings: Settings];
 
 /** Any value, written so that editors still offer a flag's own choices. */
 type Suggesting<Choices> = Choices | Exclude<FlagValue, string> | (string & Record<never, never>);

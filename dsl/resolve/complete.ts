@@ -26,7 +26,7 @@ export function complete(given: Spec): Complete {
   const missing = Object.entries(steps).flatMap(([call, value]) => (value ? [] : [call]));
   const remedy =
     given.preset && spec === given
-      ? 'The preset no longer applies, since another model or engine was named.'
+      ? `The preset no longer applies, since ${given.bare ? '.bare() was called' : 'another model or engine was named'}.`
       : 'If it is only a base for others, keep it unexported or in a file whose name starts with _.';
   throw new Problem('missing-step', `This benchmark still needs ${missing.join(', then ')}. ${remedy}`);
 }

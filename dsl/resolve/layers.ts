@@ -30,11 +30,13 @@ function replaced(earlier: JobValues, later: JobValues): JobValues {
   };
 }
 
+/** What each call says of the whole job, removals included. */
+export function jobChanges(layers: readonly Layer[], point: Point): JobValues[] {
+  return layers.filter((layer) => layer.scope === 'job').map((layer) => valuesOf(jobOptions, layer, point));
+}
+
 export function jobValues(layers: readonly Layer[], point: Point): JobValues {
-  return layers
-    .filter((layer) => layer.scope === 'job')
-    .map((layer) => valuesOf(jobOptions, layer, point))
-    .reduce((earlier, later) => merge(replaced(earlier, later), later), {});
+  return jobChanges(layers, point).reduce((earlier, later) => merge(replaced(earlier, later), later), {});
 }
 
 export function roleValues(layers: readonly Layer[], point: RolePoint): RoleValues[] {

@@ -1,11 +1,11 @@
 import type { Benchmark } from '../builder/benchmark.js';
-import type { Step } from '../builder/misuse.js';
 import type { JobValues } from '../builder/options.js';
 import type { Point } from '../builder/point.js';
+import type { EvalRequest } from '../builder/spec.js';
 import { canonicalJson, frozen, groupBy, merge } from '../data.js';
 import { engines } from '../engines/index.js';
 import { checkFrontend } from '../frontends/check.js';
-import { place } from '../placement/place.js';
+import { nodeCounts, place } from '../placement/place.js';
 import { Problem } from '../problem.js';
 import { type Allocation, allocationSchema } from '../schema/allocation.js';
 import { parse } from '../schema/parse.js';
@@ -36,9 +36,8 @@ function draftAt(spec: Complete, conc: number, evaluation?: EvalStage): Draft {
   const { cluster, model } = spec;
   const { point, job } = settingsAt(spec, conc, evaluation !== undefined);
   const deployment = resolveDeployment(spec, point, job, evaluation?.context);
-  checkFrontend(deployment);
   const unlabelled = {
-    ...slurmOf(spec, job),
+    ...slurmOf(spec, point, job),
     model,
     deployment,
     stages: [evaluation ?? workloadStage(spec, job)],
@@ -47,7 +46,7 @@ function draftAt(spec: Complete, conc: number, evaluation?: EvalStage): Draft {
     srt: (job.srt ?? {}) as Draft['srt'],
     waivers: job.waivers ?? {},
   };
-  const { nodes } = place(unlabelled as Allocation);
+  const { nodes } = nodeCounts(unlabelled as Allocation);
   return { ...unlabelled, labels: labelsOf(spec, deployment, job, nodes) };
 }
 
@@ -74,7 +73,8 @@ function throughputDrafts(spec: Complete): Draft[] {
 const concOf = (draft: Draft): readonly number[] => draft.stages[0]?.conc ?? [];
 
 /** An eval that follows throughput takes the servers as they are, so its context is theirs. */
-function followedBy(drafts: readonly Draft[], stage: EvalStage): Draft[] {
+function followedBy(spec: Complete, drafts: readonly Draft[], request: EvalRequest): Draft[] {
+  const stage = evalStage(spec, request);
   const conc = Math.max(...stage.conc);
   const host = drafts.length === 1 ? drafts[0] : drafts.find((draft) => concOf(draft).includes(conc));
   if (!host) {
@@ -85,20 +85,24 @@ function followedBy(drafts: readonly Draft[], stage: EvalStage): Draft[] {
   }
   const { engine, roles } = host.deployment;
   const context = Math.min(stage.context, engines[engine].read(roles.at(-1)!).context ?? Infinity);
+  if (request.context !== undefined && context < request.context) {
+    throw new Problem(
+      'invalid-value',
+      `${stage.suite} asks for a context of ${request.context}, and follows servers that have ${context}. Raise .context(), or drop afterThroughput.`,
+    );
+  }
   return drafts.map((draft) =>
     draft === host ? { ...draft, stages: [...draft.stages, { ...stage, context }] } : draft,
   );
 }
 
 /** Makes every decision for one benchmark. Throws a `Problem` for a benchmark that has no meaning. */
-export function resolve(benchmark: Benchmark<Step>, source = 'recipes'): Allocation[] {
+export function resolveAsWritten(benchmark: Benchmark, source: string): Allocation[] {
   const spec = complete(benchmark.spec);
-  const stagesOf = (following: boolean): EvalStage[] =>
-    spec.evals
-      .filter(({ afterThroughput = false }) => afterThroughput === following)
-      .map((request) => evalStage(spec, request));
-
-  const throughput = stagesOf(true).reduce(followedBy, throughputDrafts(spec));
+  const alone = spec.evals.filter(({ afterThroughput }) => !afterThroughput).map((request) => evalStage(spec, request));
+  const throughput = spec.evals
+    .filter(({ afterThroughput }) => afterThroughput)
+    .reduce((drafts, request) => followedBy(spec, drafts, request), throughputDrafts(spec));
   const speculates = throughput.every(({ labels }) => labels.specDecoding !== 'none');
   const name = spec.name ?? defaultName(spec, throughput[0]!.deployment, speculates);
   const finish = (suffix: string, draft: Draft): Allocation =>
@@ -106,10 +110,20 @@ export function resolve(benchmark: Benchmark<Step>, source = 'recipes'): Allocat
 
   return [
     ...throughput.map((draft) => finish(throughput.length > 1 ? `-c${Math.max(...concOf(draft))}` : '', draft)),
-    ...stagesOf(false).map((stage, _, all) => {
+    ...alone.map((stage, _, all) => {
       const conc = Math.max(...stage.conc);
       const isRepeated = all.some((other) => other !== stage && other.suite === stage.suite);
       return finish(`-${stage.suite}${isRepeated ? `-c${conc}` : ''}`, draftAt(spec, conc, stage));
     }),
   ];
+}
+
+/** Also throws if a frontend cannot serve its workers, or they do not fit, so that every allocation can be placed. */
+export function resolve(benchmark: Benchmark, source = 'recipes'): Allocation[] {
+  const allocations = resolveAsWritten(benchmark, source);
+  for (const allocation of allocations) {
+    checkFrontend(allocation.deployment);
+    place(allocation);
+  }
+  return allocations;
 }

@@ -1,7 +1,9 @@
 import type { JobValues } from '../builder/options.js';
+import type { Point } from '../builder/point.js';
 import { merge } from '../data.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Complete } from './complete.js';
+import { jobChanges } from './layers.js';
 
 /** Slurm refuses two options of one set together. */
 const alternatives = [
@@ -9,21 +11,50 @@ const alternatives = [
   ['mem', 'mem-per-cpu', 'mem-per-gpu'],
 ];
 
-function yieldingTo(own: object, inherited: Readonly<Record<string, string>>): Record<string, string> {
-  const displaced = alternatives.flatMap((set) =>
-    set.some((key) => key in own) ? set.filter((key) => !(key in own)) : [],
+type Options = Readonly<Record<string, string | undefined>>;
+
+/** The inherited options, without those that the benchmark removed or whose alternative it set. */
+function remaining(
+  inherited: Record<string, string>,
+  own: Options,
+  changes: readonly (Options | undefined)[],
+): Record<string, string> {
+  const displaced = alternatives
+    .filter((set) => set.some((key) => key in own))
+    .flat()
+    .filter((key) => !(key in own));
+  const removed = changes.flatMap((change = {}) => Object.keys(change).filter((key) => change[key] === undefined));
+  return Object.fromEntries(
+    Object.entries(inherited).filter(([key]) => !displaced.includes(key) && !removed.includes(key)),
   );
-  return Object.fromEntries(Object.entries(inherited).filter(([key]) => !displaced.includes(key)));
 }
 
 /** The benchmark's Slurm settings, and the cluster without those of its options that they rule out. */
-export function slurmOf({ cluster, workload }: Complete, job: JobValues): Pick<Allocation, 'cluster' | 'slurm'> {
+export function slurmOf(spec: Complete, point: Point, job: JobValues): Pick<Allocation, 'cluster' | 'slurm'> {
+  const { cluster, workload } = spec;
   const timeLimit = cluster.slurm.timeLimit ?? (workload.kind === 'agentic' ? '13:00:00' : '08:00:00');
   const slurm = merge<Allocation['slurm']>(
     { timeLimit, directives: {}, srunOptions: {}, readySeconds: 3600 },
     job.slurm ?? {},
   );
-  const directives = yieldingTo(slurm.directives, cluster.slurm.directives);
-  const srunOptions = yieldingTo({ ...slurm.directives, ...slurm.srunOptions }, cluster.slurm.srunOptions);
-  return { slurm, cluster: { ...cluster, slurm: { ...cluster.slurm, directives, srunOptions } } };
+  const changes = jobChanges(
+    spec.layers.filter(({ settings }) => 'slurm' in settings),
+    point,
+  );
+  const directives = remaining(
+    cluster.slurm.directives,
+    slurm.directives,
+    changes.map((each) => each.slurm?.directives),
+  );
+  const srunOptions = remaining(
+    cluster.slurm.srunOptions,
+    { ...slurm.directives, ...slurm.srunOptions },
+    changes.map((each) => each.slurm?.srunOptions),
+  );
+  // A raw --time wins in the script, so cost ceilings and timeouts must follow it.
+  const limit = slurm.directives.time ?? directives.time ?? slurm.timeLimit;
+  return {
+    slurm: { ...slurm, timeLimit: limit },
+    cluster: { ...cluster, slurm: { ...cluster.slurm, directives, srunOptions } },
+  };
 }

@@ -15,7 +15,10 @@ const absolutePath = line.regex(/^\/[^,:]*$/, 'must start with / and hold no , o
 
 export const clusterSchema = z.strictObject({
   /** Names the cluster's folder under `generated/`. */
-  name,
+  name: name.refine(
+    (value) => !/^(runtime|(plan|manifest)\.json)$/i.test(value),
+    'is taken under generated/; choose another',
+  ),
   /** InferenceX's runner label, which results carry as `hw`. Default: the name. */
   runner: line.optional(),
   /** Left out on a cluster without GPUs. */

@@ -50,7 +50,8 @@ export const slurmOption = {
 export const slurmOptions = z.record(slurmOption.key, slurmOption.value);
 export const timeLimit = z
   .string()
-  .regex(/^(\d+-\d+(:\d\d){0,2}|\d+(:\d\d){0,2})$/, 'must be a Slurm time such as 08:00:00 or 1-12:00:00');
+  .regex(/^(\d+-\d+(:\d\d){0,2}|\d+(:\d\d){0,2})$/, 'must be a Slurm time such as 08:00:00 or 1-12:00:00')
+  .regex(/[1-9]/, 'must be above zero, which Slurm reads as no limit');
 
 const mountPath = line.regex(/^[^,:]+$/, 'must not hold , or : since container runtimes split mounts on them');
 export const mount = z.strictObject({ host: mountPath, container: mountPath, readOnly: z.boolean().optional() });

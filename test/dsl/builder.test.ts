@@ -114,6 +114,22 @@ describe('settings', () => {
   });
 });
 
+it("removes a cluster's directive or srun option with undefined", () => {
+  const slurm = { directives: { mem: undefined }, srunOptions: { 'container-writable': undefined } };
+  const { directives, srunOptions } = only(cluster('mi355x').agg(tp8).fixedSeq(8, 8).conc(1).slurm(slurm)).cluster
+    .slurm;
+  expect([directives, srunOptions]).toEqual([{ 'cpus-per-task': '128' }, { mem: '0', 'container-remap-root': '' }]);
+});
+
+it('takes a raw --time as the time limit', () => {
+  expect(only(base.slurm({ directives: { time: 90 } }).conc(1)).slurm.timeLimit).toBe('90');
+});
+
+it("drops one engine's knobs when another is named", () => {
+  const knobsOn = (engine) => only(base.engine('sglang', { a: 1 }).engine(engine).conc(1)).deployment.engineOptions;
+  expect([knobsOn('sglang').a, knobsOn('vllm').a]).toEqual([1, undefined]);
+});
+
 describe('points', () => {
   const named = base.name('b');
 
@@ -248,6 +264,15 @@ it.each([
         }),
       ),
   ],
+  ['must be above zero', () => flagsOf(base.slurm({ timeLimit: '0-00:00' }))],
+  ['is taken under generated/', () => defineCluster({ name: 'Runtime' })],
+  ['needs a command or a type', () => base.custom({})],
+  ['must be at most 1000000', () => base.conc(1).eval('gsm8k', { conc: 2e6 })],
+  [
+    'follows servers that have 2304',
+    () => resolve(base.conc(1).eval('gsm8k', { afterThroughput: true, context: 9000 })),
+  ],
+  ['since .bare() was called', () => resolve(cluster('mi355x').agg(tp8).fixedSeq(8, 8).conc(1).bare())],
   ['still needs .conc()', () => resolve(base)],
   ['The preset no longer applies', () => resolve(cluster('mi355x').agg(tp8).fixedSeq(8, 8).conc(1).model('dsr1-fp8'))],
   ['bfcl has no eval called gsm8k', () => base.conc(1).eval({ framework: 'bfcl', suite: 'gsm8k' })],

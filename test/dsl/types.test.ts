@@ -7,6 +7,8 @@ import { sandbox } from '../support/sandbox.js';
 
 const prelude = `import { type Benchmark, cluster, defineCluster, dep8, selectEvals, tp8 } from 'benchsmith';
 const served = cluster('mi355x').agg(tp8);
+const mixed = [served, served.model('dsv4').engine('vllm')];
+const tuned = (benchmark: Benchmark) => benchmark.flags({ x: 1 });
 const swept = served.fixedSeq(8, 8).conc([1]);
 `;
 
@@ -27,7 +29,8 @@ const misuses = [
   [`served.agg(8)`, 'Layout'],
   [`served.flags({ x: ({ concurrency }) => concurrency })`, "'concurrency' does not exist"],
   [`served.speculate({ method: 'mtp' })`, "'steps' is missing"],
-  [`selectEvals([served])`, 'not assignable'],
+  [`cluster('h200').conc(1)`, 'Call .model() before .conc().'],
+  [`served.flags('decoed', { x: 1 })`, 'decoed'],
   [`defineCluster({ name: 'lab', containers: 'docker' })`, 'docker'],
 ];
 
@@ -37,6 +40,8 @@ const sound = [
   `swept.eval({ framework: 'lm-eval', suite: 'hellaswag' }).eval({ framework: 'bfcl', suite: 'bfcl_smoke' })`,
   `[swept, swept.engine('vllm').model('dsv4').conc(1)] satisfies Benchmark[]`,
   `served.fixedSeq(8, 8, { percentiles: [50, 99] as const }).conc([1, 2] as const)`,
+  `mixed.map((each) => each.flags({ x: ({ conc }) => conc }).env('agg', ({ role }) => ({ A: role })).fixedSeq(8, 8).conc(1))`,
+  `selectEvals([served.with(tuned), ...mixed.map(tuned)].map((each) => each.fixedSeq(8, 8).conc(1).eval('gsm8k')))`,
   `served.custom({ command: 'true' }).eval('gsm8k')`,
 ];
 
