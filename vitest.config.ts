@@ -15,6 +15,8 @@ export default defineConfig({
     // Timeouts only stop a hang. Speed is measured by `npm run bench`.
     testTimeout: 300_000,
     hookTimeout: 300_000,
+    // The default leaves a core free, which on two cores would run one file at a time.
+    maxWorkers: '100%',
     globalSetup: 'test/support/build.ts',
     env: { PATH: pathWithTools },
     projects: [
