@@ -54,6 +54,19 @@ it("keeps users' text as text", () => {
   expect(() => filesOf({ hubSecret: 'A }} ${{ B' })).toThrow('must be a variable name');
 });
 
+it.runIf(hasTool('git'))('checks the changelog once a project has one, even if a pull request deletes it', async () => {
+  const { steps } = parse(everything['.github/workflows/benchsmith-review.yml']).jobs.review;
+  const { run } = steps.find(({ name }) => name === 'Check the changelog');
+  const shell = execa({ cwd: sandbox(), shell: 'bash' });
+  const commit =
+    'git add -A && git -c user.name=T -c user.email=t@example.com -c commit.gpgsign=false commit --allow-empty -qm t';
+  const checksAfter = async (change) =>
+    (await shell(`set -e; npx() { echo checked; }; ${change}; ${commit}; ${run}`, [])).stdout === 'checked';
+  expect(await checksAfter(`git init -q; ${commit}`)).toBe(false);
+  expect(await checksAfter('touch perf-changelog.yaml')).toBe(true);
+  expect(await checksAfter('rm perf-changelog.yaml')).toBe(true);
+});
+
 it('writes a diagnostic as one annotation, whatever it holds', () => {
   const place = { file: join(process.cwd(), 'recipes/a,b:c.ts'), line: 3 };
   const diagnostic = { code: 'x', severity: 'warning', message: '100%\n::error::y', place, allocations: [] } as const;
