@@ -4,8 +4,8 @@ import { dirname, resolve } from 'node:path';
 import { clusters } from '../../dsl/catalogue/clusters.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Cluster } from '../../dsl/schema/cluster.js';
-import { loadPlan } from '../generate/load-plan.js';
 import { findShellCheck, installShellCheck } from '../generate/shellcheck-binary.js';
+import { currentPlan } from '../review/current-plan.js';
 import { textTable } from '../table.js';
 import { architectureOf, hasRuntime, outputOf, partitions } from './site-survey.js';
 
@@ -127,9 +127,7 @@ function clusterVerdicts(cluster: Cluster, project: string): Verdict[] {
 
 /** The profile as the recipes use it, with the site's overrides. */
 async function profileNamed(name: string, recipes: string): Promise<Cluster> {
-  const { allocations } = existsSync(recipes)
-    ? await loadPlan({ recipes, types: false, checks: false })
-    : { allocations: [] };
+  const allocations = existsSync(recipes) ? await currentPlan(recipes) : [];
   const known = [...allocations.map(({ cluster }) => cluster), ...Object.values(clusters).map(({ facts }) => facts)];
   const found = known.find((cluster) => cluster.name === name);
   if (found) return found;

@@ -34,9 +34,14 @@ const lineFiles = {
   '.gitattributes': ['generated/** text eol=lf', 'generated/*.json linguist-generated'],
 };
 
-async function newFiles(profile: ClusterOptions): Promise<GeneratedFile[]> {
-  const image = `lmsysorg/sglang:v0.5.16-${profile.gpu?.vendor === 'amd' ? 'rocm720-mi35x' : 'cu130'}`;
-  const values = { profile: JSON.stringify(profile), image: JSON.stringify(image) };
+function exampleImage({ containers, gpu }: ClusterOptions): string | undefined {
+  if (containers === 'none') return undefined;
+  const rocm = /mi3[02]/.test(gpu?.type ?? '') ? 'rocm720-mi30x' : 'rocm720-mi35x';
+  return `lmsysorg/sglang:v0.5.16-${gpu?.vendor === 'amd' ? rocm : 'cu130'}`;
+}
+
+export async function newFiles(profile: ClusterOptions): Promise<GeneratedFile[]> {
+  const values = { profile: JSON.stringify(profile), image: JSON.stringify(exampleImage(profile)) };
   const recipes = ['_site', 'example', 'ci'].map(async (name) => {
     const source = renderTemplate(`project/${name.replace('_', '')}.ts.hbs`, values);
     return {

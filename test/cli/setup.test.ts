@@ -1,12 +1,13 @@
-import { expect, it, onTestFinished, vi } from 'vitest';
-import { init } from '../../cli/setup/init.js';
+import { expect, it } from 'vitest';
+import { doctor } from '../../cli/setup/doctor.js';
+import { init, newFiles } from '../../cli/setup/init.js';
 import { parsePartitions } from '../../cli/setup/site-survey.js';
 import { contentsOf, generateIn } from '../support/project.js';
 import { benchsmith, sandbox } from '../support/sandbox.js';
+import { captureConsole } from './review/repository.js';
 
 function quietInit(folder: string) {
-  const print = vi.spyOn(console, 'error').mockImplementation(() => {});
-  onTestFinished(() => print.mockRestore());
+  captureConsole();
   return init(folder, {});
 }
 
@@ -41,6 +42,18 @@ it('writes nothing beside a broken package.json', async () => {
   const folder = sandbox({ 'package.json': '{' });
   await expect(quietInit(folder)).rejects.toThrow('Not valid JSON');
   expect(Object.keys(contentsOf(folder))).toEqual(['package.json']);
+});
+
+it("gives the example an image for the site's GPUs, and none without containers", async () => {
+  const example = async (profile) => (await newFiles({ name: 'lab', ...profile }))[1].text;
+  expect(await example({ gpu: { type: 'mi325x', vendor: 'amd', perNode: 8 } })).toContain("-mi30x')");
+  expect(await example({ containers: 'none' })).not.toContain('.image(');
+});
+
+it('does not vouch for a built-in profile when the recipes that may override it are broken', async () => {
+  const recipes = sandbox({ 'broken.ts': 'throw new Error();' });
+  captureConsole();
+  await expect(doctor({ recipes, cluster: 'h200' })).rejects.toMatchObject({ code: 'unsound-recipes' });
 });
 
 it("reads each of Slurm's spellings of GPUs", () => {
