@@ -22,11 +22,9 @@ export function formatManifest(manifest: Manifest): string {
   return `${JSON.stringify({ version, files }, undefined, 2)}\n`;
 }
 
-export function readManifest(out: string): Manifest | undefined {
-  const file = join(out, manifestFile);
-  if (!existsSync(file)) return undefined;
+export function parseManifest(text: string, file: string): Manifest {
   try {
-    const { files } = parse(manifestSchema, parseVersioned(readFileSync(file, 'utf8'), file, version), 'manifest');
+    const { files } = parse(manifestSchema, parseVersioned(text, file, version), 'manifest');
     return new Map(Object.entries(files));
   } catch (error) {
     if (!(error instanceof Problem) || error.code === 'newer-format') throw error;
@@ -37,4 +35,9 @@ export function readManifest(out: string): Manifest | undefined {
       { file },
     );
   }
+}
+
+export function readManifest(out: string): Manifest | undefined {
+  const file = join(out, manifestFile);
+  return existsSync(file) ? parseManifest(readFileSync(file, 'utf8'), file) : undefined;
 }

@@ -12,8 +12,13 @@ function abridged(names: readonly string[], show: (name: string) => string): str
   return [...names.slice(0, namesShown).map(show), ...(hidden > 0 ? [`and ${hidden} more`] : [])];
 }
 
-function listsOf({ added, removed, renamed }: PlanDiff): [title: string, names: readonly string[]][] {
-  const lists = { Added: added, Removed: removed, Renamed: renamed.map((each) => `${each.old} -> ${each.new}`) };
+function listsOf({ added, removed, renamed, runtime = [] }: PlanDiff): [title: string, names: readonly string[]][] {
+  const lists = {
+    Added: added,
+    Removed: removed,
+    Renamed: renamed.map((each) => `${each.old} -> ${each.new}`),
+    Runtime: runtime,
+  };
   return Object.entries(lists).filter(([, names]) => names.length > 0);
 }
 

@@ -98,5 +98,7 @@ export async function matrix(patterns: readonly string[], options: MatrixOptions
     chosen.has(allocation) &&
     (changed?.has(allocation.name) ?? true) &&
     Object.entries(filters).every(([name, read]) => options[name as keyof typeof filters]?.includes(read(row)) ?? true);
-  return formats[format](all, isWanted, evalsOnly);
+  const items = formats[format](all, isWanted, evalsOnly);
+  if (items.length === 0) console.error('Nothing matches, so the matrix is empty.');
+  return items;
 }

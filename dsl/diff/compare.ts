@@ -17,7 +17,10 @@ export function compareSettings(before: Settings, after: Settings): Change[] {
 
 const measures: readonly (readonly [RegExp, string])[] = [
   [/^fixedSeq\.(isl|osl|rangeRatio)$/, 'requests have other lengths'],
-  [/^(fixedSeq\.(chatTemplate|backend)|model\.(chatEncoder|tokenizer))$/, 'prompts are encoded differently'],
+  [
+    /^(fixedSeq\.(chatTemplate|backend)|eval\..+\.backend|model\.(chatEncoder|tokenizer))$/,
+    'prompts are encoded differently',
+  ],
   [/^(fixedSeq|agentic)\.client$/, 'another client measures'],
   [/^fixedSeq\.requestRate$/, 'requests arrive at another rate'],
   [/^agentic\.(traces\.\w+|durationSeconds|fast|thinking)$/, 'another workload is replayed'],

@@ -22,6 +22,8 @@ export interface PlanDiff {
   readonly configKeys: readonly string[];
   /** The most that running every added and changed allocation can cost. */
   readonly gpuHours: number;
+  /** The scripts under `runtime/` that differ, where the old ones are known. */
+  readonly runtime?: readonly string[];
 }
 
 const namesOf = (allocations: readonly Allocation[]): string[] => allocations.map(({ name }) => name);

@@ -1,4 +1,4 @@
-import { place } from '../placement/place.js';
+import { nodeCounts } from '../placement/place.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Stage } from '../schema/stage.js';
 import { isAgentic, type Worker, workersOf } from './labels.js';
@@ -109,7 +109,7 @@ export function rowOf(allocation: Allocation, stage: Stage, conc: readonly numbe
     runner: labels.runner,
     'spec-decoding': labels.specDecoding,
     ...(labels.multinode
-      ? { prefill, decode, conc, 'node-count': place(allocation).nodes }
+      ? { prefill, decode, conc, 'node-count': nodeCounts(allocation).nodes }
       : { ...layout, conc: conc[0] ?? 0 }),
     ...((labels.multinode || !agentic) && { disagg: deployment.roles.length > 1 }),
     ...(labels.router && { router: labels.router }),

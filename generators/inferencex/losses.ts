@@ -36,7 +36,7 @@ function* workloadLosses(exported: ExportedRow): Iterable<string> {
   const ours: Readonly<Record<string, unknown>> = stage;
   for (const [name, theirs] of Object.entries(fixedSettings(exported))) {
     if (isDeepStrictEqual(ours[name], theirs)) continue;
-    yield `${stage.kind}.${name} is ${JSON.stringify(ours[name])}, but InferenceX always uses ${JSON.stringify(theirs)}.`;
+    yield `${stage.kind}.${name} is ${JSON.stringify(ours[name])}, but InferenceX will use ${JSON.stringify(theirs)}.`;
   }
   if (stage.kind === 'fixedSeq' && stage.chatTemplate && allocation.model.chatEncoder) {
     yield `model.chatEncoder is ${allocation.model.chatEncoder}, but InferenceX's shared client never passes --dsv4.`;
@@ -86,6 +86,7 @@ function* evalLosses({ row, evals, allocation }: ExportedRow): Iterable<string> 
     }
     if (!isDeepStrictEqual(conc, [Math.max(...concOf(row))]))
       yield `${name}.conc is ${conc.join(' ')}, but InferenceX chooses its own.`;
+    if (stage.backend === 'openai') yield `${name}.backend is openai, but InferenceX evaluates on the chat endpoint.`;
     if (stage.limit) yield `${name}.limit is ${stage.limit}, but an entry cannot limit an eval.`;
     if (
       stage.threshold !== (allocation.model.thresholds[stage.suite] ?? defaultThreshold(stage.framework, stage.suite))

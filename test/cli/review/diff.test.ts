@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { formatManifest } from '../../../cli/generate/manifest.js';
 import { diff } from '../../../cli/review/diff.js';
+import { sha256 } from '../../../dsl/sha256.js';
+import { runtimeFiles } from '../../../generators/runtime.js';
 import { hasTool } from '../../support/requirements.js';
 import { benchsmith, sandbox } from '../../support/sandbox.js';
 import { captureConsole, repositoryWith, twoKeys } from './repository.js';
@@ -26,7 +29,28 @@ describe.runIf(hasTool('git'))('diff', () => {
       ],
       configKeys: ['a'],
       gpuHours: 256,
+      runtime: [],
     });
+  });
+
+  it('does not call a changed client "no change"', async () => {
+    const hashes = new Map(runtimeFiles().map(({ path, text }) => [path, sha256(text)]));
+    const project = await repositoryWith({ ...twoKeys(), 'generated/manifest.json': formatManifest(hashes) });
+    const printed = captureConsole();
+    await diff({ ...project.folders, base: 'HEAD', format: 'text' });
+    expect(printed.log).toContain('no change');
+
+    project.write({
+      'generated/manifest.json': formatManifest(
+        hashes.set('runtime/srt_eval.sh', 'older').set('runtime/gone.sh', 'older'),
+      ),
+    });
+    await project.commit();
+    printed.log = '';
+    await diff({ ...project.folders, base: 'HEAD', format: 'text' });
+    expect(printed.log).toMatch(
+      /^2 runtime scripts changed.*\nThe client changed.*\n\nRuntime:\n.*srt_eval.sh\n.*gone.sh\n$/,
+    );
   });
 
   it('counts everything as added when the commit has no plan', async () => {

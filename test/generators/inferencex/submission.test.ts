@@ -158,6 +158,7 @@ it.each<[string, Benchmark]>([
   ['power is set', single.power()],
   ['power.required', agentic.power({ required: true })],
   ['eval.gsm8k.limit', disagg.eval('gsm8k', { limit: 5 })],
+  ['eval.gsm8k.backend', disagg.eval('gsm8k', { backend: 'openai' })],
   ['eval.gsm8k.conc is 16,', disagg.eval('gsm8k', { conc: 16 })],
   ['eval.gsm8k.threshold is ungated,', disagg.eval('gsm8k', { threshold: 'ungated' })],
   ['eval.gsm8k will not run', disagg.fixedSeq(1024, 1024).eval('gsm8k')],
