@@ -37,7 +37,12 @@ jobs:
 
       - name: Check the changelog
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
-        run: npx --no-install benchsmith changelog --recipes "${RECIPES}" --out "${GENERATED}" --base HEAD^1 --check
+        run: |
+          if [[ -e perf-changelog.yaml || -n "$(git ls-tree HEAD^1 perf-changelog.yaml)" ]]; then
+            npx --no-install benchsmith changelog --recipes "${RECIPES}" --out "${GENERATED}" --base HEAD^1 --check
+          else
+            echo "This project keeps no perf-changelog.yaml. Run benchsmith changelog to start one."
+          fi
 
       - name: Summarise what changes on the cluster
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
