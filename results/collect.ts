@@ -1,12 +1,11 @@
+import { groupBy } from '../dsl/data.js';
 import { measure } from './measure.js';
 import { powerFailure } from './power/energy.js';
 import { srtctlProducer } from './power/telemetry.js';
-import type { Evaluation, Point, Result } from './result.js';
+import type { Evaluation, Named, Point, Result } from './result.js';
 import { type Fault, findRuns } from './runs/find-runs.js';
 import type { Run } from './runs/run.js';
-
-/** `series` is the benchmark's name, with a number where its settings changed from one run to another. */
-export type Named<T extends Result> = T & { readonly series: string };
+import { named } from './series.js';
 
 export interface Collection {
   readonly runs: readonly Run[];
@@ -17,36 +16,25 @@ export interface Collection {
   readonly notes: readonly string[];
 }
 
-/** Keeps the last attempt at each point with like settings. A job that never reached a point is not an attempt. */
-function latest<T extends Result>(results: readonly T[]): T[] {
-  const kept = new Map<string, T>();
-  for (const result of results) {
-    const key = [result.run.benchmark, result.step.settings.id, result.conc].join('\0');
-    const earlier = kept.get(key);
-    if (result.status !== 'missing' || !earlier || earlier.status === 'missing') kept.set(key, result);
-  }
-  return [...kept.values()];
+const merit = { missing: 0, failed: 1, passed: 2 };
+const pointOf = ({ run, step, conc }: Result): string => [run.benchmark, step.settings.id, conc].join('\0');
+
+/** Keeps each point's last pass, which is also what `submit --resume` goes by. Without one, its last failure. */
+function standing<T extends Result>(results: readonly T[]): T[] {
+  return [...groupBy(results, pointOf).values()].map((attempts) =>
+    attempts.reduce((best, next) => (merit[next.status] >= merit[best.status] ? next : best)),
+  );
 }
 
-/** Numbers, in order of time, the different settings that one stage of one allocation has been run with. */
-function named<T extends Result>(results: readonly T[]): Named<T>[] {
-  const stageOf = ({ run, step }: Result): string =>
-    [run.allocation, step.labels.env.RUNNER_TYPE, step.kind === 'eval' ? step.suite : step.workload].join('\0');
-  const variants = new Map<string, string[]>();
-  const varied = new Set<string>();
-  for (const result of results) {
-    const ids = variants.get(stageOf(result)) ?? [];
-    if (!ids.includes(result.step.settings.id)) variants.set(stageOf(result), [...ids, result.step.settings.id]);
-    if (ids.length > 0 && ids[0] !== result.step.settings.id) varied.add(result.run.benchmark);
-  }
-  const order = new Intl.Collator('en', { numeric: true });
-  return results
-    .map((result) => {
-      const { benchmark } = result.run;
-      const variant = variants.get(stageOf(result))!.indexOf(result.step.settings.id) + 1;
-      return { ...result, series: varied.has(benchmark) ? `${benchmark} (variant ${variant})` : benchmark };
-    })
-    .sort((a, b) => order.compare(a.series, b.series) || a.conc - b.conc);
+/** An earlier pass stands, but must not hide that the same settings have failed since. */
+function laterFailures(results: readonly Result[]): string[] {
+  return [...groupBy(results, pointOf).values()].flatMap((attempts) => {
+    const pass = attempts.findLast(({ status }) => status === 'passed');
+    const last = attempts.findLast(({ status }) => status !== 'missing');
+    if (!pass || !last || last === pass) return [];
+    const point = `${pass.run.benchmark} at concurrency ${pass.conc}`;
+    return `${point} passed in job ${pass.run.jobId}, which is shown, but failed in job ${last.run.jobId}: ${last.cause}`;
+  });
 }
 
 function notesOn(points: readonly Point[], superseded: number): string[] {
@@ -59,7 +47,7 @@ function notesOn(points: readonly Point[], superseded: number): string[] {
   });
   return [
     ...(superseded > 0
-      ? [`Points that were asked for more than once show their last attempt (${superseded} left out).`]
+      ? [`Points that were asked for more than once show their last pass, if any (${superseded} left out).`]
       : []),
     ...badPower,
     ...(ownPower
@@ -75,7 +63,7 @@ export async function collect(paths: readonly string[]): Promise<Collection> {
   for (const run of runs) measured.push({ run, ...(await measure(run)) });
   const allPoints = measured.flatMap(({ points }) => points);
   const allEvals = measured.flatMap(({ evals }) => evals);
-  const [points, evals] = [latest(allPoints), latest(allEvals)];
+  const [points, evals] = [standing(allPoints), standing(allEvals)];
 
   const kept = new Set<Result>([...points, ...evals]);
   for (const { run, strays, ...own } of measured) {
@@ -89,7 +77,8 @@ export async function collect(paths: readonly string[]): Promise<Collection> {
     else if (results.length === 0) faults.push({ folder, cause: 'The job ran no workload whose results can be read.' });
   }
   const superseded = allPoints.length + allEvals.length - kept.size;
-  return { runs, points: named(points), evals: named(evals), faults, notes: notesOn(points, superseded) };
+  const notes = [...laterFailures([...allPoints, ...allEvals]), ...notesOn(points, superseded)];
+  return { runs, points: named(points), evals: named(evals), faults, notes };
 }
 
 export function failuresIn({ points, evals }: Collection): Named<Result>[] {

@@ -1,7 +1,7 @@
 import { groupBy } from '../dsl/data.js';
-import type { Collection, Named } from './collect.js';
+import type { Collection } from './collect.js';
 import { describeHardware, describeTopology } from './labels.js';
-import type { Metrics, Point } from './result.js';
+import type { Metrics, Named, Point } from './result.js';
 
 /** One point beside its baseline. Changes are fractions, and below 0 is worse. */
 export interface Change {

@@ -14,6 +14,9 @@ export interface Result<S extends Step = Step> {
   readonly file?: string;
 }
 
+/** `series` is the benchmark's name, with a number where its settings changed from one run to another. */
+export type Named<T extends Result> = T & { readonly series: string };
+
 /** The figures that tables and charts show. Latencies are in seconds. One that was not measured is left out. */
 export interface Metrics {
   /** Input and output tokens per second, over all GPUs. */

@@ -1,7 +1,7 @@
 import type { TopLevelSpec } from 'vega-lite';
 import { colours, seriesColours, theme } from './theme.js';
 
-/** One dot of the charts. `curve` joins the points that one set of settings produced. */
+/** One dot of the charts. `curve` names the part of its series that one set of settings produced. */
 export interface PointDatum {
   readonly id: number;
   readonly series: string;
@@ -63,29 +63,18 @@ function axisFor(
   };
 }
 
-/** Worked out by the chart, so that it follows the page's filters. */
-function frontier({ x, y }: View, better: 'ascending' | 'descending'): Layer {
+/** Worked out by the chart, so that it follows the page's filters. Without a frontier, every point is kept. */
+function onFrontier({ x, y, better }: View): NonNullable<Layer['transform']> {
+  if (!better) return [current];
   const sort = [
     { field: x, order: better },
     { field: y, order: 'descending' as const },
   ];
-  return {
-    name: `frontier_${x}`,
-    transform: [
-      current,
-      { window: [{ op: 'max', field: y, as: 'best' }], sort, groupby: ['hardware'] },
-      { filter: `datum.${y} >= datum.best` },
-    ],
-    mark: {
-      type: 'line',
-      color: colours.muted,
-      opacity: 0.18,
-      strokeWidth: 9,
-      strokeCap: 'round',
-      strokeJoin: 'round',
-    },
-    encoding: { detail: { field: 'hardware' } },
-  };
+  return [
+    current,
+    { window: [{ op: 'max', field: y, as: 'best' }], sort, groupby: ['hardware'] },
+    { filter: `datum.${y} >= datum.best` },
+  ];
 }
 
 function chartOf(view: View, data: readonly PointDatum[], unit: string): Chart {
@@ -95,18 +84,38 @@ function chartOf(view: View, data: readonly PointDatum[], unit: string): Chart {
   const columns = Math.max(1, Math.floor(legendCharacters / (longest + 6)));
   const color = { field: 'series', scale: { domain: series, ...seriesColours(series.length) }, legend: { columns } };
   const shape = hardware.length > 1 && { shape: { field: 'hardware', scale: { domain: hardware } } };
-  const along = { detail: { field: 'curve' }, order: { field: 'conc', type: 'quantitative' } } as const;
+  const along = (field: string) => ({ detail: { field }, order: { field: 'conc', type: 'quantitative' } }) as const;
   const hover = { tooltip: { value: 'details' } };
   const earlier = { transform: [{ filter: 'datum.baseline' }] };
   const layer: (Layer | false | undefined)[] = [
-    view.better && frontier(view, view.better),
-    { ...earlier, mark: { type: 'line', color: colours.muted, strokeWidth: 1, strokeDash: [4, 3] }, encoding: along },
+    view.better && {
+      name: `frontier_${view.x}`,
+      transform: onFrontier(view),
+      mark: { type: 'line', color: colours.frontier, strokeWidth: 13, strokeCap: 'round', strokeJoin: 'round' },
+      encoding: { detail: { field: 'hardware' } },
+    },
+    view.better && {
+      transform: onFrontier(view),
+      mark: { type: 'point', color: colours.ink, fill: 'white', size: 190, opacity: 1, strokeWidth: 1.25 },
+    },
+    {
+      ...earlier,
+      mark: { type: 'line', color: colours.muted, strokeWidth: 1, strokeDash: [4, 3] },
+      encoding: along('series'),
+    },
     {
       ...earlier,
       mark: { type: 'point', color: colours.muted, fill: 'white', size: 36, strokeWidth: 1 },
       encoding: hover,
     },
-    { transform: [current], mark: { type: 'line', strokeWidth: 2 }, encoding: { ...along, color } },
+    // The solid line covers the dotted one, except between points whose settings differ.
+    {
+      name: `series_${view.x}_${view.y}`,
+      transform: [current],
+      mark: { type: 'line', strokeWidth: 2, strokeDash: [2, 2] },
+      encoding: { ...along('series'), color },
+    },
+    { transform: [current], mark: { type: 'line', strokeWidth: 2 }, encoding: { ...along('curve'), color } },
     {
       name: `dots_${view.x}_${view.y}`,
       transform: [current],
@@ -115,12 +124,13 @@ function chartOf(view: View, data: readonly PointDatum[], unit: string): Chart {
     },
     view.x !== 'conc' &&
       own.length <= mostLabelled && {
-        transform: [current],
+        transform: onFrontier(view),
         mark: {
           type: 'text',
-          align: 'left',
-          dx: 9,
-          dy: view.better === 'ascending' ? 8 : -3,
+          // Beyond the frontier, where no other point can be.
+          align: view.better === 'ascending' ? 'right' : 'left',
+          dx: view.better === 'ascending' ? -9 : 8,
+          dy: -10,
           fontSize: 10,
           color: colours.muted,
         },
@@ -147,10 +157,12 @@ export function pointCharts(data: readonly PointDatum[], unit: string): TopLevel
       ? { title: 'Energy per token', x: 'interactivity', y: 'joules' }
       : { title: 'Throughput by concurrency', x: 'conc', y: 'throughput' },
   ];
+  const own = data.filter(({ baseline }) => !baseline);
   const key = [
-    'Grey band: the Pareto frontier of each hardware.',
-    'A line joins points with identical settings.',
-    data.filter(({ baseline }) => !baseline).length <= mostLabelled && 'Numbers are concurrencies.',
+    'Yellow band and rings: the Pareto frontier of each hardware.',
+    new Set(own.map(({ curve }) => curve)).size > new Set(own.map(({ series }) => series)).size &&
+      'Dotted: the settings differ between two points.',
+    own.length <= mostLabelled && 'Numbers are concurrencies.',
     data.some(({ baseline }) => baseline) && 'Dashed: the baseline.',
   ];
   return {

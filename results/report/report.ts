@@ -1,8 +1,8 @@
 import type { TopLevelSpec } from 'vega-lite';
 import { groupBy } from '../../dsl/data.js';
-import type { Collection, Named } from '../collect.js';
+import type { Collection } from '../collect.js';
 import { type Comparison, regressed } from '../compare.js';
-import type { Point, Result } from '../result.js';
+import type { Named, Point, Result } from '../result.js';
 import {
   hardwareOf,
   pointColumns,

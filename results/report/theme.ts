@@ -1,13 +1,20 @@
 import type { Config } from 'vega-lite';
 
-export const colours = { ink: '#1c2330', muted: '#667085', rule: '#e7eaf0', good: '#12805c', bad: '#c9302c' };
+export const colours = {
+  ink: '#1c2330',
+  muted: '#667085',
+  rule: '#e7eaf0',
+  good: '#12805c',
+  bad: '#c9302c',
+  frontier: '#ffe58a',
+};
 
 const palette = [
   '#2563eb',
   '#e8590c',
   '#0ca678',
   '#9c36b5',
-  '#e0a100',
+  '#343a40',
   '#d6336c',
   '#1098ad',
   '#795548',

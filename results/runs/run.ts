@@ -5,7 +5,7 @@ import { sha256 } from '../../dsl/sha256.js';
 import type { Labels } from '../labels.js';
 import type { ThresholdOf } from '../scores/result-file.js';
 
-/** What produced a result, by dotted name. Results with one `id` may share a curve; no others do. */
+/** What produced a result, by dotted name. Only results with one `id` can stand in for each other. */
 export interface Settings {
   readonly id: string;
   readonly values: Readonly<Record<string, string>>;

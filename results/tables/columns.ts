@@ -1,7 +1,6 @@
-import type { Named } from '../collect.js';
 import { describeHardware, describeTopology } from '../labels.js';
 import { describeRequests } from '../requests.js';
-import type { Evaluation, Point, Result } from '../result.js';
+import type { Evaluation, Named, Point, Result } from '../result.js';
 import { percent } from '../scores/eval-folder.js';
 import { passes, type Score } from '../scores/result-file.js';
 import { type Column, figure } from './table.js';

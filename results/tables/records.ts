@@ -1,6 +1,6 @@
-import type { Collection, Named } from '../collect.js';
+import type { Collection } from '../collect.js';
 import { describeTopology } from '../labels.js';
-import type { Result } from '../result.js';
+import type { Named, Result } from '../result.js';
 import { hardwareOf, scoreRows, speculationOf } from './columns.js';
 
 /** One flat row with unrounded numbers, for CSV and JSON. What was not measured is undefined, never 0. */

@@ -1,7 +1,7 @@
 import { groupBy } from '../../dsl/data.js';
-import { type Collection, failuresIn, type Named } from '../collect.js';
+import { type Collection, failuresIn } from '../collect.js';
 import { type Change, type Comparison, regressed } from '../compare.js';
-import type { Point, Result } from '../result.js';
+import type { Named, Point, Result } from '../result.js';
 import { identityColumns, pointColumns, scoreColumns, type ScoreRow, scoreRows, unitOf } from './columns.js';
 import { type Column, figure, type Table, tabulate } from './table.js';
 

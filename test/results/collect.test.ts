@@ -110,13 +110,16 @@ describe('several runs', () => {
     expect(new Set(collection.points.map(({ step }) => step.settings.id)).size).toBe(1);
   });
 
-  test('a later failure is not hidden by an earlier pass, but a job that never got there changes nothing', async () => {
+  test('a pass stands, as it does for a resumed submit, and a later failure is told beside it', async () => {
     const parent = sandbox();
     writeRun(parent, sweep, { job: 1 });
     const files = { [pointFile(sweep, 16)]: rawResult(16, { completed: 0 }), [pointFile(sweep, 32)]: undefined };
     writeRun(parent, sweep, { job: 2, files, status: failedJob('x') });
-    const { points } = await collect([parent]);
-    expect(points.map(({ run, status }) => `${run.jobId} ${status}`)).toEqual(['2 passed', '2 failed', '1 passed']);
+    const { points, notes } = await collect([parent]);
+    expect(points.map(({ run, status }) => `${run.jobId} ${status}`)).toEqual(['2 passed', '1 passed', '1 passed']);
+    expect(notes.filter((note) => note.includes('failed'))).toEqual([
+      'disagg at concurrency 16 passed in job 1, which is shown, but failed in job 2: 0 of 160 requests completed.',
+    ]);
   });
 
   test.each([
@@ -136,13 +139,30 @@ describe('several runs', () => {
     expect(inferencexFiles(points, []).size).toBe(5);
   });
 
-  test('settings that depend on the point give one series of separate curves', async () => {
+  const capped = disagg.flags({ 'max-running-requests': ({ conc }) => conc });
+  const paged = capped.flags({ 'page-size': 64 });
+  test.each([
+    ['settings that depend on the point stay one series', [capped.conc([8, 16])], ['disagg 8', 'disagg 16']],
+    [
+      'a point that only the second version ran belongs to that version',
+      [capped.conc([16, 32]), paged.conc([8, 16])],
+      ['disagg (variant 1) 16', 'disagg (variant 1) 32', 'disagg (variant 2) 8', 'disagg (variant 2) 16'],
+    ],
+    [
+      'a version that splits its allocation is told from the one before',
+      [disagg.conc([8, 16]), capped.conc([8, 16])],
+      ['disagg (variant 1) 8', 'disagg (variant 1) 16', 'disagg (variant 2) 8', 'disagg (variant 2) 16'],
+    ],
+    [
+      'points from two images never share a series',
+      [capped.conc([8, 16]), capped.image('sglang:v2').conc([32, 64])],
+      ['disagg (variant 1) 8', 'disagg (variant 1) 16', 'disagg (variant 2) 32', 'disagg (variant 2) 64'],
+    ],
+  ])('%s', async (_, versions, expected) => {
     const parent = sandbox();
-    const allocations = resolve(disagg.flags({ 'max-running-requests': ({ conc }) => conc }).conc([8, 16]));
-    allocations.forEach((allocation, job) => writeRun(parent, allocation, { job }));
+    versions.flatMap((each) => resolve(each)).forEach((allocation, job) => writeRun(parent, allocation, { job }));
     const { points } = await collect([parent]);
-    expect(points.map(({ series }) => series)).toEqual(['disagg', 'disagg']);
-    expect(points[0].step.settings.id).not.toBe(points[1].step.settings.id);
+    expect(points.map(({ series, conc }) => `${series} ${conc}`)).toEqual(expected);
   });
 
   test('two benchmarks that differ only in name do not overwrite each other', async () => {

@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { defineModel, models, tp4 } from '../../dsl/index.js';
+import { resolve } from '../../dsl/resolve/resolve.js';
 import { collect } from '../../results/collect.js';
 import { compare } from '../../results/compare.js';
 import { pageOf } from '../../results/report/page.js';
@@ -129,4 +130,14 @@ test('the pictures are whole SVG documents, in which names stay text', async () 
   expect(points).toContain('Energy per token');
   expect(evals).toContain('single: gsm8k at 8');
   expect(points + evals).not.toMatch(/<b |NaN|Infinity|undefined/);
+});
+
+test('points whose flags depend on the concurrency are still joined, by a dotted line', async () => {
+  const runs = sandbox();
+  const allocations = resolve(disagg.flags({ 'max-running-requests': ({ conc }) => conc }).conc([8, 16, 32]));
+  allocations.forEach((allocation, job) => writeRun(runs, allocation, { job }));
+  const [picture] = (await picturesOf(reportOf(await collect([runs])))).values();
+  const [, line] = /series_interactivity_throughput_marks[^>]*><path [^>]*? d="([^"]*)"[^>]*stroke-dasharray/.exec(picture)!;
+  expect(line.split('L')).toHaveLength(3);
+  expect(picture).toContain('Dotted: the settings differ');
 });
