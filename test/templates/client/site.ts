@@ -1,11 +1,11 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { type Benchmark, cluster, defineCluster, defineModel, tp8 } from 'benchsmith';
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
 import { globSync } from 'tinyglobby';
 import { onTestFinished } from 'vitest';
 import { clientSteps } from '../../../dsl/clients/index.js';
@@ -60,6 +60,14 @@ async function standInServer(overrides: Answers) {
   return { port: String((server.address() as AddressInfo).port), requests };
 }
 
+/** A script starts Python several times for each point, and a version manager's shim would double the cost of each. */
+let interpreter: string | undefined;
+function linkPython(folder: string) {
+  interpreter ??= execaSync('python3', ['-c', 'import sys; print(sys.executable)']).stdout;
+  symlinkSync(interpreter, join(folder, 'python3'));
+  return folder;
+}
+
 interface Options {
   readonly files?: Record<string, string>;
   readonly answers?: Answers;
@@ -79,7 +87,7 @@ export async function runSteps(benchmark: Benchmark, { files, answers = {}, beha
       .map((part) => (typeof part === 'string' ? part : places[part.ref]))
       .join('');
   const launcher = {
-    PATH: process.env.PATH!,
+    PATH: `${linkPython(sandbox())}:${process.env.PATH}`,
     TMPDIR: join(root, 'tmp'),
     SRT_FRONTEND_HOST: '127.0.0.1',
     SRT_FRONTEND_PORT: port,
