@@ -56,7 +56,7 @@ async function readAgentic(file: string, { labels }: LoadStep, conc: number): Pr
     ttftP90: ttft.p90,
     latency: e2el.p50,
   };
-  const fields = agenticResult(replay, join(file, '..'), labels, conc);
+  const fields = await agenticResult(replay, join(file, '..'), labels, conc);
   return { requests: replay.requests, failure: replayFailure(replay), metrics, fields, work };
 }
 

@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import { Problem } from '../dsl/problem.js';
 import { parse } from '../dsl/schema/parse.js';
 
-const limitMib = 256;
+export const limitMib = 256;
 const remedy = 'Copy it again from the cluster, or rerun the job.';
 
 export function unreadable(file: string, cause: string): Problem {
@@ -36,8 +36,7 @@ export function parseJson(text: string): unknown {
 }
 
 /** Reads JSON that must be `what`, such as "a benchmark result". */
-export function readJson<T>(file: string, schema: z.ZodType<T>, what: string): T {
-  const text = readText(file);
+export function readJson<T>(file: string, schema: z.ZodType<T>, what: string, text = readText(file)): T {
   let value: unknown;
   try {
     value = parseJson(text);

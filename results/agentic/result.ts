@@ -17,13 +17,14 @@ const summarySchema = z.object({
 /** Why the replay fails, or undefined. */
 export function replayFailure({ requests, records }: Replay): string | undefined {
   const { duration, outputTokens } = replayWork(records);
-  return (
-    requestFailure(requests, 10) ?? (outputTokens > 0 && duration > 0 ? undefined : 'No output tokens were counted.')
-  );
+  const failure = requestFailure(requests, 10);
+  if (failure) return failure;
+  if (outputTokens === 0) return 'No output tokens were counted.';
+  return duration > 0 ? undefined : 'The records do not say when their requests started and ended.';
 }
 
 /** InferenceX's agentic result, less its power fields. `artifacts` is AIPerf's output folder. */
-export function agenticResult(replay: Replay, artifacts: string, labels: Labels, conc: number): Fields {
+export async function agenticResult(replay: Replay, artifacts: string, labels: Labels, conc: number): Promise<Fields> {
   const { env, prefill, decode, gpus } = labels;
   const summaryFile = join(artifacts, 'profile_export_aiperf.json');
   const summary = existsSync(summaryFile) ? readJson(summaryFile, summarySchema, "AIPerf's summary") : undefined;
@@ -46,6 +47,6 @@ export function agenticResult(replay: Replay, artifacts: string, labels: Labels,
       ...requestMetrics(replay.records, gpus),
       cache: { theoretical_cache_hit_rate: hits ? hits.avg / (hits.unit === '%' ? 100 : 1) : null },
     },
-    ...serverFields(join(artifacts, 'server_metrics_export.json'), replayWork(replay.records)),
+    ...(await serverFields(join(artifacts, 'server_metrics_export.json'), replayWork(replay.records))),
   };
 }

@@ -1,9 +1,9 @@
-import { existsSync } from 'node:fs';
+import { createReadStream, existsSync } from 'node:fs';
 import { z } from 'zod';
 import { sum } from '../../dsl/data.js';
 import type { Fields } from '../label-fields.js';
 import type { Work } from '../power/energy.js';
-import { readJson } from '../read.js';
+import { limitMib, readJson, unreadable } from '../read.js';
 
 const statistic = z.number().optional().catch(undefined);
 const seriesSchema = z.object({
@@ -96,9 +96,21 @@ function offloadFields({ total }: Scrape, direction: string): Fields {
   };
 }
 
+/** An official replay's export runs to gigabytes, nearly all of it per-second `timeslices`. They hold no lists. */
+async function readExport(file: string): Promise<z.infer<typeof exportSchema>> {
+  let [kept, tail] = ['', ''];
+  for await (const chunk of createReadStream(file, { encoding: 'utf8', highWaterMark: 2 ** 20 })) {
+    const text = (tail + chunk).replace(/("timeslices"\s*:\s*\[)[^\]]*/g, '$1');
+    // The tail is searched again with the next chunk, which may continue the key or its list.
+    [kept, tail] = [kept + text.slice(0, -64), text.slice(-64)];
+    if (kept.length > limitMib * 2 ** 20) throw unreadable(file, `Even its totals are over ${limitMib} MiB.`);
+  }
+  return readJson(file, exportSchema, "AIPerf's server metrics", (kept + tail).trim());
+}
+
 /** InferenceX's `server_metrics`, `kv_cache_pool_tokens` and `warnings`, from AIPerf's `server_metrics_export.json`. */
-export function serverFields(file: string, work: Required<Work>): Fields {
-  const scraped = existsSync(file) ? readJson(file, exportSchema, "AIPerf's server metrics") : { metrics: {} };
+export async function serverFields(file: string, work: Required<Work>): Promise<Fields> {
+  const scraped = existsSync(file) ? await readExport(file) : { metrics: {} };
   const names = Object.keys(scraped.metrics);
   const adapter = Object.keys(engines).find((engine) => names.some((name) => name.split(/[:_]/)[0] === engine));
   const scrape = scrapeOf(scraped, adapter ?? '');

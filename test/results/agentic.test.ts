@@ -113,6 +113,15 @@ test("reads ATOM's metrics under a router's spelling, and the traffic of KV offl
   });
 });
 
+test("passes over the per-second slices that make an official replay's server metrics huge", async () => {
+  // These slices are not JSON, so reading them would fail. The first list spans several chunks of the file.
+  const entry = (total: number, slices: number) =>
+    `{"timeslices": [${'{"start_ns": unread},\n'.repeat(slices)}], "stats": {"total": ${total}}}`;
+  const file = `\uFEFF{"metrics": {"sglang:prompt_tokens": {"series": [${entry(600, 120_000)}, ${entry(7, 1)}]}}}`;
+  const { fields } = await resultOf({ [replayFile(4, 'server_metrics_export.json')]: file });
+  expect(fields).toMatchObject({ server_metrics: { tokens: { prompt_total: 607 } } });
+});
+
 test('integrates power from the first request to the last', async () => {
   const power = powerFiles({ prefill: 8, decode: 8 }, { times: [0, 3, 6, 9, 12] });
   const { fields } = await resultOf(power, only(benchmark.power({ required: true })));
