@@ -47,6 +47,7 @@ export function rawFailure(raw: RawResult): string | undefined {
   const failure = requests && requestFailure(requests, 5);
   if (failure) return failure;
   if (raw.total_output_tokens === 0 || raw.output_throughput === 0) return 'No output tokens were counted.';
+  if (raw.total_token_throughput < raw.output_throughput) return 'Its total throughput is under its output throughput.';
   if (raw.benchmark_outcome?.status === 'failed') return 'The client marked the point as failed.';
   return undefined;
 }

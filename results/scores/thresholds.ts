@@ -6,7 +6,8 @@ import { readYaml } from '../read.js';
 import type { ThresholdOf } from './result-file.js';
 
 const byTask = z.record(z.string(), z.number().min(0).max(1));
-const layered = z.object({ default: byTask.nullish(), models: z.record(z.string(), byTask).nullish() });
+// A misspelt key must not quietly lower the bar to that of an unlisted task.
+const layered = z.strictObject({ default: byTask.nullish(), models: z.record(z.string(), byTask).nullish() });
 const isFlat = (value: unknown): boolean => !('default' in Object(value) || 'models' in Object(value));
 const fileSchema = z.preprocess((value) => (isFlat(value) ? { default: value ?? [] } : value), layered);
 

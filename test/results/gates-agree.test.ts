@@ -67,6 +67,11 @@ describe.skipIf(!hasTool('python3'))('the job and collect agree', () => {
       'no output tokens': [false, point({ total_output_tokens: 0, output_throughput: 0 })],
       'no counts': [false, point({ completed: undefined })],
       'no token count': [false, point({ total_output_tokens: undefined })],
+      'no throughput': [false, point({ total_token_throughput: undefined })],
+      'a total throughput of 0': [false, point({ total_token_throughput: 0 })],
+      'an output throughput of 0': [false, point({ output_throughput: 0 })],
+      'a negative latency': [false, point({ median_tpot_ms: -1 })],
+      'failed by the client': [false, point({ benchmark_outcome: { status: 'failed' } })],
       'NaN throughput': [
         false,
         { [file]: JSON.stringify(rawResult(10, { output_throughput: 7 })).replace(':7,', ':NaN,') },
@@ -91,6 +96,7 @@ describe.skipIf(!hasTool('python3'))('the job and collect agree', () => {
       'only a warm-up': [false, { [file]: warmups() }],
       'only errors': [false, { [file]: replay(0, 3) }],
       'no output tokens': [false, { [file]: jsonLines([silent]) }],
+      'no times': [false, { [file]: jsonLines([{ ...replayRecord(0), metadata: {} }]) }],
       empty: [false, { [file]: '' }],
       truncated: [false, { [file]: replay(10).slice(0, -40) }],
     };

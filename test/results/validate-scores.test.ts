@@ -52,6 +52,7 @@ test('reads the flat and the JSON forms of a thresholds file', () => {
 
 test.each([
   ['default: {gsm8k: 91}', 'Not a thresholds file: default.gsm8k'],
+  ['defaults: {gsm8k: 0.9}\nmodels: {}', 'defaults'],
   ['# nothing', 'Not a thresholds file'],
   ['a: [', 'Not valid YAML'],
 ])('refuses the thresholds file %j rather than judging by other thresholds', (file, message) => {
