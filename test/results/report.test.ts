@@ -137,7 +137,9 @@ test('points whose flags depend on the concurrency are still joined, by a dotted
   const allocations = resolve(disagg.flags({ 'max-running-requests': ({ conc }) => conc }).conc([8, 16, 32]));
   allocations.forEach((allocation, job) => writeRun(runs, allocation, { job }));
   const [picture] = (await picturesOf(reportOf(await collect([runs])))).values();
-  const [, line] = /series_interactivity_throughput_marks[^>]*><path [^>]*? d="([^"]*)"[^>]*stroke-dasharray/.exec(picture)!;
+  const [, line] = /series_interactivity_throughput_marks[^>]*><path [^>]*? d="([^"]*)"[^>]*stroke-dasharray/.exec(
+    picture,
+  )!;
   expect(line.split('L')).toHaveLength(3);
   expect(picture).toContain('Dotted: the settings differ');
 });

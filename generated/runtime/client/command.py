@@ -2,7 +2,6 @@
 
 import json
 import sys
-import urllib.request
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -52,10 +51,3 @@ def write_object(path: Path, value: JsonObject, staging: Path | None = None) -> 
     partial = (staging or path.parent) / f".{path.name}.partial"
     partial.write_text(json.dumps(value) + "\n")
     partial.replace(path)
-
-
-def fetch_json(url: str, body: JsonObject | None = None) -> Any:
-    data = None if body is None else json.dumps(body).encode()
-    request = urllib.request.Request(url, data, {"Content-Type": "application/json"})
-    with urllib.request.urlopen(request, timeout=300) as response:
-        return json.load(response)

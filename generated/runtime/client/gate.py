@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from command import JsonObject, read_object, require, run
-from records import commonest_error, read_records
+from records import commonest_error, read_records, timing
 
 MAX_FAILED_PERCENT = 5
 MAX_REPLAY_ERROR_PERCENT = 10
@@ -32,8 +32,13 @@ def fixed(path: Path) -> list[str]:
         return [f"{failed} of {requested} requests failed, and the limit is {MAX_FAILED_PERCENT}%."]
     if output_tokens == 0:
         return [f"{completed} requests succeeded with zero output tokens: the server made none, or reported none."]
-    if bad := [key for key, value in result.items() if key.endswith(("_ms", "_throughput")) and not is_number(value)]:
-        return [f"{path} has no finite {', '.join(bad)}."]
+    figures = ["total_token_throughput", "output_throughput", *(key for key in result if key.endswith("_ms"))]
+    if bad := [key for key in figures if not (is_number(result.get(key)) and result[key] >= 0)]:
+        return [f"{path} has no finite {', '.join(bad)} of 0 or more."]
+    if not 0 < result["output_throughput"] <= result["total_token_throughput"]:
+        return [f"{path} has an output throughput of 0, or one above its total throughput."]
+    if result.get("benchmark_outcome", {}).get("status") == "failed":
+        return ["The client marked the point as failed."]
     return []
 
 
@@ -47,6 +52,8 @@ def agentic(path: Path) -> list[str]:
         return [f"{failed} of {len(records)} replayed requests failed, and {limit}"]
     if not any(each.value("output_sequence_length") for each in records if not each.error):
         return ["The replayed requests succeeded with zero output tokens."]
+    if not timing([each for each in records if not each.error])["duration"] > 0:
+        return ["The records do not say when their requests started and ended."]
     return []
 
 

@@ -1,6 +1,7 @@
 """AIPerf's record of each request, from its profile_export.jsonl."""
 
 import json
+import math
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,9 +34,9 @@ def read_records(path: Path) -> list[Record]:
 
 
 def timing(records: list[Record]) -> JsonObject:
-    """From the first request's start to the last one's end."""
-    start = min(each.metadata["request_start_ns"] for each in records)
-    end = max(each.metadata["request_end_ns"] for each in records)
+    """From the first request's start to the last one's end. The duration is NaN where the records have no times."""
+    start = min(filter(None, (each.metadata.get("request_start_ns") for each in records)), default=math.nan)
+    end = max(filter(None, (each.metadata.get("request_end_ns") for each in records)), default=math.nan)
     return {
         "duration": (end - start) / 1e9,
         "benchmark_start_time_unix": start / 1e9,

@@ -2,7 +2,8 @@
 
 from http.client import HTTPException
 
-from command import Failure, fetch_json, run
+from command import Failure, run
+from fetch import fetch_json
 
 
 def main(url: str) -> str:

@@ -8,7 +8,8 @@ import sys
 from contextlib import redirect_stdout
 from http.client import HTTPException
 
-from command import Failure, JsonObject, fetch_json, note, run
+from command import Failure, JsonObject, note, run
+from fetch import fetch_json
 from prompts import count, load_tokenizer, random_text
 
 TOLERANCE = 0.1
