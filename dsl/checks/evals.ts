@@ -43,6 +43,16 @@ function decodePath(allocation: Allocation): string {
   return `${attention}${layout.ep > 1 ? ' with expert parallelism' : ''}${speculation ? ' and speculation' : ''}`;
 }
 
+/** srt-slurm's own benchmark types that score answers. */
+const scoredTypes = ['gsm8k', 'gpqa', 'mmlu', 'longbenchv2', 'lm-eval'];
+
+/** The names of the evals that an allocation runs, through `.eval()` or as one of those types. */
+export function suitesOf({ stages }: Allocation): string[] {
+  return stages.flatMap((stage) =>
+    stage.kind === 'eval' ? stage.suite : stage.kind === 'custom' && scoredTypes.includes(stage.type) ? stage.type : [],
+  );
+}
+
 const hasEval = ({ stages }: Allocation): boolean => stages.some(({ kind }) => kind === 'eval');
 
 export function* unevaluatedPaths(allocations: readonly Allocation[]): Iterable<Finding & { allocation: string }> {

@@ -16,7 +16,7 @@ import {
   speculationWithoutTemplate,
 } from './speculation.js';
 import { unknownSrtFields } from './srt-fields.js';
-import { missingChatEncoder, nonstandardWorkload, prefixCaching, servedName } from './workload.js';
+import { missingChatEncoder, nonstandardWorkload, prefixCaching, servedName, unknownAlias } from './workload.js';
 
 export const checks: readonly Check[] = [
   contextTooShort,
@@ -40,6 +40,7 @@ export const checks: readonly Check[] = [
   simulatedEval,
   acceptanceNotGolden,
   missingChatEncoder,
+  unknownAlias,
   prefixCaching,
   nonstandardWorkload,
   servedName,

@@ -1,7 +1,8 @@
 import { contextMargin } from '../resolve/workload.js';
 import type { Allocation } from '../schema/allocation.js';
 import { error, type Finding, warning } from './check.js';
-import { fixedSeqStages, generatingServer, type Server, serversOf, tokensPerStep } from './servers.js';
+import { generatingServer, type Server, serversOf, tokensPerStep } from './servers.js';
+import { sweepsOf } from './sweeps.js';
 
 /** Below this, the prompt's reserve leaves too little of the context for a reasoning model's answer. */
 const leastEvalContext = 8192;
@@ -11,7 +12,7 @@ const contextFlag = (server: Server): string =>
 
 export function* contextTooShort(allocation: Allocation): Iterable<Finding> {
   const { maxContext } = allocation.model;
-  for (const { isl, osl } of fixedSeqStages(allocation)) {
+  for (const { isl, osl } of sweepsOf(allocation)) {
     for (const server of serversOf(allocation)) {
       const { role, context = maxContext } = server;
       // Prefill writes only the first token.
@@ -39,7 +40,7 @@ export function* tightContext(allocation: Allocation): Iterable<Finding> {
   if (server?.context === undefined) return;
   const { context } = server;
   const slots = draftSlots(server);
-  for (const { isl, osl, rangeRatio } of fixedSeqStages(allocation)) {
+  for (const { isl, osl, rangeRatio } of sweepsOf(allocation)) {
     const needed = isl + osl + slots;
     if (context < isl + osl || context > needed) continue;
     const report = context < needed && rangeRatio === 1 ? error : warning;
@@ -48,7 +49,7 @@ export function* tightContext(allocation: Allocation): Iterable<Finding> {
       'tight-context',
       contextFlag(server),
       `ISL ${isl} + OSL ${osl}${slots > 0 ? ` + ${slots} draft slots` : ''} is ${needed} tokens, in a context of ${context}.`,
-      `At range ratio ${rangeRatio}, SGLang ${context < needed ? 'refuses' : 'refuses or cuts short'} ${refused}.`,
+      `${rangeRatio === undefined ? '' : `At range ratio ${rangeRatio}, `}SGLang ${context < needed ? 'refuses' : 'refuses or cuts short'} ${refused}.`,
       `Raise the context to ${isl + osl + contextMargin}.`,
     );
   }
@@ -57,7 +58,7 @@ export function* tightContext(allocation: Allocation): Iterable<Finding> {
 export function* prefillContext(allocation: Allocation): Iterable<Finding> {
   const [prefill, decode] = serversOf(allocation, 'sglang');
   if (!decode || prefill?.context === undefined || prefill.context >= (decode.context ?? Infinity)) return;
-  for (const { isl, osl } of fixedSeqStages(allocation)) {
+  for (const { isl, osl } of sweepsOf(allocation)) {
     if (prefill.context < isl || prefill.context >= isl + osl + contextMargin) continue;
     yield warning(
       'prefill-context',

@@ -3,14 +3,14 @@ import type { Allocation } from '../schema/allocation.js';
 import type { EngineName } from '../schema/deployment.js';
 import type { Json } from '../schema/values.js';
 import { error, type Finding, warning } from './check.js';
-import { fixedSeqStages, generatingServer, type Server, serversOf, tokensPerStep } from './servers.js';
+import { generatingServer, type Server, serversOf, tokensPerStep } from './servers.js';
+import { sweepsOf } from './sweeps.js';
 
 const capFlag = (server: Server): string | undefined =>
   server.spelling('max-running-requests', 'max-num-seqs', 'max_batch_size', 'parallel');
 
 /** The highest concurrency of the fixed-sequence points, or 0. A trace's sessions are not all in flight at once. */
-const peakOf = (allocation: Allocation): number =>
-  Math.max(0, ...fixedSeqStages(allocation).flatMap(({ conc }) => conc));
+const peakOf = (allocation: Allocation): number => Math.max(0, ...sweepsOf(allocation).flatMap(({ conc }) => conc));
 
 const rankCap = ({ admission = Infinity, layout }: Server): number => Math.floor(admission / layout.dp);
 
@@ -126,7 +126,7 @@ export function* dispatchBuffer(allocation: Allocation): Iterable<Finding> {
   yield warning(
     'dispatch-buffer',
     dispatchVariable,
-    `A ${server.role.name} rank can dispatch ${requests} requests x ${tokens} tokens, but MoRI's buffer holds ${buffer}.`,
+    `Each ${server.role.name} rank can dispatch ${requests} requests x ${tokens} tokens, but MoRI's buffer holds ${buffer}.`,
     `An overflow corrupts the output silently. Raise ${dispatchVariable} to ${requests * tokens}.`,
   );
 }

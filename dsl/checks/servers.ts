@@ -4,7 +4,6 @@ import { FlagSet } from '../engines/flag-set.js';
 import { engines } from '../engines/index.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { EngineName, Role } from '../schema/deployment.js';
-import type { FixedSeqStage } from '../schema/stage.js';
 import type { Env, Flags, Json } from '../schema/values.js';
 
 /** One role as its engine will see it. */
@@ -52,10 +51,6 @@ export function serversOf(allocation: Allocation, engine?: EngineName): readonly
 /** The role that writes the answer: decode, or the only one. */
 export function generatingServer(allocation: Allocation): Server {
   return serversOf(allocation).at(-1)!;
-}
-
-export function fixedSeqStages({ stages }: Allocation): FixedSeqStage[] {
-  return stages.filter((stage) => stage.kind === 'fixedSeq');
 }
 
 /** The tokens that one request puts through the model in a decode step. */

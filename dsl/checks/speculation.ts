@@ -2,7 +2,9 @@ import { canonicalJson } from '../data.js';
 import { engines } from '../engines/index.js';
 import type { Allocation } from '../schema/allocation.js';
 import { error, type Finding, warning } from './check.js';
-import { fixedSeqStages, generatingServer, type Server, serversOf } from './servers.js';
+import { suitesOf } from './evals.js';
+import { generatingServer, type Server, serversOf } from './servers.js';
+import { sweepsOf } from './sweeps.js';
 
 const stepFlags = ['speculative-num-steps', 'speculative-num-draft-tokens', 'num-speculative-tokens'];
 
@@ -22,14 +24,12 @@ export function* speculationOff(allocation: Allocation): Iterable<Finding> {
 }
 
 export function* speculationWithoutTemplate(allocation: Allocation): Iterable<Finding> {
-  // On the chat endpoint, the server applies the template.
-  const isRaw = fixedSeqStages(allocation).some(({ chatTemplate, backend }) => !chatTemplate && backend === 'openai');
-  if (!isRaw || !generatingServer(allocation).speculation) return;
+  if (!sweepsOf(allocation).some(({ isRaw }) => isRaw) || !generatingServer(allocation).speculation) return;
   yield error(
     'speculation-without-template',
     'fixedSeq',
     'Speculation is measured on prompts with no chat template, so its acceptance rate is not one that users would see.',
-    'Set chatTemplate: true.',
+    "Turn the client's chat template on.",
   );
 }
 
@@ -57,16 +57,16 @@ function falsifier({ deployment }: Allocation, { flags, env, acceptance }: Serve
 }
 
 export function* simulatedEval(allocation: Allocation): Iterable<Finding> {
-  const stage = allocation.stages.find((each) => each.kind === 'eval');
-  if (!stage) return;
+  const [suite] = suitesOf(allocation);
+  if (!suite) return;
   for (const server of serversOf(allocation)) {
     const setting = falsifier(allocation, server);
     if (!setting) continue;
     yield error(
       'simulated-eval',
       setting,
-      `${stage.suite} would score a server whose ${setting} fakes part of the model's work.`,
-      'Set it with .flags(), .env() or .speculate() and give the eval a job of its own, which drops it.',
+      `${suite} would score a server whose ${setting} fakes part of the model's work.`,
+      'Remove it, or use .eval() with a job of its own, which drops it from .flags(), .env() and .speculate().',
     );
   }
 }

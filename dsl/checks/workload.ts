@@ -1,6 +1,9 @@
+import { localWeights } from '../launch/paths.js';
+import { flushesCache } from '../launch/worker-probes.js';
 import type { Allocation } from '../schema/allocation.js';
 import { error, type Finding, note, warning } from './check.js';
-import { fixedSeqStages, serversOf } from './servers.js';
+import { serversOf } from './servers.js';
+import { fixedSeqStages, sweepsOf } from './sweeps.js';
 
 export function* missingChatEncoder(allocation: Allocation): Iterable<Finding> {
   const { id, prefix, chatEncoder, tokenizer } = allocation.model;
@@ -15,15 +18,39 @@ export function* missingChatEncoder(allocation: Allocation): Iterable<Finding> {
   );
 }
 
+export function* unknownAlias(allocation: Allocation): Iterable<Finding> {
+  const { model, cluster } = allocation;
+  if (model.alias === undefined || localWeights(allocation) !== undefined) return;
+  yield warning(
+    'unknown-alias',
+    'model',
+    `${cluster.name} has no weights named ${model.alias}. The script loads ${model.id} from the Hub, while the recipe keeps a name that the generated srtslurm.yaml lacks.`,
+    "Add it to the cluster's paths.models, or drop the alias.",
+  );
+}
+
 export function* prefixCaching(allocation: Allocation): Iterable<Finding> {
   // Only the role that reads the prompt can skip part of it.
   const [reader] = serversOf(allocation);
-  if (!reader?.prefixCaching || fixedSeqStages(allocation).length === 0) return;
+  if (!reader?.prefixCaching || sweepsOf(allocation).length === 0) return;
+  const at = reader.spelling('disable-radix-cache', 'enable-prefix-caching', 'kv_cache_config') ?? 'fixedSeq';
   yield warning(
     'prefix-caching',
-    reader.spelling('disable-radix-cache', 'enable-prefix-caching', 'kv_cache_config') ?? 'fixedSeq',
+    at,
     `${reader.role.name} caches prefixes, and seeded prompts repeat between warm-up and points, which inflates throughput.`,
     'Turn prefix caching off.',
+  );
+  // A code of its own, since accepting a cache within a point is not accepting one across points.
+  if (fixedSeqStages(allocation).flatMap(({ conc }) => conc).length < 2 || flushesCache(allocation)) return;
+  const { engine, frontend } = allocation.deployment;
+  const isDynamo = frontend.kind === 'dynamo';
+  yield warning(
+    'no-cache-flush',
+    at,
+    `${isDynamo ? 'Under Dynamo, ' : ''}${engine}'s cache cannot be flushed between points, so each finds the prompts of those before it.`,
+    engine === 'vllm' && !isDynamo
+      ? 'Set VLLM_SERVER_DEV_MODE=1 on every role, which turns on its flush.'
+      : 'Turn prefix caching off, or give each concurrency a benchmark of its own.',
   );
 }
 

@@ -27,6 +27,9 @@ export function omit<T>(fields: Readonly<Record<string, T>>, drop: (key: string)
   return Object.fromEntries(Object.entries(fields).filter(([key]) => !drop(key)));
 }
 
+/** Engines take token counts such as `32k`. `M` is a million to SGLang and 2^20 to vLLM, so this is its least. */
+const units: Readonly<Record<string, number>> = { k: 1e3, K: 2 ** 10, Ki: 2 ** 10, m: 1e6, M: 1e6, Mi: 2 ** 20 };
+
 /** Reads and edits flags whatever their spelling. Of two spellings, the later one counts. */
 export class FlagSet {
   readonly #spellings: ReadonlyMap<string, string>;
@@ -48,7 +51,9 @@ export class FlagSet {
   }
 
   number(flag: string): number | undefined {
-    return numberOf(this.get(flag));
+    const value = this.get(flag);
+    const [, digits, unit = ''] = (typeof value === 'string' && /^(\d+(?:\.\d+)?)(k|Ki?|m|Mi?)$/.exec(value)) || [];
+    return digits ? Math.floor(Number(digits) * units[unit]!) : numberOf(value);
   }
 
   /** A parallel size, which is 1 unless set. */

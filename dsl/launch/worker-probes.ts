@@ -9,3 +9,8 @@ export function workerProbes({ deployment }: Allocation): WorkerProbe[] {
     ? dynamoWorkerProbes
     : engines[deployment.engine].workerProbes(deployment);
 }
+
+/** A drain only reads, so a probe that posts is the flush. */
+export function flushesCache(allocation: Allocation): boolean {
+  return workerProbes(allocation).some(({ body }) => body !== undefined);
+}

@@ -1,23 +1,28 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { repository } from '../../support/requirements.js';
 
-const sourceOf = (folder) =>
-  readdirSync(join(repository, folder))
-    .filter((file) => file.endsWith('.ts'))
-    .map((file) => readFileSync(join(repository, folder, file), 'utf8'))
-    .join('\n');
+const read = (file) => readFileSync(join(repository, file), 'utf8');
+const sourceOf = (...patterns) => globSync(patterns, { cwd: repository }).map(read).join('\n');
+const codesIn = (source, pattern) => [...new Set([...source.matchAll(pattern)].map(([, code]) => code))];
 
 // A finding is made by calling error, warning or note, or one chosen from them, with its code first.
-const codes = new Set(
-  [...sourceOf('dsl/checks').matchAll(/(?:error|warning|note|report|\))\(\s*'([a-z-]+)',/g)].map(([, code]) => code),
+const findings = codesIn(sourceOf('dsl/checks/*.ts'), /(?:error|warning|note|report|\))\(\s*'([a-z-]+)',/g);
+const problems = codesIn(
+  sourceOf('{dsl,generators,cli/generate}/**/*.ts', 'cli/flags/store.ts', '!generators/inferencex'),
+  /(?:new Problem\(|\bcode:)\s*'(?!custom)([a-z-]+)'/g,
 );
 
-test("every check's code has a row in the manual, and a case that draws it", () => {
-  const manual = readFileSync(join(repository, 'docs/diagnostics.md'), 'utf8');
-  const tests = sourceOf('test/dsl/checks');
-  expect(codes.size).toBeGreaterThan(35);
-  expect([...codes].filter((code) => !manual.includes(`\n| \`${code}\` `))).toEqual([]);
-  expect([...codes].filter((code) => !tests.includes(`${code}'`))).toEqual([]);
+test('every code that check and generate can print has a row in the manual', () => {
+  const documented = codesIn(read('docs/diagnostics.md'), /(?<=^\| [^|]*)`([a-z-]+)`/gm);
+  expect(problems).toEqual(expect.arrayContaining(['gpu-fit', 'no-sbatch', 'foreign-file']));
+  expect([...findings, ...problems].filter((code) => !documented.includes(code))).toEqual([]);
+});
+
+test("every check's code has a case that draws it", () => {
+  const tests = sourceOf('test/dsl/checks/*.ts');
+  expect(findings.length).toBeGreaterThan(35);
+  expect(findings.filter((code) => !tests.includes(`${code}'`))).toEqual([]);
 });

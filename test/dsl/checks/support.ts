@@ -20,9 +20,9 @@ export function diagnose(benchmarks, catalogues = []) {
   return checkPlan(resolvePlan(entries), catalogues).diagnostics;
 }
 
-/** Each distinct error and warning, as `severity code`. */
+/** Each distinct error and unwaived warning, as `severity code`. */
 export function verdicts(benchmarks) {
-  const raised = diagnose(benchmarks).filter(({ severity }) => severity !== 'note');
+  const raised = diagnose(benchmarks).filter(({ severity, waived }) => severity !== 'note' && !waived);
   return [...new Set(raised.map(({ severity, code }) => `${severity} ${code}`))];
 }
 

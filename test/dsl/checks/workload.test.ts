@@ -1,6 +1,6 @@
 import { dep8, models } from 'benchsmith';
 import { expect, test } from 'vitest';
-import { cases, diagnose, mtp, pair, sglang, trtllm, vllm } from './support.js';
+import { cases, diagnose, model, mtp, on, pair, sglang, trtllm, vllm } from './support.js';
 
 const stockTokenizer = sglang.model({ ...models.dsv4, chatEncoder: undefined });
 const custom = vllm.custom({ command: 'run' });
@@ -8,6 +8,12 @@ const notes = (benchmark) =>
   diagnose(benchmark)
     .filter(({ severity }) => severity === 'note')
     .map(({ code }) => code);
+const aliased = { ...model, alias: 'mine' };
+const cached = (benchmark) =>
+  benchmark
+    .flags(benchmark === vllm ? { 'enable-prefix-caching': true } : { 'disable-radix-cache': false })
+    .conc([8, 64])
+    .waive('prefix-caching', 'meant');
 const parser = { 'tool-call-parser': 'kimi_k2' };
 
 cases(
@@ -28,6 +34,19 @@ cases(
     'warning prefix-caching',
     sglang.disagg(pair).flags('prefill', { 'disable-radix-cache': false }),
     sglang.disagg(pair).flags('decode', { 'disable-radix-cache': false }),
+  ],
+  [
+    'a cache that vLLM does not flush between points',
+    'warning no-cache-flush',
+    cached(vllm),
+    [cached(vllm).env({ VLLM_SERVER_DEV_MODE: 1 }), cached(vllm).name('one-point').conc(8)],
+  ],
+  ['a cache out of reach under Dynamo', 'warning no-cache-flush', cached(sglang).frontend('dynamo'), cached(sglang)],
+  [
+    'a model alias that the cluster lacks',
+    'warning unknown-alias',
+    sglang.model(aliased),
+    on('sglang', 'lmsysorg/sglang:v0.5.16', { paths: { models: { mine: '/weights' } } }).model(aliased),
   ],
   [
     'another range ratio',
