@@ -1,17 +1,49 @@
+import { containerPaths } from '../launch/paths.js';
 import type { Allocation } from '../schema/allocation.js';
 import { type Finding, warning } from './check.js';
 
-export function* unexpandedVariable({ deployment, client }: Allocation): Iterable<Finding> {
-  for (const { env } of [deployment, ...deployment.roles, deployment.frontend, client]) {
-    for (const [name, value] of Object.entries(env)) {
-      const [reference] = /\$\{?[A-Z_]{2,}\w*\}?|\{(job_id|node|node_id)\}/.exec(value) ?? [];
-      if (!reference) continue;
-      yield warning(
-        'unexpanded-variable',
-        name,
-        `${name} holds ${reference}, which reaches the process as it is written: nothing expands it.`,
-        'Write the value out, or pass a variable on by name with .secrets().',
-      );
-    }
+function variablesOf({ deployment, client }: Allocation): [name: string, value: string][] {
+  const { roles, frontend, services } = deployment;
+  return [deployment, ...roles, frontend, ...services, client].flatMap(({ env }) => Object.entries(env));
+}
+
+export function* unexpandedVariable(allocation: Allocation): Iterable<Finding> {
+  // A service's own placeholders are filled in.
+  const { deployment } = allocation;
+  for (const [name, value] of variablesOf({ ...allocation, deployment: { ...deployment, services: [] } })) {
+    const [reference] = /\$\{?[A-Z_]{2,}\w*\}?|\{(job_id|node|node_id)\}/.exec(value) ?? [];
+    if (!reference) continue;
+    yield warning(
+      'unexpanded-variable',
+      name,
+      `${name} holds ${reference}, which reaches the process as it is written: nothing expands it.`,
+      'Write the value out, or pass a variable on by name with .secrets().',
+    );
+  }
+}
+
+export function* writtenSecret(allocation: Allocation): Iterable<Finding> {
+  for (const [name, value] of variablesOf(allocation)) {
+    // Short values are switches, counts and placeholders such as EMPTY.
+    if (!/(^|_)(TOKEN|(API|ACCESS)_KEY|SECRET|PASSWORD)$/.test(name) || !/^[^$]{6,}$/.test(value)) continue;
+    yield warning(
+      'written-secret',
+      name,
+      `${name} looks like a secret, and its value is written into the generated files.`,
+      `Pass it by name with .secrets('${name}').`,
+    );
+  }
+}
+
+export function* shadowedMount({ cluster, deployment }: Allocation): Iterable<Finding> {
+  const own: readonly string[] = [containerPaths.logs, containerPaths.runtime];
+  for (const { host, container } of [...cluster.mounts, ...deployment.mounts]) {
+    if (cluster.containers === 'none' || !own.includes(container.replace(/\/+$/, ''))) continue;
+    yield warning(
+      'shadowed-mount',
+      'mount',
+      `${host} is mounted at ${container}, where the job mounts its own folder, so one hides the other.`,
+      'Mount it somewhere else.',
+    );
   }
 }

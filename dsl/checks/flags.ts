@@ -2,6 +2,7 @@ import { type Flag, type ImageCatalogue } from '../flags/catalogue.js';
 import { overallTable } from '../flags/history.js';
 import { type ImageFlags, imageFlags } from '../flags/image-flags.js';
 import { splitFlag } from '../flags/names.js';
+import { containerPaths, localWeights } from '../launch/paths.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Deployment } from '../schema/deployment.js';
 import type { Json } from '../schema/values.js';
@@ -112,5 +113,17 @@ export function* lostJson(allocation: Allocation): Iterable<Finding> {
         `vLLM drops the whole of ${head} for ${flag}. Put that key inside the object instead.`,
       );
     }
+  }
+}
+
+export function* ignoredModelPath(allocation: Allocation): Iterable<Finding> {
+  for (const { flags, spelling } of serversOf(allocation, 'sglang')) {
+    const path = flags.text('model-path')?.replace(/\/+$/, '');
+    if (!path || [containerPaths.model, allocation.model.id, localWeights(allocation)].includes(path)) continue;
+    yield warning(
+      'ignored-flag',
+      spelling('model-path'),
+      `The script and srtctl both drop model-path, so ${path} is not what is loaded. Give the model a path instead.`,
+    );
   }
 }

@@ -1,7 +1,7 @@
 import type { Check, PlanCheck } from './check.js';
-import { unexpandedVariable } from './environment.js';
+import { shadowedMount, unexpandedVariable, writtenSecret } from './environment.js';
 import { noToolParser, unevaluatedPaths } from './evals.js';
-import { engineFlags, invalidJson, lostJson } from './flags.js';
+import { engineFlags, ignoredModelPath, invalidJson, lostJson } from './flags.js';
 import { imagePlatform, mutableImage } from './images.js';
 import { contextTooShort, evalContext, prefillContext, tightContext } from './lengths.js';
 import { dispatchBuffer, graphSizes, lowAdmission, noRequestPerRank, tokenBudget } from './load.js';
@@ -48,7 +48,10 @@ export const checks: readonly Check[] = [
   engineFlags,
   invalidJson,
   lostJson,
+  ignoredModelPath,
   unexpandedVariable,
+  writtenSecret,
+  shadowedMount,
   mutableImage,
   imagePlatform,
   timeLimit,

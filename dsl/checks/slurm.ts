@@ -7,8 +7,7 @@ import { error, type Finding, warning } from './check.js';
 const minutes = (seconds: number): string => `${Math.round(seconds / 60)} min`;
 
 export function* timeLimit({ slurm, stages }: Allocation): Iterable<Finding> {
-  // Slurm reads a limit of zero as none.
-  const limit = secondsOf(slurm.timeLimit) || Infinity;
+  const limit = secondsOf(slurm.timeLimit);
   const replay = sum(stages.map((stage) => (stage.kind === 'agentic' ? stage.durationSeconds : 0)));
   if (replay >= limit) {
     yield error(

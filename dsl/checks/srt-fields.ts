@@ -47,6 +47,10 @@ const clusterKeys = words(`cluster default_account default_partition default_tim
   model_paths containers cloud default_mounts default_bash_preamble default_host_setup reporting telemetry
   nginx_raise_ulimit git_http_version preflight`);
 
+const frontendTypes = words(
+  'dynamo sglang sglang-router vllm vllm-router trtllm_serve atomesh smg llm-d tilert-router none',
+);
+
 function* strangers(fields: JsonObject, known: readonly string[], prefix: string, effect: string): Iterable<Finding> {
   for (const key of Object.keys(fields)) {
     if (known.includes(key)) continue;
@@ -61,6 +65,8 @@ export function* unknownSrtFields({ srt, cluster, stages }: Allocation): Iterabl
   const refusal = 'refuses the recipe';
   yield* strangers(cluster.srt, clusterKeys, 'cluster setting ', 'ignores all of srtslurm.yaml');
   yield* strangers(srt, recipeKeys, 'field ', refusal);
+  const { type } = objectOf(srt.frontend);
+  if (type) yield* strangers({ [String(type)]: true }, frontendTypes, 'frontend type ', refusal);
   const given = [
     ...Object.entries(srt),
     ...stages.flatMap((stage) => (stage.kind === 'custom' ? [['benchmark', stage.fields] as const] : [])),

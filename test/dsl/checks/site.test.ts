@@ -7,6 +7,25 @@ const threeNodes = sglang.agg(tp8.workers(3));
 const sized = site({ slurm: { directives: { 'cpus-per-task': '72' } } });
 
 cases(
+  [
+    'a token in a variable',
+    'warning written-secret',
+    sglang.env({ HF_TOKEN: 'hf_abcdef' }),
+    sglang.secrets('HF_TOKEN').client({ env: { OPENAI_API_KEY: 'EMPTY' } }),
+  ],
+  ['a mount over the logs', 'warning shadowed-mount', sglang.mount('/a', '/logs'), sglang.mount('/a', '/logs-old')],
+  [
+    'weights named by a flag that is dropped',
+    'warning ignored-flag',
+    sglang.flags({ 'model-path': '/other' }),
+    sglang.flags({ 'model-path': '/model/' }),
+  ],
+  [
+    'a frontend type that srtctl lacks',
+    'warning unknown-srt-field',
+    sglang.srt({ frontend: { type: 'dynamo.' } }),
+    sglang.srt({ frontend: { type: 'smg' } }),
+  ],
   ['a moving tag', 'warning mutable-image', tagged('nightly-cu130'), tagged('nightly-cu130-426e59f')],
   ['a tag with no version', 'warning mutable-image', tagged('latest'), tagged(`latest@sha256:${'0'.repeat(64)}`)],
   [
