@@ -6,7 +6,8 @@ import { referenceData } from '../support/requirements.js';
 
 export const inferencex = referenceData('inferencex');
 
-async function importCorpus(master: string[]) {
+async function importCorpus() {
+  const master = ['amd', 'nvidia'].map((vendor) => join(inferencex!, 'configs', `${vendor}-master.yaml`));
   const recipes = join(inferencex!, 'recipes');
   const imported = await importRecipes([recipes], { master });
   const verdict = await verifyImport(imported, 'recipes');
@@ -24,16 +25,9 @@ async function importCorpus(master: string[]) {
   return { imported, verdict, benchmarks };
 }
 
-let plain: ReturnType<typeof importCorpus> | undefined;
-let labelled: typeof plain;
+let corpus: ReturnType<typeof importCorpus> | undefined;
 
-/** InferenceX's recipes, imported, type-checked and resolved once for all the tests that ask. */
-export function importedCorpus() {
-  return (plain ??= importCorpus([]));
-}
-
-/** The same, with labels from InferenceX's master configs. */
+/** InferenceX's recipes with their master configs: imported, type-checked and resolved once for all the tests. */
 export function labelledCorpus() {
-  const masters = ['amd', 'nvidia'].map((vendor) => join(inferencex!, 'configs', `${vendor}-master.yaml`));
-  return (labelled ??= importCorpus(masters));
+  return (corpus ??= importCorpus());
 }

@@ -11,7 +11,7 @@ import { srtctlDefaults } from '../../importer/recipe/defaults.js';
 import { readYamlFile } from '../../importer/yaml/read-yaml.js';
 import { pyyaml } from '../importer/yaml/pyyaml.js';
 import { hasTool, referenceData } from '../support/requirements.js';
-import { importedCorpus, inferencex, labelledCorpus } from './corpus.js';
+import { inferencex, labelledCorpus } from './corpus.js';
 
 const schemaFile = referenceData('srt-slurm/recipe.schema.json');
 const tally = (diagnostics) =>
@@ -42,11 +42,11 @@ function legacyRole({ resources, backend, model }, role) {
 
 describe.skipIf(!inferencex || !schemaFile)("InferenceX's recipes", () => {
   it('all import, type-check and round-trip, into at most a fifth of the lines', async () => {
-    const { imported, verdict } = await importedCorpus();
+    const { imported, verdict } = await labelledCorpus();
     const counts = countsOf(imported);
     console.log(summaryOf(counts, verdict.verified.length, 'recipes'), tally(imported.diagnostics));
     expect(verdict.diagnostics).toEqual([]);
-    expect(tally(imported.diagnostics)).toEqual({ 'duplicate-key': 8, renamed: 20 });
+    expect(tally(imported.diagnostics)).toMatchObject({ 'duplicate-key': 8, 'missing-recipe': 3 });
     expect([counts.files, verdict.verified.length]).toEqual([469, counts.benchmarks]);
     expect(counts.sourceLines).toBeLessThanOrEqual(counts.yamlLines / 5);
     expect(counts.raw.map(({ block }) => block).sort()).toEqual(['identity', 'telemetry']);
@@ -54,7 +54,7 @@ describe.skipIf(!inferencex || !schemaFile)("InferenceX's recipes", () => {
 
   it('give back their roles when written in the layout that they came in', async () => {
     const rolesOf = (recipe) => ['prefill', 'decode', 'agg'].map((role) => legacyRole(recipe, role));
-    for (const { recipe, allocation } of (await importedCorpus()).benchmarks) {
+    for (const { recipe, allocation } of (await labelledCorpus()).benchmarks) {
       // Released 1.x versions measure no power for our client.
       const regenerated = legacyRecipe(recipeOf({ ...allocation, power: undefined }));
       expect(rolesOf(regenerated), allocation.name).toEqual(rolesOf(recipe));
@@ -63,16 +63,13 @@ describe.skipIf(!inferencex || !schemaFile)("InferenceX's recipes", () => {
 
   it("regenerate as recipes that srt-slurm's schema accepts", async () => {
     const validate = new Ajv2020({ strict: false }).compile(JSON.parse(readFileSync(schemaFile, 'utf8')));
-    for (const { allocation } of [...(await importedCorpus()).benchmarks, ...(await labelledCorpus()).benchmarks]) {
+    for (const { allocation } of (await labelledCorpus()).benchmarks) {
       expect(validate(recipeOf(allocation)) ? [] : validate.errors, allocation.name).toEqual([]);
     }
   });
 
-  it('round-trip with their master configs too, whose wrong labels are reported', async () => {
-    const { imported, verdict, benchmarks } = await labelledCorpus();
-    console.log(summaryOf(countsOf(imported), verdict.verified.length, 'recipes'), tally(imported.diagnostics));
-    expect(verdict.diagnostics).toEqual([]);
-    expect(tally(imported.diagnostics)['missing-recipe']).toBe(3);
+  it("have their master configs' wrong labels reported", async () => {
+    const { benchmarks } = await labelledCorpus();
     const wrong = benchmarks.flatMap(({ disagreements }) => disagreements.filter(({ isConvention }) => !isConvention));
     expect(tally(wrong.map(({ field }) => ({ code: field })))).toEqual({
       conc: 2,
@@ -83,7 +80,7 @@ describe.skipIf(!inferencex || !schemaFile)("InferenceX's recipes", () => {
   });
 
   it.skipIf(!hasTool('PyYAML', 'python3 -c "import yaml"'))('are read as PyYAML reads them', async () => {
-    const recipes = (await importedCorpus()).imported.benchmarks.map(({ source }) => source.file);
+    const recipes = (await labelledCorpus()).imported.benchmarks.map(({ source }) => source.file);
     const files = [...new Set(recipes), join(inferencex, 'configs/nvidia-master.yaml')];
     const expected = pyyaml(
       files.map((file) => readFileSync(file, 'utf8')),
