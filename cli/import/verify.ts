@@ -1,16 +1,21 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import { placeOfSetting } from '../../dsl/builder/spec.js';
 import { merge } from '../../dsl/data.js';
-import { type Diagnostic, isError } from '../../dsl/diagnostic.js';
+import type { Diagnostic } from '../../dsl/diagnostic.js';
 import type { Plan } from '../../dsl/plan.js';
+import { resolveAsWritten } from '../../dsl/resolve/resolve.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { schema2Recipe } from '../../generators/recipe/recipe.js';
 import { attempt } from '../../importer/attempt.js';
 import type { Import } from '../../importer/import.js';
 import type { Imported } from '../../importer/translate/translate.js';
 import { differencesOf } from '../../importer/verify/differences.js';
-import { loadPlan } from '../generate/load-plan.js';
+import { noCache } from '../generate/cache.js';
+import { loadRecipes } from '../generate/load-recipes.js';
+import { recipeFiles } from '../generate/recipe-files.js';
+import { typeCheck } from '../generate/type-check.js';
 
 export interface Verdict {
   readonly allocations: readonly Allocation[];
@@ -19,13 +24,28 @@ export interface Verdict {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+type Resolved = Pick<Plan, 'allocations' | 'diagnostics'>;
+
+/** Runs modules as they are written: workers that do not fit, like any fault of the recipe, are for check to refuse. */
+export async function resolveModules(folder: string): Promise<Resolved> {
+  const { entries, diagnostics: failures } = await loadRecipes(folder, recipeFiles(folder), noCache);
+  const diagnostics = failures.map(({ diagnostic }) => diagnostic);
+  const allocations = entries.flatMap(({ benchmark, source }) => {
+    const faults: Diagnostic[] = [];
+    const resolved = attempt(faults, () => resolveAsWritten(benchmark, source));
+    diagnostics.push(...faults.map((fault) => ({ ...fault, place: fault.place ?? placeOfSetting(benchmark.spec) })));
+    return resolved ?? [];
+  });
+  return { allocations, diagnostics };
+}
+
 /** Type-checks and resolves the modules apart from whatever else `out` holds. Diagnostics point into `out`. */
-async function planOf(modules: Import['modules'], out: string): Promise<Plan> {
-  const folder = mkdtempSync(join(tmpdir(), 'benchsmith-import-'));
+async function planOf(modules: Import['modules'], out: string): Promise<Resolved> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'benchsmith-import-')));
   try {
     for (const [name, text] of modules) writeFileSync(join(folder, name), text);
-    const plan = await loadPlan({ recipes: folder, checks: false, cache: false });
-    const diagnostics = plan.diagnostics.map(({ place, ...rest }) => ({
+    const [mistyped, plan] = await Promise.all([typeCheck(recipeFiles(folder), noCache), resolveModules(folder)]);
+    const diagnostics = [...[...mistyped.values()].flat(), ...plan.diagnostics].map(({ place, ...rest }) => ({
       ...rest,
       place: place && { ...place, file: join(out, basename(place.file)) },
     }));
@@ -49,7 +69,7 @@ function findingsOf(imported: Imported, allocation: Allocation | undefined): Dia
   const generated = allocation && attempt(faults, () => schema2Recipe(withAnyClient(allocation), 'generated'));
   if (!allocation || !generated) {
     const message = `It is imported, but no recipe can be generated to compare it with. ${faults[0]?.message ?? 'Run check to see why.'}`;
-    return [{ ...about, code: 'not-verified', severity: 'warning', message }];
+    return [{ ...about, code: 'not-verified', severity: 'error', message }];
   }
   return differencesOf(imported, allocation, generated).map(({ field, before = 'absent', after = 'absent' }) => ({
     ...about,
@@ -60,17 +80,13 @@ function findingsOf(imported: Imported, allocation: Allocation | undefined): Dia
 }
 
 /** Generates a recipe from each of a plan's allocations, and holds it against the one that was imported. */
-export function verdictOn(benchmarks: readonly Imported[], { allocations, diagnostics }: Plan): Verdict {
+export function verdictOn(benchmarks: readonly Imported[], { allocations, diagnostics }: Resolved): Verdict {
   const byName = new Map(allocations.map((allocation) => [allocation.name, allocation]));
   const results = benchmarks.map((one) => ({ one, findings: findingsOf(one, byName.get(one.name)) }));
-  // Workers that do not fit are the recipe's fault, and for check to refuse. Any other error is the import's.
-  const loading = diagnostics
-    .filter(isError)
-    .map((one): Diagnostic => (one.code === 'gpu-fit' ? { ...one, severity: 'warning' } : one));
   return {
     allocations,
     verified: results.filter(({ findings }) => findings.length === 0).map(({ one }) => one),
-    diagnostics: [...loading, ...results.flatMap(({ findings }) => findings)],
+    diagnostics: [...diagnostics, ...results.flatMap(({ findings }) => findings)],
   };
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Engine } from '../../dsl/engines/engine.js';
 import { dynamoSchema, type FrontendName, nodeChoice, serviceSchema } from '../../dsl/schema/deployment.js';
 import { count, jsonObject, line, name } from '../../dsl/schema/values.js';
 import { isEmpty } from '../json.js';
@@ -90,20 +91,23 @@ function takeServices(fields: Fields, kind: FrontendName | undefined): { infra: 
   };
 }
 
-/** The frontend with Dynamo's infrastructure, and the services. A type that the builder lacks stays raw. */
-export function translateFrontend(fields: Fields): { kind: FrontendName; router?: string; settings: Setting[] } {
-  const kind = kinds.get(String(fields.peek('frontend.type') ?? 'dynamo'));
-  const services = takeServices(fields, kind);
-  if (!kind) return { kind: 'none', settings: [call('frontend', [], 'none'), ...services.settings] };
-
-  fields.set('frontend.type', undefined);
+/** The frontend with Dynamo's infrastructure, and the services. */
+export function translateFrontend(
+  fields: Fields,
+  engine: Engine,
+): { kind: FrontendName; router?: string; settings: Setting[] } {
+  const known = kinds.get(String(fields.peek('frontend.type') ?? 'dynamo'));
+  // A type that the builder lacks stays raw, over a router that can serve any number of workers.
+  const kind = known ?? engine.defaultFrontend({ disagg: false, workers: 2 });
+  if (known) fields.set('frontend.type', undefined);
+  const services = takeServices(fields, known);
   const own = {
     image: fields.take('frontend.container_image', line),
     node: fields.takeIf('frontend.placement.node', nodeChoice),
     nginx: takeNginx(fields),
   };
   // srtctl reads the dynamo block only under that frontend.
-  if (kind !== 'dynamo') fields.set('dynamo', undefined);
+  if (known !== 'dynamo') fields.set('dynamo', undefined);
   const dynamo = { ...takeDynamo(fields), ...services.infra };
   const release = dynamo.version ?? dynamo.wheel ?? dynamo.commit;
   const settings = [

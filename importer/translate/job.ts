@@ -49,10 +49,13 @@ function powerSettings(fields: Fields): Setting[] {
   return [call('power', [{ required, intervalMs: intervalMs === 1000 ? undefined : intervalMs }])];
 }
 
-/** Generated recipes turn srtctl's metrics scraper off, so one that leaves it on must say so. */
+/**
+ * Generated recipes turn srtctl's metrics scraper off, unless they have a block of their own. An empty one
+ * keeps srtctl's default without asking for the scraper, so the benchmark still gets a script.
+ */
 function settleScraper(fields: Fields): void {
   const block = fields.peek('observability');
-  if (!block) fields.set('observability.tachometer.enabled', true);
+  if (!block) fields.set('observability', {});
   else if (canonicalJson(block) === canonicalJson({ tachometer: { enabled: false } }))
     fields.set('observability', undefined);
 }

@@ -94,7 +94,7 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
     servedName: roles[0]?.facts.servedName,
     chatEncoder: workload.chatEncoder,
   });
-  const frontend = translateFrontend(fields);
+  const frontend = translateFrontend(fields, engine);
   const spread = fields.need('resources.spread_workers', z.boolean());
   const serving = translateServing(fields, {
     image,

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { loadPlan } from '../../cli/generate/load-plan.js';
-import { verdictOn } from '../../cli/import/verify.js';
+import { resolveModules, verdictOn } from '../../cli/import/verify.js';
 import { merge } from '../../dsl/data.js';
 import { importRecipes } from '../../importer/import.js';
 import { sandbox } from '../support/sandbox.js';
@@ -53,7 +52,7 @@ export const yaml = (content) => (typeof content === 'string' ? content : string
 /** Runs modules and compares what they generate with the recipes. The command line's tests cover type-checking. */
 export async function verify({ benchmarks, modules }) {
   const recipes = sandbox(Object.fromEntries(modules));
-  return verdictOn(benchmarks, await loadPlan({ recipes, types: false, checks: false, cache: false }));
+  return verdictOn(benchmarks, await resolveModules(recipes));
 }
 
 /** Imports the folder `recipes`, or `paths`, from a project that holds the given files. */

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { launchOf } from '../../dsl/launch/launch-of.js';
 import { recipeOf } from '../../generators/recipe/recipe.js';
 import { importFiles, legacy, schema2, yaml } from './support.js';
 
@@ -264,12 +265,26 @@ describe('clusters and models', () => {
   });
 });
 
-it('imports workers that do not fit as they are, for check to refuse', async () => {
-  const { source, diagnostics } = await importFiles({
-    'a.yaml': legacy({ resources: { decode_nodes: 1, gpus_per_decode: 8 } }),
-  });
-  expect(source).toContain(".role('decode', { nodes: 1 })");
-  expect(diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
+it.each([
+  ['workers that do not fit', legacy({ resources: { decode_nodes: 1, gpus_per_decode: 8 } }), /need 3 nodes/],
+  ['a client on a node that is not there', schema2({ benchmark: { placement: { node: 'last_decode' } } }), /no last/],
+  ["another engine's router", schema2({ frontend: { type: 'sglang-router' } }), /cannot serve vllm/],
+])('imports and verifies %s, for check to refuse', async (_, recipe, fault) => {
+  const { allocation } = await importOne(recipe);
+  expect(() => launchOf(allocation)).toThrow(fault);
+});
+
+it('keeps a frontend that the builder lacks, before any number of workers', async () => {
+  const { allocation } = await importOne(legacy({ frontend: { type: 'smg', args: { policy: 'random' } } }));
+  expect(allocation.srt).toEqual({ frontend: { type: 'smg' } });
+  expect(recipeOf(allocation).frontend).toMatchObject({ type: 'smg', args: { policy: 'random' } });
+  expect(() => launchOf(allocation)).toThrow('only srtctl can apply frontend.type');
+});
+
+it("gives a script to a recipe that leaves srtctl's metrics scraper at its default", async () => {
+  const { allocation } = await importOne(schema2({ observability: undefined }));
+  expect(recipeOf(allocation).observability).toEqual({});
+  expect(launchOf(allocation).phases[0].name).toBe('workers');
 });
 
 it('verifies a recipe that srtctl would refuse', async () => {
@@ -285,12 +300,7 @@ it('carries and counts what the builder does not model', async () => {
     observability: undefined,
   };
   const { raw } = await importOne(schema2(extra));
-  expect(raw.toSorted()).toEqual([
-    'container_mounts.$HOME/x',
-    'observability.tachometer.enabled',
-    'profiling.type',
-    'roles.agg.restart',
-  ]);
+  expect(raw.toSorted()).toEqual(['container_mounts.$HOME/x', 'observability', 'profiling.type', 'roles.agg.restart']);
 });
 
 it.each([
