@@ -1,3 +1,4 @@
+import { lacksDeviceIds } from '../engines/vllm/flags.js';
 import { type Flag, type ImageCatalogue } from '../flags/catalogue.js';
 import { overallTable } from '../flags/history.js';
 import { type ImageFlags, imageFlags } from '../flags/image-flags.js';
@@ -69,6 +70,14 @@ export function* engineFlags(allocation: Allocation, catalogues: readonly ImageC
         'image',
         `${image} is no catalogued release, so only misspellings are caught.`,
         remedy,
+      );
+    }
+    if (deployment.engine === 'vllm' && !deployment.engineOptions.set_visible_devices && lacksDeviceIds(known)) {
+      yield warning(
+        'unknown-flag',
+        'image',
+        `${known.label} has no flag device-ids, which the script and srtctl add to every worker.`,
+        "Use .engine('vllm', { set_visible_devices: true }).",
       );
     }
     for (const [flag, value] of Object.entries(role.flags)) {

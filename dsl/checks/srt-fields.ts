@@ -1,6 +1,8 @@
 import { objectOf } from '../engines/flag-set.js';
+import { engines } from '../engines/index.js';
 import { didYouMean } from '../flags/suggest.js';
 import type { Allocation } from '../schema/allocation.js';
+import type { EngineName } from '../schema/deployment.js';
 import type { JsonObject } from '../schema/values.js';
 import { type Finding, warning } from './check.js';
 
@@ -47,6 +49,17 @@ const clusterKeys = words(`cluster default_account default_partition default_tim
   model_paths containers cloud default_mounts default_bash_preamble default_host_setup reporting telemetry
   nginx_raise_ulimit git_http_version preflight`);
 
+const roleKeys = words(
+  'nodes workers gpus srun_options env args extra_args engine container kv_events sidecar critical restart',
+);
+
+/** srtctl's engine-wide knobs, beside those in each engine's `options`. */
+const srtctlKnobs: Partial<Record<EngineName, readonly string[]>> = {
+  sglang: ['gpu_type'],
+  vllm: ['failover'],
+  trtllm: ['sequential_node_start', 'numa_cpu_bind'],
+};
+
 const frontendTypes = words(
   'dynamo sglang sglang-router vllm vllm-router trtllm_serve atomesh smg llm-d tilert-router none',
 );
@@ -60,11 +73,16 @@ function* strangers(fields: JsonObject, known: readonly string[], prefix: string
 }
 
 /** Only warnings, since sites run forks and newer releases. */
-export function* unknownSrtFields({ srt, cluster, stages }: Allocation): Iterable<Finding> {
+export function* unknownSrtFields({ srt, cluster, deployment, stages }: Allocation): Iterable<Finding> {
   if (cluster.srtLayout === 'legacy') return;
   const refusal = 'refuses the recipe';
   yield* strangers(cluster.srt, clusterKeys, 'cluster setting ', 'ignores all of srtslurm.yaml');
   yield* strangers(srt, recipeKeys, 'field ', refusal);
+  const { engine, engineOptions } = deployment;
+  const knobs = [...engines[engine].options, ...(srtctlKnobs[engine] ?? [])];
+  yield* strangers(engineOptions, knobs, 'field engine.', refusal);
+  for (const [role, fields] of Object.entries(objectOf(srt.roles)))
+    yield* strangers(objectOf(fields), roleKeys, `field roles.${role}.`, refusal);
   const { type } = objectOf(srt.frontend);
   if (type) yield* strangers({ [String(type)]: true }, frontendTypes, 'frontend type ', refusal);
   const given = [

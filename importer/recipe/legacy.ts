@@ -7,6 +7,7 @@ import { unquoteTypedFields } from './quoted.js';
 const modes = { prefill: 'prefill', decode: 'decode', agg: 'aggregated' };
 
 const renamed = {
+  'engine.set_cuda_visible_devices': 'engine.set_visible_devices',
   'frontend.orchestrator_placement': 'frontend.placement.node',
   'benchmark.client_placement': 'benchmark.placement.node',
   'dynamo.hash': 'dynamo.source.rev',

@@ -274,6 +274,13 @@ it.each([
   expect(() => launchOf(allocation)).toThrow(fault);
 });
 
+it("gives vLLM's GPU mask switch its name in schema 2, and adds none", async () => {
+  const backend = { type: 'vllm', sglang_config: undefined, set_cuda_visible_devices: true };
+  const masked = await importOne(legacy({ backend }));
+  expect(recipeOf(masked.allocation).engine).toEqual({ type: 'vllm', set_visible_devices: true });
+  expect(recipeOf((await importOne(schema2())).allocation).engine).toBe('vllm');
+});
+
 it('keeps a frontend that the builder lacks, before any number of workers', async () => {
   const { allocation } = await importOne(legacy({ frontend: { type: 'smg', args: { policy: 'random' } } }));
   expect(allocation.srt).toEqual({ frontend: { type: 'smg' } });

@@ -1,3 +1,4 @@
+import type { ImageFlags } from '../../flags/image-flags.js';
 import { canonicalName } from '../../flags/names.js';
 import type { Flags } from '../../schema/values.js';
 import { FlagSet } from '../flag-set.js';
@@ -24,3 +25,8 @@ const defaultOn = new Set([
 ]);
 
 export const defaultsToOn = (flag: string): boolean => defaultOn.has(canonicalFlag(flag));
+
+/** Workers are told their GPUs with this flag unless `set_visible_devices` is on, and releases before 0.24 lack it. */
+export function lacksDeviceIds(known: ImageFlags | undefined): boolean {
+  return known?.isExact === true && typeof known.flag('device-ids') === 'string';
+}

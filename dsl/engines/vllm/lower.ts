@@ -1,9 +1,11 @@
+import { imageFlags } from '../../flags/image-flags.js';
 import type { Parallelism, Speculation } from '../../schema/deployment.js';
 import type { Flags, Json, JsonObject } from '../../schema/values.js';
 import type { Lowered, RoleIntent } from '../engine.js';
 import { defined } from '../flag-set.js';
 import { aboveOne, cannot, draftModelOf, refuseSizes, requireAllRanks } from '../lowering.js';
 import { lowerConnectors } from './connectors.js';
+import { lacksDeviceIds } from './flags.js';
 
 function layoutFlags(layout: Parallelism): Flags {
   const { tp, ep, dp, pp, dcp, pcp } = layout;
@@ -34,8 +36,10 @@ function speculativeConfig(speculation: Speculation, acceptance: number | undefi
 
 export function lower(intent: RoleIntent): Lowered {
   const connectors = lowerConnectors(intent);
+  const needsMask = intent.gpusPerNode !== undefined && lacksDeviceIds(imageFlags('vllm', intent.image, []));
   return {
     ...connectors,
+    ...(needsMask && { options: { ...connectors.options, set_visible_devices: true } }),
     flags: defined<Json>({
       'served-model-name': intent.servedName,
       ...layoutFlags(intent.layout),

@@ -11,6 +11,12 @@ const tokenMode = { SGLANG_SIMULATE_ACC_TOKEN_MODE: 'real-draft-token' };
 
 cases(
   [
+    'a vLLM too old for the flag that names its GPUs',
+    'warning unknown-flag',
+    vllm.image('vllm/vllm-openai:v0.21.0').engine('vllm', { set_visible_devices: false }),
+    vllm.image('vllm/vllm-openai:v0.21.0'),
+  ],
+  [
     'a misspelt flag',
     'warning unknown-flag',
     sglang.flags({ 'mem-fracton-static': 0.8 }),

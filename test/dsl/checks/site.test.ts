@@ -1,5 +1,5 @@
 import { tp8 } from 'benchsmith';
-import { cases, on, sglang } from './support.js';
+import { cases, on, sglang, vllm } from './support.js';
 
 const tagged = (tag) => sglang.image(`lmsysorg/sglang:${tag}`);
 const site = (overrides, tag = 'v0.5.14') => on('sglang', `lmsysorg/sglang:${tag}`, overrides);
@@ -7,6 +7,18 @@ const threeNodes = sglang.agg(tp8.workers(3));
 const sized = site({ slurm: { directives: { 'cpus-per-task': '72' } } });
 
 cases(
+  [
+    'a misspelt engine knob',
+    'warning unknown-srt-field',
+    vllm.engine('vllm', { conector: 'nixl' }),
+    vllm.engine('vllm', { connector: 'nixl' }),
+  ],
+  [
+    'a misspelt field of a role',
+    'warning unknown-srt-field',
+    vllm.srt({ roles: { agg: { critcal: false } } }),
+    vllm.srt({ roles: { agg: { critical: false } } }),
+  ],
   [
     'a token in a variable',
     'warning written-secret',
