@@ -48,7 +48,16 @@ function nothingWaived({ layer, findings }: Use): string | undefined {
     : `There is no ${waived} warning to waive. Check the spelling, or remove the call.`;
 }
 
-const reasons = [absentRole, noTransfer, noContainer, noFrontend, nothingWaived];
+function noDynamo({
+  layer: {
+    settings: { frontend },
+  },
+}: Use): string | undefined {
+  if (!isObject(frontend) || !frontend.dynamo || frontend.kind === 'dynamo') return undefined;
+  return `The frontend ${String(frontend.kind)} has no use for dynamo settings. Remove them, or use the dynamo frontend.`;
+}
+
+const reasons = [absentRole, noTransfer, noContainer, noFrontend, noDynamo, nothingWaived];
 
 /** A function that is applied to several benchmarks makes a layer for each, all from one line. */
 const kindOf = ({ scope, settings }: Layer): string =>

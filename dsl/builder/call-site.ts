@@ -4,14 +4,15 @@ import { type Place, Problem } from '../problem.js';
 /** Where the user made a call. Reading a stack is slow, so it is read only for a diagnostic. */
 export type CallSite = () => Place | undefined;
 
-const ownFolder = fileURLToPath(new URL('..', import.meta.url));
+const ownFolders = ['..', '../../cli/'].map((path) => fileURLToPath(new URL(path, import.meta.url)));
 const frame = /^\s*at (?:async )?(?:.*? \()?((?:file:\/\/|\/|[A-Za-z]:\\).*?):(\d+):\d+\)?$/gm;
 
-/** The innermost frame that belongs to neither the DSL nor a dependency. */
+/** The innermost frame that belongs to neither benchsmith nor a dependency. */
 export function placeIn(stack: string | undefined): Place | undefined {
   for (const [, location = '', line] of stack?.matchAll(frame) ?? []) {
     const file = location.startsWith('file:') ? fileURLToPath(location) : location;
-    if (!file.startsWith(ownFolder) && !file.includes('/node_modules/')) return { file, line: Number(line) };
+    if (!ownFolders.some((own) => file.startsWith(own)) && !file.includes('/node_modules/'))
+      return { file, line: Number(line) };
   }
   return undefined;
 }

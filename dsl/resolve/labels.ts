@@ -13,7 +13,7 @@ function frameworkOf({ engine, frontend, roles }: Deployment): string {
 }
 
 function routerOf({ frontend: { kind, version, dynamo } }: Deployment): Labels['router'] {
-  const release = version ?? dynamo?.version ?? dynamo?.wheel ?? dynamo?.commit;
+  const release = version ?? (kind === 'dynamo' ? (dynamo?.version ?? dynamo?.wheel ?? dynamo?.commit) : undefined);
   return release === undefined ? undefined : { name: kind === 'dynamo' ? 'dynamo-router' : kind, version: release };
 }
 

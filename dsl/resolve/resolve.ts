@@ -72,6 +72,17 @@ function throughputDrafts(spec: Complete): Draft[] {
 
 const concOf = (draft: Draft): readonly number[] => draft.stages[0]?.conc ?? [];
 
+/** A suite has one folder of results in a job, so its concurrencies must be one stage. */
+function withEval(stages: readonly Stage[], added: EvalStage): Stage[] {
+  const twin = stages.find((stage) => stage.kind === 'eval' && stage.suite === added.suite);
+  if (!twin) return [...stages, added];
+  if (canonicalJson({ ...twin, conc: added.conc }) !== canonicalJson(added)) {
+    const message = `${added.suite} would follow one job twice, with different options. Give .eval() and selectEvals() the same.`;
+    throw new Problem('invalid-value', message);
+  }
+  return stages.map((stage) => (stage === twin ? { ...added, conc: [...twin.conc, ...added.conc] } : stage));
+}
+
 /** An eval that follows throughput takes the servers as they are, so its context is theirs. */
 function followedBy(spec: Complete, drafts: readonly Draft[], request: EvalRequest): Draft[] {
   const stage = evalStage(spec, request);
@@ -92,7 +103,7 @@ function followedBy(spec: Complete, drafts: readonly Draft[], request: EvalReque
     );
   }
   return drafts.map((draft) =>
-    draft === host ? { ...draft, stages: [...draft.stages, { ...stage, context }] } : draft,
+    draft === host ? { ...draft, stages: withEval(draft.stages, { ...stage, context }) } : draft,
   );
 }
 

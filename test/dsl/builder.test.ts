@@ -7,6 +7,7 @@ import {
   doubling,
   models,
   range,
+  selectEvals,
   tp,
   tp4,
   tp8,
@@ -189,6 +190,13 @@ describe('evals', () => {
       { kind: 'fixedSeq' },
       { kind: 'eval', context: 2304 },
     ]);
+  });
+
+  it('of one suite share a stage when they follow one job', () => {
+    const long = swept.fixedSeq(8192, 1024).conc([16, 32, 64]);
+    const following = (benchmark) => only(selectEvals([benchmark], { afterThroughput: true })[0]).stages;
+    expect(following(long)).toMatchObject([{ kind: 'fixedSeq' }, { kind: 'eval', conc: [32, 64] }]);
+    expect(() => following(long.eval('gsm8k', { afterThroughput: true, limit: 5 }))).toThrow('different options');
   });
 
   it('never see simulated acceptance, which is the golden length elsewhere', () => {

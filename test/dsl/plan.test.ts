@@ -21,6 +21,7 @@ describe('a call that changes nothing', () => {
     ['in place of this image', uncontained.image('i:1')],
     ['in place of this image', uncontained.client({ image: 'i:1' })],
     ['No frontend runs to take the flags', agg.frontend('none', { flags: { policy: 'random' } })],
+    ['no use for dynamo', disagg(agg).frontend('sglang-router', { dynamo: { version: '1.0.1' } })],
     ['no tight-contxt warning', agg.waive('tight-contxt', 'fine')],
     ['only a warning can be waived', agg.context(8).waive('context-too-short', 'fine')],
   ])('draws a warning: %s', (words, benchmark) => {
