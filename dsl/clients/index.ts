@@ -9,6 +9,7 @@ import { agenticStep } from './agentic.js';
 import type { ClientStep } from './client.js';
 import { evalStep } from './eval.js';
 import { fixedSequenceStep } from './fixed-sequence.js';
+import { refuseOverrides } from './overrides.js';
 
 export type { ClientStep } from './client.js';
 
@@ -33,6 +34,7 @@ function stepOf(stage: Stage, allocation: Allocation): ClientStep {
 }
 
 function withCommonEnv(step: ClientStep, allocation: Allocation): ClientStep {
+  refuseOverrides(step, allocation);
   // Probes run between points, so a job of one point needs none.
   const points = allocation.stages.flatMap((stage) => stage.conc);
   const probes = points.length > 1 ? workerProbes(allocation) : [];

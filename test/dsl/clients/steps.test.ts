@@ -95,6 +95,23 @@ describe('clientSteps', () => {
   test.each<[string, RegExp, Benchmark]>([
     ['chat-encoder', /deepseek-v4.*aiperf client/, bare.model('dsv4').fixedSeq(8192, 1024).conc(4)],
     ['template-twice', /openai-chat/, bare.fixedSeq(8, 8, { backend: 'openai-chat', chatTemplate: true }).conc(4)],
+    [
+      'client-override',
+      /ISL to 1.*fixedSeq/,
+      bare
+        .client({ env: { OSL: 8, ISL: 1 } })
+        .fixedSeq(8, 8)
+        .conc(4),
+    ],
+    [
+      'client-override',
+      /threshold/,
+      bare
+        .client({ env: { OSL: 8, EVAL_THRESHOLD: 0 } })
+        .fixedSeq(8, 8)
+        .conc(4)
+        .eval('gsm8k'),
+    ],
     ['no-tokenizer', /model.gguf/, bare.model(gguf).fixedSeq(8, 8).conc(4)],
     ['no-checkout', /inferencex client.*cluster h200/, bare.fixedSeq(8, 8, { client: 'inferencex' }).conc(4)],
     ['no-checkout', /AIPerf build.*trace file/, bare.agentic().conc(4)],

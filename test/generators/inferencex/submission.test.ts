@@ -152,7 +152,7 @@ it.each<[string, Benchmark]>([
   ['model.chatEncoder', disagg.model('dsv4')],
   ['agentic.durationSeconds is 60,', agentic.agentic({ durationSeconds: 60 })],
   ['simulateAcceptance is false,', agentic.speculate({ method: 'mtp', steps: 3 })],
-  ['client.env sets ISL,', disagg.client({ env: { ISL: 1 } })],
+  ['client.env sets ISL,', disagg.client({ env: { ISL: 8192 } })],
   ['srt.benchmark.command is left out', disagg.srt({ benchmark: { command: 'true' }, output_dir: '/o' })],
   ['secrets names KEY,', disagg.secrets('HF_TOKEN', 'KEY')],
   ['power is set', single.power()],
