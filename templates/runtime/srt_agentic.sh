@@ -39,6 +39,8 @@ replay_inferencex() {
     RESULT_FILENAME=inferencex
     IS_AGENTIC=1
     EVAL_ONLY=false
+    # Fast mode is already in DURATION and the warm-up count, which this switch would overrule.
+    AIPERF_EXPERIMENTAL_FAST=0
     # Power is sampled by the launcher, over the window that this script writes.
     ENABLE_AGENTX_POWER=0
     REQUIRE_POWER=0

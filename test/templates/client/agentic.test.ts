@@ -30,7 +30,7 @@ describe.runIf(hasPython)('srt_agentic.sh', () => {
     expect(run.exitCode, run.output).toBe(0);
     expect(run.output.split('\n')).toEqual(
       expect.arrayContaining([
-        ...['CONC=8', 'CONC_LIST=8', 'DURATION=1200', 'AIPERF_EXPERIMENTAL_FAST=1', 'SERVED_MODEL_NAME=served name'],
+        ...['CONC=8', 'CONC_LIST=8', 'DURATION=1200', 'AIPERF_EXPERIMENTAL_FAST=0', 'SERVED_MODEL_NAME=served name'],
         ...['KV_OFFLOADING=dram', 'KV_OFFLOAD_BACKEND=hicache', 'TOTAL_CPU_DRAM_GB=771'],
         'WEKA_LOADER_OVERRIDE=semianalysis_cc_traces_weka_062126_256k',
       ]),
