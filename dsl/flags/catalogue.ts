@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { line } from '../schema/values.js';
 
 /** The engines whose published packages list their flags. */
-export const cataloguedEngine = z.enum(['sglang', 'vllm']);
+const cataloguedEngine = z.enum(['sglang', 'vllm']);
 
-export const flagSchema = z.strictObject({
+const flagSchema = z.strictObject({
   name: line,
   aliases: z.array(line).optional(),
   /** A `switch` takes no value. A `negatable` one also has a `no-` form. `any` is a value of unknown form. */

@@ -8,7 +8,7 @@ const engine = 'TensorRT-LLM';
 
 /** It counts accepted drafts, which is one less than an acceptance length. */
 export const acceptedDrafts = 'TLLM_SPEC_DECODE_FORCE_NUM_ACCEPTED_TOKENS';
-export const transceivers = { nixl: 'NIXL', ucx: 'UCX', mooncake: 'MOONCAKE' } as const;
+const transceivers = { nixl: 'NIXL', ucx: 'UCX', mooncake: 'MOONCAKE' } as const;
 
 function layoutFlags(layout: Parallelism): Flags {
   const { tp, ep, dp, pp, dcp, dwdp } = layout;
