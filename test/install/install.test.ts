@@ -34,7 +34,10 @@ async function installed(source: string) {
 
 async function expectEditorTypes(folder: string) {
   writeFiles(folder, { 'recipes/_typo.ts': `import { cluster } from 'benchsmith';\ncluster('mi356x');\n` });
-  const { stdout } = await execa(join(repository, 'node_modules/.bin/tsc'), { cwd: folder, reject: false });
+  const { stdout } = await execa(join(repository, 'node_modules/.bin/tsc'), ['--skipLibCheck', 'false'], {
+    cwd: folder,
+    reject: false,
+  });
   expect(stdout.split('\n')).toEqual([expect.stringMatching(/^recipes\/_typo.ts\(2,9\): error/)]);
 }
 
@@ -50,7 +53,10 @@ it('installs from its tarball, drafts a project on a login node, and runs its sc
     'package.json',
   ]);
 
-  const onLoginNode = (...args: string[]) => slurm.exec('node_modules/.bin/benchsmith', args, { cwd: folder });
+  // The stand-in for Pyxis does not add its options to srun's help, as the real plugin does.
+  const commands = { srun: 'echo --container-image=PATH' };
+  const onLoginNode = (...args: string[]) =>
+    slurm.exec('node_modules/.bin/benchsmith', args, { cwd: folder, commands });
   expect(await onLoginNode('init', '.', '--from-slurm')).toMatchObject({ exitCode: 0 });
   await run(folder, 'npm', 'run', 'generate');
   const allocations = parsePlan(readFileSync(join(folder, 'generated/plan.json'), 'utf8'), 'plan.json');
