@@ -1,5 +1,7 @@
 import { secondsOf } from '../../dsl/allocation.js';
+import { groupBy } from '../../dsl/data.js';
 import { diffPlans } from '../../dsl/diff/diff.js';
+import { fingerprintOf } from '../../dsl/inferencex/fingerprint.js';
 import { priorityOf } from '../../dsl/inferencex/priority.js';
 import { type Row, rowOf, seqLenName } from '../../dsl/inferencex/row.js';
 import { place } from '../../dsl/placement/place.js';
@@ -60,6 +62,18 @@ function inputs(all: readonly Allocation[], isWanted: IsWanted, evalsOnly: boole
   return jobs.filter(fits).map((job, index) => templateInputs(job, tokenOf(index, job.row)));
 }
 
+/** InferenceX's artifact names tell jobs apart by fingerprint and concurrency, and an upload replaces its namesake. */
+function requireDistinct(allocations: readonly Allocation[]): void {
+  const alike = groupBy(allocations, (each) => [fingerprintOf(each), ...each.stages[0]!.conc].join());
+  const twins = [...alike.values()].find((group) => group.length > 1);
+  if (!twins) return;
+  const names = twins.map(({ name }) => name).join(' and ');
+  throw new Problem(
+    'same-artifacts',
+    `${names} differ only in name, site or Slurm settings, so one's uploads could replace the other's. Sweep them separately, or give each its own .labels({ configKey }).`,
+  );
+}
+
 function jobs(all: readonly Allocation[], isWanted: IsWanted, evalsOnly: boolean): object[] {
   const chosen = all
     .filter(({ stages }) => !evalsOnly || stages.some(({ kind }) => kind === 'eval'))
@@ -71,6 +85,7 @@ function jobs(all: readonly Allocation[], isWanted: IsWanted, evalsOnly: boolean
       `This makes ${chosen.length} jobs, and GitHub runs at most ${mostJobs}. Choose fewer.`,
     );
   }
+  requireDistinct(chosen.map(({ allocation }) => allocation));
   return chosen.map(({ allocation, row }, index) => ({
     name: allocation.name,
     runner: row.runner,

@@ -22,4 +22,13 @@ describe.runIf(hasTool('git'))('matrix', () => {
     expect(inputs.map((each) => each['eval-only'])).toEqual([false, true, true]);
     expect(new Set(inputs.map((each) => each['queue-token'])).size).toBe(3);
   });
+
+  it('refuses jobs whose uploads would share a name', async () => {
+    const { folders, write } = await repositoryWith(
+      twoKeys('', ".labels({ configKey: 'a' }).slurm({ partition: 'other' })"),
+    );
+    await expect(matrix([], { ...folders, format: 'jobs' })).rejects.toMatchObject({ code: 'same-artifacts' });
+    write(twoKeys());
+    expect(await matrix([], { ...folders, format: 'jobs' })).toHaveLength(4);
+  });
 });
