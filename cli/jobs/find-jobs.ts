@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { Problem } from '../../dsl/problem.js';
@@ -17,6 +17,9 @@ export const runsOf = (out: string, { cluster }: Allocation): string => resolve(
 const entries = (folder: string): string[] =>
   existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
 
+/** A home folder is often a link, and Slurm keeps a script's path as it was typed. */
+const real = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));
+
 function jobsIn(runs: string): Job[] {
   const submitted = entries(join(runs, snapshotsFolder)).flatMap(
     (snapshot) =>
@@ -33,12 +36,14 @@ function jobsIn(runs: string): Job[] {
 
 /** Generated scripts that were given to plain sbatch, and have made no folder yet. */
 function queuedScripts(out: string, allocations: readonly Allocation[], queue: Iterable<SlurmJob>): Job[] {
-  const byScript = new Map(allocations.map((each) => [resolve(out, each.cluster.name, `${each.name}.sbatch`), each]));
+  const byScript = new Map(
+    allocations.map((each) => [real(join(out, each.cluster.name, `${each.name}.sbatch`)), each]),
+  );
   return [...queue].flatMap(({ id, script = '' }) => {
-    const allocation = byScript.get(resolve(script));
+    const allocation = byScript.get(real(script));
     if (!allocation) return [];
     const folder = join(runsOf(out, allocation), runFolderName(id, allocation.name));
-    return { id, name: allocation.name, since: Date.now() / 1000, folder };
+    return { id, name: allocation.name, since: Date.now() / 1000, folder, queued: allocation };
   });
 }
 

@@ -2,8 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import { parseRunStatus, type RunStatus, statusFile } from '../../dsl/schema/run-status.js';
+import { parseRunStatus, type PointStatus, type RunStatus, statusFile } from '../../dsl/schema/run-status.js';
 import { parsePlan, planFile } from '../../dsl/stored-plan.js';
+import { readOutcomes } from '../../results/runs/logs.js';
 import type { SlurmJob } from './slurm.js';
 import { type Submission, writeSubmission } from './submission.js';
 
@@ -16,6 +17,8 @@ export interface Job {
   readonly folder: string;
   /** When it was submitted or started, in Unix seconds. */
   readonly since: number;
+  /** What a script that was given to plain sbatch will run, until it has a folder that says so. */
+  readonly queued?: Allocation;
   /** Left out for plain sbatch. */
   readonly submitted?: { readonly snapshot: string; readonly output?: string; record: Submission };
 }
@@ -71,4 +74,18 @@ export function runStatusOf({ folder }: Pick<Job, 'folder'>): RunStatus | undefi
 /** The allocation in a run folder or a snapshot, overrides included. */
 export function allocationIn(folder: string | undefined): Allocation | undefined {
   return folder === undefined ? undefined : readIfSound(join(folder, planFile), parsePlan)?.[0];
+}
+
+/** Each point that the snapshot requests, as the client has reported it. A custom stage reports nothing. */
+export function pointsUnderSrtctl({ folder, submitted }: Job): PointStatus[] | undefined {
+  const outcomes = readOutcomes(folder);
+  return allocationIn(submitted?.snapshot)?.stages.flatMap((stage) => {
+    if (stage.kind === 'custom') return [];
+    const suite = stage.kind === 'eval' ? stage.suite : undefined;
+    const own = outcomes.filter((point) => point.stage === stage.kind && point.suite === suite);
+    return stage.conc.map(
+      (conc): PointStatus =>
+        own.find((point) => point.conc === conc) ?? { stage: stage.kind, suite, conc, status: 'pending' },
+    );
+  });
 }

@@ -1,7 +1,6 @@
 import { Problem } from '../../dsl/problem.js';
 import type { PointStatus, RunStatus } from '../../dsl/schema/run-status.js';
-import { readOutcomes } from '../../results/runs/logs.js';
-import { isSameJob, type Job, rememberEnd, runStatusOf } from './job.js';
+import { isSameJob, type Job, pointsUnderSrtctl, rememberEnd, runStatusOf } from './job.js';
 import { hasEnded, history, queue, type SlurmJob } from './slurm.js';
 import { type Evidence, type Verdict, verdictOf } from './state.js';
 
@@ -93,10 +92,10 @@ export class Observer {
     // Until a job starts, whatever is in its folder was left by an earlier one with the same id.
     const status = slurm?.state === 'PENDING' ? undefined : found;
     if (slurm && hasEnded(slurm.state)) rememberEnd(job, slurm.state);
-    const viaSrtctl = job.submitted?.record.via === 'srtctl';
-    const verdict = verdictOf({ slurm, status, viaSrtctl });
+    const srtctlPoints = job.submitted?.record.via === 'srtctl' ? pointsUnderSrtctl(job) : undefined;
+    const verdict = verdictOf({ slurm, status, srtctlPoints });
     const unheard = verdict.state === 'unknown' && !slurm && this.#trouble && { detail: 'Slurm did not answer.' };
-    const points = viaSrtctl ? readOutcomes(job.folder) : (status?.points ?? []);
+    const points = srtctlPoints ?? status?.points ?? [];
     return { job, ...verdict, ...unheard, slurmState: slurm?.state, status, points };
   }
 }

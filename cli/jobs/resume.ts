@@ -29,9 +29,15 @@ function settingsOf(allocation: Allocation, stage: Stage): string {
 /** A stage with no concurrencies counts as one point. */
 const pointsOf = (stage: Stage): readonly number[] => (stage.conc.length > 0 ? stage.conc : [0]);
 
-function hasPassed({ job, state, points }: Sighting, { power }: Allocation, stage: Stage, conc: number): boolean {
+function hasPassed(
+  { job, state, status, points }: Sighting,
+  { power }: Allocation,
+  stage: Stage,
+  conc: number,
+): boolean {
   // Required power is judged only at a job's end, and a custom stage has no points of its own.
-  if (stage.kind === 'custom' || (power?.required && stage.kind !== 'eval')) return state === 'passed';
+  const unjudged = power?.required && stage.kind !== 'eval' && status?.endedAt === undefined;
+  if (stage.kind === 'custom' || unjudged) return state === 'passed';
   const suite = stage.kind === 'eval' ? stage.suite : undefined;
   const isKept = ({ file }: PointStatus): boolean => !file || existsSync(join(job.folder, 'logs', file));
   return points.some(
@@ -48,9 +54,9 @@ function hasPassed({ job, state, points }: Sighting, { power }: Allocation, stag
 export function remaining(allocations: readonly Allocation[], earlier: readonly Sighting[]): Allocation[] {
   const covered = new Map<string, Set<number>>();
   for (const sighting of earlier) {
-    const { folder, submitted } = sighting.job;
+    const { folder, submitted, queued } = sighting.job;
     // Results are judged by the plan that lies beside them. srtctl keeps none, and a waiting job has none yet.
-    const ran = allocationIn(sighting.status && folder) ?? allocationIn(submitted?.snapshot);
+    const ran = allocationIn(sighting.status && folder) ?? allocationIn(submitted?.snapshot) ?? queued;
     if (!ran) continue;
     for (const stage of ran.stages) {
       const settings = settingsOf(ran, stage);

@@ -14,8 +14,8 @@ export interface Verdict {
 export interface Evidence {
   readonly slurm?: { readonly state: string; readonly reason?: string };
   readonly status?: RunStatus;
-  /** srtctl writes no status file, so its exit status is all there is. */
-  readonly viaSrtctl?: boolean;
+  /** srtctl writes no status file, so under it these are the points requested, as the client reported them. */
+  readonly srtctlPoints?: readonly PointStatus[];
 }
 
 export const isLive = ({ state }: Verdict): boolean => state === 'pending' || state === 'running';
@@ -29,7 +29,17 @@ function ownVerdict({ state, failure }: RunStatus): Verdict {
   return { state, detail: failure ? `${failure.cause.split('\n')[0]}${blame}` : '' };
 }
 
-export function verdictOf({ slurm, status, viaSrtctl }: Evidence): Verdict {
+/** srtctl knows nothing of points, so its exit status alone cannot make a job green. */
+function srtctlVerdict(points: readonly PointStatus[]): Verdict {
+  const failed = points.find(({ status }) => status === 'failed');
+  if (failed) return { state: 'failed', detail: `${pointName(failed)}: ${failed.cause?.split('\n')[0] ?? 'failed'}` };
+  const absent = points.find(({ status }) => status !== 'passed');
+  return absent
+    ? { state: 'unknown', detail: `It completed, but did not report ${pointName(absent)}.` }
+    : { state: 'passed', detail: '' };
+}
+
+export function verdictOf({ slurm, status, srtctlPoints }: Evidence): Verdict {
   if (slurm?.state === 'PENDING')
     return { state: 'pending', detail: slurm.reason === 'None' ? '' : (slurm.reason ?? '') };
   if (slurm && !hasEnded(slurm.state)) {
@@ -42,8 +52,8 @@ export function verdictOf({ slurm, status, viaSrtctl }: Evidence): Verdict {
   if (concluded && (status.state !== 'passed' || !slurm || slurm.state === 'COMPLETED')) return ownVerdict(status);
   if (!slurm) return { state: 'unknown', detail: 'It left no verdict, and Slurm has no record of it.' };
   if (slurm.state === 'COMPLETED') {
-    return viaSrtctl
-      ? { state: 'passed', detail: '' }
+    return srtctlPoints
+      ? srtctlVerdict(srtctlPoints)
       : { state: 'unknown', detail: 'It completed, but left no verdict.' };
   }
   const states: Record<string, State> = { CANCELLED: 'cancelled', TIMEOUT: 'timeout' };

@@ -14,7 +14,7 @@ function row(sighting: Sighting): string[] {
   const { job, state, detail, points, status } = sighting;
   const passed = points.filter((point) => point.status === 'passed').length;
   const seconds = secondsOf(sighting);
-  const count = status ? `${passed}/${points.length}` : points.length > 0 ? String(passed) : '';
+  const count = points.length > 0 ? `${passed}/${points.length}` : '';
   return [job.id, job.name, state, count, seconds === undefined ? '' : clock(seconds), detail];
 }
 

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { until } from './support/job.js';
@@ -29,6 +29,8 @@ test('a queued job runs its snapshot, overrides included, whatever happens to th
 
   rmSync(join(site.folder, 'generated'), { recursive: true });
   writeFileSync(join(site.folder, 'setup.sh'), 'exit 1\n');
+  // As a file server whose clock is fast would date it.
+  utimesSync(join(snapshotsOf(site.folder)[0], 'runtime/probe.py'), new Date(), new Date(Date.now() + 60_000));
   expect(await site.status()).toMatchObject([{ name: 'a', state: 'pending', folder: submitted.stdout }]);
   const following = site.benchsmith(['logs', '-f', 'a']);
   await setPartition('UP');
@@ -94,7 +96,7 @@ test('--max-jobs holds jobs back, Ctrl-C says what is left, and cancel ends it',
 test("a refusal is shown in Slurm's words, and the jobs before it stay recorded", async () => {
   const site = await lab(
     slurm,
-    `on().name('a').conc(1), on().name('b').slurm({ directives: { constraint: 'none' } }).conc(1)`,
+    `on().name('a').conc(1), on().name('b').slurm({ directives: { constraint: 'none' } }).conc(2)`,
   );
   await setPartition('DOWN');
   const { exitCode, stderr, stdout } = await site.benchsmith(['submit']);
@@ -107,18 +109,23 @@ test("a refusal is shown in Slurm's words, and the jobs before it stay recorded"
   const plain = await site.submit('a');
   const ids = [site.jobsIn(stdout)[0].id, plain.id];
   expect(await site.status()).toMatchObject(ids.map((jobId) => ({ jobId, name: 'a', state: 'pending' })));
-  await site.benchsmith(['cancel', 'a']);
+  await site.submit('b', { sbatch: ['--constraint='] });
+  expect((await site.benchsmith(['submit', '--resume'])).stderr).toContain('Nothing to submit');
+  await site.benchsmith(['cancel', 'a', 'b']);
   expect(await slurm.run('squeue', ['--noheader'])).toBe('');
   await setPartition('UP');
 });
 
-test('--via srtctl hands over a recipe that mounts the snapshot', async () => {
-  const site = await lab(slurm, `on({ containers: 'pyxis' }).name('a').image('a:1').conc(1)`);
-  // A stand-in that answers as srtctl 1.0.68 does, and starts a job that only writes its log.
+test('--via srtctl hands over a recipe that mounts the snapshot, and does not take exit status 0 for a pass', async () => {
+  const site = await lab(slurm, `on({ containers: 'pyxis' }).name('a').image('a:1').conc(1)`, {
+    'outcomes.jsonl': '{"stage": "fixedSeq", "conc": 1, "status": "failed", "cause": "No tokens."}\n',
+  });
+  // A stand-in that answers as srtctl 1.0.68 does, and starts a job that only writes its log and a failed point.
   const srtctl = `[[ "$1 $2 $4 $6" == 'apply -f -o --json' && -f $SRTSLURM_CONFIG ]] || exit 2
-    id=$(sbatch --parsable -J "$RUNNER_NAME" -o /dev/null --wrap "mkdir -p $5/\\$SLURM_JOB_ID/logs && cp $3 $5/\\$SLURM_JOB_ID/logs/sweep_\\$SLURM_JOB_ID.log")
+    id=$(sbatch --parsable -J "$RUNNER_NAME" -o /dev/null --wrap "mkdir -p $5/\\$SLURM_JOB_ID/logs && cp outcomes.jsonl $5/\\$SLURM_JOB_ID/logs && cp $3 $5/\\$SLURM_JOB_ID/logs/sweep_\\$SLURM_JOB_ID.log")
     echo '{"status": "submitted", "slurm_job_id": "'$id'"}'`;
   const { exitCode, stderr } = await site.benchsmith(['submit', '--via=srtctl', '--wait'], { commands: { srtctl } });
-  expect(exitCode, stderr).toBe(0);
+  expect(exitCode).toBe(1);
+  expect(stderr).toContain('a: failed, fixedSeq at concurrency 1: No tokens.');
   expect((await site.benchsmith(['logs'])).stdout).toContain(`${snapshotsOf(site.folder)[0]}/runtime`);
 });

@@ -54,10 +54,11 @@ test.each<[string, Benchmark, string]>([
   expect(left(one(changed), ran(one(base), [point(1)]))).toEqual([expected]);
 });
 
-test('where power is required, points count only if their job passed', () => {
+test('where power is required, points count only if their job lived to judge it', () => {
   const powered = one(base.conc(1).power({ required: true }));
   expect(left(powered, ran(powered, [point(1)]))).toEqual(['fixedSeq 1']);
   expect(left(powered, ran(powered, [point(1)], 'passed'))).toEqual([]);
+  expect(left(powered, { ...ran(powered, [point(1)], 'timeout'), status: { endedAt: 1 } } as Sighting)).toEqual([]);
 });
 
 test('a job that has not ended is not submitted twice', () => {

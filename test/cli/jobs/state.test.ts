@@ -25,9 +25,12 @@ test.each([
   expect(verdictOf({ slurm: slurm && { state: slurm }, status: own && wrote(own) }).state).toBe(state);
 });
 
-test('under srtctl, which writes no status, the exit status decides', () => {
-  expect(verdictOf({ slurm: { state: 'COMPLETED' }, viaSrtctl: true }).state).toBe('passed');
-  expect(verdictOf({ viaSrtctl: true }).state).toBe('unknown');
+test('under srtctl, which writes no status, green needs exit status 0 and every point', () => {
+  const states = (['passed', 'failed', 'pending'] as const).map(
+    (status) => verdictOf({ slurm: { state: 'COMPLETED' }, srtctlPoints: [{ stage: 'eval', conc: 4, status }] }).state,
+  );
+  expect(states).toEqual(['passed', 'failed', 'unknown']);
+  expect(verdictOf({ srtctlPoints: [] }).state).toBe('unknown');
 });
 
 test('the detail says why a job waits, what it is doing, or which node is at fault', () => {

@@ -17,7 +17,7 @@ function watching() {
   vi.stubEnv('PATH', folder);
   vi.useFakeTimers({ toFake: ['Date'] });
   const watch = new Watch();
-  watch.add({ id: '7', name: 'a', folder, since: 0 });
+  watch.add({ id: '7', name: 'a', folder: join(folder, '7-a'), since: 0 });
   return {
     folder,
     answer: (state: string) => writeFiles(folder, { answer: `7+1\x1fRUNNING\x1fa\n7+0\x1f${state}\x1fa\n` }),
@@ -56,7 +56,7 @@ test('an outage of the controller and a late status file are both waited out', a
     points: [],
     files: {},
   };
-  writeFiles(folder, { 'status.json': JSON.stringify(status) });
+  writeFiles(folder, { '7-a/status.json': JSON.stringify(status) });
   expect(await after(1)).toBe('passed');
 });
 
