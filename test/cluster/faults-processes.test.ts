@@ -68,9 +68,15 @@ describe.concurrent('a job whose processes misbehave', () => {
     expect(failure!.cause).toContain('logged a fatal error: Failed to initialize executor');
   });
 
+  test('ends when one MPI rank exits with code 0', async () => {
+    const commands = { 'trtllm-llmapi-launch': '((SLURM_PROCID == 1)) || sleep 600' };
+    const { failure } = await run(oneNode().engine('trtllm').frontend('none').agg(tp2), { commands });
+    expect(failure).toMatchObject({ role: 'agg', phase: 'workers', cause: expect.stringContaining('exited') });
+  });
+
   test('starts no client when health is 200 but no generation passes', async () => {
     const behaviour = [{ on: 'engine', failAfterRequests: 0 }];
-    const { job, failure } = await run(oneNode().slurm({ readySeconds: 20 }), { behaviour });
+    const { job, failure } = await run(oneNode().slurm({ readySeconds: 30 }), { behaviour });
     expect(failure!.cause).toMatch(/^Timed out waiting for a first generation: status 503/);
     expect(job.records.map(({ kind }) => kind)).toEqual(['engine']);
   });
@@ -78,7 +84,7 @@ describe.concurrent('a job whose processes misbehave', () => {
   test('sends no generation until every worker has registered', async () => {
     const router = `exec "$STAND_IN_PYTHON" -SB ${standInFolder}/engine.py sglang-router --port 8000 --prefill x`;
     const commands = { 'sglang_router.launch_router': router };
-    const { job, failure } = await run(twoNodes().slurm({ readySeconds: 20 }), { commands });
+    const { job, failure } = await run(twoNodes().slurm({ readySeconds: 30 }), { commands });
     expect(failure!.cause).toMatch(/^Timed out waiting for .*decode.* counts 0/);
     expect(job.events.filter(({ event }) => event === 'generation')).toEqual([]);
   });

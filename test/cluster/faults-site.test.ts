@@ -6,10 +6,11 @@ import { labModel, oneNode, twoNodes } from '../support/lab.js';
 import { faultLab } from './support/faults.js';
 import { until } from './support/job.js';
 import type { Project } from './support/project.js';
+import { standInFolder } from './support/stand-ins.js';
 import { useSlurm } from './support/use-slurm.js';
 
-const slurm = useSlurm({ nodes: 8 });
-// The last two nodes are kept for the tests that damage one.
+const slurm = useSlurm({ nodes: 12 });
+// Two nodes are kept for the tests that damage one.
 const { prepare, submit, ended, run } = faultLab(slurm, ['--exclude=node7,node8']);
 const damaged = { sbatch: ['--nodelist=node7,node8'] };
 const on = (node: string, script: string) => slurm.run('bash', ['-ec', script], { node });
@@ -32,6 +33,16 @@ except BlockingIOError: print("untouched")`;
       expect(await refusal(twoNodes())).toBe('On node8, port 6100 is held by another process.');
       holder.stdin.end('\n');
       expect((await holder).stdout).toContain('untouched');
+    });
+
+    test('for a port that another job will bind once its model has loaded', async () => {
+      const sharing = oneNode({ slurm: { exclusive: false, gpuRequest: 'none' } });
+      const sbatch = ['--nodelist=node8', '--mem=1G'];
+      const first = await submit(sharing, { sbatch, behaviour: [{ loadSeconds: 600 }] });
+      await first.reached({ kind: 'engine' });
+      expect(await refusal(sharing, { sbatch })).toContain('On node8, port 8000 belongs to another job');
+      await slurm.run('scancel', [first.id]);
+      await ended(first);
     });
 
     test('for weights and an image that were staged on only one of them', async () => {
@@ -99,10 +110,13 @@ describe.concurrent('jobs that share a cache', () => {
   const imagesOf = (project: Project) => join(project.folder, '.cache/images');
   const importsOf = (image: string) => slurm.run('grep', [image, '/stand-ins/imports']);
 
-  test('import an image once, and replace it when it has been cut short', async () => {
+  test('import an image once when ten start together, and replace it when it has been cut short', async () => {
     const project = await prepare(contained('nvcr.io/lab/shared:1'));
-    const together = await Promise.all([1, 2, 3].map(() => run(project, { env: { STAND_IN_IMPORT_SECONDS: '3' } })));
-    expect(together.map(({ state }) => state)).toEqual(['passed', 'passed', 'passed']);
+    // The import lasts until the nine others are waiting for it.
+    const enroot = `until (($(grep -l 'Waiting for the job' ../*/job.log | wc -l) == 9)); do sleep 0.5; done
+      exec ${standInFolder}/bin/enroot "$@"`;
+    const together = await Promise.all(Array.from({ length: 10 }, () => run(project, { commands: { enroot } })));
+    expect(together.map(({ state }) => state)).toEqual(Array(10).fill('passed'));
     expect(await importsOf('shared')).toMatch(/^node\d x86_64 docker:\/\/nvcr.io#lab\/shared:1 .*\.part$/);
     const [name, ...others] = readdirSync(imagesOf(project));
     expect([name, ...others]).toEqual([expect.stringMatching(/^nvcr.io_lab_shared_1-\w+-x86_64.sqsh$/)]);
@@ -116,6 +130,12 @@ describe.concurrent('jobs that share a cache', () => {
     expect((await run(project)).state).toBe('passed');
     expect(readdirSync(imagesOf(project))).toEqual([name]);
     expect((await importsOf('shared')).split('\n')).toHaveLength(2);
+  });
+
+  test('do not wait for a lock that a full disk refuses', async () => {
+    const mkdir = `[[ $1 != *.lock ]] && exec /bin/mkdir "$@"; echo "mkdir: $1: No space left on device" >&2; exit 1`;
+    const { failure } = await run(contained('lab/large:1'), { commands: { mkdir } });
+    expect(failure!.cause).toMatch(/^Cannot write to .*images: No space left on device/);
   });
 
   test('leave nothing behind when an import fails', async () => {

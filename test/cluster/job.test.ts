@@ -48,6 +48,20 @@ describe.concurrent('a job', () => {
     expect(job.read('logs/decode_w0.out')).toContain('set up');
   });
 
+  test.for(['none', 'pyxis'] as const)(
+    'runs its own copy of the setup script, with containers: %s',
+    async (containers) => {
+      const benchmark = oneNode({ containers })
+        .image('lab/engine:1')
+        .setupScript('./setup.sh')
+        .custom({ command: 'true' });
+      const project = await prepare(benchmark, { 'setup.sh': 'echo as submitted' });
+      const srun = `echo 'echo edited' >"${project.folder}/setup.sh"; exec ${standInFolder}/bin/srun "$@"`;
+      const { job } = await run(project, { commands: { srun } });
+      expect(job.read('logs/agg_w0.out')).toContain('as submitted');
+    },
+  );
+
   test("hands users' text to Slurm and to the engine unchanged", async () => {
     const benchmark = oneNode()
       .env({ TEXT: `${awkward}\r\n#SBATCH --nodes=9` })

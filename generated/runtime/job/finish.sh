@@ -43,7 +43,7 @@ finish() {
   set +e
   [[ "${PASSED}" == true ]] || find_cause "${status}"
   # Recorded now, in case Slurm kills the job before the teardown is over.
-  record phase teardown "${failure[@]}"
+  record_progress phase teardown "${failure[@]}"
   stop_everything
   release_lock
   [[ "${PASSED}" == true ]] || judge_power
@@ -85,6 +85,7 @@ stop_everything() {
   if ((${#steps[@]})); then
     timeout 5 scancel --signal=TERM "${SLURM_JOB_ID}" 2>/dev/null && outwait 5 "${steps[@]}"
   fi
+  await_recorder
   mapfile -t steps < <(jobs -rp)
   ((${#steps[@]})) || return
   kill "${steps[@]}" 2>/dev/null

@@ -16,9 +16,10 @@ keep_images() {
 
 # add_mount HOST_PATH CONTAINER_PATH [ro]
 add_mount() {
-  [[ "$1" != *[,:]* ]] || fail "A container cannot mount $1. Move it to a path with no comma or colon."
-  CONTAINER_MOUNTS+=("$1:$2${3:+:$3}")
-  mount_sources+=("$1")
+  local host=${COPY_OF[$1]:-$1}
+  [[ "${host}" != *[,:]* ]] || fail "A container cannot mount ${host}. Move it to a path with no comma or colon."
+  CONTAINER_MOUNTS+=("${host}:$2${3:+:$3}")
+  mount_sources+=("${host}")
 }
 
 # image REFERENCE_OR_FILE GROUP...

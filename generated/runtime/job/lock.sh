@@ -6,10 +6,13 @@ held_lock='' private_file=''
 
 # take_lock FOLDER [PRIVATE_FILE], where the file is the holder's unfinished work and goes when the lock does.
 take_lock() {
-  local deadline=$((SECONDS + 3600)) announced=false
+  local deadline=$((SECONDS + 3600)) announced=false refusal absences=0
   private_file=$2
-  until mkdir "$1" 2>/dev/null; do
-    [[ -w "${1%/*}" ]] || fail "Cannot write to ${1%/*}. Choose another folder in the cluster's paths."
+  until refusal=$(mkdir "$1" 2>&1); do
+    # Nobody holds it, time after time, so the folder is read-only, full or over its quota.
+    [[ -d "$1" ]] && absences=0 || absences=$((absences + 1))
+    ((absences < 5)) ||
+      fail "Cannot write to ${1%/*}: ${refusal##*: }. Mend that, or choose another folder in the cluster's paths."
     ((SECONDS < deadline)) || return 0
     [[ "${announced}" == true ]] || say "Waiting for the job that holds $1"
     announced=true

@@ -36,7 +36,7 @@ do_chores() {
   next_chores=$((SECONDS + 2))
   refresh_lock
   outcomes=$(<"${RUN_DIR}/logs/outcomes.jsonl")
-  [[ "${outcomes}" == "${recorded_outcomes}" ]] || record points
+  [[ "${outcomes}" == "${recorded_outcomes}" ]] || record_progress points
   recorded_outcomes=${outcomes}
 }
 

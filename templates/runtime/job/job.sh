@@ -6,6 +6,9 @@ GENERATED=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd -P)
 JOB_PROJECT=${GENERATED%/*}
 # A snapshot made by `benchsmith submit` says which project it came from.
 [[ ! -f "${GENERATED}/project-root" ]] || JOB_PROJECT=$(<"${GENERATED}/project-root")
+recorder=''
+# The run folder's copy of each input.
+declare -gA COPY_OF=()
 
 for part in watch finish nodes lock images model steps power; do
   # shellcheck source=/dev/null
@@ -36,7 +39,11 @@ begin_job() {
   [[ -z "${HF_TOKEN}" || " ${SECRET_NAMES[*]} " == *' HF_TOKEN '* ]] || SECRET_NAMES+=(HF_TOKEN)
   make_run_folder "${runs}/${SLURM_JOB_ID}-${name}"
   cp "$0" "files/${name}.sbatch"
-  for file in "${inputs[@]}"; do [[ ! -f "${file}" ]] || cp "${file}" files/; done
+  for file in "${inputs[@]}"; do
+    [[ -f "${file}" ]] || continue
+    COPY_OF[${file}]=${RUN_DIR}/files/${file##*/}
+    cp "${file}" files/
+  done
   list_nodes
   record begin "${name}" "${GENERATED}/plan.json" "${NODE_NAME[@]}" || {
     # With no plan there is nothing to record, and the cause is in Slurm's output file.
@@ -46,7 +53,8 @@ begin_job() {
   exec 3>&1 >>job.log 2>&1
   catch_every_ending
   say "Job ${SLURM_JOB_ID} on ${NODE_NAME[*]} writes to ${RUN_DIR}"
-  refuse_changed_inputs "${script}" "${inputs[@]}"
+  # Nothing edits a snapshot, which is so new that a file server's fast clock would make it look edited.
+  [[ -f "${GENERATED}/project-root" ]] || refuse_changed_inputs "${script}" "${inputs[@]}"
   for name in "${SECRET_NAMES[@]}"; do
     [[ -n "${!name}" ]] || say "Warning: ${name} is not set. Export it before submitting."
   done
@@ -99,12 +107,25 @@ without_secrets() {
 }
 
 record() {
+  await_recorder
   "${HOST_PYTHON[@]}" job.record "$@"
+}
+
+# Progress is recorded beside the work, so it neither delays nor ends a job.
+record_progress() {
+  await_recorder
+  "${HOST_PYTHON[@]}" job.record "$@" 3>&- &
+  recorder=$!
+}
+
+await_recorder() {
+  [[ -z "${recorder}" ]] || outwait 20 "${recorder}"
+  recorder=''
 }
 
 phase() {
   say "$1"
-  record phase "$1"
+  record_progress phase "$1"
 }
 
 # write_file NAME LINE...

@@ -1,4 +1,5 @@
 """Runs on every node, and writes FOLDER/HOST.json: its address, and which of its needs are not met.
+Then it prints a line, and stays until the job ends to keep its claim on the ports.
 
 usage: node.py FOLDER 'HOST KIND VALUE'...
 """
@@ -9,6 +10,7 @@ import fcntl
 import json
 import os
 import platform
+import signal
 import socket
 import struct
 import sys
@@ -19,6 +21,7 @@ from job.weights import problem_with
 
 SIOCGIFADDR = 0x8915
 LEAST_FREE_BYTES = 64 * 2**20
+claims: list[socket.socket] = []
 
 
 def address_of(interface: str) -> str | None:
@@ -47,7 +50,20 @@ def is_free(port: int) -> bool:
     return True
 
 
+def claim(port: str) -> bool:
+    """An engine binds only once it has loaded, so a free port may still be about to serve another job's model."""
+    claims.append(socket.socket(socket.AF_UNIX))
+    try:
+        # An abstract name has the same scope as a port, and goes with this process however that ends.
+        claims[-1].bind(f"\0benchsmith-port-{port}")
+    except OSError:
+        return False
+    return True
+
+
 def check_ports(ports: str) -> str | None:
+    if taken := next((port for port in ports.split(",") if not claim(port)), None):
+        return f"port {taken} belongs to another job (set the cluster's slurm.exclusive to have nodes to yourself)"
     busy = [port for port in ports.split(",") if not is_free(int(port))]
     return f"port {', '.join(busy)} is held by another process" if busy else None
 
@@ -105,6 +121,8 @@ def main(folder: str, *needs: str) -> None:
     port = dict(own).get("ports", "").split(",")[0]
     # Not printed, because srun mixes the long lines of different nodes.
     Path(folder, f"{host}.json").write_text(json.dumps({"address": address, "port": port, "checks": checks}))
+    print(host, flush=True)
+    signal.pause()
 
 
 if __name__ == "__main__":

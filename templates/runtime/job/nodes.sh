@@ -54,14 +54,24 @@ check_nodes() {
   done
   for index in "${!NODE_NAME[@]}"; do ((++sizes[NODE_COMPONENT[index]])); done
   for component in "${!sizes[@]}"; do
-    # A node that hangs, as on a stale mount, gives no report and is named for that.
-    timeout 300 srun --overlap --export=ALL --job-name=nodes ${SLURM_HET_SIZE:+"--het-group=${component}"} \
-      --nodes="${sizes[component]}" --ntasks="${sizes[component]}" --ntasks-per-node=1 --kill-on-bad-exit=0 --wait=0 \
-      "${HOST_PYTHON[@]}" job.node "${RUN_SCRATCH}" "${needs[@]}" </dev/null >>"${RUN_DIR}/logs/nodes.out" 2>&1 &
-    checks+=($!)
+    : >"${RUN_SCRATCH}/checked-${component}"
+    # These tasks stay, so one that exits has failed. The others then have 30 seconds to report.
+    srun --overlap --export=ALL --job-name=nodes ${SLURM_HET_SIZE:+"--het-group=${component}"} \
+      --nodes="${sizes[component]}" --ntasks="${sizes[component]}" --ntasks-per-node=1 --kill-on-bad-exit=0 --wait=30 \
+      "${HOST_PYTHON[@]}" job.node "${RUN_SCRATCH}" "${needs[@]}" \
+      </dev/null >>"${RUN_SCRATCH}/checked-${component}" 2>>"${RUN_DIR}/logs/nodes.out" 3>&- &
+    checks[component]=$!
   done
-  wait "${checks[@]}" || true
-  supervise
+  # A node that hangs, as on a stale mount, gives no report and is named for that.
+  local deadline=$((SECONDS + 300))
+  for component in "${!sizes[@]}"; do
+    report=()
+    while ((${#report[@]} < sizes[component] && SECONDS < deadline)) && is_running "${checks[component]}"; do
+      nap 0.02
+      supervise
+      mapfile -t report <"${RUN_SCRATCH}/checked-${component}"
+    done
+  done
   if "${HOST_PYTHON[@]}" job.survey "${RUN_SCRATCH}" "${NODE_NAME[@]}" >"${RUN_SCRATCH}/survey"; then
     mapfile -t NODE_IP <"${RUN_SCRATCH}/survey"
   else

@@ -8,6 +8,8 @@ probes=() ready_deadline=''
 # setup GROUP COMMAND...: runs in the container of each of the group's processes, before the process does.
 setup() {
   local -a command=("${@:2}")
+  # In a container, it is the mount that leads to a script's copy.
+  ((${#GROUP_IMAGE[@]})) || command[-1]=${COPY_OF[${command[-1]}]:-${command[-1]}}
   group_setup[$1]+="${command[*]@Q}"$'\n'
 }
 
@@ -23,7 +25,8 @@ prepare_step() {
     case $1 in
       --group) group=$2 && shift ;;
       --node) IFS=, read -ra indices <<<"$2" && shift ;;
-      --mpi) options+=(--mpi=pmix --oversubscribe --cpu-bind=none) ;;
+      # Without --wait, srun would carry on after a rank that exits 0.
+      --mpi) options+=(--mpi=pmix --oversubscribe --cpu-bind=none --wait=2) ;;
       --root) root=root ;;
       --env-on) task+=(--env-on "${NODE_NAME[$2]}" "$3") && shift 2 ;;
       --fatal-log) fatal+=("$2") && shift ;;

@@ -11,6 +11,18 @@ export async function until(condition: () => unknown, intervalMs = 50): Promise<
   while (!(await condition())) await sleep(intervalMs);
 }
 
+let polling = 0;
+
+/** Like `until`, for a condition that runs a Slurm command. All such waits share five a second, to spare the jobs' CPU. */
+async function untilSlurm(condition: () => Promise<boolean>): Promise<void> {
+  polling++;
+  try {
+    while (!(await condition())) await sleep(200 * polling);
+  } finally {
+    polling--;
+  }
+}
+
 /** A job on the test cluster. What it has written can be read while it runs. */
 export class Job {
   /** Slurm's verdict, once `wait` has returned. */
@@ -25,13 +37,13 @@ export class Job {
   ) {}
 
   async wait(): Promise<this> {
-    await until(async () => {
+    await untilSlurm(async () => {
       const shown = await this.slurm.run('scontrol', ['show', 'job', this.id]);
       this.state = /JobState=(\w+)/.exec(shown)![1]!;
       this.exitCode = Number(/ExitCode=(\d+)/.exec(shown)![1]);
       this.#outputFile = /StdOut=(.*)/.exec(shown)![1]!.replaceAll('%x', /JobName=(.*)/.exec(shown)![1]!);
       return !live.includes(this.state);
-    }, 200);
+    });
     return this;
   }
 
@@ -39,11 +51,11 @@ export class Job {
   async reached(wanted: Partial<Pick<StandInRecord, 'event' | 'kind' | 'node' | 'program'>>): Promise<void> {
     const fields = Object.entries(wanted) as [keyof StandInRecord, string][];
     const seen = () => this.events.some((record) => fields.every(([key, value]) => record[key] === value));
-    await until(async () => {
+    await untilSlurm(async () => {
       const state = await this.slurm.run('squeue', ['--noheader', '--states=all', '--format=%T', '--jobs', this.id]);
       if (seen() || live.includes(state.split('\n')[0]!)) return seen();
       throw new Error(`Job ${this.id} ended before ${JSON.stringify(wanted)}:\n${(await this.wait()).output}`);
-    }, 200);
+    });
   }
 
   /** The run folder. */
