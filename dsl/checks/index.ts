@@ -16,7 +16,14 @@ import {
   speculationWithoutTemplate,
 } from './speculation.js';
 import { unknownSrtFields } from './srt-fields.js';
-import { missingChatEncoder, nonstandardWorkload, prefixCaching, servedName, unknownAlias } from './workload.js';
+import {
+  missingChatEncoder,
+  nonstandardWorkload,
+  prefixCaching,
+  servedName,
+  uncachedReplay,
+  unknownAlias,
+} from './workload.js';
 
 export const checks: readonly Check[] = [
   contextTooShort,
@@ -42,6 +49,7 @@ export const checks: readonly Check[] = [
   missingChatEncoder,
   unknownAlias,
   prefixCaching,
+  uncachedReplay,
   nonstandardWorkload,
   servedName,
   noToolParser,

@@ -54,6 +54,17 @@ export function* prefixCaching(allocation: Allocation): Iterable<Finding> {
   );
 }
 
+export function* uncachedReplay(allocation: Allocation): Iterable<Finding> {
+  const [reader] = serversOf(allocation);
+  if (!reader || reader.prefixCaching || !allocation.stages.some(({ kind }) => kind === 'agentic')) return;
+  yield warning(
+    'prefix-caching',
+    reader.spelling('disable-radix-cache', 'no-enable-prefix-caching', 'kv_cache_config') ?? 'agentic',
+    `${reader.role.name} caches no prefixes, so every turn of a replay recomputes its whole conversation.`,
+    'Leave prefix caching on.',
+  );
+}
+
 const standard = { rangeRatio: 0.8, requestRate: 'inf', promptsPerConc: 10, warmupsPerConc: 2 } as const;
 
 export function* nonstandardWorkload(allocation: Allocation): Iterable<Finding> {

@@ -18,6 +18,12 @@ const parser = { 'tool-call-parser': 'kimi_k2' };
 
 cases(
   [
+    'a replay with no prefix cache',
+    'warning prefix-caching',
+    sglang.agentic().flags({ 'disable-radix-cache': true }),
+    sglang.disagg(pair).agentic().flags('decode', { 'disable-radix-cache': true }),
+  ],
+  [
     'a template that the model lacks',
     'error missing-chat-encoder',
     stockTokenizer,
