@@ -90,7 +90,8 @@ export class Observer {
   #sighting(job: Job, found: RunStatus | undefined): Sighting {
     const slurm = this.#slurmOn(job);
     // Until a job starts, whatever is in its folder was left by an earlier one with the same id.
-    const status = slurm?.state === 'PENDING' ? undefined : found;
+    const isStarting = slurm?.state === 'RUNNING' && (found?.endedAt ?? Infinity) < job.since;
+    const status = slurm?.state === 'PENDING' || isStarting ? undefined : found;
     if (slurm && hasEnded(slurm.state)) rememberEnd(job, slurm.state);
     const srtctlPoints = job.submitted?.record.via === 'srtctl' ? pointsUnderSrtctl(job) : undefined;
     const verdict = verdictOf({ slurm, status, srtctlPoints });

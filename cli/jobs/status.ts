@@ -11,7 +11,7 @@ function secondsOf({ status, state }: Sighting): number | undefined {
 }
 
 function row(sighting: Sighting): string[] {
-  const { job, state, detail, points, status } = sighting;
+  const { job, state, detail, points } = sighting;
   const passed = points.filter((point) => point.status === 'passed').length;
   const seconds = secondsOf(sighting);
   const count = points.length > 0 ? `${passed}/${points.length}` : '';

@@ -10,6 +10,20 @@ afterEach(() => {
   vi.restoreAllMocks();
 });
 
+const passed = (more = {}) =>
+  JSON.stringify({
+    version: 1,
+    jobId: '7',
+    name: 'a',
+    state: 'passed',
+    startedAt: 0,
+    nodes: [],
+    phases: [],
+    points: [],
+    files: {},
+    ...more,
+  });
+
 /** A stand-in for squeue that counts its calls and answers from a file, and a clock that the test moves. */
 function watching() {
   const folder = sandbox({ squeue: '#!/bin/sh\necho >>"${0%/*}/calls"\nexec /bin/cat "${0%/*}/answer"\n' });
@@ -17,9 +31,10 @@ function watching() {
   vi.stubEnv('PATH', folder);
   vi.useFakeTimers({ toFake: ['Date'] });
   const watch = new Watch();
-  watch.add({ id: '7', name: 'a', folder: join(folder, '7-a'), since: 0 });
+  watch.add({ id: '7', name: 'a', folder: join(folder, '7-a'), since: 100 });
   return {
     folder,
+    watch,
     answer: (state: string) => writeFiles(folder, { answer: `7+1\x1fRUNNING\x1fa\n7+0\x1f${state}\x1fa\n` }),
     calls: () => readFileSync(join(folder, 'calls')).length,
     async after(seconds: number) {
@@ -45,18 +60,7 @@ test('an outage of the controller and a late status file are both waited out', a
 
   answer('COMPLETED');
   expect([await after(30), await after(30)]).toEqual(['running', 'running']);
-  const status = {
-    version: 1,
-    jobId: '7',
-    name: 'a',
-    state: 'passed',
-    startedAt: 0,
-    nodes: [],
-    phases: [],
-    points: [],
-    files: {},
-  };
-  writeFiles(folder, { '7-a/status.json': JSON.stringify(status) });
+  writeFiles(folder, { '7-a/status.json': passed() });
   expect(await after(1)).toBe('passed');
 });
 
@@ -64,4 +68,12 @@ test('a completed job that never shows a verdict does not pass', async () => {
   const { answer, after } = watching();
   answer('COMPLETED');
   expect([await after(0), await after(61)]).toEqual(['running', 'unknown']);
+});
+
+test("the points of an earlier job with the same id are not taken for a new job's", async () => {
+  const { folder, answer, watch } = watching();
+  answer('RUNNING');
+  const points = [{ stage: 'fixedSeq', conc: 1, status: 'passed' }];
+  writeFiles(folder, { '7-a/status.json': passed({ endedAt: 50, points }) });
+  expect(await watch.look()).toMatchObject([{ state: 'running', points: [] }]);
 });
