@@ -5,13 +5,13 @@ import type { Named, Result } from './result.js';
 type Part = readonly [Result, ...Result[]];
 
 /** A benchmark has one set of settings for each allocation and each concurrency, and one image throughout. */
-function clash([a, ...moreA]: Part, [b, ...moreB]: Part): boolean {
+function clash(part: Part, other: Part): boolean {
+  const [a, b] = [part[0], other[0]];
   if (a.step.settings.id === b.step.settings.id) return false;
-  const concs = new Set([a, ...moreA].map(({ conc }) => conc));
   return (
     a.run.allocation === b.run.allocation ||
     a.step.labels.env.IMAGE !== b.step.labels.env.IMAGE ||
-    [b, ...moreB].some(({ conc }) => concs.has(conc))
+    part.some(({ conc }) => other.some((result) => result.conc === conc))
   );
 }
 
