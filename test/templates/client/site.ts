@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { type Benchmark, cluster, defineCluster, defineModel, tp8 } from 'benchsmith';
 import { execa, execaSync } from 'execa';
@@ -60,12 +60,15 @@ async function standInServer(overrides: Answers) {
   return { port: String((server.address() as AddressInfo).port), requests };
 }
 
-/** A script starts Python several times for each point, and a version manager's shim would double the cost of each. */
 let interpreter: string | undefined;
-function linkPython(folder: string) {
-  interpreter ??= execaSync('python3', ['-c', 'import sys; print(sys.executable)']).stdout;
-  symlinkSync(interpreter, join(folder, 'python3'));
-  return folder;
+
+/** A bare environment. Python starts several times for each point, and shims and site packages slow every start. */
+function barePython() {
+  interpreter ??= realpathSync(execaSync('python3', ['-c', 'import sys; print(sys.executable)']).stdout);
+  const settings = `home = ${dirname(interpreter)}\ninclude-system-site-packages = false\n`;
+  const bin = join(sandbox({ 'pyvenv.cfg': settings, 'bin/.keep': '' }), 'bin');
+  symlinkSync(interpreter, join(bin, 'python3'));
+  return bin;
 }
 
 interface Options {
@@ -87,7 +90,7 @@ export async function runSteps(benchmark: Benchmark, { files, answers = {}, beha
       .map((part) => (typeof part === 'string' ? part : places[part.ref]))
       .join('');
   const launcher = {
-    PATH: `${linkPython(sandbox())}:${process.env.PATH}`,
+    PATH: `${barePython()}:${process.env.PATH}`,
     TMPDIR: join(root, 'tmp'),
     SRT_FRONTEND_HOST: '127.0.0.1',
     SRT_FRONTEND_PORT: port,
