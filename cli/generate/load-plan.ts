@@ -40,8 +40,7 @@ function planOf(entries: Recipes['entries'], options: LoadOptions, cache: Cache)
     : judge(plan, readImageCatalogues(recipes), basename(resolve(out)), cache);
 }
 
-/** Type-checks, runs, resolves, checks and renders a folder of recipes. What is wrong in them comes back as diagnostics. */
-export async function loadPlan(options: LoadOptions): Promise<LoadedPlan> {
+async function load(options: LoadOptions): Promise<LoadedPlan> {
   const cache = options.cache === false ? noCache : diskCache;
   const files = recipeFiles(resolve(options.recipes)).map((file) => realpathSync(file));
   const typeErrors = typeCheck(options.types === false || options.overlay ? [] : files, cache);
@@ -65,4 +64,16 @@ export async function loadPlan(options: LoadOptions): Promise<LoadedPlan> {
   // A mistake in a shared module is met once for each recipe that imports it.
   const early = groupBy(perFile, (diagnostic) => JSON.stringify(diagnostic));
   return { ...plan, workflows, diagnostics: [...[...early.values()].map(([first]) => first), ...plan.diagnostics] };
+}
+
+/** Type-checks, runs, resolves, checks and renders a folder of recipes. What is wrong in them comes back as diagnostics. */
+export async function loadPlan(options: LoadOptions): Promise<LoadedPlan> {
+  // What a recipe prints must not land in a command's JSON.
+  const { log, info, debug, error } = console;
+  Object.assign(console, { log: error, info: error, debug: error });
+  try {
+    return await load(options);
+  } finally {
+    Object.assign(console, { log, info, debug });
+  }
 }

@@ -48,12 +48,16 @@ function createLoader(cache: Cache, overlay: Overlay): { jiti: Jiti; forget: () 
   return { jiti, forget };
 }
 
-/** Benchmarks may be exported alone, or nested in arrays and plain objects. */
-function gather(value: unknown, seen: Set<unknown>): (Benchmark | Workflows)[] {
+/** Benchmarks may be exported alone, or nested in collections, plain objects and promises. */
+async function gather(exported: unknown, seen = new Set<unknown>()): Promise<(Benchmark | Workflows)[]> {
+  const value: unknown = await exported;
   if (value instanceof Benchmark || value instanceof Workflows) return [value as Benchmark | Workflows];
-  if (seen.has(value) || !(Array.isArray(value) || isObject(value))) return [];
+  const isCollection = value instanceof Map || value instanceof Set || Array.isArray(value);
+  if (seen.has(value) || !(isCollection || isObject(value))) return [];
   seen.add(value);
-  return Object.values(value).flatMap((item) => gather(item, seen));
+  const items: unknown[] = isCollection ? [...value.values()] : Object.values(value);
+  const nested = items.filter((item) => typeof item === 'object').map((item) => gather(item, seen));
+  return (await Promise.all(nested)).flat();
 }
 
 function problemOf(error: unknown, file: string): Problem {
@@ -78,7 +82,7 @@ export async function loadRecipes(
   for (const file of files) {
     try {
       checkReadable(file);
-      const exported = gather({ ...(await jiti.import<object>(file)) }, new Set());
+      const exported = await gather({ ...(await jiti.import<object>(file)) });
       if (exported.length === 0) {
         throw new Problem(
           'no-benchmarks',

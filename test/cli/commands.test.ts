@@ -5,7 +5,8 @@ import { progress } from '../../cli/progress.js';
 import { contentsOf, recipe } from '../support/project.js';
 import { benchsmith, sandbox, writeFiles } from '../support/sandbox.js';
 
-const sweep = recipe(`export default base.name('a').conc([16, 32]).eval('gsm8k', { threshold: 'ungated' });`);
+const sweep = recipe(`console.log('not data');
+export default base.name('a').conc([16, 32]).eval('gsm8k', { threshold: 'ungated' });`);
 
 it('lists, explains and checks recipes', async () => {
   const folder = sandbox({ 'elsewhere/r.ts': sweep });

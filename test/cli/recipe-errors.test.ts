@@ -80,11 +80,11 @@ it('reads a recipe with a byte-order mark and CRLF, under a path with spaces, li
   expect(contentsOf(join(saved, 'generated'))).toEqual(contentsOf(join(clean, 'generated')));
 });
 
-it("finds benchmarks in subfolders, arrays and objects, once each, and lets recipes use Node's modules", async () => {
+it("finds benchmarks in subfolders, collections and promises, once each, and lets recipes use Node's modules", async () => {
   const folder = sandbox({
     'recipes/_base.ts': recipe(`export { base };`),
     'recipes/a.ts': `import { base } from './_base.js';\nexport const a = base.name('a').conc(1);\nexport default { again: [a] };`,
-    'recipes/deep/b.ts': `import { basename } from 'node:path';\nimport { base } from '../_base';\nexport * from '../a.ts';\nexport default [[base.name(basename(import.meta.url, '.ts')).conc(1)]];`,
+    'recipes/deep/b.ts': `import { basename } from 'node:path';\nimport { base } from '../_base';\nexport * from '../a.ts';\nexport default [new Map([[1, Promise.resolve(base.name(basename(import.meta.url, '.ts')).conc(1))]])];`,
   });
   expect((await generateIn(folder)).said).toContain('generated: 2 allocations');
   expect(contentsOf(folder)['generated/h200/b.sbatch']).toContain('recipes/deep/b.ts');
