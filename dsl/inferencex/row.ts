@@ -41,7 +41,7 @@ export type Row = Partial<Omit<Worker, 'num-worker'>> & {
   readonly 'recipe-fingerprint'?: string;
 };
 
-export const agenticSeconds = 3600;
+const agenticSeconds = 3600;
 
 /** `8k1k`, as InferenceX names a pair of lengths. */
 export function seqLenName(isl: number, osl: number): string {

@@ -27,7 +27,7 @@ export function boundVariables(row: Row): string[] {
 }
 
 /** InferenceX's `configs/srt-recipes/telemetry-dcgm.yaml`. */
-export const sharedTelemetry = {
+const sharedTelemetry = {
   enabled: true,
   collect_interval_ms: 1000,
   storage_subdir: 'power',

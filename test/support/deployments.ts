@@ -20,7 +20,7 @@ export function serving(engine: EngineName, layouts: readonly Layout[], site: Si
 export const allocationOf = (benchmark: Benchmark) => resolve(benchmark)[0]!;
 
 /** Text with its references spelt out: `<address 1>`, `<logs>`. */
-export const shown = (text: Text) =>
+const shown = (text: Text) =>
   partsOf(text)
     .map((part) => (typeof part === 'string' ? part : `<${Object.values(part).join(' ')}>`))
     .join('');

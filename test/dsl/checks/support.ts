@@ -2,7 +2,7 @@ import { cluster, defineCluster, defineModel, tp8 } from 'benchsmith';
 import { expect, test } from 'vitest';
 import { checkPlan, resolvePlan } from '../../../dsl/plan.js';
 
-export const lab = defineCluster({ name: 'lab', gpu: { type: 'h200', vendor: 'nvidia', perNode: 8 } });
+const lab = defineCluster({ name: 'lab', gpu: { type: 'h200', vendor: 'nvidia', perNode: 8 } });
 export const model = defineModel({ id: 'org/model', prefix: 'm', precision: 'fp8', attentionHeads: 96 });
 
 export const on = (engine, image, site = {}) =>
