@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { canonicalJson } from '../../dsl/data.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
@@ -29,6 +29,16 @@ function settingsOf(allocation: Allocation, stage: Stage): string {
 /** A stage with no concurrencies counts as one point. */
 const pointsOf = (stage: Stage): readonly number[] => (stage.conc.length > 0 ? stage.conc : [0]);
 
+/** `collect` has no use for a result that has since been deleted or cut short. */
+function isWhole(file: string): boolean {
+  if (!file.endsWith('.json')) return existsSync(file);
+  try {
+    return readFileSync(file, 'utf8').trimEnd().endsWith('}');
+  } catch {
+    return false;
+  }
+}
+
 function hasPassed(
   { job, state, status, points }: Sighting,
   { power }: Allocation,
@@ -39,7 +49,7 @@ function hasPassed(
   const unjudged = power?.required && stage.kind !== 'eval' && status?.endedAt === undefined;
   if (stage.kind === 'custom' || unjudged) return state === 'passed';
   const suite = stage.kind === 'eval' ? stage.suite : undefined;
-  const isKept = ({ file }: PointStatus): boolean => !file || existsSync(join(job.folder, 'logs', file));
+  const isKept = ({ file }: PointStatus): boolean => !file || isWhole(join(job.folder, 'logs', file));
   return points.some(
     (point) =>
       point.stage === stage.kind &&

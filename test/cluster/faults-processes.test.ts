@@ -24,6 +24,12 @@ describe.concurrent('a job whose processes misbehave', () => {
     expect(job.files('logs/*/results_concurrency_1_*.json')).toHaveLength(1);
   });
 
+  test('names the one node that cannot run its check', async () => {
+    const python3 = `[[ $* == *job.node* && $SLURM_NODEID == 1 ]] && exit 127; exec ${standInFolder}/bin/python3 "$@"`;
+    const { nodes, failure } = await run(twoNodes(), { commands: { python3 } });
+    expect(failure).toMatchObject({ phase: 'nodes', fault: 'node', node: nodes[1] });
+  });
+
   test('is not green when a client exits 0 without one of its points', async () => {
     const client = `echo '{"stage": "fixedSeq", "conc": 1, "status": "passed", "file": "late.json"}' >>"$LOG_DIR/outcomes.jsonl"
       echo '{"stage": "fixedSeq", "conc": 3, "status": "passed"}' >>"$LOG_DIR/outcomes.jsonl"`;

@@ -20,7 +20,7 @@ const point = (conc: number, status = 'passed', more = {}) => ({
 });
 
 function ran(allocation: Allocation, points: object[], state = 'failed') {
-  const folder = sandbox({ 'plan.json': formatPlan([allocation]), 'logs/kept.json': '{}' });
+  const folder = sandbox({ 'plan.json': formatPlan([allocation]), 'logs/kept.json': '{}', 'logs/cut.json': '{"a": 1' });
   return {
     job: { id: '1', name: allocation.name, folder, since: 0 },
     state,
@@ -33,8 +33,9 @@ function ran(allocation: Allocation, points: object[], state = 'failed') {
 const left = (allocation: Allocation, ...earlier: Sighting[]) =>
   remaining([allocation], earlier).flatMap(({ stages }) => stages.map(({ kind, conc }) => [kind, ...conc].join(' ')));
 
-test('points passed in any earlier job are left out, unless their result is gone', () => {
+test('points passed in any earlier job are left out, unless their result is gone or cut short', () => {
   const first = ran(one(base), [point(1), point(2, 'failed'), point(4, 'passed', { file: 'deleted.json' })]);
+  expect(left(one(base), ran(one(base), [point(1, 'passed', { file: 'cut.json' })]))).toEqual(['fixedSeq 1 2 4']);
   expect(left(one(base), first)).toEqual(['fixedSeq 2 4']);
   expect(left(one(base), first, ran(one(base.conc([2, 4])), [point(2), point(4)]))).toEqual([]);
 });
