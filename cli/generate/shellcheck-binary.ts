@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { delimiter, join, resolve } from 'node:path';
 
 export interface ShellCheck {
@@ -10,22 +11,12 @@ export interface ShellCheck {
 export const installShellCheck =
   'Install it with `apt-get install shellcheck` or `brew install shellcheck`, or name it in BENCHSMITH_SHELLCHECK.';
 
-function probe(path: string): ShellCheck | undefined {
-  const { status, stdout } = spawnSync(path, ['--version'], { encoding: 'utf8' });
-  return status === 0 ? { path, version: stdout } : undefined;
-}
+/** The npm package fetches ShellCheck on first use, which a closed network may never answer. */
+const downloadMs = 60_000;
 
-/** The npm package fetches ShellCheck on first use, which a closed network refuses or never answers. */
-function fromPackage(): ShellCheck | undefined {
-  const script = `const { shellcheck, config } = await import('shellcheck');
-    await shellcheck({ args: ['--version'] });
-    console.log('\\n' + config.bin);`;
-  const { status, stdout } = spawnSync(process.execPath, ['--input-type=module', '-e', script], {
-    cwd: new URL('.', import.meta.url),
-    encoding: 'utf8',
-    timeout: 60_000,
-  });
-  return status === 0 ? probe(stdout.trimEnd().split('\n').at(-1)!) : undefined;
+function probe(path: string): ShellCheck | undefined {
+  const { status, stdout } = spawnSync(path, ['--version'], { encoding: 'utf8', timeout: downloadMs });
+  return status === 0 ? { path, version: stdout } : undefined;
 }
 
 /** Inside npm scripts, the package's shim comes first on the PATH and would hide a native binary. */
@@ -39,5 +30,5 @@ function native(command: string): ShellCheck | undefined {
 export function findShellCheck(): ShellCheck | undefined {
   const named = process.env.BENCHSMITH_SHELLCHECK;
   if (named) return named.includes('/') ? probe(resolve(named)) : native(named);
-  return native('shellcheck') ?? fromPackage();
+  return native('shellcheck') ?? probe(createRequire(import.meta.url).resolve('shellcheck/bin/shellcheck.js'));
 }

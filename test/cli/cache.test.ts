@@ -81,6 +81,19 @@ describe.skipIf(!hasTool('shellcheck'))("ShellCheck's verdicts", () => {
       expect(await codes(tool, edited)).toEqual(['runtime/main.sh 2154', 'c/job.sbatch 2086']);
   });
 
+  it('come through the npm package where there is no native binary', async () => {
+    // A copy of the native binary stands where the package would download its own.
+    const folder = sandbox();
+    cpSync(findShellCheck().path, join(folder, 'downloaded'));
+    symlinkSync(process.execPath, join(folder, 'node'));
+    vi.stubEnv('SHELLCHECKJS_BIN', join(folder, 'downloaded'));
+    vi.stubEnv('BENCHSMITH_SHELLCHECK', undefined);
+    vi.stubEnv('PATH', folder);
+    const tool = findShellCheck();
+    expect(tool.path).toContain('node_modules/shellcheck');
+    expect(await codes(tool, [{ path: 'c/job.sbatch', text: 'echo $1\n' }])).toEqual(['c/job.sbatch 2086']);
+  });
+
   it('are reused, until its version changes', async () => {
     const folder = sandbox({ calls: '' });
     const path = join(folder, 'counting-shellcheck');
