@@ -60,10 +60,8 @@ async function lintScripts(files: readonly GeneratedFile[], options: GenerateOpt
   }
   const findings = await shellcheck(tool, files, options.cache === false ? noCache : diskCache);
   return findings.map(({ file, line, code, message }) => {
-    const quoted = files
-      .find(({ path }) => path === file)
-      ?.text.split('\n')
-      [line - 1]?.trim();
+    const lines = files.find(({ path }) => path === file)?.text.split('\n') ?? [];
+    const quoted = lines[line - 1]?.trim();
     const place = { file: join(options.out, file), line };
     return {
       code: 'shellcheck',
