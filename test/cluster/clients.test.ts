@@ -39,9 +39,14 @@ test('real AIPerf replays a multi-turn trace against real llama.cpp', async () =
   expect(job.state, job.output).toBe('COMPLETED');
 
   const records = jsonLines(job.read('logs/agentic/conc_2/aiperf_artifacts/profile_export.jsonl'));
-  const measured = records.filter(({ metadata }) => metadata.benchmark_phase === 'profiling');
-  expect(measured.length).toBeLessThan(records.length);
-  expect(job.json('logs/agentic/conc_2/agentic_concurrency_2.json').num_requests_successful).toBe(measured.length);
+  const sent = records.filter(({ metadata }) => metadata.benchmark_phase === 'profiling');
+  // A real server may drop a few requests. They must be counted, and left out of the metrics.
+  const measured = sent.filter(({ error }) => !error);
+  expect(sent.length).toBeLessThan(records.length);
+  expect(job.json('logs/agentic/conc_2/agentic_concurrency_2.json')).toMatchObject({
+    num_requests_total: sent.length,
+    num_requests_successful: measured.length,
+  });
   expect(new Set(measured.map(({ metrics }) => metrics.output_sequence_length.value))).toEqual(new Set([12]));
   // Each turn carries the ones before it.
   const prompt = (turn: number) =>

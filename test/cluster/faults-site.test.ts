@@ -117,7 +117,7 @@ describe.concurrent('jobs that share a cache', () => {
       exec ${standInFolder}/bin/enroot "$@"`;
     const together = await Promise.all(Array.from({ length: 10 }, () => run(project, { commands: { enroot } })));
     expect(together.map(({ state }) => state)).toEqual(Array(10).fill('passed'));
-    expect(await importsOf('shared')).toMatch(/^node\d x86_64 docker:\/\/nvcr.io#lab\/shared:1 .*\.part$/);
+    expect(await importsOf('shared')).toMatch(/^node\d+ x86_64 docker:\/\/nvcr.io#lab\/shared:1 .*\.part$/);
     const [name, ...others] = readdirSync(imagesOf(project));
     expect([name, ...others]).toEqual([expect.stringMatching(/^nvcr.io_lab_shared_1-\w+-x86_64.sqsh$/)]);
 

@@ -91,7 +91,7 @@ describe.concurrent('a job', () => {
     const { job, state } = await run(project, { commands });
     expect(state).toBe('passed');
     expect(Number(/(\d+) open$/m.exec(job.read('logs/custom.out'))![1])).toBeGreaterThan(256);
-    expect(job.output).toMatch(/Warning: node\d allows \d+ open files, and the top concurrency may need 3001024/);
+    expect(job.output).toMatch(/Warning: node\d+ allows \d+ open files, and the top concurrency may need 3001024/);
   });
 
   test('gives each MPI task its own node and GPUs, and sets up each container once', async () => {

@@ -15,8 +15,9 @@ describe.each([true, false])('with sacct: %s', (accounting) => {
     // It gets no chance to write a verdict.
     await slurm.run('scancel', ['--signal=KILL', '--batch', killed.id]);
     const { state } = await killed.wait();
-    if (accounting)
-      await until(async () => (await slurm.run('sacct', ['-XPno', 'State', '-j', killed.id])).startsWith(state), 200);
+    // Accounting can learn of a short job's end some seconds before it learns its name.
+    const accounted = () => slurm.run('sacct', ['-XPno', 'State,JobName', '-j', killed.id]);
+    if (accounting) await until(async () => new RegExp(`^${state}.*\\|a$`).test(await accounted()), 200);
 
     await slurm.run('bash', [
       '-c',
