@@ -16,8 +16,8 @@ export interface JudgedPlan extends Plan {
 }
 
 const codeStamp = stampOf(
-  ['dist/dsl', 'dist/generators', 'templates'].map((folder) => packagePath(folder)),
-  ['handlebars', 'yaml', 'zod'],
+  ['dist/js', 'dsl/flags/data', 'templates'].map((folder) => packagePath(folder)),
+  ['handlebars'],
 );
 
 /** `out` is the name of the generated folder. */

@@ -1,7 +1,7 @@
 /** Runs recipe files and gathers what they export. */
 import { createRequire } from 'node:module';
 import { dirname, relative } from 'node:path';
-import { createJiti, type Jiti } from 'jiti';
+import type * as JitiModule from 'jiti';
 import { Benchmark } from '../../dsl/builder/benchmark.js';
 import { resetCallBudget } from '../../dsl/builder/call-budget.js';
 import { placeIn } from '../../dsl/builder/call-site.js';
@@ -25,8 +25,10 @@ export interface Recipes {
 }
 
 /** Gives recipes this very copy of benchsmith, wherever they are, and runs each module once for each load. */
-function createLoader(cache: Cache, overlay: Overlay): { jiti: Jiti; forget: () => void } {
+function createLoader(cache: Cache, overlay: Overlay): { jiti: JitiModule.Jiti; forget: () => void } {
   const require = createRequire(import.meta.url);
+  // Importing it would first scan all of it for exports.
+  const { createJiti } = require('jiti') as typeof JitiModule;
   const { version } = require('jiti/package.json') as { version: string };
   const compiler = createJiti(import.meta.url, { fsCache: false });
   const jiti = createJiti(import.meta.url, {

@@ -47,12 +47,21 @@ function check(files: readonly string[], withNodeTypes: boolean): FileVerdict[] 
   });
 }
 
-parentPort?.on('message', (files: readonly string[]) => {
-  // Node's typings are slow to load and few recipes use them, so they are tried only where a check fails without.
+/** Node's typings are slow to load and few recipes use them, so they are tried only where a check fails without. */
+function checkBatch(files: readonly string[]): FileVerdict[] {
   const first = check(files, false);
   const failed = first
     .filter(({ diagnostics }) => diagnostics.some(({ code }) => code === 'type'))
     .map(({ file }) => file);
-  const second = failed.length > 0 ? check(failed, true) : [];
-  parentPort?.postMessage([...first.filter(({ file }) => !failed.includes(file)), ...second]);
+  return [...first.filter(({ file }) => !failed.includes(file)), ...(failed.length > 0 ? check(failed, true) : [])];
+}
+
+/** Bounds the compiler's memory, whatever the size of the project. */
+const batchSize = 50;
+
+parentPort?.on('message', (files: readonly string[]) => {
+  const verdicts: FileVerdict[] = [];
+  for (let start = 0; start < files.length; start += batchSize)
+    verdicts.push(...checkBatch(files.slice(start, start + batchSize)));
+  parentPort?.postMessage(verdicts);
 });

@@ -10,7 +10,7 @@ import { type Cache } from './cache.js';
 import { stampOf } from './stamp.js';
 import type { FileVerdict } from './type-check-worker.js';
 
-const workerFile = packagePath('dist/cli/generate/type-check-worker.js');
+const workerFile = packagePath('dist/js/type-check-worker.js');
 
 /** Changes whenever anything but the recipes could change a verdict. */
 const checkerStamp = stampOf([dirname(apiFile), dirname(workerFile)], ['ts-morph', 'zod', '@types/node']);

@@ -1,10 +1,11 @@
 import { fileURLToPath } from 'node:url';
+import { packagePath } from '../package-path.js';
 import { type Place, Problem } from '../problem.js';
 
 /** Where the user made a call. Reading a stack is slow, so it is read only for a diagnostic. */
 export type CallSite = () => Place | undefined;
 
-const ownFolders = ['..', '../../cli/'].map((path) => fileURLToPath(new URL(path, import.meta.url)));
+const ownFolders = ['cli/', 'dist/', 'dsl/'].map((folder) => packagePath(folder));
 const frame = /^\s*at (?:async )?(?:.*? \()?((?:file:\/\/|\/|[A-Za-z]:\\).*?):(\d+):\d+\)?$/gm;
 
 /** The innermost frame that belongs to neither benchsmith nor a dependency. */

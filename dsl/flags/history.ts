@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { packagePath } from '../package-path.js';
 import type { CataloguedEngine, Flag } from './catalogue.js';
 import { FlagTable } from './flag-table.js';
 import { memoize } from './memoize.js';
@@ -21,8 +22,8 @@ export interface History {
   readonly variables: readonly ({ readonly name: string } & Span)[];
 }
 
-export function historyFile(name: Package): URL {
-  return new URL(`data/${name}.json`, import.meta.url);
+export function historyFile(name: Package): string {
+  return packagePath('dsl/flags/data', `${name}.json`);
 }
 
 export const historyOf = memoize((name: Package) => JSON.parse(readFileSync(historyFile(name), 'utf8')) as History);

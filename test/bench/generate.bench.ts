@@ -11,7 +11,8 @@ import { type Measurement, seconds } from './measurement.js';
 
 const bin = join(repository, 'cli/bin.js');
 const scratch = mkdtempSync(join(tmpdir(), 'benchsmith-bench-'));
-const env = { XDG_CACHE_HOME: join(scratch, 'cache') };
+// Where extra certificates are set, Node.js spends about 0.1 s reading them before any program starts.
+const env = { XDG_CACHE_HOME: join(scratch, 'cache'), NODE_EXTRA_CA_CERTS: undefined };
 const reportPeak = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
 
 /** Returns the peak resident memory, in MiB. The corpus has faulty recipes, so the exit status says nothing here. */
@@ -48,7 +49,12 @@ async function repositoryFigures(dryRun?: number): Promise<Measurement[]> {
   await generate(project);
   const unchanged = await seconds(() => generate(project), 7);
   return [
-    { name: '--help', value: await seconds(() => execa('node', [bin, '--help']), 11), unit: 's', atMost: 0.15 },
+    {
+      name: '--help',
+      value: await seconds(() => execa('node', [bin, '--help'], { env }), 11),
+      unit: 's',
+      atMost: 0.15,
+    },
     { name: 'this repository, nothing changed', value: unchanged, unit: 's' },
     ...faster('than one dry-run', dryRun, unchanged, 2),
     { name: '--watch, from a save to its report', value: await watchSeconds(project), unit: 's', atMost: 1 },

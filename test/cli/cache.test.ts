@@ -38,7 +38,7 @@ it('sees an edited template', async () => {
     cpSync(join(repository, part), join(copy, part), { recursive: true });
   symlinkSync(join(repository, 'node_modules'), join(copy, 'node_modules'));
   const run = () =>
-    execa(process.execPath, [join(copy, 'dist/cli/main.js'), 'generate'], {
+    execa(process.execPath, [join(copy, 'dist/js/main.js'), 'generate'], {
       cwd: folder,
       env: { BENCHSMITH_SHELLCHECK: '/no/such' },
     });

@@ -1,5 +1,6 @@
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { buildSync } from 'esbuild';
 import { execa } from 'execa';
 import { expect, it } from 'vitest';
 import { writeOutput } from '../../cli/generate/write-output.js';
@@ -11,12 +12,25 @@ const filesOf = (texts: Record<string, string>) => Object.entries(texts).map(([p
 const old = filesOf({ 'c/a': 'old', 'gone/b': 'old' });
 const next = filesOf({ 'c/a': 'new', 'd/e': 'new', 'd/f': 'new' });
 
+// These tests need processes of their own, which cannot import TypeScript.
+const bundle = join(repository, 'dist/test/write-output.js');
+buildSync({
+  stdin: {
+    contents: `export * from './cli/generate/write-output.ts'; export * from './cli/failure.ts';`,
+    resolveDir: repository,
+  },
+  outfile: bundle,
+  bundle: true,
+  packages: 'external',
+  platform: 'node',
+  format: 'esm',
+});
+
 /** A program that writes `files` to the folder in its argument, after running `before`. */
 const writer = (files, before = '') => `
   import fs from 'node:fs';
   import { syncBuiltinESMExports } from 'node:module';
-  import { writeOutput } from ${JSON.stringify(join(repository, 'dist/cli/generate/write-output.js'))};
-  import { describeFailure } from ${JSON.stringify(join(repository, 'dist/cli/failure.js'))};
+  import { writeOutput, describeFailure } from ${JSON.stringify(bundle)};
   const atRename = (nth, fault) => {
     const rename = fs.renameSync;
     fs.renameSync = (...paths) => (--nth === 0 ? fault() : rename(...paths));

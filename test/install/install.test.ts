@@ -46,12 +46,11 @@ it('installs from its tarball, drafts a project on a login node, and runs its sc
   await run(repository, 'npm', 'pack', '--pack-destination', packed);
   const folder = await installed(join(packed, readdirSync(packed)[0]));
   const shipped = Object.keys(contentsOf(join(folder, 'node_modules/benchsmith')));
-  expect(shipped.filter((path) => !/^(dist\/.*\.(js|json|d\.ts)|templates\/.*(?<!\.pyc))$/.test(path))).toEqual([
-    'LICENSE',
-    'README.md',
-    'cli/bin.js',
-    'package.json',
-  ]);
+  expect(
+    shipped.filter(
+      (path) => !/^(dist\/(js|types)\/.*|dsl\/flags\/data\/\w+\.json|templates\/.*(?<!\.pyc))$/.test(path),
+    ),
+  ).toEqual(['LICENSE', 'README.md', 'cli/bin.js', 'package.json']);
 
   // The stand-in for Pyxis does not add its options to srun's help, as the real plugin does.
   const commands = { srun: 'echo --container-image=PATH' };
