@@ -13,6 +13,6 @@ export default new Command('generate')
   .addOption(srtLayoutOption())
   .action(async (options: GenerateOptions & { watch?: boolean }) => {
     if (options.watch) return (await import('../generate/watch.js')).watch(options);
-    const { generate } = await import('../generate/generate.js');
-    if (!(await generate(options))) process.exitCode = 1;
+    const { generateIfNeeded } = await import('../generate/last-run.js');
+    if (!(await generateIfNeeded(options))) process.exitCode = 1;
   });

@@ -1,7 +1,8 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { type Diagnostic, isError } from '../../dsl/diagnostic.js';
+import { type Diagnostic, formatDiagnostic, isError } from '../../dsl/diagnostic.js';
 import { soundAllocations } from '../../dsl/plan.js';
 import { displayPath } from '../../dsl/problem.js';
+import { sha256 } from '../../dsl/sha256.js';
 import type { GeneratedFile } from '../../generators/file.js';
 import { sharedFiles } from '../../generators/index.js';
 import { workflowFiles } from '../../generators/workflows/index.js';
@@ -10,7 +11,7 @@ import { plural } from '../table.js';
 import { diskCache, noCache } from './cache.js';
 import { type Drift, driftOf } from './drift.js';
 import { type LoadedPlan, type LoadOptions, loadPlan } from './load-plan.js';
-import { readManifest } from './manifest.js';
+import { formatManifest, manifestFile, readManifest } from './manifest.js';
 import { shellcheck } from './shellcheck.js';
 import { findShellCheck, installShellCheck } from './shellcheck-binary.js';
 
@@ -73,15 +74,35 @@ async function lintScripts(files: readonly GeneratedFile[], options: GenerateOpt
   });
 }
 
+/** The files that a successful run leaves, and what another run would say on finding them all in place. */
+export interface Settled {
+  readonly files: readonly { readonly file: string; readonly hash: string; readonly executable?: boolean }[];
+  readonly report: string;
+}
+
+function settledOf(out: string, files: readonly GeneratedFile[], report: readonly string[]): Settled {
+  const manifest = {
+    path: manifestFile,
+    text: formatManifest(new Map(files.map(({ path, text }) => [path, sha256(text)]))),
+  };
+  const all: readonly GeneratedFile[] = [...files, manifest];
+  return {
+    files: all.map(({ path, text, executable }) => ({ file: join(out, path), hash: sha256(text), executable })),
+    report: report.join('\n'),
+  };
+}
+
+/** Notes are for `check`, but for those that say why a file is not written. */
+function isWorthSaying({ severity, waived, code }: Diagnostic): boolean {
+  return !waived && (severity !== 'note' || code === 'no-sbatch' || code === 'no-recipe');
+}
+
 /** Type-checks, checks, renders, ShellChecks and writes, reporting on stderr. Returns whether all was well. */
-export async function generate(options: GenerateOptions): Promise<boolean> {
+export async function generate(options: GenerateOptions, onSettled?: (settled: Settled) => void): Promise<boolean> {
   const out = resolve(options.out);
   const plan = await loadPlan(options);
-  printDiagnostics(
-    plan.diagnostics.filter(
-      ({ severity, waived, code }) => !waived && (severity !== 'note' || code === 'no-sbatch' || code === 'no-recipe'),
-    ),
-  );
+  const shown = plan.diagnostics.filter(isWorthSaying);
+  printDiagnostics(shown);
   const errors = plan.diagnostics.filter(isError).length;
   const stop = (count: number): false => {
     console.error(`${plural(count, 'error')}. ${displayPath(out)} is unchanged.`);
@@ -93,14 +114,19 @@ export async function generate(options: GenerateOptions): Promise<boolean> {
   const lint = await lintScripts(files, options);
   printDiagnostics(lint);
   const allocations = plural(soundAllocations(plan).length, 'allocation');
+  const summary = (written: number, removed: number): string =>
+    options.check
+      ? `${displayPath(out)} is up to date: ${allocations}.`
+      : `${displayPath(out)}: ${allocations}, ${plural(written, 'file')} written, ${removed} removed.`;
+  const isClean = errors === 0 && lint.length === 0;
+  if (isClean) onSettled?.(settledOf(out, files, [...shown.map(formatDiagnostic), summary(0, 0)]));
+
   if (options.check) {
     const drift = describeDrift(out, files);
     console.error(
-      drift.length > 0
-        ? `${drift.join('\n')}\nRun \`npm run generate\` and commit the result.`
-        : `${displayPath(out)} is up to date: ${allocations}.`,
+      drift.length > 0 ? `${drift.join('\n')}\nRun \`npm run generate\` and commit the result.` : summary(0, 0),
     );
-    return drift.length === 0 && errors === 0 && lint.length === 0;
+    return isClean && drift.length === 0;
   }
   if (lint.some(isError)) return stop(errors + lint.length);
 
@@ -110,8 +136,6 @@ export async function generate(options: GenerateOptions): Promise<boolean> {
   const written = drift.filter(({ wanted }) => wanted).length;
   const removed = drift.filter(({ kind }) => kind === 'orphan').length;
   const skipped = errors > 0 ? ` The benchmarks with the ${plural(errors, 'error')} above were left out.` : '';
-  console.error(
-    `${displayPath(out)}: ${allocations}, ${plural(written, 'file')} written, ${removed} removed.${skipped}`,
-  );
+  console.error(summary(written, removed) + skipped);
   return errors === 0;
 }

@@ -1,6 +1,5 @@
 /** Checks and renders allocations. Both depend on nothing but an allocation's data, so unchanged ones are remembered. */
 import type { ImageCatalogue } from '../../dsl/flags/catalogue.js';
-import { packagePath } from '../../dsl/package-path.js';
 import { findingsAcross, findingsIn, type Plan, withFindings } from '../../dsl/plan.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { sha256 } from '../../dsl/sha256.js';
@@ -8,17 +7,12 @@ import type { GeneratedFile } from '../../generators/file.js';
 import { clusterConflicts, renderAllocation, type Rendering } from '../../generators/index.js';
 import { progress } from '../progress.js';
 import { type Cache, remembered } from './cache.js';
-import { stampOf } from './stamp.js';
+import { codeStamp } from './stamp.js';
 
 export interface JudgedPlan extends Plan {
   /** Each allocation's script and recipe, by its name. */
   readonly files: ReadonlyMap<string, readonly GeneratedFile[]>;
 }
-
-const codeStamp = stampOf(
-  ['dist/js', 'dsl/flags/data', 'templates'].map((folder) => packagePath(folder)),
-  ['handlebars'],
-);
 
 /** `out` is the name of the generated folder. */
 export function judge(plan: Plan, catalogues: readonly ImageCatalogue[], out: string, cache: Cache): JudgedPlan {

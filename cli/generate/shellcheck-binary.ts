@@ -26,9 +26,16 @@ function native(command: string): ShellCheck | undefined {
   return path === undefined ? undefined : probe(path);
 }
 
+let packaged: { readonly tool?: ShellCheck } | undefined;
+
+/** Tried once, since a download that fails may be slow to. */
+function fromPackage(): ShellCheck | undefined {
+  return (packaged ??= { tool: probe(createRequire(import.meta.url).resolve('shellcheck/bin/shellcheck.js')) }).tool;
+}
+
 /** The one named in BENCHSMITH_SHELLCHECK, else a native one on the PATH, else the npm package's. */
 export function findShellCheck(): ShellCheck | undefined {
   const named = process.env.BENCHSMITH_SHELLCHECK;
   if (named) return named.includes('/') ? probe(resolve(named)) : native(named);
-  return native('shellcheck') ?? probe(createRequire(import.meta.url).resolve('shellcheck/bin/shellcheck.js'));
+  return native('shellcheck') ?? fromPackage();
 }

@@ -20,6 +20,9 @@ function hashOf(file: string): string | undefined {
   return existsSync(file) ? sha256(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')) : undefined;
 }
 
+/** A check of more leaves so much garbage that the worker is not worth keeping. */
+const manyFiles = 100;
+
 let worker: Worker | undefined;
 let turn: Promise<unknown> = Promise.resolve();
 
@@ -30,7 +33,8 @@ function ask(files: readonly string[]): Promise<FileVerdict[]> {
     worker.ref();
     worker.postMessage(files);
     const [verdicts] = (await once(worker, 'message')) as [FileVerdict[]];
-    worker.unref();
+    if (files.length > manyFiles) worker = await worker.terminate().then(() => undefined);
+    worker?.unref();
     return verdicts;
   });
   turn = answer.catch(() => (worker = undefined));

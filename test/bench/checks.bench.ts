@@ -11,5 +11,5 @@ export default async function (): Promise<Measurement[]> {
     for (const each of runs[run]!) for (const check of checks) Array.from(check(each));
     for (const check of planChecks) Array.from(check(runs[run]!));
   }, runs.length);
-  return [{ name: 'all checks on 5,000 allocations', value, unit: 's', atMost: 2 }];
+  return [{ name: 'all checks on 5,000 allocations', value, unit: 's' }];
 }

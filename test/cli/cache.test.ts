@@ -40,12 +40,15 @@ it('sees an edited template', async () => {
   const run = () =>
     execa(process.execPath, [join(copy, 'dist/js/main.js'), 'generate'], {
       cwd: folder,
-      env: { BENCHSMITH_SHELLCHECK: '/no/such' },
+      env: { BENCHSMITH_SHELLCHECK: 'shellcheck' },
     });
   await run();
   for (const layout of globSync('templates/*.hbs', { cwd: copy, absolute: true })) appendFileSync(layout, '# edited\n');
   await run();
   expect(contentsOf(folder)['generated/h200/a.sbatch']).toContain('# edited');
+  appendFileSync(join(copy, 'templates/runtime/probe.py'), '# edited\n');
+  await run();
+  expect(contentsOf(folder)['generated/runtime/probe.py']).toContain('# edited');
 });
 
 it('believes no damaged entry', async () => {
