@@ -2,6 +2,8 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { displayPath, Problem } from '../../dsl/problem.js';
 
+/** Past this many recipe files, memory matters more than a little time. */
+export const manyFiles = 100;
 const maxBytes = 8 * 2 ** 20;
 
 function walk(folder: string): string[] {

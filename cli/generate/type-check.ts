@@ -7,6 +7,7 @@ import { packagePath } from '../../dsl/package-path.js';
 import { sha256 } from '../../dsl/sha256.js';
 import { apiFile } from './api-file.js';
 import { type Cache } from './cache.js';
+import { manyFiles } from './recipe-files.js';
 import { stampOf } from './stamp.js';
 import type { FileVerdict } from './type-check-worker.js';
 
@@ -20,9 +21,6 @@ function hashOf(file: string): string | undefined {
   return existsSync(file) ? sha256(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')) : undefined;
 }
 
-/** A check of more leaves so much garbage that the worker is not worth keeping. */
-const manyFiles = 100;
-
 let worker: Worker | undefined;
 let turn: Promise<unknown> = Promise.resolve();
 
@@ -33,6 +31,7 @@ function ask(files: readonly string[]): Promise<FileVerdict[]> {
     worker.ref();
     worker.postMessage(files);
     const [verdicts] = (await once(worker, 'message')) as [FileVerdict[]];
+    // A large check leaves so much garbage that the worker is not worth keeping.
     if (files.length > manyFiles) worker = await worker.terminate().then(() => undefined);
     worker?.unref();
     return verdicts;
