@@ -83,7 +83,7 @@ it('lets two runs at once take turns', async () => {
 
 it.skipIf(!hasTool('mount namespaces', 'unshare --map-root-user --mount true')).each([
   ['full', 'true', 'Free some space'],
-  ['read-only', 'mount -o remount,ro "$0"', 'Choose a folder that can be written'],
+  ['read-only', 'mount -o remount,bind,ro "$0"', 'Choose a folder that can be written'],
 ])('leaves a %s disk as it was', async (_, change, remedy) => {
   const script = `mount -t tmpfs -o size=64k none "$0" && "$1" --input-type=module -e "$2" "$0" && ${change} &&
     "$1" --input-type=module -e "$3" "$0" && cd "$0" && ls -A && cat c/a`;
