@@ -22,6 +22,7 @@ import {
   prefixCaching,
   servedName,
   uncachedReplay,
+  unflushedCache,
   unknownAlias,
 } from './workload.js';
 
@@ -49,6 +50,7 @@ export const checks: readonly Check[] = [
   missingChatEncoder,
   unknownAlias,
   prefixCaching,
+  unflushedCache,
   uncachedReplay,
   nonstandardWorkload,
   servedName,

@@ -1,5 +1,5 @@
 import { localWeights } from '../launch/paths.js';
-import { flushesCache } from '../launch/worker-probes.js';
+import { carriesCacheOver } from '../launch/worker-probes.js';
 import type { Allocation } from '../schema/allocation.js';
 import { error, type Finding, note, warning } from './check.js';
 import { serversOf } from './servers.js';
@@ -40,17 +40,21 @@ export function* prefixCaching(allocation: Allocation): Iterable<Finding> {
     `${reader.role.name} caches prefixes, and seeded prompts repeat between warm-up and points, which inflates throughput.`,
     'Turn prefix caching off.',
   );
-  // A code of its own, since accepting a cache within a point is not accepting one across points.
-  if (fixedSeqStages(allocation).flatMap(({ conc }) => conc).length < 2 || flushesCache(allocation)) return;
-  const { engine, frontend } = allocation.deployment;
+}
+
+/** A code of its own, since accepting a cache within a point is not accepting one across points. */
+export function* unflushedCache(allocation: Allocation): Iterable<Finding> {
+  const { deployment } = allocation;
+  if (fixedSeqStages(allocation).flatMap(({ conc }) => conc).length < 2 || !carriesCacheOver(deployment)) return;
+  const { engine, frontend, offload } = deployment;
   const isDynamo = frontend.kind === 'dynamo';
   yield warning(
     'no-cache-flush',
-    at,
+    'conc',
     `${isDynamo ? 'Under Dynamo, ' : ''}${engine}'s cache cannot be flushed between points, so each finds the prompts of those before it.`,
-    engine === 'vllm' && !isDynamo
+    engine === 'vllm' && !isDynamo && !offload
       ? 'Set VLLM_SERVER_DEV_MODE=1 on every role, which turns on its flush.'
-      : 'Turn prefix caching off, or give each concurrency a benchmark of its own.',
+      : 'Turn caching off, or give each concurrency a benchmark of its own.',
   );
 }
 

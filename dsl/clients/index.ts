@@ -37,7 +37,7 @@ function withCommonEnv(step: ClientStep, allocation: Allocation): ClientStep {
   refuseOverrides(step, allocation);
   // Probes run between points, so a job of one point needs none.
   const points = allocation.stages.flatMap((stage) => stage.conc);
-  const probes = points.length > 1 ? workerProbes(allocation) : [];
+  const probes = points.length > 1 ? workerProbes(allocation.deployment) : [];
   const common = { LOG_DIR: logs, WORKER_PROBES: JSON.stringify(probes), DRAIN_SECONDS: '300' };
   return { ...step, env: { ...labelEnv(allocation), ...step.env, ...common } };
 }

@@ -56,6 +56,7 @@ export interface Probe {
 
 export type Expectation =
   | { readonly contains: string }
+  | { readonly lacks: string }
   /**
    * A number in a JSON answer, or the sum of several. A field is a dotted path in which `*` stands for every item. A
    * list counts as its length, after keeping the items whose `where` fields each hold one of the given values.
@@ -70,7 +71,11 @@ export type Expectation =
   | { readonly metrics: readonly string[]; readonly atMost: number };
 
 /** A probe of every worker's own endpoint, run between points to drain it and flush its cache. */
-export type WorkerProbe = Omit<Probe, 'url'> & { readonly path: string };
+export interface WorkerProbe extends Omit<Probe, 'url'> {
+  readonly path: string;
+  /** Older releases have no such page, so a 404 passes. */
+  readonly optional?: boolean;
+}
 
 /** Processes that start together, and what must hold before the next phase. */
 export interface Phase {

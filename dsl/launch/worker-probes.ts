@@ -1,16 +1,20 @@
 import { engines } from '../engines/index.js';
 import { dynamoWorkerProbes } from '../frontends/dynamo.js';
-import type { Allocation } from '../schema/allocation.js';
+import type { Deployment } from '../schema/deployment.js';
 import type { WorkerProbe } from './launch.js';
 
 /** What to ask of each `SRT_*_ENDPOINTS` entry between points: first a drain, then a flush. */
-export function workerProbes({ deployment }: Allocation): WorkerProbe[] {
+export function workerProbes(deployment: Deployment): WorkerProbe[] {
   return deployment.frontend.kind === 'dynamo'
     ? dynamoWorkerProbes
     : engines[deployment.engine].workerProbes(deployment);
 }
 
-/** A drain only reads, so a probe that posts is the flush. */
-export function flushesCache(allocation: Allocation): boolean {
-  return workerProbes(allocation).some(({ body }) => body !== undefined);
+/** Whether a point would find the prompts of earlier ones cached. */
+export function carriesCacheOver(deployment: Deployment): boolean {
+  // Only the role that reads the prompt can skip part of it.
+  const caches =
+    deployment.offload !== undefined || engines[deployment.engine].read(deployment.roles[0]!).prefixCaching;
+  // A drain only reads, so a probe that posts is the flush.
+  return caches && workerProbes(deployment).every(({ body }) => body === undefined);
 }

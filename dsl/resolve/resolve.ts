@@ -5,6 +5,7 @@ import type { EvalRequest } from '../builder/spec.js';
 import { canonicalJson, frozen, groupBy, merge } from '../data.js';
 import { engines } from '../engines/index.js';
 import { checkFrontend } from '../frontends/check.js';
+import { carriesCacheOver } from '../launch/worker-probes.js';
 import { nodeCounts, place } from '../placement/place.js';
 import { Problem } from '../problem.js';
 import { type Allocation, allocationSchema } from '../schema/allocation.js';
@@ -50,20 +51,29 @@ function draftAt(spec: Complete, conc: number, evaluation?: EvalStage): Draft {
   return { ...unlabelled, labels: labelsOf(spec, deployment, job, nodes) };
 }
 
-/** Points whose settings come out alike share an allocation, except in trace replay, which needs fresh servers. */
+function needsFreshServers({ workload, bare }: Complete, { deployment, waivers }: Draft): boolean {
+  if (workload.kind !== 'fixedSeq') return workload.kind === 'agentic';
+  // An import keeps its recipe's one job, and is warned instead.
+  return !bare && !('no-cache-flush' in waivers) && carriesCacheOver(deployment);
+}
+
+/** Points whose settings come out alike share an allocation, unless one would leave its cache to the next. */
 function throughputDrafts(spec: Complete): Draft[] {
   const withConc = (draft: Draft, conc: readonly number[]): Draft => ({
     ...draft,
     stages: draft.stages.map((stage): Stage => ({ ...stage, conc: [...conc] })),
   });
-  if (spec.workload.kind === 'agentic') return spec.conc.map((conc) => withConc(draftAt(spec, conc), [conc]));
+  const jobsOf = (draft: Draft, conc: readonly number[]): Draft[] =>
+    conc.length > 1 && needsFreshServers(spec, draft)
+      ? conc.map((each) => withConc(draft, [each]))
+      : [withConc(draft, conc)];
   if (spec.conc.length <= 1 || spec.layers.every(({ isStatic }) => isStatic)) {
-    return [withConc(draftAt(spec, spec.conc[0] ?? 0), spec.conc)];
+    return jobsOf(draftAt(spec, spec.conc[0] ?? 0), spec.conc);
   }
   const points = spec.conc.map((conc) => ({ conc, draft: draftAt(spec, conc) }));
   const groups = groupBy(points, ({ draft }) => canonicalJson(draft)).values();
-  return [...groups].map((group) =>
-    withConc(
+  return [...groups].flatMap((group) =>
+    jobsOf(
       group[0].draft,
       group.map(({ conc }) => conc),
     ),

@@ -93,7 +93,7 @@ benchmark:
     LOAD_GENERATOR: inferencex
     INFERENCEX_DIR: /infmax-workspace
     LOG_DIR: /logs
-    WORKER_PROBES: "[]"
+    WORKER_PROBES: "[{\"label\":\"queue drained\",\"path\":\"/metrics\",\"optional\":true,\"expect\":{\"metrics\":[\"atom:requests_running\",\"atom:requests_waiting\"],\"atMost\":0}}]"
     DRAIN_SECONDS: "300"
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub

@@ -28,6 +28,10 @@ class NotYet(Exception):
     """The answer is not the expected one. The message says what it was."""
 
 
+class NoSuchPage(NotYet):
+    """The status is 404."""
+
+
 def request(url: str, body: object, deadline: float) -> str:
     """The text of a 200 answer. Unlike urllib, this ignores the site's proxy variables."""
     parts = urlsplit(url)
@@ -49,7 +53,8 @@ def request(url: str, body: object, deadline: float) -> str:
     finally:
         connection.close()
     if response.status != 200:
-        raise NotYet(f"status {response.status} from {url}: {excerpt(answer)}")
+        failure = NoSuchPage if response.status == 404 else NotYet
+        raise failure(f"status {response.status} from {url}: {excerpt(answer)}")
     return answer
 
 
@@ -86,12 +91,18 @@ def metric_values(answer: str, names: list[str]) -> list[float]:
 
 
 def check(url: str, probe: Mapping[str, Any], deadline: float) -> None:
-    answer = request(url, probe.get("body"), deadline)
+    try:
+        answer = request(url, probe.get("body"), deadline)
+    except NoSuchPage:
+        if probe.get("optional"):
+            return
+        raise
     expect = probe.get("expect")
     if expect is None:
         return
-    if "contains" in expect:
-        if expect["contains"] not in answer:
+    if "contains" in expect or "lacks" in expect:
+        is_met = expect["contains"] in answer if "contains" in expect else expect["lacks"] not in answer
+        if not is_met:
             raise NotYet(f"{url} answered: {excerpt(answer)}")
         return
     names = expect.get("metrics") or expect["fields"]

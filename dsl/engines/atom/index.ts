@@ -18,6 +18,13 @@ export const atom: Engine = {
   }),
   read,
   launch,
-  // No request is documented that shows its queue or empties its cache.
-  workerProbes: () => [],
+  // No request empties its cache.
+  workerProbes: () => [
+    {
+      label: 'queue drained',
+      path: '/metrics',
+      optional: true,
+      expect: { metrics: ['atom:requests_running', 'atom:requests_waiting'], atMost: 0 },
+    },
+  ],
 };

@@ -20,6 +20,6 @@ export const trtllm: Engine = {
   }),
   read,
   launch,
-  // trtllm-serve has no request that shows its queue or empties its cache.
+  // trtllm-serve shows its queue only with iteration stats, which srtctl turns off.
   workerProbes: () => [],
 };

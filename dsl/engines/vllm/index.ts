@@ -17,7 +17,13 @@ const drain: WorkerProbe = {
   path: '/metrics',
   expect: { metrics: ['vllm:num_requests_running', 'vllm:num_requests_waiting'], atMost: 0 },
 };
-const flush: WorkerProbe = { label: 'cache flushed', path: '/reset_prefix_cache', body: {} };
+// A refusal has status 200 too. Newer releases mark it with `"success":false`, and older ones answer nothing.
+const flush: WorkerProbe = {
+  label: 'cache flushed',
+  path: '/reset_prefix_cache',
+  body: {},
+  expect: { lacks: 'false' },
+};
 
 export const vllm: Engine = {
   name: 'vllm',
@@ -41,7 +47,9 @@ export const vllm: Engine = {
   }),
   read,
   launch,
-  // vLLM serves the flush only in its development mode.
-  workerProbes: ({ roles, env }) =>
-    roles.every((role) => ({ ...role.env, ...env }).VLLM_SERVER_DEV_MODE === '1') ? [drain, flush] : [drain],
+  // vLLM serves the flush only in its development mode, and it leaves offloaded blocks alone.
+  workerProbes: ({ roles, env, offload }) =>
+    !offload && roles.every((role) => ({ ...role.env, ...env }).VLLM_SERVER_DEV_MODE === '1')
+      ? [drain, flush]
+      : [drain],
 };

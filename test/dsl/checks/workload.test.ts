@@ -1,5 +1,6 @@
 import { dep8, models } from 'benchsmith';
 import { expect, test } from 'vitest';
+import { resolve } from '../../../dsl/resolve/resolve.js';
 import { cases, diagnose, model, mtp, on, pair, sglang, trtllm, vllm } from './support.js';
 
 const stockTokenizer = sglang.model({ ...models.dsv4, chatEncoder: undefined });
@@ -44,10 +45,15 @@ cases(
   [
     'a cache that vLLM does not flush between points',
     'warning no-cache-flush',
-    cached(vllm),
-    [cached(vllm).env({ VLLM_SERVER_DEV_MODE: 1 }), cached(vllm).name('one-point').conc(8)],
+    cached(vllm).bare(),
+    [cached(vllm).bare().env({ VLLM_SERVER_DEV_MODE: 1 }), cached(vllm).bare().name('one-point').conc(8)],
   ],
-  ['a cache out of reach under Dynamo', 'warning no-cache-flush', cached(sglang).frontend('dynamo'), cached(sglang)],
+  [
+    'a cache out of reach under Dynamo',
+    'warning no-cache-flush',
+    cached(sglang).bare().frontend('dynamo'),
+    cached(sglang).bare(),
+  ],
   [
     'a model alias that the cluster lacks',
     'warning unknown-alias',
@@ -114,4 +120,18 @@ test('notes what is merely worth knowing', () => {
   expect(notes(sglang.eval('gsm8k'))).toEqual([]);
   expect(notes(sglang)).toEqual(['unevaluated-path']);
   expect(notes(sglang.fixedSeq(8192, 1024, { promptsPerConc: 3 }).eval('gsm8k'))).toEqual(['nonstandard-workload']);
+});
+
+test('points get a job each where a cache cannot be flushed, unless that is waived', () => {
+  const jobs = (benchmark) => resolve(benchmark.conc([4, 8])).map(({ stages }) => stages[0].conc);
+  const flushed = cached(vllm).env({ VLLM_SERVER_DEV_MODE: 1 });
+  const host = on('vllm', 'vllm/vllm-openai:v0.25.1', { dramMib: 2 ** 20 }).env({ VLLM_SERVER_DEV_MODE: 1 });
+  const offloading = host.offload({ backend: 'native', utilization: 0.8 });
+  const waived = cached(vllm).waive('no-cache-flush', 'measures a warm cache');
+
+  for (const apart of [cached(vllm), cached(sglang).frontend('dynamo'), offloading])
+    expect(jobs(apart)).toEqual([[4], [8]]);
+  for (const shared of [vllm, sglang.frontend('dynamo'), cached(sglang), flushed, waived])
+    expect(jobs(shared)).toEqual([[4, 8]]);
+  expect(diagnose(waived).find(({ code }) => code === 'no-cache-flush').waived).toBe('measures a warm cache');
 });

@@ -149,7 +149,7 @@ test('llama.cpp picks its own file from a Hub repository', () => {
 
 test('between points a worker is drained, then flushed where its server can be', () => {
   const paths = (benchmark: ReturnType<typeof serving>) =>
-    workerProbes(allocationOf(benchmark)).map(({ path }) => path);
+    workerProbes(allocationOf(benchmark).deployment).map(({ path }) => path);
   expect(paths(serving('sglang', [tp8]))).toEqual(['/v1/loads', '/flush_cache']);
   expect(paths(serving('sglang', [tp8]).frontend('dynamo'))).toEqual(['/metrics']);
   expect(paths(serving('vllm', [tp8]))).toEqual(['/metrics']);

@@ -27,6 +27,7 @@ describe.runIf(hasPython)('probes', () => {
   test('each kind of expectation passes when it is met, on every endpoint, and a body makes a POST', async () => {
     const met: [unknown, Expectation][] = [
       ['Cache flushed.', { contains: 'flushed' }],
+      ['', { lacks: 'false' }],
       [{ stats: { a: 1, b: 2 } }, { fields: ['stats.a', 'stats.b', 'stats.absent'], atLeast: 3, atMost: 3 }],
       [[{ n: 0 }, { n: 0 }], { fields: ['*.n'], atMost: 0 }],
       [instances, { fields: ['instances'], where: { role: ['decode', 'backend'] }, atLeast: 2, atMost: 2 }],
@@ -40,11 +41,12 @@ describe.runIf(hasPython)('probes', () => {
       ...probes,
     ]);
     expect(result).toMatchObject({ exitCode: 0, stderr: '' });
-    expect(bodies).toEqual(['{}', '{}', ...Array(10).fill('')]);
+    expect(bodies).toEqual(['{}', '{}', ...Array(12).fill('')]);
   });
 
   test.each<[string, unknown, Expectation, string]>([
     ['other text', 'Busy', { contains: 'flushed' }, 'answered: Busy'],
+    ['a refusal with status 200', { success: false }, { lacks: 'false' }, 'answered: {"success":false}'],
     ['too few', instances, { fields: ['instances'], where: { role: ['prefill'] }, atLeast: 2 }, 'counts 1'],
     ['too many', metrics, { metrics: ['a:running'], atMost: 0 }, 'counts 3'],
     ['a field that is absent, which is not a zero', { m: 0 }, { fields: ['n'], atMost: 0 }, 'has no n'],
@@ -61,6 +63,15 @@ describe.runIf(hasPython)('probes', () => {
     let requests = 0;
     const result = await probe(await serve(() => [++requests < 3 ? 503 : 200, '']), 60, [{ label: 'x', path: '/' }]);
     expect([result.exitCode, requests]).toEqual([0, 3]);
+  });
+
+  test('an optional probe passes only on a server that has no such page', async () => {
+    const endpoint = await serve((path) => [Number(path.slice(1)), metrics]);
+    const idle = { label: 'x', expect: { metrics: ['a:running'], atMost: 0 } };
+    const exitOn = async (status: number, optional: boolean) =>
+      (await probe(endpoint, 0, [{ ...idle, path: `/${status}`, optional }])).exitCode;
+    expect(await exitOn(404, true)).toBe(0);
+    expect([await exitOn(404, false), await exitOn(503, true), await exitOn(200, true)]).toEqual([1, 1, 1]);
   });
 
   test('an answer of no tokens is not a generation', async () => {
