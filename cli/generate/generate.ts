@@ -12,6 +12,7 @@ import { diskCache, noCache } from './cache.js';
 import { type Drift, driftOf } from './drift.js';
 import { type LoadedPlan, type LoadOptions, loadPlan } from './load-plan.js';
 import { formatManifest, manifestFile, readManifest } from './manifest.js';
+import { setupScriptsOf } from './setup-scripts.js';
 import { shellcheck } from './shellcheck.js';
 import { findShellCheck, installShellCheck } from './shellcheck-binary.js';
 
@@ -74,20 +75,28 @@ async function lintScripts(files: readonly GeneratedFile[], options: GenerateOpt
   });
 }
 
-/** The files that a successful run leaves, and what another run would say on finding them all in place. */
+/** The files that a successful run leaves or reads besides the recipes, and what another run would say on finding them all in place. */
 export interface Settled {
   readonly files: readonly { readonly file: string; readonly hash: string; readonly executable?: boolean }[];
   readonly report: string;
 }
 
-function settledOf(out: string, files: readonly GeneratedFile[], report: readonly string[]): Settled {
+function settledOf(
+  out: string,
+  { allocations }: LoadedPlan,
+  files: readonly GeneratedFile[],
+  report: readonly string[],
+): Settled {
   const manifest = {
     path: manifestFile,
     text: formatManifest(new Map(files.map(({ path, text }) => [path, sha256(text)]))),
   };
   const all: readonly GeneratedFile[] = [...files, manifest];
   return {
-    files: all.map(({ path, text, executable }) => ({ file: join(out, path), hash: sha256(text), executable })),
+    files: [
+      ...all.map(({ path, text, executable }) => ({ file: join(out, path), hash: sha256(text), executable })),
+      ...setupScriptsOf(allocations, dirname(out)),
+    ],
     report: report.join('\n'),
   };
 }
@@ -119,7 +128,7 @@ export async function generate(options: GenerateOptions, onSettled?: (settled: S
       ? `${displayPath(out)} is up to date: ${allocations}.`
       : `${displayPath(out)}: ${allocations}, ${plural(written, 'file')} written, ${removed} removed.`;
   const isClean = errors === 0 && lint.length === 0;
-  if (isClean) onSettled?.(settledOf(out, files, [...shown.map(formatDiagnostic), summary(0, 0)]));
+  if (isClean) onSettled?.(settledOf(out, plan, files, [...shown.map(formatDiagnostic), summary(0, 0)]));
 
   if (options.check) {
     const drift = describeDrift(out, files);

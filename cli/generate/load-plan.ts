@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { groupBy } from '../../dsl/data.js';
 import { resolvePlan } from '../../dsl/plan.js';
@@ -10,11 +10,12 @@ import { type Cache, diskCache, noCache } from './cache.js';
 import { judge, type JudgedPlan } from './judge.js';
 import { loadRecipes, type Overlay, type Recipes } from './load-recipes.js';
 import { manyFiles, recipeFiles } from './recipe-files.js';
+import { withSetupHash } from './setup-scripts.js';
 import { typeCheck } from './type-check.js';
 
 export interface LoadOptions {
   readonly recipes: string;
-  /** The generated folder, whose name recipes mount. Default: `generated`. */
+  /** The generated folder, whose name recipes mount. Default: `generated`, beside the recipes. */
   readonly out?: string;
   readonly srtLayout?: Cluster['srtLayout'];
   /** For trial edits, which are not type-checked. */
@@ -30,10 +31,10 @@ export interface LoadedPlan extends JudgedPlan {
 }
 
 function planOf(entries: Recipes['entries'], options: LoadOptions, cache: Cache): JudgedPlan {
-  const { recipes, out = 'generated', srtLayout, checks } = options;
+  const { recipes, out = resolve(recipes, '../generated'), srtLayout, checks } = options;
   const resolved = resolvePlan(entries);
   const allocations = resolved.allocations.map((each) =>
-    srtLayout ? { ...each, cluster: { ...each.cluster, srtLayout } } : each,
+    withSetupHash(srtLayout ? { ...each, cluster: { ...each.cluster, srtLayout } } : each, dirname(resolve(out))),
   );
   const plan = { ...resolved, allocations };
   return checks === false

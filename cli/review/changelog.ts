@@ -61,7 +61,7 @@ export async function changelog(options: ChangelogOptions): Promise<void> {
   checkHistory(old, current, options);
   const entries = entriesOf(current, file, countEntries(old, `${base}:${file}`));
 
-  const [before, after] = [await committedPlan(out, base), await currentPlan(recipes)];
+  const [before, after] = [await committedPlan(out, base), await currentPlan(recipes, out)];
   const { configKeys, added, changed } = diffPlans(before, after);
   const rerun = new Set([...added, ...changed]);
   const unswept = after.filter((each) => rerun.has(each.name) && !entries.some((entry) => covers(entry, each)));

@@ -14,8 +14,8 @@ export function requireLoaded(diagnostics: readonly Diagnostic[]): void {
 }
 
 /** Every allocation of the recipes. Judging them is left to `check`, so that a faulty change can still be reviewed. */
-export async function currentPlan(recipes: string): Promise<readonly Allocation[]> {
-  const { allocations, diagnostics } = await loadPlan({ recipes, types: false, checks: false });
+export async function currentPlan(recipes: string, out?: string): Promise<readonly Allocation[]> {
+  const { allocations, diagnostics } = await loadPlan({ recipes, out, types: false, checks: false });
   requireLoaded(diagnostics);
   return allocations;
 }

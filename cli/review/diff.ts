@@ -1,6 +1,9 @@
-import { diffPlans } from '../../dsl/diff/diff.js';
+import { basename, resolve } from 'node:path';
+import { diffPlans, type PlanDiff } from '../../dsl/diff/diff.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
 import { sha256 } from '../../dsl/sha256.js';
-import { runtimeFiles } from '../../generators/runtime.js';
+import { planFile } from '../../dsl/stored-plan.js';
+import { render } from '../../generators/index.js';
 import type { Manifest } from '../generate/manifest.js';
 import { currentPlan } from './current-plan.js';
 import { diffFormats } from './format-diff.js';
@@ -13,15 +16,25 @@ export interface DiffOptions {
   readonly format: keyof typeof diffFormats;
 }
 
-/** The client and the job library are not in the plan, and change when benchsmith is upgraded. */
-function changedRuntime(before: Manifest): string[] {
-  const now = new Map(runtimeFiles().map(({ path, text }) => [path, sha256(text)]));
-  const paths = new Set([...now.keys(), ...before.keys()].filter((path) => path.startsWith('runtime/')));
-  return [...paths].filter((path) => now.get(path) !== before.get(path));
+/** What an upgrade of benchsmith changes: the files that the old plan gives now, against those that it gave then. */
+function changedByUpgrade(
+  plan: readonly Allocation[],
+  manifest: Manifest,
+  out: string,
+): Pick<PlanDiff, 'runtime' | 'rewritten'> {
+  const now = new Map(render(plan, basename(resolve(out))).files.map(({ path, text }) => [path, sha256(text)]));
+  const paths = [...new Set([...now.keys(), ...manifest.keys()])].filter(
+    (path) => now.get(path) !== manifest.get(path),
+  );
+  return {
+    runtime: paths.filter((path) => path.startsWith('runtime/')),
+    // Workflows are not made from the plan.
+    rewritten: paths.filter((path) => !/^(runtime|\.\.)\//.test(path) && path !== planFile),
+  };
 }
 
 export async function diff({ recipes, out, base, format }: DiffOptions): Promise<void> {
   const [before, manifest] = [await committedPlan(out, base), await committedManifest(out, base)];
-  const runtime = manifest ? changedRuntime(manifest) : [];
-  console.log(diffFormats[format]({ ...diffPlans(before, await currentPlan(recipes)), runtime }));
+  const upgrade = manifest ? changedByUpgrade(before, manifest, out) : { runtime: [], rewritten: [] };
+  console.log(diffFormats[format]({ ...diffPlans(before, await currentPlan(recipes, out)), ...upgrade }));
 }

@@ -12,12 +12,19 @@ function abridged(names: readonly string[], show: (name: string) => string): str
   return [...names.slice(0, namesShown).map(show), ...(hidden > 0 ? [`and ${hidden} more`] : [])];
 }
 
-function listsOf({ added, removed, renamed, runtime = [] }: PlanDiff): [title: string, names: readonly string[]][] {
+function listsOf({
+  added,
+  removed,
+  renamed,
+  runtime = [],
+  rewritten = [],
+}: PlanDiff): [title: string, names: readonly string[]][] {
   const lists = {
     Added: added,
     Removed: removed,
     Renamed: renamed.map((each) => `${each.old} -> ${each.new}`),
     Runtime: runtime,
+    Rewritten: rewritten,
   };
   return Object.entries(lists).filter(([, names]) => names.length > 0);
 }

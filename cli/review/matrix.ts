@@ -106,7 +106,7 @@ async function changedSince(all: readonly Allocation[], out: string, ref: string
 /** Rows are made from the whole plan and then filtered, so that no filter changes a mark or a fingerprint. */
 export async function matrix(patterns: readonly string[], options: MatrixOptions): Promise<object[]> {
   const { recipes, out, format, evalsOnly = false, changedSince: ref } = options;
-  const all = await currentPlan(recipes);
+  const all = await currentPlan(recipes, out);
   const chosen = new Set(selectAllocations(all, patterns));
   const changed = ref === undefined ? undefined : new Set(await changedSince(all, out, ref));
   const isWanted: IsWanted = (allocation, row) =>

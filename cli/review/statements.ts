@@ -47,18 +47,20 @@ export function sectionsOf({ changes }: PlanDiff): Section[] {
 
 export const sentenceOf = ({ setting, old, new: now }: Statement): string => `${setting}: ${old} -> ${now}`;
 
-function runtimeSummary({ runtime = [] }: PlanDiff): string[] {
-  if (runtime.length === 0) return [];
+function upgradeSummary({ runtime = [], rewritten = [] }: PlanDiff): string[] {
   const isClient = runtime.some((path) => /^runtime\/(srt_|client\/)/.test(path));
   return [
-    `${plural(runtime.length, 'runtime script')} changed, which all jobs share.`,
+    ...(runtime.length > 0 ? [`${plural(runtime.length, 'runtime script')} changed, which all jobs share.`] : []),
     ...(isClient ? ['The client changed, so read how before comparing results.'] : []),
+    ...(rewritten.length > 0
+      ? [`This benchsmith writes ${plural(rewritten.length, 'file')} differently for the same settings.`]
+      : []),
   ];
 }
 
 export function summaryOf(diff: PlanDiff): string[] {
-  const runtime = runtimeSummary(diff);
-  if (isUnchanged(diff)) return runtime.length > 0 ? runtime : ['This makes no change to what runs on the cluster.'];
+  const upgrade = upgradeSummary(diff);
+  if (isUnchanged(diff)) return upgrade.length > 0 ? upgrade : ['This makes no change to what runs on the cluster.'];
   const { added, removed, changed, changes, gpuHours } = diff;
   const affected = [...new Set(changes.flatMap((change) => (change.incomparable ? change.allocations : [])))];
   const hours = Math.ceil(gpuHours).toLocaleString('en-US');
@@ -68,6 +70,6 @@ export function summaryOf(diff: PlanDiff): string[] {
     ...(affected.length > 0
       ? [`Results of ${plural(affected.length, 'allocation')} will be incomparable with earlier ones.`]
       : []),
-    ...runtime,
+    ...upgrade,
   ];
 }

@@ -1,4 +1,4 @@
-import { containerPaths } from '../launch/paths.js';
+import { containerPaths, projectScript } from '../launch/paths.js';
 import type { Allocation } from '../schema/allocation.js';
 import { type Finding, warning } from './check.js';
 
@@ -46,4 +46,15 @@ export function* shadowedMount({ cluster, deployment }: Allocation): Iterable<Fi
       'Mount it somewhere else.',
     );
   }
+}
+
+export function* missingScript({ deployment }: Allocation): Iterable<Finding> {
+  const script = projectScript(deployment);
+  if (script === undefined || deployment.setupSha256) return;
+  yield warning(
+    'missing-script',
+    'setupScript',
+    `${script} is not a file in the project, so the job fails unless the cluster's copy has it.`,
+    'Give its path from the folder that holds generated/.',
+  );
 }

@@ -1,5 +1,5 @@
 import type { Check, PlanCheck } from './check.js';
-import { shadowedMount, unexpandedVariable, writtenSecret } from './environment.js';
+import { missingScript, shadowedMount, unexpandedVariable, writtenSecret } from './environment.js';
 import { noToolParser, unevaluatedPaths } from './evals.js';
 import { engineFlags, ignoredModelPath, invalidJson, lostJson } from './flags.js';
 import { imagePlatform, mutableImage } from './images.js';
@@ -62,6 +62,7 @@ export const checks: readonly Check[] = [
   unexpandedVariable,
   writtenSecret,
   shadowedMount,
+  missingScript,
   mutableImage,
   imagePlatform,
   timeLimit,

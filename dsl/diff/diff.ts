@@ -24,6 +24,8 @@ export interface PlanDiff {
   readonly gpuHours: number;
   /** The scripts under `runtime/` that differ, where the old ones are known. */
   readonly runtime?: readonly string[];
+  /** The scripts and recipes that this release writes differently for the same settings. */
+  readonly rewritten?: readonly string[];
 }
 
 const namesOf = (allocations: readonly Allocation[]): string[] => allocations.map(({ name }) => name);

@@ -58,3 +58,8 @@ export function mountsOf(allocation: Allocation): Launch['mounts'] {
   const byPlace = new Map([...cluster.mounts, ...inputs, ...deployment.mounts].map((each) => [each.container, each]));
   return [...byPlace.values()].map((each) => ({ ...each, host: hostPath(each.host) }));
 }
+
+/** The setup script, if it is one of the project's own files. */
+export function projectScript({ setupScript }: Allocation['deployment']): string | undefined {
+  return setupScript?.startsWith('./') ? setupScript : undefined;
+}

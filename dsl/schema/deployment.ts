@@ -128,6 +128,8 @@ export const deploymentSchema = z.strictObject({
   mounts: z.array(mount),
   /** Run in each worker's container first: a `./` path in the project, or the name of one of srtctl's own. */
   setupScript: line.optional(),
+  /** Of a script in the project, when the plan was made. */
+  setupSha256: line.optional(),
 });
 
 export type EngineName = z.infer<typeof engineName>;

@@ -31,6 +31,20 @@ describe.skipIf(!hasTool('shellcheck'))('a run with nothing to do', () => {
     expect((await run(folder)).said).toContain('2 allocations');
   });
 
+  it('is not skipped when a setup script appears or changes', async () => {
+    const folder = sandbox({
+      'recipes/r.ts': recipe(`export default base.name('a').setupScript('./patch.sh').conc(1);`),
+    });
+    await run(folder);
+    expect((await run(folder)).said).toContain('[missing-script]');
+    for (const text of ['old', 'new']) {
+      writeFiles(folder, { 'patch.sh': text });
+      expect((await run(folder, { check: true })).said).toMatch(/^\S*plan.json is out of date/);
+      await run(folder);
+      expect(await run(folder)).toMatchObject({ ok: true, loaded: false });
+    }
+  });
+
   it.each([
     ['the environment', `const conc = Number((process as NodeJS.Process).env.LEVEL);`],
     ['a module outside the folder', `import { conc } from '../level.js';`],

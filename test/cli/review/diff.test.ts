@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { formatManifest } from '../../../cli/generate/manifest.js';
+import { currentPlan } from '../../../cli/review/current-plan.js';
 import { diff } from '../../../cli/review/diff.js';
 import { sha256 } from '../../../dsl/sha256.js';
-import { runtimeFiles } from '../../../generators/runtime.js';
+import { render } from '../../../generators/index.js';
 import { hasTool } from '../../support/requirements.js';
 import { benchsmith, sandbox } from '../../support/sandbox.js';
 import { captureConsole, repositoryWith, twoKeys } from './repository.js';
@@ -30,27 +31,40 @@ describe.runIf(hasTool('git'))('diff', () => {
       configKeys: ['a'],
       gpuHours: 256,
       runtime: [],
+      rewritten: [],
     });
   });
 
-  it('does not call a changed client "no change"', async () => {
-    const hashes = new Map(runtimeFiles().map(({ path, text }) => [path, sha256(text)]));
-    const project = await repositoryWith({ ...twoKeys(), 'generated/manifest.json': formatManifest(hashes) });
+  it('does not call an upgrade that changes the client or a script "no change"', async () => {
+    const project = await repositoryWith(twoKeys());
+    const { files } = render(await currentPlan(project.folders.recipes));
     const printed = captureConsole();
-    await diff({ ...project.folders, base: 'HEAD', format: 'text' });
-    expect(printed.log).toContain('no change');
-
-    project.write({
-      'generated/manifest.json': formatManifest(
-        hashes.set('runtime/srt_eval.sh', 'older').set('runtime/gone.sh', 'older'),
-      ),
-    });
-    await project.commit();
-    printed.log = '';
-    await diff({ ...project.folders, base: 'HEAD', format: 'text' });
-    expect(printed.log).toMatch(
+    async function diffAfter(older: Record<string, string>) {
+      const hashes = files.map(({ path, text }) => [path, sha256(text)]);
+      project.write({ 'generated/manifest.json': formatManifest(new Map([...hashes, ...Object.entries(older)])) });
+      await project.commit();
+      printed.log = '';
+      await diff({ ...project.folders, base: 'HEAD', format: 'text' });
+      return printed.log;
+    }
+    expect(await diffAfter({ '../.github/workflows/review.yml': 'any' })).toContain('no change');
+    expect(await diffAfter({ 'runtime/srt_eval.sh': 'older', 'runtime/gone.sh': 'older' })).toMatch(
       /^2 runtime scripts changed.*\nThe client changed.*\n\nRuntime:\n.*srt_eval.sh\n.*gone.sh\n$/,
     );
+    expect(await diffAfter({ 'mi355x/a.sbatch': 'older' })).toMatch(
+      /writes 1 file differently.*\n\nRewritten:\n.*a.sbatch\n$/,
+    );
+  });
+
+  it('sees an edit of a setup script, in the allocations that run it', async () => {
+    const project = await repositoryWith({ ...twoKeys(".setupScript('./patch.sh')"), 'patch.sh': 'old' });
+    project.write({ 'patch.sh': 'new' });
+    const printed = captureConsole();
+    await diff({ ...project.folders, base: 'HEAD', format: 'json' });
+    expect(JSON.parse(printed.log)).toMatchObject({
+      changes: [{ setting: 'setupSha256', old: sha256('old'), new: sha256('new'), allocations: ['a', 'a-gsm8k'] }],
+      configKeys: ['a'],
+    });
   });
 
   it('counts everything as added when the commit has no plan', async () => {

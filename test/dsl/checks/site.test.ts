@@ -25,6 +25,12 @@ cases(
     sglang.env({ HF_TOKEN: 'hf_abcdef' }),
     sglang.secrets('HF_TOKEN').client({ env: { OPENAI_API_KEY: 'EMPTY' } }),
   ],
+  [
+    'a setup script that is not there',
+    'warning missing-script',
+    sglang.setupScript('./pach.sh'),
+    sglang.setupScript('/site/patch.sh'),
+  ],
   ['a mount over the logs', 'warning shadowed-mount', sglang.mount('/a', '/logs'), sglang.mount('/a', '/logs-old')],
   [
     'weights named by a flag that is dropped',
