@@ -41,6 +41,7 @@ async function bundle() {
   const { outputFiles } = await build({
     absWorkingDir: root,
     entryPoints: [
+      { in: 'dsl/index.ts', out: 'index' },
       { in: 'cli/main.ts', out: 'main' },
       { in: 'cli/generate/type-check-worker.ts', out: 'type-check-worker' },
       ...filesIn(join(root, 'cli/commands')).map((file) => ({ in: file, out: `commands/${basename(file, '.ts')}` })),

@@ -10,19 +10,29 @@ export const fixedSeqSchema = z.strictObject({
   isl: count,
   osl: count,
   conc: z.array(count).min(1),
-  /** Lengths are drawn from [ratio x length, length]. */
+  /** Lengths are drawn from [ratio x length, length]. Default: 0.8. */
   rangeRatio: z.number().gt(0).max(1),
-  /** A point sends max(promptsPerConc x concurrency, minPrompts) requests. */
+  /** A point sends max(promptsPerConc x concurrency, minPrompts) requests. Default: 10. */
   promptsPerConc: count,
+  /** Default: 1. */
   minPrompts: count,
+  /** Unmeasured repeats of the first prompt, per unit of concurrency. Default: 2. */
   warmupsPerConc: z.int().nonnegative(),
+  /** Poisson arrivals per second, still capped by the concurrency. Default: `inf`. */
   requestRate: z.union([z.literal('inf'), z.number().positive()]),
+  /** The client wraps each prompt, within ISL. Default: on, unless the chat endpoint does so. */
   chatTemplate: z.boolean(),
+  /** For the tokenizer. Default: on. */
   trustRemoteCode: z.boolean(),
+  /** Default: all four. */
   percentileMetrics: z.array(z.enum(['ttft', 'tpot', 'itl', 'e2el'])).min(1),
+  /** Default: 90, 99 and 99.9. */
   percentiles: z.array(z.number().gt(0).max(100)).min(1),
+  /** Of the prompts and their lengths. Default: 0. */
   seed: z.int().nonnegative(),
+  /** The completions or the chat endpoint. Default: completions, or chat on llama.cpp. */
   backend: z.enum(['openai', 'openai-chat']),
+  /** Default: `inferencex` if the cluster names a checkout, else `aiperf`. */
   client: loadGenerator,
 });
 
@@ -30,14 +40,19 @@ export const agenticSchema = z.strictObject({
   kind: z.literal('agentic'),
   /** Always one: each concurrency gets fresh servers. */
   conc: z.array(count).length(1),
+  /** Default: 3600, or 1200 with `fast`. */
   durationSeconds: count,
+  /** Default: 10, or 1 with `fast`. */
   warmupsPerLane: z.int().nonnegative(),
   /** The shortened mode, whose results are for iteration only. */
   fast: z.boolean(),
+  /** An InferenceX corpus, or a trace file of your own. Default: the model's corpus. */
   traces: z.union([z.strictObject({ corpus: name }), z.strictObject({ file: clusterPath })]),
+  /** Default: on. */
   thinking: z.boolean(),
-  /** Send all turns of a conversation to one worker. */
+  /** Send all turns of a conversation to one worker. Default: on. */
   sessionAffinity: z.boolean(),
+  /** Default: `aiperf` for a trace file, else `inferencex`. */
   client: loadGenerator,
 });
 

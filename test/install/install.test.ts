@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { globSync } from 'tinyglobby';
+import { Project as TypeScriptProject } from 'ts-morph';
 import { expect, it } from 'vitest';
 import { parsePlan } from '../../dsl/stored-plan.js';
 import { furnish } from '../cluster/support/furnish.js';
@@ -39,6 +40,26 @@ async function expectEditorTypes(folder: string) {
     reject: false,
   });
   expect(stdout.split('\n')).toEqual([expect.stringMatching(/^recipes\/_typo.ts\(2,9\): error/)]);
+
+  const editor = new TypeScriptProject({ tsConfigFilePath: join(folder, 'tsconfig.json') });
+  const text = `import { cluster } from 'benchsmith';\ncluster('b200').fixedSeq(8, 8, { rangeRatio: 1 });`;
+  const file = editor.createSourceFile(join(folder, 'recipes/_hover.ts'), text).getFilePath();
+  const hover = editor.getLanguageService().compilerObject.getQuickInfoAtPosition(file, text.indexOf('rangeRatio'));
+  expect(hover.documentation[0].text).toContain('Lengths are drawn from');
+}
+
+/** A team's presets, as a compiled package that Node.js loads by itself. */
+async function expectSharedPackage(folder: string) {
+  const base = `cluster('mi355x').agg(tp8).fixedSeq(1024, 1024).name('shared').conc(4)`;
+  writeFiles(folder, {
+    'node_modules/presets/package.json': '{ "name": "presets", "type": "module", "exports": "./index.js" }',
+    'node_modules/presets/index.js': `import { cluster, tp8 } from 'benchsmith';\nexport const base = ${base};`,
+    'node_modules/presets/index.d.ts': `export const base: import('benchsmith').Benchmark;`,
+    'recipes/shared.ts': `export { base } from 'presets';`,
+  });
+  await run(folder, 'node', 'node_modules/presets/index.js');
+  await run(folder, 'npm', 'run', 'generate');
+  expect(readdirSync(join(folder, 'generated/mi355x'))).toContain('shared.sbatch');
 }
 
 it('installs from its tarball, drafts a project on a login node, and runs its script', async () => {
@@ -96,6 +117,7 @@ it('installs from a git URL, and makes a project elsewhere that depends on the s
   await run(folder, 'npx', 'benchsmith', 'init', '.');
   await run(folder, 'npm', 'run', 'generate');
   await run(folder, 'npm', 'run', 'generate', '--', '--check');
+  await expectSharedPackage(folder);
   await expectEditorTypes(folder);
 
   const other = sandbox();
