@@ -1,6 +1,5 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { groupBy } from '../../dsl/data.js';
 import { resolvePlan } from '../../dsl/plan.js';
 import type { Cluster } from '../../dsl/schema/cluster.js';
@@ -9,8 +8,9 @@ import { readImageCatalogues } from '../flags/store.js';
 import { type Cache, diskCache, noCache } from './cache.js';
 import { judge, type JudgedPlan } from './judge.js';
 import { loadRecipes, type Overlay, type Recipes } from './load-recipes.js';
-import { manyFiles, recipeFiles } from './recipe-files.js';
+import { recipeFiles } from './recipe-files.js';
 import { withSetupHash } from './setup-scripts.js';
+import { tuneV8 } from './tune-v8.js';
 import { typeCheck } from './type-check.js';
 
 export interface LoadOptions {
@@ -45,8 +45,7 @@ function planOf(entries: Recipes['entries'], options: LoadOptions, cache: Cache)
 async function load(options: LoadOptions): Promise<LoadedPlan> {
   const cache = options.cache === false ? noCache : diskCache;
   const files = recipeFiles(resolve(options.recipes)).map((file) => realpathSync(file));
-  // V8 would let a large project's heap grow to several times its live data before collecting it.
-  if (files.length > manyFiles) setFlagsFromString('--heap-growing-percent=50');
+  tuneV8(files.length);
   const typeErrors = typeCheck(options.types === false || options.overlay ? [] : files, cache);
   const { entries, workflows, diagnostics } = await loadRecipes(
     realpathSync(options.recipes),

@@ -22,6 +22,9 @@ import { evalStage, lengthsOf, workloadStage } from './workload.js';
 /** An allocation that is yet to be named. */
 type Draft = Omit<Allocation, 'name' | 'benchmark' | 'source'>;
 
+/** The cluster and the model are valid and frozen since their definition, and allocations share them. */
+const ownFields = allocationSchema.omit({ cluster: true, model: true });
+
 function settingsAt(spec: Complete, conc: number, evalOnly: boolean): { point: Point; job: JobValues } {
   const plain = { conc, ...lengthsOf(spec), evalOnly, layouts: spec.layouts };
   // Other settings may depend on speculation, so it is settled first.
@@ -126,8 +129,10 @@ export function resolveAsWritten(benchmark: Benchmark, source: string): Allocati
     .reduce((drafts, request) => followedBy(spec, drafts, request), throughputDrafts(spec));
   const speculates = throughput.every(({ labels }) => labels.specDecoding !== 'none');
   const name = spec.name ?? defaultName(spec, throughput[0]!.deployment, speculates);
-  const finish = (suffix: string, draft: Draft): Allocation =>
-    frozen(parse(allocationSchema, merge({}, { ...draft, name: name + suffix, benchmark: name, source }), ''));
+  const finish = (suffix: string, { cluster, model, ...draft }: Draft): Allocation => {
+    const own = parse(ownFields, merge({}, { ...draft, name: name + suffix, benchmark: name, source }), '');
+    return Object.freeze({ ...frozen(own), cluster, model });
+  };
 
   return [
     ...throughput.map((draft) => finish(throughput.length > 1 ? `-c${Math.max(...concOf(draft))}` : '', draft)),
