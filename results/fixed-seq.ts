@@ -3,7 +3,7 @@ import { type Fields, labelFields } from './label-fields.js';
 import { type Labels, wholeNumber } from './labels.js';
 import type { Work } from './power/energy.js';
 import { readJson } from './read.js';
-import { requestFailure, type Requests } from './requests.js';
+import { countRequests, requestFailure, type Requests } from './requests.js';
 
 const amount = z.number('must be a finite number').nonnegative();
 const tally = z.int().nonnegative().optional();
@@ -16,6 +16,7 @@ const rawSchema = z
     output_throughput: amount,
     num_prompts: tally,
     completed: tally,
+    cut_short: tally,
     total_input_tokens: tally,
     total_output_tokens: tally,
     duration: amount.optional(),
@@ -37,8 +38,8 @@ export function readRawResult(file: string): RawResult {
   return readJson(file, rawSchema, 'a benchmark result');
 }
 
-export function requestsOf({ num_prompts: sent, completed }: RawResult): Requests | undefined {
-  return sent === undefined || completed === undefined ? undefined : { sent, completed };
+export function requestsOf({ num_prompts: sent, completed, cut_short }: RawResult): Requests | undefined {
+  return sent === undefined || completed === undefined ? undefined : countRequests(sent, completed, cut_short);
 }
 
 /** Why the point fails, or undefined. */

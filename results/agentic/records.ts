@@ -2,7 +2,7 @@ import { open } from 'node:fs/promises';
 import { z } from 'zod';
 import { Problem } from '../../dsl/problem.js';
 import { parseJson } from '../read.js';
-import type { Requests } from '../requests.js';
+import { countRequests, type Requests } from '../requests.js';
 
 const metric = z
   .union([z.number(), z.object({ value: z.number() }).transform(({ value }) => value)])
@@ -24,6 +24,7 @@ const recordSchema = z.object({
       full_response_inter_token_latency: metric,
       input_sequence_length: metric,
       output_sequence_length: metric,
+      osl_mismatch_diff_pct: metric,
     })
     .catch({}),
   error: z.unknown().optional(),
@@ -46,6 +47,9 @@ export interface Replay {
     readonly error_categories: Readonly<Record<string, number>>;
   };
 }
+
+/** Engines abort a request inside a stream of status 200, which AIPerf takes for a success. */
+const isCutShort = ({ metrics }: RequestRecord): boolean => (metrics.osl_mismatch_diff_pct ?? 0) < -10;
 
 function categoryOf(error: unknown): string {
   const { type, code, message } = typeof error === 'object' ? (error as Record<string, unknown>) : { message: error };
@@ -83,7 +87,7 @@ export async function readReplay(file: string): Promise<Replay> {
   for (const category of errors) categories.set(category, (categories.get(category) ?? 0) + 1);
   return {
     records,
-    requests: { sent: measured.length, completed: records.length },
+    requests: countRequests(measured.length, records.length, records.filter(isCutShort).length),
     accounting: {
       records_total: all.length,
       records_profiled: records.length,

@@ -64,6 +64,21 @@ test('real AIPerf replays a multi-turn trace against real llama.cpp', async () =
   });
 });
 
+test.each([
+  ['a fixed-sequence point', (base) => base.fixedSeq(100, 50)],
+  ['a replay', (base) => base.agentic({ traces: { file: './traces.jsonl' }, durationSeconds: 2, warmupsPerLane: 0 })],
+])('%s fails when the server aborts requests that real AIPerf counts as successes', async (_, workload) => {
+  const traces = JSON.stringify({ session_id: 'a', input_length: 100, output_length: 50 });
+  const site = await project(slurm, [workload(cluster('local').agg(tp1)).conc(2)], { 'traces.jsonl': traces });
+  const job = await (await site.submit(undefined, { standIns: ['engine'], behaviour: [{ abortEvery: 2 }] })).wait();
+  expect(job.state, job.output).toBe('FAILED');
+  expect(job.output).toMatch(/\d+ ended early: the server aborted them/);
+
+  const collected = await site.benchsmith(['collect', job.folder]);
+  expect(collected.exitCode).toBe(1);
+  expect(collected.stdout + collected.stderr).toMatch(/requests completed and \d+ ended early/);
+});
+
 test('real lm-eval runs GPQA from a local snapshot', async () => {
   const suite = 'gpqa_diamond_cot_n_shot';
   const files = {

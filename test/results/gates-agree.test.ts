@@ -61,6 +61,8 @@ describe.skipIf(!hasTool('python3'))('the job and collect agree', () => {
       'all completed': [true, point({})],
       'exactly 5% failed': [true, point({ completed: 95 })],
       '6% failed': [false, point({ completed: 94 })],
+      '5% failed or cut short': [true, point({ completed: 97, cut_short: 2 })],
+      '6% failed or cut short': [false, point({ completed: 97, cut_short: 3 })],
       'none completed': [false, point({ completed: 0 })],
       'none sent': [false, point({ num_prompts: 0, completed: 0 })],
       'more completed than sent': [false, point({ completed: 101 })],
@@ -88,7 +90,14 @@ describe.skipIf(!hasTool('python3'))('the job and collect agree', () => {
     const warmups = (error?: object) =>
       jsonLines([0, 1, 2].map((index) => replayRecord(index, { phase: 'warmup', error })));
     const silent = { ...replayRecord(0), metrics: { output_sequence_length: { value: 0 } } };
+    const shortBy = (percent: number) => {
+      const record = replayRecord(0);
+      return jsonLines([{ ...record, metrics: { ...record.metrics, osl_mismatch_diff_pct: { value: -percent } } }]);
+    };
     const cases: Cases = {
+      'a little short': [true, { [file]: replay(5) + shortBy(10) }],
+      '10% cut short': [true, { [file]: replay(9) + shortBy(90) }],
+      'over 10% failed or cut short': [false, { [file]: replay(17, 1) + shortBy(11) }],
       'no errors': [true, { [file]: replay(10) }],
       'exactly 10% errors': [true, { [file]: replay(18, 2) }],
       'over 10% errors': [false, { [file]: replay(17, 2) }],

@@ -20,6 +20,16 @@ def length_causes(result: JsonObject) -> list[str]:
     return [f"Prompts averaged {mean:.0f} tokens instead of {shortest} to {isl}. Check the model's tokenizer."]
 
 
+def cut_short(result: JsonObject) -> int:
+    """Engines abort a request inside a stream of status 200, which the load generators count as a success."""
+    completed, tokens = result.get("completed"), result.get("total_output_tokens")
+    if not (isinstance(completed, int) and isinstance(tokens, int) and completed > 0 and tokens > 0):
+        return 0
+    least = int(int(os.environ["OSL"]) * float(os.environ["RANDOM_RANGE_RATIO"]) * (1 - LENGTH_TOLERANCE))
+    lengths = result.get("output_lens") or [tokens / completed] * completed
+    return max(0, completed - sum(length >= max(least, 1) for length in lengths))
+
+
 def is_at_limit(result: JsonObject) -> bool:
     """Older versions of InferenceX's client exit 1 at exactly the limit, through rounding."""
     requested: int = result["num_prompts"]
@@ -34,7 +44,7 @@ def main(file: str, conc: str, status: str) -> None:
         raise crash
     result = read_object(path)
     version = f" {os.environ['AIPERF_VERSION']}" if generator == "aiperf" else ""
-    write_object(path, {**result, "load_generator": generator + version})
+    write_object(path, {**result, "load_generator": generator + version, "cut_short": cut_short(result)})
     require(gate.fixed(path) or length_causes(result))
     if status != "0" and not is_at_limit(result):
         raise crash

@@ -19,17 +19,22 @@ def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
 
 
+def cut_note(count: int) -> str:
+    return f" {count} ended early: the server aborted them, or ignores ignore_eos." if count else ""
+
+
 def fixed(path: Path) -> list[str]:
     result = read_object(path)
     counts = ("num_prompts", "completed", "total_output_tokens")
     if missing := [key for key in counts if not is_number(result.get(key))]:
         return [f"{path} lacks {', '.join(missing)}."]
     requested, completed, output_tokens = (result[key] for key in counts)
-    failed = requested - completed
-    if failed < 0:
+    cut = result.get("cut_short", 0)
+    failed = requested - completed + cut
+    if completed > requested:
         return [f"{path} has {completed} requests completed of {requested} sent."]
     if completed == 0 or failed * 100 > requested * MAX_FAILED_PERCENT:
-        return [f"{failed} of {requested} requests failed, and the limit is {MAX_FAILED_PERCENT}%."]
+        return [f"{failed} of {requested} requests failed, and the limit is {MAX_FAILED_PERCENT}%.{cut_note(cut)}"]
     if output_tokens == 0:
         return [f"{completed} requests succeeded with zero output tokens: the server made none, or reported none."]
     figures = ["total_token_throughput", "output_throughput", *(key for key in result if key.endswith("_ms"))]
@@ -44,11 +49,13 @@ def fixed(path: Path) -> list[str]:
 
 def agentic(path: Path) -> list[str]:
     records = read_records(path)
-    failed = sum(1 for each in records if each.error)
+    cut = sum(each.is_cut_short() for each in records)
+    failed = sum(1 for each in records if each.error) + cut
+    why = commonest_error(records) + cut_note(cut)
     if failed == len(records):
-        return [f"None of {len(records)} replayed requests succeeded.{commonest_error(records)}"]
+        return [f"None of {len(records)} replayed requests succeeded.{why}"]
     if failed * 100 > len(records) * MAX_REPLAY_ERROR_PERCENT:
-        limit = f"the limit is {MAX_REPLAY_ERROR_PERCENT}%.{commonest_error(records)}"
+        limit = f"the limit is {MAX_REPLAY_ERROR_PERCENT}%.{why}"
         return [f"{failed} of {len(records)} replayed requests failed, and {limit}"]
     if not any(each.value("output_sequence_length") for each in records if not each.error):
         return ["The replayed requests succeeded with zero output tokens."]

@@ -9,6 +9,8 @@ from typing import Any
 
 from command import Failure, JsonObject
 
+MAX_SHORTFALL_PERCENT = 10
+
 
 @dataclass(frozen=True)
 class Record:
@@ -18,6 +20,10 @@ class Record:
 
     def value(self, metric: str) -> Any:
         return self.metrics.get(metric, {}).get("value")
+
+    def is_cut_short(self) -> bool:
+        """Engines abort a request inside a stream of status 200, which AIPerf takes for a success."""
+        return not self.error and (self.value("osl_mismatch_diff_pct") or 0) < -MAX_SHORTFALL_PERCENT
 
 
 def read_records(path: Path) -> list[Record]:

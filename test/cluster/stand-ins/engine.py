@@ -96,7 +96,7 @@ class Handler(BaseHTTPRequestHandler):
                 die(settings.get("exitCode", 1))
             if number > settings.get("failAfterRequests", number):
                 return self.answer({"error": {"message": "The stand-in engine fails, as the test asked."}}, 503)
-            self.generate(json.loads(body))
+            self.generate(json.loads(body), aborts=number % settings.get("abortEvery", number + 1) == 0)
         finally:
             with lock:
                 running -= 1
@@ -110,7 +110,7 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    def generate(self, request):
+    def generate(self, request, aborts):
         began = time.monotonic()
         chat = "messages" in request
         prompt = "".join(str(each.get("content")) for each in request["messages"]) if chat else request["prompt"]
@@ -139,9 +139,14 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/event-stream")
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
+        if aborts:
+            tokens = tokens[:2]
+            usage.update(completion_tokens=len(tokens), total_tokens=length + len(tokens))
         for index, token in enumerate(tokens):
             wait_for(index)
             self.event(json.dumps(choices("delta", token, "length" if index == len(tokens) - 1 else None)))
+        if aborts:
+            self.event(json.dumps({"error": {"message": "The stand-in engine aborts, as the test asked."}}))
         self.event(json.dumps({**head, "choices": [], "usage": usage}))
         self.event("[DONE]")
         self.wfile.write(b"0\r\n\r\n")

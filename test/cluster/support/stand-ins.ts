@@ -35,6 +35,8 @@ export interface Behaviour {
   /** Engine: serve this many generations, then exit on the next, or answer 503 from then on. */
   readonly exitAfterRequests?: number;
   readonly failAfterRequests?: number;
+  /** Engine: end every nth stream after two tokens, with an error event under status 200, as SGLang does. */
+  readonly abortEvery?: number;
   readonly healthStatus?: number;
   readonly flushStatus?: number;
   readonly ttftMs?: number;
