@@ -4,7 +4,7 @@ import { dynamo, site } from './_dynamo.js';
 
 const base = cluster('gb300', site)
   .model('qwen3.5-nvfp4')
-  .engine('trtllm', { publish_metrics: false })
+  .engine('trtllm')
   .image('nvcr.io/nvidia/tensorrt-llm/release:1.3.0rc18')
   .frontend('dynamo', { dynamo, env: { DYN_TOKENIZER: 'fastokens', ETCD_LEASE_TTL: 120 } })
   .transfer('ucx')

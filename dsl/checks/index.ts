@@ -1,4 +1,5 @@
 import type { Check, PlanCheck } from './check.js';
+import { dynamoTooOld } from './dynamo.js';
 import { missingScript, shadowedMount, unexpandedVariable, writtenSecret } from './environment.js';
 import { noToolParser, unevaluatedPaths } from './evals.js';
 import { engineFlags, ignoredModelPath, invalidJson, lostJson } from './flags.js';
@@ -63,6 +64,7 @@ export const checks: readonly Check[] = [
   writtenSecret,
   shadowedMount,
   missingScript,
+  dynamoTooOld,
   mutableImage,
   imagePlatform,
   timeLimit,

@@ -1,3 +1,4 @@
+import { dynamoRelease } from '../frontends/dynamo-release.js';
 import { Unsupported } from '../problem.js';
 import { inConfigs } from './configs.js';
 import type { Job } from './job.js';
@@ -5,8 +6,6 @@ import type { Group } from './launch.js';
 import { seenPath } from './paths.js';
 import type { Text } from './text.js';
 
-/** What srtctl installs when a recipe names no version. */
-const defaultDynamo = '0.8.0';
 const extraIndex = 'PIP_EXTRA_INDEX_URL';
 
 function setupScript({ allocation }: Job): Text[][] {
@@ -24,7 +23,7 @@ function setupScript({ allocation }: Job): Text[][] {
 function dynamoInstall({ dynamo, allocation }: Job): Text[][] {
   if (!dynamo || dynamo.install === false) return [];
   if (dynamo.commit) throw new Unsupported('only srtctl builds Dynamo from a commit. Name a version instead.');
-  const version = dynamo.wheel ?? dynamo.version ?? defaultDynamo;
+  const version = dynamoRelease(dynamo)!;
   const { env, secrets } = allocation.deployment;
   if (version.includes('.dev') && !(extraIndex in env) && !secrets.includes(extraIndex))
     throw new Unsupported(`Dynamo ${version} is only on NVIDIA's index. Name that in ${extraIndex} with .jobEnv().`);

@@ -2,6 +2,7 @@ import type { JobValues } from '../builder/options.js';
 import type { Point, RoleLayout } from '../builder/point.js';
 import { affinities } from '../clients/affinity.js';
 import { merge, sum } from '../data.js';
+import { objectOf } from '../engines/flag-set.js';
 import { engines } from '../engines/index.js';
 import { Problem } from '../problem.js';
 import {
@@ -13,9 +14,10 @@ import {
   type RoleName,
   serviceSchema,
 } from '../schema/deployment.js';
-import type { Env, Flags, JsonObject } from '../schema/values.js';
+import type { Env, Flags, Json, JsonObject } from '../schema/values.js';
 import type { Complete } from './complete.js';
 import { dramBudgetGb } from './dram-budget.js';
+import { withDynamoDefaults } from './dynamo.js';
 import { jobValues } from './layers.js';
 import { resolveRole } from './roles.js';
 
@@ -56,7 +58,7 @@ export function resolveDeployment(spec: Complete, point: Point, job: JobValues, 
   );
   const needed = resolved.flatMap(({ lowered }) => lowered.services ?? []);
   const services = merge(Object.fromEntries(needed.map((service) => [service.name, service])), job.services ?? {});
-  return {
+  const deployment: Deployment = {
     engine: spec.engine,
     engineOptions: [...resolved.map(({ lowered }) => lowered.options), job.engineOptions].reduce<JsonObject>(
       (all, more) => merge(all, more ?? {}),
@@ -76,4 +78,6 @@ export function resolveDeployment(spec: Complete, point: Point, job: JobValues, 
     mounts: Object.values(job.mounts ?? {}),
     setupScript: job.setupScript,
   };
+  const raw = objectOf(job.srt?.dynamo as Json | undefined);
+  return spec.bare || raw.top_of_tree || raw.source ? deployment : withDynamoDefaults(deployment);
 }

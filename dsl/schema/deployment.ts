@@ -65,13 +65,16 @@ export const roleSchema = z.strictObject({
 export const nodeChoice = z.enum(['head', 'first_decode', 'last_decode', 'dedicated']);
 
 export const dynamoSchema = z.strictObject({
-  /** What to install in each container. `false` uses the image's own; left out is srtctl's default. */
+  /** What to install in each container. `false` uses the image's own. */
   install: z.boolean().optional(),
+  /** Default: 1.3.1. */
   version: line.optional(),
   wheel: line.optional(),
   commit: line.optional(),
   requestPlane: z.enum(['tcp', 'nats', 'http']).optional(),
   eventPlane: z.enum(['zmq', 'nats']).optional(),
+  /** Start NATS though no plane names it. Default: on, unless the release is known to do without. */
+  nats: z.boolean().optional(),
   natsMaxPayloadMb: count.optional(),
   /** Give etcd and NATS a node of their own. */
   dedicatedInfra: z.boolean().optional(),

@@ -1,3 +1,4 @@
+import { usesNats } from '../frontends/dynamo-release.js';
 import { flagLines } from '../launch/argv.js';
 import { inConfigs } from '../launch/configs.js';
 import type { Job } from '../launch/job.js';
@@ -7,13 +8,9 @@ import { address, host, jobId, logs, text, type Text } from '../launch/text.js';
 import { fixedPorts } from '../placement/ports.js';
 import type { PlacedService } from './service.js';
 
-function runsNats({ dynamo, allocation }: Job): boolean {
-  if (!dynamo) return false;
-  const declared = dynamo.dedicatedInfra === true || dynamo.natsMaxPayloadMb !== undefined;
+function runsNats({ allocation }: Job): boolean {
   // srtctl 1.x always starts it.
-  return (
-    declared || [dynamo.requestPlane, dynamo.eventPlane].includes('nats') || allocation.cluster.srtLayout === 'legacy'
-  );
+  return usesNats(allocation.deployment) || allocation.cluster.srtLayout === 'legacy';
 }
 
 /** The cluster's own copy of a program, or else the one in the workers' image. */

@@ -1,4 +1,5 @@
 /** The recipe's frontend, Dynamo and services blocks. */
+import { declaresNats } from '../../dsl/frontends/dynamo-release.js';
 import { srtFrontendType } from '../../dsl/frontends/srt-type.js';
 import type { Deployment, FrontendSettings, Service } from '../../dsl/schema/deployment.js';
 import { commandLineFlags, unlessEmpty } from './values.js';
@@ -29,10 +30,10 @@ export function dynamoBlock({ dynamo = {} }: FrontendSettings): object | undefin
   return unlessEmpty({ install, source, request_plane: requestPlane, event_plane: eventPlane });
 }
 
-/** Dynamo implies etcd and NATS, so they are declared only to change them. */
+/** Dynamo implies etcd, and NATS where a plane names it. */
 function infraServices({ dynamo = {} }: FrontendSettings): object[] {
   const { dedicatedInfra, natsMaxPayloadMb } = dynamo;
-  if (!dedicatedInfra && natsMaxPayloadMb === undefined) return [];
+  if (!declaresNats(dynamo)) return [];
   const placement = { node: dedicatedInfra ? 'dedicated' : 'infra' };
   return [
     { name: 'etcd', type: 'etcd', placement },

@@ -54,7 +54,9 @@ function upgradeServices(fields: Fields): void {
   const placement = { node: isDedicated ? 'dedicated' : 'infra' };
   if ((fields.peek('frontend.type') ?? 'dynamo') === 'dynamo') {
     if (isDedicated) services.push({ name: 'etcd', type: 'etcd', placement });
-    if (payload) services.push({ name: 'nats', type: 'nats', placement, options: { max_payload_mb: payload } });
+    // 1.x always starts NATS and never passes --publish-metrics, and Dynamo's older releases depend on both.
+    services.push({ name: 'nats', type: 'nats', placement, options: payload ? { max_payload_mb: payload } : {} });
+    if (fields.peek('backend.type') === 'trtllm') fields.set('backend.publish_metrics', false);
   } else if (isDedicated) {
     const complaint = 'is left out: only Dynamo runs etcd and NATS, so the node that it reserves would sit idle.';
     fields.warn('field-dropped', 'infra.etcd_nats_dedicated_node', complaint);

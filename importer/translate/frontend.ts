@@ -62,8 +62,9 @@ const ownService = z
     placement: z.strictObject({ node: shape.node }).optional(),
     options: jsonObject.optional(),
     start: z.literal('before_workers').optional(),
+    critical: z.literal(true).optional(),
   })
-  .refine(({ type = 'generic', start }) => (type === 'generic') === (start !== undefined))
+  .refine(({ type = 'generic', start, critical }) => (type === 'generic' ? start && critical : !start && !critical))
   .transform(({ name, type, command, args, container, env, readiness, placement, options }) => ({
     name,
     kind: type,
@@ -84,6 +85,7 @@ function takeServices(fields: Fields, kind: FrontendName | undefined): { infra: 
   const own = services.filter((service) => 'kind' in service);
   return {
     infra: {
+      nats: infra.some(({ type }) => type === 'nats') || undefined,
       natsMaxPayloadMb: infra.find(({ options }) => options?.max_payload_mb)?.options?.max_payload_mb,
       dedicatedInfra: infra.some(({ placement }) => placement?.node === 'dedicated') || undefined,
     },

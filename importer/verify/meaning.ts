@@ -63,7 +63,7 @@ function frontendMeaning(frontend: JsonObject): JsonObject {
   return { ...used, args: commandLine(frontend.args), env: texts(frontend.env) };
 }
 
-/** Dynamo implies etcd and NATS, and they share a node. */
+/** Dynamo implies etcd. It shares a node with NATS, which a dedicated one implies. */
 function servicesMeaning(services: Json | undefined): JsonObject {
   const named = (Array.isArray(services) ? services.map(block) : []).flatMap(
     ({ name, ...service }): [string, Json][] => {
@@ -71,6 +71,7 @@ function servicesMeaning(services: Json | undefined): JsonObject {
       const { type, placement, ...rest } = service;
       return [
         [name, rest],
+        ...(name === 'nats' || block(placement).node === 'dedicated' ? [['runs nats', true] as [string, Json]] : []),
         ...(block(placement).node === 'dedicated' ? [['infra', 'dedicated'] as [string, Json]] : []),
       ];
     },

@@ -32,7 +32,7 @@ describe('emitted source', () => {
         .flags({ 'served-model-name': 'deepseek-ai/DeepSeek-R1-0528', 'kv-cache-dtype': 'fp8_e4m3' })
         .flags('decode', { 'cuda-graph-bs': range(1, 128) })
         .env({ NCCL_DEBUG: 'WARN' })
-        .frontend('dynamo', { nginx: { replicas: 10 } })
+        .frontend('dynamo', { nginx: { replicas: 10 }, dynamo: { nats: true } })
         .slurm({ readySeconds: 1800 })
         .fixedSeq(8192, 1024);
 

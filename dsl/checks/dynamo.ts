@@ -1,0 +1,28 @@
+import { objectOf } from '../engines/flag-set.js';
+import { dynamoHas, dynamoRelease, usesNats } from '../frontends/dynamo-release.js';
+import type { Allocation } from '../schema/allocation.js';
+import { error, type Finding } from './check.js';
+
+export function* dynamoTooOld({ cluster, deployment, srt }: Allocation): Iterable<Finding> {
+  const { engine, engineOptions: knobs, frontend, roles } = deployment;
+  const { dynamo } = frontend;
+  if (frontend.kind !== 'dynamo' || objectOf(srt.dynamo).top_of_tree) return;
+  const lacks = (feature: Parameters<typeof dynamoHas>[1]): boolean => dynamoHas(dynamo, feature) === false;
+  const fails = (cause: string, remedy: string): Finding =>
+    error('dynamo-release', 'frontend', `Dynamo ${dynamoRelease(dynamo)} ${cause}.`, remedy);
+
+  if (engine === 'vllm' && roles.length > 1 && lacks('vllmModeFlag'))
+    yield fails("has no --disaggregation-mode, so vLLM's workers exit at once", 'Use 1.0.0 or later.');
+  // srtctl 1.x always starts NATS, and never passes --publish-metrics.
+  if (cluster.srtLayout === 'legacy') return;
+  const publishes = engine === 'trtllm' && knobs.publish_metrics !== false && !knobs.publish_events_and_metrics;
+  if (publishes && lacks('publishMetricsFlag'))
+    yield fails(
+      'has no --publish-metrics, so the workers exit at once',
+      "Use 1.6.0 or later, or .engine('trtllm', { publish_metrics: false }).",
+    );
+  // Before 1.0, only the KV router publishes events.
+  const sendsEvents = !dynamoRelease(dynamo)?.startsWith('0.') || frontend.flags['router-mode'] === 'kv';
+  if (sendsEvents && lacks('eventsWithoutNats') && dynamo?.eventPlane !== 'zmq' && !usesNats(deployment))
+    yield fails('sends its events through NATS, which is not started', 'Set dynamo: { nats: true }.');
+}

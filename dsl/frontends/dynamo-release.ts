@@ -1,0 +1,32 @@
+/** What Dynamo's releases differ in, as read from their published packages. */
+import type { Deployment, FrontendSettings } from '../schema/deployment.js';
+
+type Dynamo = NonNullable<FrontendSettings['dynamo']>;
+
+/** What srtctl installs when a recipe names no version. */
+const srtctlDefault = '0.8.0';
+/** What a benchmark gets when it names none. srtctl's default cannot run its own worker commands. */
+export const defaultDynamo = '1.3.1';
+
+const firstWith = { vllmModeFlag: '1.0.0', eventsWithoutNats: '1.3.0', publishMetricsFlag: '1.6.0' };
+
+/** The release that is installed. The image's own, and a commit, are unknown. */
+export function dynamoRelease({ install, commit, wheel, version }: Dynamo = {}): string | undefined {
+  return install === false || commit ? undefined : (wheel ?? version ?? srtctlDefault);
+}
+
+/** Undefined where that cannot be told, as for a nightly on the way to the first release with it. */
+export function dynamoHas(dynamo: Dynamo | undefined, feature: keyof typeof firstWith): boolean | undefined {
+  const [, release, suffix] = /^(\d+\.\d+\.\d+)(.*)/.exec(dynamoRelease(dynamo) ?? '') ?? [];
+  const order = release?.localeCompare(firstWith[feature], 'en', { numeric: true });
+  return order === undefined || (order === 0 && /dev|rc/.test(suffix!)) ? undefined : order >= 0;
+}
+
+/** Whether the recipe names NATS among its services. */
+export function declaresNats({ nats, dedicatedInfra, natsMaxPayloadMb }: Dynamo): boolean {
+  return nats === true || dedicatedInfra === true || natsMaxPayloadMb !== undefined;
+}
+
+export function usesNats({ frontend: { dynamo = {} } }: Deployment): boolean {
+  return declaresNats(dynamo) || [dynamo.requestPlane, dynamo.eventPlane].includes('nats');
+}

@@ -1,0 +1,53 @@
+import { expect, test } from 'vitest';
+import { resolve } from '../../../dsl/resolve/resolve.js';
+import { render } from '../../../generators/index.js';
+import { cases, pair, sglang, trtllm, vllm } from './support.js';
+
+const under = (benchmark, dynamo) => benchmark.frontend('dynamo', { dynamo });
+const publishing = trtllm.engine('trtllm', { publish_metrics: true });
+
+cases(
+  [
+    'vLLM roles on a release that cannot tell them apart',
+    'error dynamo-release',
+    under(vllm.disagg(pair), { version: '0.9.1' }),
+    [under(vllm.disagg(pair), { version: '1.0.0' }), under(vllm, { version: '0.9.1' })],
+  ],
+  [
+    'metrics on a release without the flag',
+    'error dynamo-release',
+    under(publishing, { version: '1.5.1' }),
+    [{ version: '1.6.0' }, { version: '1.10.0' }, { install: false }].map((each, at) =>
+      under(publishing, each).name(`b${at}`),
+    ),
+  ],
+  [
+    'no NATS for a release that needs it',
+    'error dynamo-release',
+    under(sglang, { version: '1.2.1', nats: false }),
+    under(sglang, { version: '1.2.1', nats: false, eventPlane: 'zmq' }),
+  ],
+);
+
+test.each([
+  [undefined, { installs: '1.3.1', nats: false, publishes: false }],
+  [{ version: '1.2.1' }, { installs: '1.2.1', nats: true, publishes: false }],
+  [
+    { version: '1.2.1', eventPlane: 'zmq' },
+    { installs: '1.2.1', nats: false, publishes: false },
+  ],
+  [{ version: '1.6.1' }, { installs: '1.6.1', nats: false, publishes: true }],
+  [{ install: false }, { installs: undefined, nats: true, publishes: false }],
+])('script and recipe both start what Dynamo %o needs', (dynamo, expected) => {
+  const [script, recipe] = render(resolve(under(trtllm, dynamo))).files.map(({ text }) => text);
+  expect({
+    installs: /ai-dynamo==([\d.]+)/.exec(script)?.[1],
+    nats: script.includes('nats-server'),
+    publishes: script.includes('--publish-metrics'),
+  }).toEqual(expected);
+  expect({
+    installs: /pypi: \W?([\d.]+)/.exec(recipe)?.[1],
+    nats: recipe.includes('type: nats'),
+    publishes: !recipe.includes('publish_metrics: false'),
+  }).toEqual(expected);
+});
