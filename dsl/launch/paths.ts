@@ -63,3 +63,8 @@ export function mountsOf(allocation: Allocation): Launch['mounts'] {
 export function projectScript({ setupScript }: Allocation['deployment']): string | undefined {
   return setupScript?.startsWith('./') ? setupScript : undefined;
 }
+
+/** All three, since a cache variable inherited from the submitting shell would beat `HF_HOME`. */
+export function hubVariables(home: string): Record<string, string> {
+  return { HF_HOME: home, HF_HUB_CACHE: `${home}/hub`, HUGGINGFACE_HUB_CACHE: `${home}/hub` };
+}

@@ -3,7 +3,7 @@ import type { Point, RoleLayout } from '../builder/point.js';
 import { merge } from '../data.js';
 import type { Lowered, RoleIntent } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
-import { containerPaths } from '../launch/paths.js';
+import { containerPaths, hubVariables } from '../launch/paths.js';
 import { Problem } from '../problem.js';
 import type { Cluster } from '../schema/cluster.js';
 import type { FrontendName, Offload, Role, RoleName } from '../schema/deployment.js';
@@ -25,8 +25,7 @@ export interface Setup {
 
 export function hubEnv({ paths, containers }: Cluster): Env {
   if (!paths.hubCache) return {};
-  const home = containers === 'none' ? paths.hubCache : containerPaths.hubCache;
-  return { HF_HOME: home, HF_HUB_CACHE: `${home}/hub`, HUGGINGFACE_HUB_CACHE: `${home}/hub` };
+  return hubVariables(containers === 'none' ? paths.hubCache : containerPaths.hubCache);
 }
 
 function goldenAcceptance({ spec, point: { speculation }, job, evalContext }: Setup): number | undefined {

@@ -40,14 +40,20 @@ import_images
 
 etcd_env=(
   HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
 )
 
 nats_env=(
   HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
 )
 
 prefill_env=(
   HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
   HF_HUB_OFFLINE=1
   "HEAD_NODE_IP=${NODE_IP[1]}"
   "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
@@ -86,6 +92,8 @@ setup prefill python3 -m pip install --break-system-packages --quiet ai-dynamo-r
 
 decode_env=(
   HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
   HF_HUB_OFFLINE=1
   "HEAD_NODE_IP=${NODE_IP[1]}"
   "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
@@ -123,6 +131,8 @@ setup decode python3 -m pip install --break-system-packages --quiet ai-dynamo-ru
 
 frontend_env=(
   HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
   "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
   "NATS_SERVER=nats://${NODE_NAME[0]}:4222"
   DYN_REQUEST_PLANE=tcp
@@ -228,6 +238,9 @@ probe '4 decode registered' "http://${NODE_IP[1]}:8000/health" \
 wait_until_ready --generate "http://${NODE_IP[1]}:8000"
 
 client_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
   "SRT_FRONTEND_HOST=${NODE_IP[1]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=dynamo

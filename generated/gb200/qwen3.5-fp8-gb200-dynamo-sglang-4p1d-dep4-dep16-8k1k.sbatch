@@ -42,10 +42,14 @@ import_images
 
 etcd_env=(
   HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
 )
 
 prefill_env=(
   HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
   HF_HUB_OFFLINE=1
   "HEAD_NODE_IP=${NODE_IP[0]}"
   "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
@@ -91,6 +95,8 @@ setup prefill python3 -m pip install --break-system-packages --quiet ai-dynamo-r
 
 decode_env=(
   HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
   HF_HUB_OFFLINE=1
   "HEAD_NODE_IP=${NODE_IP[0]}"
   "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
@@ -140,6 +146,8 @@ setup decode python3 -m pip install --break-system-packages --quiet ai-dynamo-ru
 
 frontend_env=(
   HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
   "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
   DYN_REQUEST_PLANE=tcp
   DYN_SKIP_SGLANG_LOG_FORMATTING=1
@@ -152,6 +160,8 @@ setup frontend python3 -m pip install --break-system-packages --quiet ai-dynamo-
 
 nginx_env=(
   HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
 )
 
 write_file nginx.conf \
@@ -324,6 +334,9 @@ probe 'nginx forwarding' "http://${NODE_IP[0]}:8000/health"
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
 client_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=dynamo

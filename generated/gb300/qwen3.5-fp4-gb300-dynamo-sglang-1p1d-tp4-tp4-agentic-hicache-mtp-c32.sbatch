@@ -35,10 +35,14 @@ import_images
 
 etcd_env=(
   HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
 )
 
 prefill_env=(
   HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
   HF_HUB_OFFLINE=1
   "HEAD_NODE_IP=${NODE_IP[0]}"
   "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
@@ -91,6 +95,8 @@ setup prefill python3 -m pip install --break-system-packages --quiet ai-dynamo-r
 
 decode_env=(
   HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
   HF_HUB_OFFLINE=1
   "HEAD_NODE_IP=${NODE_IP[0]}"
   "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
@@ -139,6 +145,8 @@ setup decode python3 -m pip install --break-system-packages --quiet ai-dynamo-ru
 
 frontend_env=(
   HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
   "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
   DYN_REQUEST_PLANE=tcp
   DYN_SKIP_SGLANG_LOG_FORMATTING=1
@@ -197,6 +205,9 @@ probe '1 decode registered' "http://${NODE_IP[0]}:8000/health" \
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
 client_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=dynamo

@@ -17,8 +17,8 @@ extra_mount:
   - "~/benchsmith/InferenceX:/infmax-workspace"
 engine:
   type: trtllm
-  served_model_name: nvidia/Qwen3.5-397B-A17B-NVFP4
   publish_metrics: false
+  served_model_name: nvidia/Qwen3.5-397B-A17B-NVFP4
 roles:
   prefill:
     nodes: 1

@@ -34,6 +34,8 @@ import_images
 
 agg_env=(
   HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
   HF_HUB_OFFLINE=1
   "HEAD_NODE_IP=${NODE_IP[0]}"
   VLLM_ENGINE_READY_TIMEOUT_S=3600
@@ -74,6 +76,9 @@ probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health"
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
 client_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=vllm

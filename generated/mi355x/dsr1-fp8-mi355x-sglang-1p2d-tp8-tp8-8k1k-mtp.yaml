@@ -166,7 +166,7 @@ benchmark:
     LOAD_GENERATOR: inferencex
     INFERENCEX_DIR: /infmax-workspace
     LOG_DIR: /logs
-    WORKER_PROBES: "[{\"label\":\"queue drained\",\"path\":\"/v1/loads\",\"expect\":{\"fields\":[\"loads.*.num_running_reqs\",\"loads.*.num_waiting_reqs\"],\"atMost\":0}},{\"label\":\"cache flushed\",\"path\":\"/flush_cache\",\"body\":{},\"expect\":{\"contains\":\"Cache flushed\"}}]"
+    WORKER_PROBES: "[{\"label\":\"queue drained\",\"path\":\"/v1/loads\",\"optional\":true,\"expect\":{\"fields\":[\"loads.*.num_running_reqs\",\"loads.*.num_waiting_reqs\"],\"atMost\":0}},{\"label\":\"cache flushed\",\"path\":\"/flush_cache\",\"body\":{},\"expect\":{\"contains\":\"Cache flushed\"}}]"
     DRAIN_SECONDS: "300"
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub

@@ -1,5 +1,5 @@
 import type { Group, Launch, TextEnv } from '../../dsl/launch/launch.js';
-import { containerPaths } from '../../dsl/launch/paths.js';
+import { containerPaths, hubVariables } from '../../dsl/launch/paths.js';
 import { hostPath, partsOf, type Text, text } from '../../dsl/launch/text.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 
@@ -45,13 +45,14 @@ export function withDownload({ cluster }: Allocation, launch: Launch): { launch:
   const { hubId } = launch.model;
   const contained = cluster.containers !== 'none';
   // A container's own disk goes when it does, so a cluster that names no cache keeps models with its images.
-  const home = contained && cacheIn(first.env) === undefined ? { HF_HOME: containerPaths.hubCache } : undefined;
+  const home = contained && cacheIn(first.env) === undefined ? hubVariables(containerPaths.hubCache) : undefined;
   const ownCache = { host: hostPath(cluster.paths.images), container: containerPaths.hubCache };
   const groups = launch.groups.map((group): Group => {
     const offline = workers.some((worker) => worker.group === group.name) && !namesAnotherModel(group, hubId);
     return { ...group, env: { ...home, ...(offline ? { HF_HUB_OFFLINE: '1' } : {}), ...group.env } };
   });
-  const shared = { ...launch, groups, mounts: home ? [...launch.mounts, ownCache] : launch.mounts };
+  const client = { ...launch.client, env: { ...home, ...launch.client.env } };
+  const shared = { ...launch, groups, client, mounts: home ? [...launch.mounts, ownCache] : launch.mounts };
   const cache = contained ? onHost(cacheIn({ ...home, ...first.env }) ?? '', shared) : undefined;
   if (contained && !cache) return { launch };
   return { launch: shared, download: { hubId, group: first.name, node, cache } };

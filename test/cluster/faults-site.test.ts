@@ -154,7 +154,8 @@ def snapshot_download(model):
     (folder / "refs").mkdir()
     (folder / "refs/main").write_text("a")
     time.sleep(2)
-    (folder / "snapshots/a/pytorch_model.bin").write_text("stand-in")
+    for name in "pytorch_model.bin", "config.json", "tokenizer.json":
+        (folder / "snapshots/a" / name).write_text("stand-in")
     return folder / "snapshots/a"`;
     const project = await prepare(contained('lab/hub:1').model(defineModel({ ...labModel, path: undefined })));
     writeFileSync(join(project.folder, 'generated/runtime/huggingface_hub.py'), hubClient);
@@ -162,5 +163,6 @@ def snapshot_download(model):
     expect(both.map(({ state }) => state)).toEqual(['passed', 'passed']);
     expect(both.flatMap(({ job }) => job.files('logs/download.out'))).toHaveLength(1);
     expect(both[0].job.records[0]!.env).toMatchObject({ HF_HUB_OFFLINE: '1', HF_HOME: '/hf_hub_cache' });
+    for (const { env } of both[0].job.records) expect(env.HF_HUB_CACHE).toBe('/hf_hub_cache/hub');
   });
 });

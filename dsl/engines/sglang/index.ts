@@ -29,6 +29,8 @@ export const sglang: Engine = {
     {
       label: 'queue drained',
       path: '/v1/loads',
+      // Without it the flush still waits, since it is refused until the queue is empty.
+      optional: true,
       expect: { fields: ['loads.*.num_running_reqs', 'loads.*.num_waiting_reqs'], atMost: 0 },
     },
     { label: 'cache flushed', path: '/flush_cache', body: {}, expect: { contains: 'Cache flushed' } },

@@ -47,9 +47,10 @@ export const vllm: Engine = {
   }),
   read,
   launch,
-  // vLLM serves the flush only in its development mode, and it leaves offloaded blocks alone.
-  workerProbes: ({ roles, env, offload }) =>
-    !offload && roles.every((role) => ({ ...role.env, ...env }).VLLM_SERVER_DEV_MODE === '1')
-      ? [drain, flush]
-      : [drain],
+  workerProbes({ roles, env, offload }) {
+    const hasGauges = roles.every(({ flags }) => !flagSet(flags).on('disable-log-stats'));
+    // vLLM serves the flush only in its development mode, and it leaves offloaded blocks alone.
+    const flushes = !offload && roles.every((role) => ({ ...role.env, ...env }).VLLM_SERVER_DEV_MODE === '1');
+    return [...(hasGauges ? [drain] : []), ...(flushes ? [flush] : [])];
+  },
 };

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import importlib
 import os
+import re
 import sys
 from pathlib import Path
 
 from job.weights import problem_with
+
+CONFIG_AND_TOKENIZER = (r"^(config|params)\.json$", r"token|vocab|tekken")
 
 
 def cache_folder() -> Path:
@@ -21,7 +24,10 @@ def has(model: str, cache: Path) -> bool:
     folder = cache / f"models--{model.replace('/', '--')}"
     if not (folder / "refs/main").is_file() or any(folder.glob("blobs/*.incomplete")):
         return False
-    return problem_with(folder / "snapshots" / (folder / "refs/main").read_text().strip()) is None
+    snapshot = folder / "snapshots" / (folder / "refs/main").read_text().strip()
+    # A download of the weights alone would leave the offline workers without the rest.
+    is_loadable = all(any(re.search(part, file.name) for file in snapshot.glob("*")) for part in CONFIG_AND_TOKENIZER)
+    return is_loadable and problem_with(snapshot) is None
 
 
 def download(model: str) -> None:

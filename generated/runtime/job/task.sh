@@ -45,6 +45,8 @@ set_up() {
   fi
 }
 
+# A container inherits the host's variable without its folder.
+[[ -w "${TMPDIR}" ]] || unset TMPDIR
 raise_open_files
 [[ -z "${task_setup}" ]] || set_up
 

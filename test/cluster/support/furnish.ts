@@ -3,7 +3,7 @@ import { localWeights } from '../../../dsl/launch/paths.js';
 import type { Allocation } from '../../../dsl/schema/allocation.js';
 import type { Slurm } from './slurm.js';
 
-const weights = { 'config.json': '{}', 'pytorch_model.bin': 'stand-in' };
+const weights = { 'config.json': '{}', 'tokenizer_config.json': '{}', 'pytorch_model.bin': 'stand-in' };
 const revision = '0'.repeat(40);
 
 // Existing things are left alone, so a test can set up its own first.

@@ -101,7 +101,7 @@ describe('TensorRT-LLM', () => {
       env: { MASTER_ADDR: '<address 1>', MASTER_PORT: '29501', DYN_SYSTEM_PORT: '7501' },
       command:
         'numactl -m 0,1 trtllm-llmapi-launch python3 -m dynamo.trtllm --model-path /model --served-model-name org/m ' +
-        '--disaggregation-mode decode --extra-engine-args <logs>/trtllm_config_decode.yaml --request-plane tcp --publish-metrics',
+        '--disaggregation-mode decode --extra-engine-args <logs>/trtllm_config_decode.yaml --request-plane tcp',
     });
     expect(files['trtllm_config_prefill.yaml']).toMatchObject({
       cuda_graph_config: null,
@@ -153,5 +153,6 @@ test('between points a worker is drained, then flushed where its server can be',
   expect(paths(serving('sglang', [tp8]))).toEqual(['/v1/loads', '/flush_cache']);
   expect(paths(serving('sglang', [tp8]).frontend('dynamo'))).toEqual(['/metrics']);
   expect(paths(serving('vllm', [tp8]))).toEqual(['/metrics']);
+  expect(paths(serving('vllm', [tp8]).flags({ 'disable-log-stats': true }))).toEqual([]);
   expect(paths(serving('vllm', [tp8]).env({ VLLM_SERVER_DEV_MODE: 1 }))).toEqual(['/metrics', '/reset_prefix_cache']);
 });

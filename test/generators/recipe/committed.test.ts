@@ -64,7 +64,7 @@ const addedFlags = new RegExp(
     '|kv-transfer-config|extra-engine-args|publish-metrics|(tensor|moe_expert|pipeline)_parallel_size)$',
 );
 const addedVariables =
-  /^(HEAD_NODE_IP|ETCD_ENDPOINTS|NATS_SERVER|DYN_|MASTER_|MOONCAKE_|TRTLLM_EPLB|ATOM_HOST_IP|HF_HOME|HF_HUB_OFFLINE)|_PORT$|_CHANNEL_HOST$|_VISIBLE_DEVICES$|_BEFORE_CRASH$/;
+  /^(HEAD_NODE_IP|ETCD_ENDPOINTS|NATS_SERVER|DYN_|MASTER_|MOONCAKE_|TRTLLM_EPLB|ATOM_HOST_IP|HF_HOME|HF_HUB_|HUGGINGFACE_HUB_)|_PORT$|_CHANNEL_HOST$|_VISIBLE_DEVICES$|_BEFORE_CRASH$/;
 const frontendPrograms = {
   dynamo: 'dynamo.frontend',
   'sglang-router': 'sglang_router.launch_router',

@@ -95,6 +95,11 @@ describe.runIf(hasPython)('srt_fixed_sequence.sh', () => {
     expect(run.list('power/**')).toHaveLength(1);
   });
 
+  test("ignores a TMPDIR that is only the host's", async () => {
+    const run = await runSteps(sweep.conc(2), { files, env: { TMPDIR: '$ROOT/not/mounted' } });
+    expect(run.exitCode, run.output).toBe(0);
+  });
+
   test('passes exactly 5% failures, though older clients exit 1 there', async () => {
     const run = await runSteps(sweep.conc(2), { files, behaviour: [{ failedRequests: 1, exitCode: 1 }] });
     expect(run.exitCode, run.output).toBe(0);

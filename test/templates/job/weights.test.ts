@@ -34,13 +34,23 @@ test.runIf(hasPython)('a model is complete only when every shard is there to its
   expect(problems).toEqual(Object.values(models).map(([, said]) => said && expect.stringContaining(said)));
 });
 
-test.runIf(hasPython)('the Hub cache has a model only when no download of it is unfinished', () => {
-  const cached = { 'models--o--m/refs/main': 'abc\n', 'models--o--m/snapshots/abc/model.safetensors': safetensors() };
-  const caches = [
-    sandbox(cached),
-    sandbox({ ...cached, 'models--o--m/blobs/1.incomplete': '' }),
-    join(sandbox(), 'no'),
-  ];
-  const found = mapInPython('from pathlib import Path\nfrom job.hub import has', 'has("o/m", Path(each))', caches);
-  expect(found).toEqual([true, false, false]);
-});
+test.runIf(hasPython)(
+  'the Hub cache has a model only with its config and tokenizer, and no unfinished download',
+  () => {
+    const weights = {
+      'models--o--m/refs/main': 'abc\n',
+      'models--o--m/snapshots/abc/model.safetensors': safetensors(),
+    };
+    const configured = { ...weights, 'models--o--m/snapshots/abc/config.json': '{}' };
+    const cached = { ...configured, 'models--o--m/snapshots/abc/tokenizer.json': '{}' };
+    const caches = [
+      sandbox(cached),
+      sandbox(weights),
+      sandbox(configured),
+      sandbox({ ...cached, 'models--o--m/blobs/1.incomplete': '' }),
+      join(sandbox(), 'no'),
+    ];
+    const found = mapInPython('from pathlib import Path\nfrom job.hub import has', 'has("o/m", Path(each))', caches);
+    expect(found).toEqual([true, false, false, false, false]);
+  },
+);
