@@ -8,7 +8,7 @@ import { readImageCatalogues } from '../flags/store.js';
 import { type Cache, diskCache, noCache } from './cache.js';
 import { judge, type JudgedPlan } from './judge.js';
 import { loadRecipes, type Overlay, type Recipes } from './load-recipes.js';
-import { recipeFiles } from './recipe-files.js';
+import { ambientFiles, recipeFiles } from './recipe-files.js';
 import { withSetupHash } from './setup-scripts.js';
 import { tuneV8 } from './tune-v8.js';
 import { typeCheck } from './type-check.js';
@@ -46,13 +46,9 @@ async function load(options: LoadOptions): Promise<LoadedPlan> {
   const cache = options.cache === false ? noCache : diskCache;
   const files = recipeFiles(resolve(options.recipes)).map((file) => realpathSync(file));
   tuneV8(files.length);
-  const typeErrors = typeCheck(options.types === false || options.overlay ? [] : files, cache);
-  const { entries, workflows, diagnostics } = await loadRecipes(
-    realpathSync(options.recipes),
-    files,
-    cache,
-    options.overlay,
-  );
+  const folder = realpathSync(options.recipes);
+  const typeErrors = typeCheck(options.types === false || options.overlay ? [] : files, cache, ambientFiles(folder));
+  const { entries, workflows, diagnostics } = await loadRecipes(folder, files, cache, options.overlay);
   const hopeful = planOf(entries, options, cache);
 
   // What a mistyped recipe does when it runs follows from its type errors, so only those are reported.

@@ -1,6 +1,7 @@
 /** Runs recipe files and gathers what they export. */
 import { createRequire } from 'node:module';
 import { dirname, relative } from 'node:path';
+import { inspect } from 'node:util';
 import type * as JitiModule from 'jiti';
 import { Benchmark } from '../../dsl/builder/benchmark.js';
 import { resetCallBudget } from '../../dsl/builder/call-budget.js';
@@ -13,6 +14,7 @@ import { Problem } from '../../dsl/problem.js';
 import { Workflows } from '../../dsl/workflows.js';
 import { type Cache, remembered } from './cache.js';
 import { checkReadable } from './recipe-files.js';
+import { catchingStrays } from './stray-failures.js';
 
 /** Source text to load in place of what is on disk, by real path. */
 export type Overlay = ReadonlyMap<string, string>;
@@ -65,7 +67,7 @@ async function gather(exported: unknown, seen = new Set<unknown>()): Promise<(Be
 function problemOf(error: unknown, file: string): Problem {
   const place = (error instanceof Error ? placeIn(error.stack) : undefined) ?? { file };
   if (error instanceof Problem) return new Problem(error.code, error.message, error.place ?? place);
-  const [cause] = String(error).split('\n');
+  const [cause] = (error instanceof Error ? String(error) : inspect(error)).split('\n');
   return new Problem('recipe-threw', `Loading this recipe threw ${cause}. Mend the code there.`, place);
 }
 
@@ -84,7 +86,7 @@ export async function loadRecipes(
   for (const file of files) {
     try {
       checkReadable(file);
-      const exported = await gather({ ...(await jiti.import<object>(file)) });
+      const exported = await catchingStrays(file, async () => gather({ ...(await jiti.import<object>(file)) }));
       if (exported.length === 0) {
         throw new Problem(
           'no-benchmarks',

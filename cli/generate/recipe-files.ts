@@ -6,10 +6,10 @@ import { displayPath, Problem } from '../../dsl/problem.js';
 export const manyFiles = 100;
 const maxBytes = 8 * 2 ** 20;
 
-function walk(folder: string): string[] {
+function walk(folder: string, skipped: RegExp): string[] {
   return readdirSync(folder, { withFileTypes: true })
-    .filter(({ name }) => !/^[._]|^node_modules$/.test(name))
-    .flatMap((entry) => (entry.isDirectory() ? walk(join(folder, entry.name)) : [join(folder, entry.name)]));
+    .filter(({ name }) => !skipped.test(name))
+    .flatMap((entry) => (entry.isDirectory() ? walk(join(folder, entry.name), skipped) : [join(folder, entry.name)]));
 }
 
 /** The recipes in a folder, in a fixed order. A file or folder whose name starts with `_` is only for importing. */
@@ -20,7 +20,7 @@ export function recipeFiles(folder: string): string[] {
       `There is no folder ${displayPath(folder)}. Name one with --recipes, or start with \`benchsmith init\`.`,
     );
   }
-  const files = walk(folder)
+  const files = walk(folder, /^[._]|^node_modules$/)
     .filter((file) => /(?<!\.d|\.test)\.m?ts$/.test(file))
     .sort();
   if (files.length === 0) {
@@ -30,6 +30,15 @@ export function recipeFiles(folder: string): string[] {
     );
   }
   return files;
+}
+
+/** The files whose declarations every recipe sees without importing them. */
+export function ambientFiles(folder: string): string[] {
+  return walk(folder, /^\.|^node_modules$/).filter(
+    (file) =>
+      /\.d\.m?ts$/.test(file) ||
+      (/\.m?ts$/.test(file) && /\bdeclare\s+(global|module)\b/.test(readFileSync(file, 'utf8'))),
+  );
 }
 
 /** Refuses a file that could only be misread. */

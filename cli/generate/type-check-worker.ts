@@ -6,6 +6,12 @@ import { apiFile } from './api-file.js';
 import { loadFiles, recipeProject } from './recipe-project.js';
 import { diagnosticOf } from './type-errors.js';
 
+export interface Question {
+  readonly files: readonly string[];
+  /** Loaded beside them, so that no verdict depends on which files are asked about together. */
+  readonly ambient: readonly string[];
+}
+
 export interface FileVerdict {
   readonly file: string;
   readonly diagnostics: readonly Diagnostic[];
@@ -15,15 +21,16 @@ export interface FileVerdict {
 
 const projects = new Map<boolean, Morph.Project>();
 
-function check(files: readonly string[], withNodeTypes: boolean): FileVerdict[] {
+function check({ files, ambient }: Question, withNodeTypes: boolean): FileVerdict[] {
+  const loaded = [...files, ...ambient];
   const known = projects.get(withNodeTypes);
-  const project = known ? loadFiles(known, files) : recipeProject(files, withNodeTypes);
+  const project = known ? loadFiles(known, loaded) : recipeProject(loaded, withNodeTypes);
   projects.set(withNodeTypes, project);
   const roots = files.map((file) => project.getSourceFileOrThrow(file));
   const program = project.getProgram().compilerObject;
 
   return roots.map((root) => {
-    const inputs = new Set([root]);
+    const inputs = new Set([root, ...ambient.map((file) => project.getSourceFileOrThrow(file))]);
     for (const input of inputs) {
       for (const imported of input.getReferencedSourceFiles())
         if (imported.getFilePath() !== apiFile) inputs.add(imported);
@@ -48,20 +55,23 @@ function check(files: readonly string[], withNodeTypes: boolean): FileVerdict[] 
 }
 
 /** Node's typings are slow to load and few recipes use them, so they are tried only where a check fails without. */
-function checkBatch(files: readonly string[]): FileVerdict[] {
-  const first = check(files, false);
+function checkBatch(question: Question): FileVerdict[] {
+  const first = check(question, false);
   const failed = first
     .filter(({ diagnostics }) => diagnostics.some(({ code }) => code === 'type'))
     .map(({ file }) => file);
-  return [...first.filter(({ file }) => !failed.includes(file)), ...(failed.length > 0 ? check(failed, true) : [])];
+  return [
+    ...first.filter(({ file }) => !failed.includes(file)),
+    ...(failed.length > 0 ? check({ ...question, files: failed }, true) : []),
+  ];
 }
 
 /** Bounds the compiler's memory, whatever the size of the project. */
 const batchSize = 50;
 
-parentPort?.on('message', (files: readonly string[]) => {
+parentPort?.on('message', ({ files, ambient }: Question) => {
   const verdicts: FileVerdict[] = [];
   for (let start = 0; start < files.length; start += batchSize)
-    verdicts.push(...checkBatch(files.slice(start, start + batchSize)));
+    verdicts.push(...checkBatch({ files: files.slice(start, start + batchSize), ambient }));
   parentPort?.postMessage(verdicts);
 });

@@ -9,7 +9,7 @@ import { apiFile } from './api-file.js';
 import { type Cache } from './cache.js';
 import { manyFiles } from './recipe-files.js';
 import { stampOf } from './stamp.js';
-import type { FileVerdict } from './type-check-worker.js';
+import type { FileVerdict, Question } from './type-check-worker.js';
 
 const workerFile = packagePath('dist/js/type-check-worker.js');
 
@@ -25,11 +25,11 @@ let worker: Worker | undefined;
 let turn: Promise<unknown> = Promise.resolve();
 
 /** The worker stays for later questions, which it answers much sooner, but never keeps the process alive. */
-function ask(files: readonly string[]): Promise<FileVerdict[]> {
+function ask(files: readonly string[], ambient: readonly string[] = []): Promise<FileVerdict[]> {
   const answer = turn.then(async () => {
     worker ??= new Worker(workerFile);
     worker.ref();
-    worker.postMessage(files);
+    worker.postMessage({ files, ambient } satisfies Question);
     const [verdicts] = (await once(worker, 'message')) as [FileVerdict[]];
     // A large check leaves so much garbage that the worker is not worth keeping.
     if (files.length > manyFiles) worker = await worker.terminate().then(() => undefined);
@@ -46,15 +46,20 @@ export async function warmTypeCheck(file: string): Promise<void> {
 }
 
 /** The errors in each file and what it imports. Files that passed before, with the same inputs, are not checked again. */
-export async function typeCheck(files: readonly string[], cache: Cache): Promise<Map<string, readonly Diagnostic[]>> {
-  const keyOf = (file: string): string[] => ['types', checkerStamp(), file];
+export async function typeCheck(
+  files: readonly string[],
+  cache: Cache,
+  ambient: readonly string[] = [],
+): Promise<Map<string, readonly Diagnostic[]>> {
+  const seenByAll = JSON.stringify(ambient.map((file) => [file, hashOf(file)]));
+  const keyOf = (file: string): string[] => ['types', checkerStamp(), seenByAll, file];
   const changed = files.filter((file) => {
     const inputs = JSON.parse(cache.get(keyOf(file)) ?? 'null') as [string, string][] | null;
     return !inputs?.every(([input, hash]) => hashOf(input) === hash);
   });
   if (changed.length === 0) return new Map();
 
-  const verdicts = await ask(changed);
+  const verdicts = await ask(changed, ambient);
   for (const { file, diagnostics, inputs } of verdicts) {
     if (diagnostics.length === 0)
       cache.set(keyOf(file), JSON.stringify(inputs.map(([input, text]) => [input, sha256(text)])));

@@ -32,6 +32,22 @@ it('sees an edit to a file that a recipe imports', async () => {
   expect((await generate(folder)).said).toContain('recipes/r.ts:4 error [type]');
 });
 
+it.each([
+  ['recipes/types.d.ts', (type: string) => `type Conc = ${type};`],
+  [
+    'recipes/a.ts',
+    (type: string) => recipe(`declare global { type Conc = ${type}; }\nexport default base.name('b').conc(1);`),
+  ],
+])('gives the same verdict on what %s declares for all, whichever file is edited', async (file, declaring) => {
+  const user = recipe(`const conc: Conc = 4;\nexport default base.name('a').conc(conc);`);
+  const folder = sandbox({ [file]: declaring('number'), 'recipes/r.ts': user });
+  expect((await generate(folder)).said).toContain('written');
+  writeFiles(folder, { 'recipes/r.ts': `${user}\n` });
+  expect((await generate(folder)).said).toContain('0 files written');
+  writeFiles(folder, { [file]: declaring('string') });
+  expect((await generate(folder)).said).toContain('recipes/r.ts:3 error [type]');
+});
+
 it('sees an edited template', async () => {
   const [copy, folder] = [sandbox(), sandbox(files)];
   for (const part of ['package.json', 'dist', 'dsl', 'templates'])

@@ -1,4 +1,5 @@
 import { on } from 'node:events';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { progress } from '../../cli/progress.js';
@@ -43,21 +44,58 @@ it('exits 2 on wrong usage, and 0 on --help', async () => {
   expect(results.map(({ exitCode }) => exitCode)).toEqual([0, 2, 2]);
 });
 
-it('generates again on each save, and outlives a mistake', async () => {
-  const folder = sandbox({ 'recipes/r.ts': sweep });
+function watching(files: Record<string, string>) {
+  const folder = sandbox(files);
   const watcher = benchsmith(folder, ['generate', '--watch']);
   onTestFinished(() => void watcher.kill());
-  const chunks = on(watcher.stderr, 'data');
-  async function nextReport(save?: string) {
-    if (save) writeFiles(folder, { 'recipes/r.ts': save });
-    let said = '';
-    while (!said.includes('Watching')) said += (await chunks.next()).value;
-    return said;
+  const chunks = on(watcher.stderr, 'data', { close: ['end'] });
+  /** One change may bring several reports. */
+  async function untilSaid(wanted: string) {
+    for (let said = ''; !said.split(wanted).slice(1).join().includes('Watching');) {
+      const { value, done } = await chunks.next();
+      if (done) throw new Error(`The watcher ended, saying: ${said}`);
+      said += value;
+    }
   }
-  expect(await nextReport()).toContain('2 allocations');
-  expect(await nextReport(sweep.replace('gsm8k', 'gsm9k'))).toContain('There is no eval called gsm9k');
-  expect(await nextReport(sweep.replace('32', '64'))).toContain('2 allocations');
-  expect(contentsOf(join(folder, 'generated'))['h200/a.sbatch']).toContain('CONC_LIST=16 64');
+  return { folder, untilSaid, script: () => contentsOf(join(folder, 'generated'))['h200/a.sbatch'] };
+}
+
+it('generates again on each save, and outlives a mistake and the loss of its folder', async () => {
+  const { folder, untilSaid, script } = watching({ 'recipes/r.ts': sweep });
+  await untilSaid('2 allocations');
+  writeFiles(folder, { 'recipes/r.ts': sweep.replace('gsm8k', 'gsm9k') });
+  await untilSaid('There is no eval called gsm9k');
+  rmSync(join(folder, 'recipes'), { recursive: true });
+  await untilSaid('[no-recipes]');
+  writeFiles(folder, { 'recipes/r.ts': sweep.replace('32', '64') });
+  await untilSaid('2 allocations');
+  expect(script()).toContain('CONC_LIST=16 64');
+});
+
+it('sees an edit of an ES module while watching', async () => {
+  const { folder, untilSaid, script } = watching({
+    'recipes/r.ts': recipe(`import { conc } from './_c.mjs';\nexport default base.name('a').conc(conc);`),
+    'recipes/_c.d.mts': 'export const conc: number;',
+    'recipes/_c.mjs': 'export const conc = 4;',
+  });
+  await untilSaid('1 allocation');
+  writeFiles(folder, { 'recipes/_c.mjs': 'export const conc = 16;' });
+  await untilSaid('1 allocation');
+  expect(script()).toContain('CONC_LIST=16');
+});
+
+it.each(['process.exit(0);', 'await new Promise(() => {});'])('does not end green or silent on %s', async (code) => {
+  const folder = sandbox({ 'recipes/r.ts': recipe(`${code}\nexport default base.conc(1);`) });
+  const { exitCode, stderr } = await benchsmith(folder, ['generate']);
+  expect(exitCode).not.toBe(0);
+  expect(stderr).toContain('recipes/r.ts error [recipe-threw] This recipe ended the process');
+});
+
+it('reports a failure that a recipe forgot to await', async () => {
+  const forgetful = recipe(`(async () => {\n  throw new Error('no file');\n})();\nexport default base.conc(1);`);
+  const { exitCode, stderr } = await benchsmith(sandbox({ 'recipes/r.ts': forgetful }), ['generate']);
+  expect(exitCode).toBe(1);
+  expect(stderr).toMatch(/^recipes\/r.ts:4 error \[recipe-threw\] .* no file.*\n1 error/);
 });
 
 it.each([

@@ -12,7 +12,7 @@ it.each([
     recipe(`throw new Error('no');`),
     'recipes/r.ts:3 error [recipe-threw] Loading this recipe threw Error: no.',
   ],
-  ['throws no error object', recipe(`throw 7;`), 'recipes/r.ts error [recipe-threw]'],
+  ['throws no error object', recipe(`throw Object.create(null);`), 'recipes/r.ts error [recipe-threw]'],
   ['has a syntax error', recipe(`export default base.conc([1);`), 'recipes/r.ts:3 error [syntax]'],
   [
     'has a type error',
