@@ -89,7 +89,7 @@ function takeServices(fields: Fields, kind: FrontendName | undefined): { infra: 
       natsMaxPayloadMb: infra.find(({ options }) => options?.max_payload_mb)?.options?.max_payload_mb,
       dedicatedInfra: infra.some(({ placement }) => placement?.node === 'dedicated') || undefined,
     },
-    settings: own.map(({ name, ...service }) => call('service', [service], name)),
+    settings: own.map(({ name, ...service }) => ({ ...call('service', [service], name), isOrdered: own.length > 1 })),
   };
 }
 

@@ -46,6 +46,8 @@ export interface Setting {
   /** The value's source or, for a whole call, that of its remaining arguments. */
   readonly code: string;
   readonly comment?: string;
+  /** Its place among its neighbours matters, so it cannot move to a base without them. */
+  readonly isOrdered?: boolean;
 }
 
 /** A whole call. A last argument that is an empty object is left out. */

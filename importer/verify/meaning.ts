@@ -76,7 +76,8 @@ function servicesMeaning(services: Json | undefined): JsonObject {
       ];
     },
   );
-  return Object.fromEntries(named);
+  const order = named.flatMap(([name, service]) => (block(service).type ? [name] : []));
+  return Object.fromEntries([...named, ['in order', order.length > 1 ? order : null]]);
 }
 
 function mountsMeaning({ extra_mount: listed, container_mounts: mapped }: JsonObject): JsonObject {
