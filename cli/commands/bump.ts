@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { outOption, recipesOption } from '../options.js';
+import { outOption, recipesOption, srtLayoutOption } from '../options.js';
 import type { BumpOptions } from '../review/bump.js';
 
 export default new Command('bump')
@@ -8,6 +8,7 @@ export default new Command('bump')
   .argument('<new>', 'the image to use instead')
   .addOption(recipesOption())
   .addOption(outOption())
+  .addOption(srtLayoutOption())
   .action(async (old: string, next: string, options: BumpOptions) => {
     const { bump } = await import('../review/bump.js');
     if (!(await bump(old, next, options))) process.exitCode = 1;

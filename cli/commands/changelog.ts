@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { outOption, recipesOption } from '../options.js';
+import { outOption, recipesOption, srtLayoutOption } from '../options.js';
 import type { ChangelogOptions } from '../review/changelog.js';
 import { baseOption, descriptionOption, prLinkOption } from '../review/options.js';
 
@@ -12,4 +12,5 @@ export default new Command('changelog')
   .option('--file <file>', 'the changelog', 'perf-changelog.yaml')
   .addOption(recipesOption())
   .addOption(outOption())
+  .addOption(srtLayoutOption())
   .action(async (options: ChangelogOptions) => (await import('../review/changelog.js')).changelog(options));

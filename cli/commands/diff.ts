@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { outOption, recipesOption } from '../options.js';
+import { outOption, recipesOption, srtLayoutOption } from '../options.js';
 import type { DiffOptions } from '../review/diff.js';
 import { baseOption } from '../review/options.js';
 
@@ -9,4 +9,5 @@ export default new Command('diff')
   .addOption(new Option('--format <format>', 'how to print it').choices(['text', 'markdown', 'json']).default('text'))
   .addOption(recipesOption())
   .addOption(outOption())
+  .addOption(srtLayoutOption())
   .action(async (options: DiffOptions) => (await import('../review/diff.js')).diff(options));

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { outOption, recipesOption } from '../options.js';
+import { outOption, recipesOption, srtLayoutOption } from '../options.js';
 import type { MatrixOptions } from '../review/matrix.js';
 
 const list = (words: string, earlier: string[] = []): string[] => [...earlier, ...words.split(',')];
@@ -24,6 +24,7 @@ export default new Command('matrix')
   .option('--scenario <list>', 'only these workloads, such as 8k1k,agentic-coding', list)
   .addOption(recipesOption())
   .addOption(outOption())
+  .addOption(srtLayoutOption())
   .action(async (patterns: string[], options: MatrixOptions) => {
     const { matrix } = await import('../review/matrix.js');
     console.log(JSON.stringify(await matrix(patterns, options)));

@@ -1,5 +1,5 @@
-import { readFileSync, realpathSync } from 'node:fs';
-import { sep } from 'node:path';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { join, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { distance } from 'fastest-levenshtein';
 import type { SourceFile } from 'ts-morph';
@@ -8,6 +8,7 @@ import { diffPlans } from '../../dsl/diff/diff.js';
 import { settingsOf } from '../../dsl/diff/settings.js';
 import { displayPath, Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import { parsePlan, planFile } from '../../dsl/stored-plan.js';
 import { imageCalls, tracerEdits } from '../../importer/edit/image-calls.js';
 import { replaceLiterals, sitesIn } from '../../importer/edit/image-sites.js';
 import { applyEdits, keepFormatted, type SourceEdit } from '../../importer/edit/source-edit.js';
@@ -16,12 +17,11 @@ import { generate } from '../generate/generate.js';
 import { loadPlan } from '../generate/load-plan.js';
 import { recipeFiles } from '../generate/recipe-files.js';
 import { recipeProject } from '../generate/recipe-project.js';
-import { currentPlan } from './current-plan.js';
+import { currentPlan, type PlanOptions } from './current-plan.js';
 import { diffFormats } from './format-diff.js';
 import { replaceFiles } from './replace-files.js';
 
-export interface BumpOptions {
-  readonly recipes: string;
+export interface BumpOptions extends PlanOptions {
   readonly out: string;
 }
 
@@ -97,7 +97,10 @@ function checkImages(before: readonly Allocation[], old: string, next: string): 
 /** Returns whether generation succeeded. Its warnings name any flag that the new engine version lacks. */
 export async function bump(old: string, next: string, options: BumpOptions): Promise<boolean> {
   const { recipes } = options;
-  const before = await currentPlan(recipes);
+  const before = await currentPlan(options);
+  // Whatever else generating changes is shown too.
+  const stored = join(options.out, planFile);
+  const generatedBefore = existsSync(stored) ? parsePlan(readFileSync(stored, 'utf8'), stored) : before;
   checkImages(before, old, next);
   const texts = await bumpedSources(recipes, before, old, next);
   for (const [file, text] of texts) texts.set(file, await keepFormatted(file, readFileSync(file, 'utf8'), text));
@@ -105,8 +108,8 @@ export async function bump(old: string, next: string, options: BumpOptions): Pro
   for (const file of texts.keys()) console.error(`Edited ${displayPath(file)}.`);
 
   const generated = await generate(options);
-  const { allocations, diagnostics } = await loadPlan({ recipes, types: false });
-  const diff = diffPlans(before, allocations);
+  const { allocations, diagnostics } = await loadPlan({ ...options, types: false });
+  const diff = diffPlans(generatedBefore, allocations);
   // Generation is silent about these, and here silence would read as "the new version has every flag".
   const unsaid = diagnostics.filter(
     ({ code, waived }) => code === 'unchecked-flags' || (code === 'unknown-flag' && waived),

@@ -4,12 +4,11 @@ import { isAgentic } from '../../dsl/inferencex/labels.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { type ChangelogEntry, countEntries, entriesOf, names, readIfPresent, withEntry } from './changelog-file.js';
-import { currentPlan } from './current-plan.js';
+import { currentPlan, type PlanOptions } from './current-plan.js';
 import { committedFile, committedPlan } from './git.js';
 import { sectionsOf, sentenceOf } from './statements.js';
 
-export interface ChangelogOptions {
-  readonly recipes: string;
+export interface ChangelogOptions extends PlanOptions {
   readonly out: string;
   readonly file: string;
   readonly base: string;
@@ -56,12 +55,12 @@ function describe(diff: PlanDiff): string[] {
 
 /** Appends an entry for the changed keys that have none since the base, or with `check` fails for want of one. */
 export async function changelog(options: ChangelogOptions): Promise<void> {
-  const { recipes, out, file, base, check, description, prLink } = options;
+  const { out, file, base, check, description, prLink } = options;
   const [old = Buffer.alloc(0), current] = [await committedFile(file, base), readIfPresent(file)];
   checkHistory(old, current, options);
   const entries = entriesOf(current, file, countEntries(old, `${base}:${file}`));
 
-  const [before, after] = [await committedPlan(out, base), await currentPlan(recipes, out)];
+  const [before, after] = [await committedPlan(out, base), await currentPlan(options)];
   const { configKeys, added, changed } = diffPlans(before, after);
   const rerun = new Set([...added, ...changed]);
   const unswept = after.filter((each) => rerun.has(each.name) && !entries.some((entry) => covers(entry, each)));

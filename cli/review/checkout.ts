@@ -78,6 +78,9 @@ function editFragments(
 const differs = ([file, content]: [string, string | Buffer | undefined]): boolean =>
   content === undefined || !readIfPresent(file).equals(Buffer.from(content));
 
+/** The placeholder is written alone, or as the end of a URL. */
+const linkOf = (link: string): string => link.replace(/.*XXX$/, 'XXX');
+
 /** InferenceX allows a pull request one entry, so keys that its entry already names get no second. */
 function editChangelog(
   file: string,
@@ -88,8 +91,12 @@ function editChangelog(
   const { description, prLink } = options;
   const bytes = readIfPresent(file);
   const [last] = entriesOf(bytes, file, Math.max(0, countEntries(bytes, file) - 1));
-  const isOurs = last !== undefined && (last['pr-link'] === prLink || last['pr-link'].endsWith('XXX'));
+  const isOurs = last !== undefined && linkOf(last['pr-link']) === linkOf(prLink);
   const keys = changed.filter((key) => !(isOurs && names(last, key)));
+  if (keys.length < changed.length)
+    console.error(
+      `The changelog's last entry has this link, so its keys get no second. For another pull request, give its --pr-link.`,
+    );
   if (keys.length === 0) return bytes;
   const said = description ?? keys.map((key) => `${old.has(key) ? 'Update' : 'Add'} ${key}`);
   return withEntry(bytes, file, { 'config-keys': keys, description: [...said], 'pr-link': prLink });

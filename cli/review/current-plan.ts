@@ -2,8 +2,10 @@ import { type Diagnostic, isError } from '../../dsl/diagnostic.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { printDiagnostics } from '../diagnostics.js';
-import { loadPlan } from '../generate/load-plan.js';
+import { type LoadOptions, loadPlan } from '../generate/load-plan.js';
 import { plural } from '../table.js';
+
+export type PlanOptions = Pick<LoadOptions, 'recipes' | 'out' | 'srtLayout'>;
 
 /** A benchmark that did not load must not read as one that was removed. */
 export function requireLoaded(diagnostics: readonly Diagnostic[]): void {
@@ -14,8 +16,8 @@ export function requireLoaded(diagnostics: readonly Diagnostic[]): void {
 }
 
 /** Every allocation of the recipes. Judging them is left to `check`, so that a faulty change can still be reviewed. */
-export async function currentPlan(recipes: string, out?: string): Promise<readonly Allocation[]> {
-  const { allocations, diagnostics } = await loadPlan({ recipes, out, types: false, checks: false });
+export async function currentPlan({ recipes, out, srtLayout }: PlanOptions): Promise<readonly Allocation[]> {
+  const { allocations, diagnostics } = await loadPlan({ recipes, out, srtLayout, types: false, checks: false });
   requireLoaded(diagnostics);
   return allocations;
 }

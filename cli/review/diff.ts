@@ -5,12 +5,11 @@ import { sha256 } from '../../dsl/sha256.js';
 import { planFile } from '../../dsl/stored-plan.js';
 import { render } from '../../generators/index.js';
 import type { Manifest } from '../generate/manifest.js';
-import { currentPlan } from './current-plan.js';
+import { currentPlan, type PlanOptions } from './current-plan.js';
 import { diffFormats } from './format-diff.js';
 import { committedManifest, committedPlan } from './git.js';
 
-export interface DiffOptions {
-  readonly recipes: string;
+export interface DiffOptions extends PlanOptions {
   readonly out: string;
   readonly base: string;
   readonly format: keyof typeof diffFormats;
@@ -33,8 +32,9 @@ function changedByUpgrade(
   };
 }
 
-export async function diff({ recipes, out, base, format }: DiffOptions): Promise<void> {
+export async function diff(options: DiffOptions): Promise<void> {
+  const { out, base, format } = options;
   const [before, manifest] = [await committedPlan(out, base), await committedManifest(out, base)];
   const upgrade = manifest ? changedByUpgrade(before, manifest, out) : { runtime: [], rewritten: [] };
-  console.log(diffFormats[format]({ ...diffPlans(before, await currentPlan(recipes, out)), ...upgrade }));
+  console.log(diffFormats[format]({ ...diffPlans(before, await currentPlan(options)), ...upgrade }));
 }

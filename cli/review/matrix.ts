@@ -17,7 +17,7 @@ import {
 } from '../../generators/inferencex/matrix.js';
 import { selectAllocations } from '../select.js';
 import { plural } from '../table.js';
-import { currentPlan } from './current-plan.js';
+import { currentPlan, type PlanOptions } from './current-plan.js';
 import { committedPlan } from './git.js';
 
 const filters = {
@@ -28,13 +28,12 @@ const filters = {
   scenario: (row: Row) => row['scenario-type'] ?? seqLenName(row.isl!, row.osl!),
 };
 
-export type MatrixOptions = { readonly [Filter in keyof typeof filters]?: readonly string[] } & {
-  readonly recipes: string;
-  readonly out: string;
-  readonly format: keyof typeof formats;
-  readonly evalsOnly?: boolean;
-  readonly changedSince?: string;
-};
+export type MatrixOptions = { readonly [Filter in keyof typeof filters]?: readonly string[] } & PlanOptions & {
+    readonly out: string;
+    readonly format: keyof typeof formats;
+    readonly evalsOnly?: boolean;
+    readonly changedSince?: string;
+  };
 
 type IsWanted = (allocation: Allocation, row: Row) => boolean;
 
@@ -105,8 +104,8 @@ async function changedSince(all: readonly Allocation[], out: string, ref: string
 
 /** Rows are made from the whole plan and then filtered, so that no filter changes a mark or a fingerprint. */
 export async function matrix(patterns: readonly string[], options: MatrixOptions): Promise<object[]> {
-  const { recipes, out, format, evalsOnly = false, changedSince: ref } = options;
-  const all = await currentPlan(recipes, out);
+  const { out, format, evalsOnly = false, changedSince: ref } = options;
+  const all = await currentPlan(options);
   const chosen = new Set(selectAllocations(all, patterns));
   const changed = ref === undefined ? undefined : new Set(await changedSince(all, out, ref));
   const isWanted: IsWanted = (allocation, row) =>

@@ -127,7 +127,7 @@ function clusterVerdicts(cluster: Cluster, project: string): Verdict[] {
 
 /** The profile as the recipes use it, with the site's overrides. */
 async function profileNamed(name: string, recipes: string): Promise<Cluster> {
-  const allocations = existsSync(recipes) ? await currentPlan(recipes) : [];
+  const allocations = existsSync(recipes) ? await currentPlan({ recipes }) : [];
   const known = [...allocations.map(({ cluster }) => cluster), ...Object.values(clusters).map(({ facts }) => facts)];
   const found = known.find((cluster) => cluster.name === name);
   if (found) return found;

@@ -16,6 +16,7 @@ export interface Pairing {
 
 const contentOf = ({ settings }: Version): string => canonicalJson(Object.fromEntries(settings));
 const nameOf = ({ allocation }: Version): string => allocation.name;
+const namesIn = (plan: readonly Allocation[]): Set<string> => new Set(plan.map(({ name }) => name));
 
 function shapeOf({ allocation: { cluster, model, deployment, stages } }: Version): string {
   const roles = deployment.roles.map(({ name, workers, layout }) => [name, workers, layout]);
@@ -51,7 +52,11 @@ export function pairAllocations(old: readonly Allocation[], current: readonly Al
     }
   }
   pairBy((version) => nameOf(version) + contentOf(version));
-  pairBy(contentOf);
+  // Where both names stay, one has taken on the other's old settings, as in a rolling bump. That is no rename.
+  const [oldNames, newNames] = [namesIn(old), namesIn(current)];
+  pairBy(contentOf, (after, candidates) =>
+    candidates.find((before) => !oldNames.has(nameOf(after)) || !newNames.has(nameOf(before))),
+  );
   pairBy(nameOf);
   pairBy(shapeOf, nearest);
   return { pairs, removed: [...unpaired].map(({ allocation }) => allocation) };

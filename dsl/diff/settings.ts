@@ -8,13 +8,14 @@ export type Settings = ReadonlyMap<string, Json>;
 
 /** Adds each leaf of a value under its dotted path. A list is a leaf. */
 export function flatten(into: Map<string, Json>, path: string, value: unknown): void {
+  // `--flag '{}'` is not the same as no flag, and an empty raw list replaces a generated one.
+  const isVerbatim = /\.(flags|options|fields)\.|^(srt|engineOptions|cluster\.srt)\./.test(path);
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
-    if (value !== undefined && !(Array.isArray(value) && value.length === 0)) into.set(path, value as Json);
+    if (value !== undefined && (isVerbatim || !Array.isArray(value) || value.length > 0)) into.set(path, value as Json);
     return;
   }
   const entries = Object.entries(value);
-  // `--flag '{}'` is not the same as no flag.
-  if (entries.length === 0 && path.includes('.flags.')) into.set(path, {});
+  if (entries.length === 0 && isVerbatim) into.set(path, {});
   for (const [key, each] of entries) flatten(into, path ? `${path}.${key}` : key, each);
 }
 
@@ -65,6 +66,7 @@ export function settingsOf(allocation: Allocation): Settings {
     ),
     frontend: { ...withImage(frontend), nginx: frontend.nginx && withImage(frontend.nginx) },
     services: keyed(services, (service) => service.name, withImage),
+    serviceOrder: services.length > 1 ? services.map((service) => service.name) : undefined,
     mounts: Object.fromEntries([...clusterMounts, ...mounts].map(({ container, ...mount }) => [container, mount])),
     secrets: secrets.toSorted(),
     stages: stages.map(stageName),

@@ -56,7 +56,10 @@ export function mountsOf(allocation: Allocation): Launch['mounts'] {
   const inputs = [...inputsOf(allocation)].map(([host, container]) => ({ host, container }));
   // One mount to a place in the container, and the benchmark's own wins.
   const byPlace = new Map([...cluster.mounts, ...inputs, ...deployment.mounts].map((each) => [each.container, each]));
-  return [...byPlace.values()].map((each) => ({ ...each, host: hostPath(each.host) }));
+  // In order of place, so that no folder is mounted over a mount inside it.
+  return [...byPlace.values()]
+    .sort((a, b) => (a.container < b.container ? -1 : 1))
+    .map((each) => ({ ...each, host: hostPath(each.host) }));
 }
 
 /** The setup script, if it is one of the project's own files. */

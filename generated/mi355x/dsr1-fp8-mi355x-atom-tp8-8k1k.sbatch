@@ -31,8 +31,8 @@ begin_job "${script}" \
 keep_images "${JOB_PROJECT}/.cache/images" --arch x86_64
 image rocm/atom:rocm7.2.4_ubuntu24.04_py3.12_pytorch_release_2.10.0_atom0.1.3 agg client
 image rocm/atom-dev@sha256:f00a9dc588a380038fdad54cd57a956043cb316ddda54ebb1b62a24f8caa343b frontend
-add_mount /dev/kfd /dev/kfd
 add_mount /dev/dri /dev/dri
+add_mount /dev/kfd /dev/kfd
 add_mount /it-share/hf-hub-cache /hf_hub_cache
 add_mount /it-share/InferenceX /infmax-workspace
 

@@ -30,8 +30,8 @@ begin_job "${script}" \
   --srun --container-remap-root
 keep_images "${JOB_PROJECT}/.cache/images" --arch x86_64
 image rocm/sgl-dev:sglang-0.5.9-rocm720-mi35x-mori-0227-2 prefill decode frontend client
-add_mount /dev/kfd /dev/kfd
 add_mount /dev/dri /dev/dri
+add_mount /dev/kfd /dev/kfd
 add_mount /it-share/hf-hub-cache /hf_hub_cache
 add_mount /it-share/InferenceX /infmax-workspace
 

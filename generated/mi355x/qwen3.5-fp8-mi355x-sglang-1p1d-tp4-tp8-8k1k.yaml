@@ -20,8 +20,8 @@ resources:
   gpus_per_node: 8
 extra_mount:
   - /it-share/benchsmith/generated/runtime:/benchsmith
-  - /dev/kfd:/dev/kfd
   - /dev/dri:/dev/dri
+  - /dev/kfd:/dev/kfd
   - /it-share/hf-hub-cache:/hf_hub_cache
   - /it-share/InferenceX:/infmax-workspace
 engine: sglang

@@ -15,7 +15,7 @@ const base = cluster('mi355x').agg(tp8).fixedSeq(8192, 1024).conc(8);
 
 async function bumped(files: Record<string, string>, old: string) {
   const recipes = sandbox(files);
-  const texts = await bumpedSources(recipes, await currentPlan(recipes), old, 'new:2');
+  const texts = await bumpedSources(recipes, await currentPlan({ recipes }), old, 'new:2');
   return Object.fromEntries([...texts].map(([file, text]) => [relative(recipes, file), text]));
 }
 
@@ -75,4 +75,13 @@ it("moves the flagship's MTP jobs alone, regenerates, and names a flag that the 
   expect(readFileSync(join(folder, 'recipes/r.ts'), 'utf8').replace(`\n    .image('${next}')`, '')).toBe(flagship);
   const { allocations } = JSON.parse(readFileSync(join(folder, 'generated/plan.json'), 'utf8'));
   for (const { deployment } of allocations) expect(deployment.roles[1].image).toBe(deployment.speculation ? next : stp);
+});
+
+it('keeps the layout that it is given, and shows a change of layout that it makes', async () => {
+  const folder = sandbox({ 'recipes/r.ts': `${head}export default base.image('i:1');` });
+  await benchsmith(folder, ['generate', '--srt-layout', 'legacy']);
+  const kept = await benchsmith(folder, ['bump', 'i:1', 'i:2', '--srt-layout', 'legacy']);
+  expect(kept.stdout).toContain('i:1 -> i:2');
+  expect(kept.stdout).not.toContain('srtLayout');
+  expect((await benchsmith(folder, ['bump', 'i:2', 'i:3'])).stdout).toContain('srtLayout: legacy -> schema2');
 });

@@ -109,3 +109,15 @@ it('leaves out a config key with an error, and fails', async () => {
     { 'config-keys': ['a'], description: ['Why'], 'pr-link': 'XXX' },
   ]);
 });
+
+it('gives another pull request an entry of its own, and says when it adds none', () => {
+  const [out, printed] = [sandbox(), captureConsole()];
+  const linksAfter = (image: string, prLink: string) => {
+    writeSubmission(planOf(ours.image(image)), { out, prLink });
+    return parse(contents(out)[changelog]).map((entry) => entry['pr-link']);
+  };
+  linksAfter('i:1', 'XXX');
+  expect(linksAfter('i:2', 'XXX')).toEqual(['XXX']);
+  expect(printed.error).toContain('give its --pr-link');
+  expect(linksAfter('i:3', 'https://example.com/pull/9')).toEqual(['XXX', 'https://example.com/pull/9']);
+});

@@ -37,7 +37,7 @@ describe.runIf(hasTool('git'))('diff', () => {
 
   it('does not call an upgrade that changes the client or a script "no change"', async () => {
     const project = await repositoryWith(twoKeys());
-    const { files } = render(await currentPlan(project.folders.recipes));
+    const { files } = render(await currentPlan(project.folders));
     const printed = captureConsole();
     async function diffAfter(older: Record<string, string>) {
       const hashes = files.map(({ path, text }) => [path, sha256(text)]);

@@ -14,7 +14,7 @@ export async function repositoryWith(files: Record<string, string>) {
   const git = (...args: string[]) => execFileSync('git', [...identity, ...args], { cwd: folder, stdio: 'pipe' });
   const folders = { recipes: join(folder, 'recipes'), out: join(folder, 'generated') };
   async function commit() {
-    writeFiles(folder, { 'generated/plan.json': formatPlan(await currentPlan(folders.recipes)) });
+    writeFiles(folder, { 'generated/plan.json': formatPlan(await currentPlan(folders)) });
     git('add', '--all');
     git('commit', '--message', 'Test');
   }

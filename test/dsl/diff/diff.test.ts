@@ -4,6 +4,7 @@ import { diffFormats } from '../../../cli/review/format-diff.js';
 import { diffPlans, isUnchanged } from '../../../dsl/diff/diff.js';
 import { resolve } from '../../../dsl/resolve/resolve.js';
 import { formatPlan, parsePlan } from '../../../dsl/stored-plan.js';
+import { render } from '../../../generators/index.js';
 
 const on = (site = cluster('mi355x')) =>
   site.disagg({ prefill: tp8, decode: dep8 }).fixedSeq(8192, 1024).conc([256, 512]);
@@ -13,6 +14,32 @@ const planOf = (benchmarks: Benchmark | Benchmark[], source?: string) =>
 const stored = (benchmarks: Benchmark | Benchmark[]) => parsePlan(formatPlan(planOf(benchmarks)), 'plan.json');
 const diff = (before: Benchmark | Benchmark[], after: Benchmark | Benchmark[]) =>
   diffPlans(stored(before), planOf(after));
+
+const served = (...names: string[]) => names.reduce((each, name) => each.service(name, { command: [name] }), base);
+
+it.each<[string, Benchmark, Benchmark]>([
+  ['decode.flags.config.ops', base, base.flags('decode', { config: { ops: [] } })],
+  ['srt.services', base, base.srt({ services: [] })],
+  ['serviceOrder', served('store', 'proxy'), served('proxy', 'store')],
+])('sees a change of %s', (setting, before, after) => {
+  expect(diff(before, after).changes.map((change) => change.setting)).toEqual([setting]);
+});
+
+it('takes a rolling bump for two changes, and no rename', () => {
+  const pair = (stable: string, latest: string) => [
+    on().conc(8).name('stable').image(stable),
+    on().conc(8).name('latest').image(latest),
+  ];
+  expect(diff(pair('i:1', 'i:2'), pair('i:2', 'i:3'))).toMatchObject({ changed: ['stable', 'latest'], renamed: [] });
+});
+
+it('mounts a folder before what lies inside it, so the order of mounts is no change', () => {
+  const [inner, outer] = [(each) => each.mount('/c', '/src/cache'), (each) => each.mount('/s', '/src')];
+  const [first, second] = [outer(inner(base)), inner(outer(base))];
+  expect(isUnchanged(diff(first, second))).toBe(true);
+  expect(render(planOf(first)).files[0].text).toBe(render(planOf(second)).files[0].text);
+  expect(render(planOf(first)).files[0].text).toContain('add_mount /s /src\nadd_mount /c /src/cache');
+});
 
 describe('a refactor is no change', () => {
   const plain = on().name('a');
