@@ -13,6 +13,8 @@ export interface DispatchOptions extends Pick<Submission, 'via' | 'overrides'> {
   readonly jobName?: string;
   readonly maxJobs?: number;
   readonly wait?: boolean;
+  /** Earlier jobs that the work depends on. They count toward the limit and the verdict. */
+  readonly inFlight: readonly Job[];
   /** What to add to `cancel` or `status` for it to find this project. */
   readonly projectFlags: string;
 }
@@ -55,6 +57,7 @@ function summarise(ended: readonly Sighting[], projectFlags: string): boolean {
 export async function dispatch(waiting: Snapshot[], options: DispatchOptions): Promise<boolean> {
   const { maxJobs = Infinity, wait, projectFlags } = options;
   const [watch, progress] = [new Watch(), new Progress()];
+  for (const job of options.inFlight) watch.add(job);
   const ended: Sighting[] = [];
   let interrupted = false;
   let finished = false;

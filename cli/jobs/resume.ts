@@ -60,6 +60,9 @@ function hasPassed(
   );
 }
 
+/** A job that is ending, as after a cancel, runs no more points. */
+const willRun = (sighting: Sighting): boolean => isLive(sighting) && sighting.detail !== 'ending';
+
 /** Cuts allocations down to the points that no earlier job has passed, and that no live job is about to run. */
 export function remaining(allocations: readonly Allocation[], earlier: readonly Sighting[]): Allocation[] {
   const covered = new Map<string, Set<number>>();
@@ -70,7 +73,7 @@ export function remaining(allocations: readonly Allocation[], earlier: readonly 
     if (!ran) continue;
     for (const stage of ran.stages) {
       const settings = settingsOf(ran, stage);
-      const done = pointsOf(stage).filter((conc) => isLive(sighting) || hasPassed(sighting, ran, stage, conc));
+      const done = pointsOf(stage).filter((conc) => willRun(sighting) || hasPassed(sighting, ran, stage, conc));
       covered.set(settings, new Set([...(covered.get(settings) ?? []), ...done]));
     }
   }
@@ -82,4 +85,12 @@ export function remaining(allocations: readonly Allocation[], earlier: readonly 
     });
     return withStages(allocation, stages) ?? [];
   });
+}
+
+/** The live jobs that some of these allocations' points are left to. */
+export function reliedOn(allocations: readonly Allocation[], earlier: readonly Sighting[]): Sighting[] {
+  const pointsLeft = (counted: readonly Sighting[]): number =>
+    remaining(allocations, counted).flatMap(({ stages }) => stages.flatMap(pointsOf)).length;
+  const all = pointsLeft([]);
+  return earlier.filter((sighting) => willRun(sighting) && pointsLeft([sighting]) < all);
 }

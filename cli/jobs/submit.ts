@@ -11,8 +11,9 @@ import { plural, textTable } from '../table.js';
 import { currentAllocations } from './current.js';
 import { dispatch, type DispatchOptions } from './dispatch.js';
 import { findJobs } from './find-jobs.js';
+import type { Sighting } from './observer.js';
 import { overridden, type Overrides } from './overrides.js';
-import { remaining } from './resume.js';
+import { reliedOn, remaining } from './resume.js';
 import { discard, type Snapshot, takeSnapshot } from './snapshot.js';
 
 export interface SubmitOptions
@@ -51,11 +52,11 @@ function requireOneCluster(allocations: readonly Allocation[]): void {
   );
 }
 
-async function unfinished(allocations: readonly Allocation[], out: string, dryRun = false): Promise<Allocation[]> {
+async function earlierJobs({ out, dryRun }: SubmitOptions): Promise<readonly Sighting[]> {
   const { found, trouble } = await findJobs(out, []);
   // Without Slurm's answer, a job that is still queued would be submitted twice.
   if (trouble && !dryRun) throw trouble;
-  return remaining(allocations, found);
+  return found;
 }
 
 /** Returns whether every job was submitted and, with `wait`, passed. */
@@ -70,17 +71,19 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
       `There is no ${evalOnly ? 'eval among the chosen allocations' : 'allocation'} to submit.`,
     );
   }
-  const allocations = resume ? await unfinished(chosen, out, dryRun) : chosen;
+  const earlier = resume ? await earlierJobs(options) : [];
+  const allocations = resume ? remaining(chosen, earlier) : chosen;
+  const inFlight = reliedOn(chosen, earlier).map(({ job }) => job);
   if (allocations.length === 0) {
     console.error('Nothing to submit: every point has passed, or is in a job that has not ended.');
-    return true;
-  }
-  if (dryRun) {
+    if (dryRun || inFlight.length === 0) return true;
+  } else if (dryRun) {
     console.log(costOf(allocations));
     return true;
+  } else {
+    requireOneCluster(allocations);
+    console.error(costOf(allocations));
   }
-  requireOneCluster(allocations);
-  console.error(costOf(allocations));
 
   const given = Object.entries({ resume, evalOnly, evalLimit, agentxFast, requirePower });
   const overrides = Object.fromEntries(given.flatMap(([name, value]) => (value ? [[name, value]] : [])));
@@ -91,6 +94,7 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
     return await dispatch(waiting, {
       ...options,
       overrides,
+      inFlight,
       projectFlags: out === 'generated' ? '' : ` --out ${quote(out)}`,
     });
   } finally {

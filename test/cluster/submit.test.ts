@@ -63,6 +63,28 @@ test('--wait reports a failed point, and --resume runs only what has not passed'
   );
 });
 
+test('--resume --wait answers for a job that is still running, and replaces one that was just cancelled', async () => {
+  const site = await lab(slurm, `on().name('a').conc(1)`);
+  const hung = {
+    ...instant,
+    behaviour: [
+      { on: 'client', seconds: 600 },
+      { on: 'engine', ignoreTerm: true },
+    ],
+  };
+  const [job] = site.jobsIn((await site.benchsmith(['submit'], hung)).stdout);
+  await job.reached({ kind: 'client' });
+  const following = site.benchsmith(['submit', '--resume', '--wait'], instant);
+  let said = '';
+  following.stderr.on('data', (data) => (said += data));
+  await until(() => said.includes('Nothing to submit'));
+
+  await site.benchsmith(['cancel', 'a']);
+  const again = await site.benchsmith(['submit', '--resume', '--wait'], instant);
+  expect(again.stderr).toContain('1 of 1 job passed');
+  expect(await following).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('a: cancelled') });
+});
+
 test('--max-jobs holds jobs back, Ctrl-C says what is left, and cancel ends it', async () => {
   const site = await lab(slurm, `...['a', 'b', 'c'].map((name) => on().name(name).conc(1))`);
   const behaviour = [{ on: 'client', seconds: 600 }];
