@@ -57,10 +57,26 @@ function* fixedPorts(allocation: Allocation, { workers }: Placement): Iterable<F
   }
 }
 
+function* atomRendezvous(allocation: Allocation, { workers }: Placement): Iterable<Finding> {
+  const bindings = serversOf(allocation, 'atom').flatMap(({ role, layout, env }) =>
+    workers
+      .filter((worker) => worker.role === role.name && layout.dp > 1)
+      .map(({ shares }) => `${shares[0].node}:${env.ATOM_DP_MASTER_PORT ?? 29500}`),
+  );
+  if (new Set(bindings).size === bindings.length) return;
+  yield error(
+    'fixed-port',
+    undefined,
+    'ATOM workers with DP attention share a node, where each would gather its ranks on the same port.',
+    'Use .spread(), or workers that fill a node.',
+  );
+}
+
 export function* placementUse(allocation: Allocation): Iterable<Finding> {
   const placement = place(allocation);
   yield* idleGpus(allocation, placement);
   yield* fixedPorts(allocation, placement);
+  yield* atomRendezvous(allocation, placement);
 }
 
 export function* sharedIdentity(allocation: Allocation): Iterable<Finding> {

@@ -1,6 +1,6 @@
 import type { Job } from '../launch/job.js';
 import type { Argv, Group, LaunchFile, Probe, TextEnv } from '../launch/launch.js';
-import { address, text } from '../launch/text.js';
+import { address, type Text, text } from '../launch/text.js';
 import { httpUrl, type WorkerServer } from '../launch/workers.js';
 
 /** How to start one copy of a frontend, and how to tell that it has found every worker. */
@@ -13,6 +13,8 @@ export interface FrontendLaunch extends Partial<Pick<Group, 'setup' | 'root'>> {
   readonly files?: readonly LaunchFile[];
   /** The workers come to it, so it does not wait for them. */
   readonly discovers?: boolean;
+  /** The worker to ask for the model's name, if the frontend has no `/v1/models`. */
+  readonly modelsAt?: Text;
   readonly ready: readonly (Omit<Probe, 'url'> & { readonly path: string })[];
 }
 

@@ -72,6 +72,6 @@ export function frontendLayer(job: Job, servers: readonly WorkerServer[]): Front
     files: [...(launch.files ?? []), ...(nginx?.files ?? [])],
     phases: [phaseOf(launch, nginx ? balanced : [placement.frontend], port), ...(nginx?.phases ?? [])],
     workersReady: launch.discovers ? [] : healthy,
-    api: { node: nginx ? placement.head : placement.frontend, port: fixedPorts.api },
+    api: { node: nginx ? placement.head : placement.frontend, port: fixedPorts.api, modelsAt: launch.modelsAt },
   };
 }

@@ -2,6 +2,7 @@ import { objectOf } from '../engines/flag-set.js';
 import { flagLines } from '../launch/argv.js';
 import { embed, type TextJson, wordOf } from '../launch/json-text.js';
 import { address, logs, text } from '../launch/text.js';
+import { httpUrl } from '../launch/workers.js';
 import type { RoleName } from '../schema/deployment.js';
 import type { Json } from '../schema/values.js';
 import type { Frontend } from './frontend.js';
@@ -21,6 +22,7 @@ export const trtllmServe: Frontend = ({ allocation }, servers, port) => {
     port,
     ...objectOf(raw.server_config_extra),
   };
+  const decode = servers.at(-1)!;
   return {
     command: [
       ['trtllm-serve', 'disaggregated'],
@@ -30,6 +32,7 @@ export const trtllmServe: Frontend = ({ allocation }, servers, port) => {
     mpi: true,
     // JSON is YAML too.
     files: [{ name: 'ser.yaml', text: wordOf(config) }],
+    modelsAt: httpUrl(decode.node, decode.port),
     ready: [{ label: 'frontend healthy', path: '/health' }],
   };
 };

@@ -109,7 +109,7 @@ export interface Launch {
   readonly groups: readonly Group[];
   readonly phases: readonly Phase[];
   /** The public API. The job is ready once a generation has passed through it. */
-  readonly endpoint: { readonly node: number; readonly port: number };
+  readonly endpoint: { readonly node: number; readonly port: number; readonly modelsAt?: Text };
   /** Where the stages run, with the `SRT_*` variables that srtctl would give them. */
   readonly client: { readonly node: number; readonly image?: string; readonly env: TextEnv };
 }

@@ -38,7 +38,8 @@ prepare_harness() {
   task_source="${answer%% *}" task="${answer#* }"
   echo "Running ${task_source}'s task for ${EVAL_SUITE}: ${task}"
 
-  harness=(env)
+  # lm-eval would send the submitter's own key, and log it when a request fails.
+  harness=(env OPENAI_API_KEY=EMPTY)
   [[ "${EVAL_DATASET}" == hub ]] || harness+=(HF_HUB_OFFLINE=1 "HF_DATASETS_CACHE=${scratch}/datasets")
   # InferenceX scores a model's reasoning when its answer is empty, so comparable scores need the same patch.
   patch="${evals}/patches/lm_eval_sitecustomize.py"

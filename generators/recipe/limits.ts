@@ -18,6 +18,14 @@ function overlapsUnderSrtctl(allocation: Allocation): boolean {
   return !spread && (roles[1]?.gpus ?? 0) >= perNode && last?.shares[0].gpus.at(-1) !== perNode - 1;
 }
 
+function crowdsAtomProducers(allocation: Allocation): boolean {
+  if (allocation.deployment.engine !== 'atom') return false;
+  const producers = place(allocation).workers.filter(
+    ({ role, shares }) => role === 'prefill' && shares[0].gpus.length > 1,
+  );
+  return new Set(producers.map(({ shares }) => shares[0].node)).size < producers.length;
+}
+
 const limits: readonly Limit[] = [
   ({ deployment }) => deployment.engine === 'llamacpp' && 'srt-slurm has no llama.cpp engine.',
   ({ cluster }) =>
@@ -57,6 +65,9 @@ const limits: readonly Limit[] = [
     engine === 'trtllm' &&
     roles.some(({ gpus }) => gpu && gpus > gpu.perNode && gpus % gpu.perNode > 0) &&
     'srt-slurm 1.x starts a TensorRT-LLM worker that spans nodes only on whole nodes.',
+  (allocation) =>
+    crowdsAtomProducers(allocation) &&
+    'srtctl gives each ATOM prefill worker one handshake port, though each rank binds its own. Use .spread().',
   (allocation) =>
     overlapsUnderSrtctl(allocation) &&
     "srtctl would give prefill's GPUs to decode too, since prefill ends partway through a node. Stop colocating them.",

@@ -43,8 +43,11 @@ function probe({ label, url, body, expect }: Probe): string {
 }
 
 export function phaseLines(phase: Phase, launch: Launch): string[] {
-  const { node, port } = launch.endpoint;
-  const generate = phase === launch.phases.at(-1) ? ['--generate', text`http://${address(node)}:${port}`] : [];
+  const { node, port, modelsAt } = launch.endpoint;
+  const generate =
+    phase === launch.phases.at(-1)
+      ? ['--generate', text`http://${address(node)}:${port}`, ...(modelsAt ? ['--models-at', modelsAt] : [])]
+      : [];
   return [
     words('phase', phase.name),
     ...phase.processes.map((process) => start(process, launch)),

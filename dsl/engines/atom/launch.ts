@@ -13,7 +13,9 @@ const placedFlags = ['model', 'host', 'server-port', 'tp', 'tensor-parallel-size
 function stepOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep {
   const [{ node }] = worker.shares;
   const port = job.httpPort(node);
-  const handshake = job.ports.take('nixl', node);
+  // Each rank of a producer binds the port after the last one's.
+  const binds = role.name === 'prefill' ? role.gpus : 0;
+  const handshake = job.ports.take('nixl', node, binds || 1);
   const transfer = {
     kv_role: role.name === 'prefill' ? 'kv_producer' : 'kv_consumer',
     kv_connector: 'mooncake',
@@ -27,7 +29,7 @@ function stepOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep {
     worker,
     shares: worker.shares,
     server: { port },
-    ports: [port],
+    ports: [port, ...Array.from({ length: binds }, (_, rank) => handshake + rank)],
     env: { ATOM_HOST_IP: address(node) },
     command: [
       ['python3', '-m', 'atom.entrypoints.openai_server'],

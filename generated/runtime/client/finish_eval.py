@@ -3,6 +3,7 @@
 usage: finish_eval.py OUTPUT_FOLDER CONC EXIT_STATUS MODEL TASK_SOURCE
 """
 
+import json
 import shutil
 from os import environ
 from pathlib import Path
@@ -22,6 +23,18 @@ def stage(output: Path, folder: Path, suffix: str) -> list[Path]:
     return [file for file in staged if file.match(KEPT[0])]
 
 
+def note_empty_answers(output: Path) -> None:
+    """They score as wrong, and mean an aborted request or an answer that is all reasoning."""
+    for file in output.rglob("sample*.jsonl"):
+        with file.open("rb") as lines:
+            try:
+                is_empty = {each["doc_id"]: each["resps"] == [[""]] for each in map(json.loads, lines)}
+            except (ValueError, LookupError, TypeError):
+                continue
+        if count := sum(is_empty.values()):
+            note(f"Warning: {count} of {len(is_empty)} answers in {file.name} are empty, and scored as wrong.")
+
+
 def batch(meta: Path, concs: list[int], conc: int, completed: bool) -> JsonObject:
     """Written after every concurrency, so that the finished ones survive a cancelled job."""
     earlier = {} if conc == concs[0] else read_object(meta)
@@ -35,6 +48,7 @@ def main(output: str, conc: str, status: str, model: str, task_source: str) -> P
     concs = [int(word) for word in environ["EVAL_CONC"].split()]
     threshold = gate.parse_threshold(environ["EVAL_THRESHOLD"])
     limit = environ["EVAL_LIMIT"] if framework == "lm-eval" else "all"
+    note_empty_answers(Path(output))
     results = stage(Path(output), folder, f"_conc{conc}" if len(concs) > 1 else "")
     meta = folder / "meta_env.json"
     details = {

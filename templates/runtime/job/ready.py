@@ -10,11 +10,11 @@ from functools import partial
 from probe import NotYet, check, excerpt, request, select, wait_for
 
 
-def generate(url: str, deadline: float) -> None:
+def generate(url: str, lister: str, deadline: float) -> None:
     """Health checks can all pass while no request gets from prefill to decode."""
-    models = select(request(f"{url}/v1/models", None, deadline), "data.*.id")
+    models = select(request(f"{lister}/v1/models", None, deadline), "data.*.id")
     if not models:
-        raise NotYet(f"{url}/v1/models lists no model")
+        raise NotYet(f"{lister}/v1/models lists no model")
     # Not the chat endpoint, which needs a template that some models lack.
     body = {"model": models[0], "prompt": "Once upon a time", "max_tokens": 4, "ignore_eos": True, "stream": False}
     answer = request(f"{url}/v1/completions", body, deadline)
@@ -27,12 +27,15 @@ def main() -> None:
     parser.add_argument("--timeout", type=float, required=True)
     parser.add_argument("--probe", nargs=3, action="append", default=[], metavar=("LABEL", "URL", "JSON"))
     parser.add_argument("--generate", metavar="URL")
+    parser.add_argument("--models-at", metavar="URL", help="for a frontend that lists no models")
     args = parser.parse_args()
     deadline = time.monotonic() + args.timeout
     for label, url, details in args.probe:
         wait_for(label, partial(check, url, json.loads(details or "{}"), deadline), deadline)
     if args.generate:
-        wait_for("a first generation", partial(generate, args.generate, deadline), deadline)
+        wait_for(
+            "a first generation", partial(generate, args.generate, args.models_at or args.generate, deadline), deadline
+        )
 
 
 if __name__ == "__main__":

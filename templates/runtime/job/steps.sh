@@ -91,7 +91,7 @@ probe() {
   probes+=(--probe "$1" "$2" "$3")
 }
 
-# wait_until_ready [--generate URL]. One deadline covers all phases.
+# wait_until_ready [--generate URL [--models-at URL]]. One deadline covers all phases.
 wait_until_ready() {
   [[ -n "${ready_deadline}" ]] || ready_deadline=$((SECONDS + READY_SECONDS))
   check job.ready --timeout $((ready_deadline - SECONDS)) "${probes[@]}" "$@"

@@ -60,6 +60,8 @@ PAGES = {
     "/v1/loads": lambda: {"loads": [{"dp_rank": 0, "num_running_reqs": load(), "num_waiting_reqs": 0}]},
     **dict.fromkeys(("/server_info", "/get_server_info", "/model_info", "/get_model_info"), info),
 }
+if ARGV[:1] == ["disaggregated"]:
+    del PAGES["/v1/models"]  # As in trtllm-serve.
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -21,10 +21,11 @@ result = {
     "n-samples": {task: {"original": 1319, "effective": samples}},
     "lm_eval_version": "stand-in",
 }
+answers = [{"doc_id": index, "resps": [[text]]} for index, text in enumerate(["4", settings.get("reply", "6")])]
 if not settings.get("noResult"):
     folder = Path(flag("--output_path"), "stand-in")
     folder.mkdir(parents=True, exist_ok=True)
     stamp = time.strftime("%Y-%m-%dT%H-%M-%S")
     (folder / f"results_{stamp}.json").write_text(json.dumps(result))
-    (folder / f"samples_{task}_{stamp}.jsonl").write_text('{"doc_id": 0}\n')
+    (folder / f"samples_{task}_{stamp}.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in answers))
 sys.exit(settings.get("exitCode", 0))

@@ -41,7 +41,7 @@ export interface Behaviour {
   readonly flushStatus?: number;
   readonly ttftMs?: number;
   readonly tpotMs?: number;
-  /** Engine: the text of every answer, which may be empty. */
+  /** Engine: the text of every answer, which may be empty. Harness: that of one of two. */
   readonly reply?: string;
   /** Engine: report a running request for this long after each generation. */
   readonly busySeconds?: number;

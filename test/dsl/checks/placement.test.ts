@@ -1,9 +1,10 @@
-import { tp1, tp4, tp8 } from 'benchsmith';
-import { cases, sglang, vllm } from './support.js';
+import { dep4, tp1, tp4, tp8 } from 'benchsmith';
+import { cases, on, sglang, vllm } from './support.js';
 
 const bootstrap = { 'disaggregation-bootstrap-port': 31000 };
 const events = { 'kv-events-config': '{"publisher": "zmq", "endpoint": "tcp://*:5557"}' };
 const identity = { 'kv-transfer-config': { engine_id: 'p' } };
+const atom = on('atom', 'site/atom:0.1.5');
 const four = sglang.agg(tp1.workers(4)).role('agg', { nodes: 2 });
 const twoPrefills = (base, layout) => base.disagg({ prefill: layout.workers(2), decode: tp8 }).frontend('dynamo');
 
@@ -17,7 +18,13 @@ cases(
     twoPrefills(sglang, tp8).flags(bootstrap),
   ],
   [
-    'the same inside JSON',
+    'one rendezvous for two ATOM workers',
+    'error fixed-port',
+    atom.agg(dep4.workers(2)),
+    [atom.agg(dep4.workers(2)).spread(), atom.agg(tp4.workers(2))],
+  ],
+  [
+    'one port inside JSON',
     'error fixed-port',
     twoPrefills(vllm, tp4).flags(events),
     twoPrefills(vllm, tp8).flags(events),

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { dep4, dep8, dep16, tp, tp1, tp4, tp8, tp16 } from '../../../dsl/index.js';
 import { workerProbes } from '../../../dsl/launch/worker-probes.js';
+import { recipeOf } from '../../../generators/recipe/recipe.js';
 import { allocationOf, launched, serving } from '../../support/deployments.js';
 
 describe('SGLang', () => {
@@ -128,10 +129,17 @@ describe('ATOM', () => {
     const { processes } = launched(benchmark.offload({ backend: 'lmcache', utilization: 0.5 }));
     expect(processes.decode_w0!.command).toBe(
       'python3 -m atom.entrypoints.openai_server --server-port 6100 --kv-transfer-config ' +
-        '{"kv_role":"kv_consumer","kv_connector":"mooncake","proxy_ip":"<address 1>","handshake_port":5401} ' +
+        '{"kv_role":"kv_consumer","kv_connector":"mooncake","proxy_ip":"<address 1>","handshake_port":5404} ' +
         '--model /model --host 0.0.0.0 -tp 8 --kv_cache_dtype fp8 --max-model-len 1356 --no-enable_prefix_caching',
     );
     expect(processes.prefill_w0!.command).toMatch(/"multi","connectors":\[.*"mooncake".*"lmcache_offload"/);
+  });
+
+  test("prefill workers on one node get a handshake port for each rank, which srtctl's do not", () => {
+    const crowded = serving('atom', [tp4.workers(2), tp8]);
+    expect(launched(crowded).processes.prefill_w1!.command).toContain('"handshake_port":5404');
+    expect(() => recipeOf(allocationOf(crowded))).toThrow('one handshake port');
+    expect(() => recipeOf(allocationOf(crowded.spread()))).not.toThrow();
   });
 
   test('what it cannot start is refused', () => {

@@ -67,6 +67,13 @@ describe.runIf(hasPython)('srt_eval.sh with lm-eval', () => {
     });
   });
 
+  test("counts empty answers, and never hands on the submitter's API key", async () => {
+    const withKey = { files: harness, env: { ...env, OPENAI_API_KEY: 'made-up-key' } };
+    const run = await runSteps(sweep.eval('gsm8k'), { ...withKey, behaviour: [{ reply: '' }] });
+    expect(run.output).toContain('Warning: 1 of 2 answers');
+    expect(run.started[0]!.env.OPENAI_API_KEY).toBe('EMPTY');
+  });
+
   test('scores log-likelihoods on the completions endpoint, with no template', async () => {
     const run = await runSteps(sweep.eval({ framework: 'lm-eval', suite: 'mmlu' }, { backend: 'openai' }), stock);
     const command = run.started[0]!.argv.join(' ');

@@ -78,6 +78,7 @@ describe.runIf(hasPython)('srt_fixed_sequence.sh', () => {
     [{ failedRequests: 2 }, '2 of 20 requests failed, and the limit is 5%.'],
     [{ outputTokens: 0 }, '20 requests succeeded with zero output tokens'],
     [{ outputTokens: 2 }, '20 ended early'],
+    [{ outputTokens: 8192 }, 'Answers averaged 8192 tokens'],
     [{ promptTokenFactor: 5 }, 'Prompts averaged 5000 tokens instead of 800 to 1000.'],
     [{ noResult: true }, 'results_concurrency_2_gpus_8_ctx_8_gen_0.json was not written.'],
     [{ exitCode: 3 }, 'The inferencex load generator exited with status 3.'],
