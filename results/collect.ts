@@ -19,16 +19,26 @@ export interface Collection {
 const merit = { missing: 0, failed: 1, passed: 2 };
 const pointOf = ({ run, step, conc }: Result): string => [run.benchmark, step.settings.id, conc].join('\0');
 
+const gateOf = ({ run, step }: Result): unknown =>
+  step.kind === 'eval' ? step.thresholdOf(step.suite) : (run.power?.required ?? false);
+
+/** Each point's attempts, oldest first. A pass under another gate says nothing of the one that now applies. */
+function attemptsIn<T extends Result>(results: readonly T[]): T[][] {
+  return [...groupBy(results, pointOf).values()].map((attempts) =>
+    attempts.filter((attempt) => gateOf(attempt) === gateOf(attempts.at(-1)!)),
+  );
+}
+
 /** Keeps each point's last pass, which is also what `submit --resume` goes by. Without one, its last failure. */
 function standing<T extends Result>(results: readonly T[]): T[] {
-  return [...groupBy(results, pointOf).values()].map((attempts) =>
+  return attemptsIn(results).map((attempts) =>
     attempts.reduce((best, next) => (merit[next.status] >= merit[best.status] ? next : best)),
   );
 }
 
 /** An earlier pass stands, but must not hide that the same settings have failed since. */
 function laterFailures(results: readonly Result[]): string[] {
-  return [...groupBy(results, pointOf).values()].flatMap((attempts) => {
+  return attemptsIn(results).flatMap((attempts) => {
     const pass = attempts.findLast(({ status }) => status === 'passed');
     const last = attempts.findLast(({ status }) => status !== 'missing');
     if (!pass || !last || last === pass) return [];

@@ -1,7 +1,8 @@
-import { groupBy } from '../dsl/data.js';
+import { groupBy, sum } from '../dsl/data.js';
 import type { Collection } from './collect.js';
 import { describeHardware, describeTopology } from './labels.js';
 import type { Metrics, Named, Point } from './result.js';
+import { differences } from './series.js';
 
 /** One point beside its baseline. Changes are fractions, and below 0 is worse. */
 export interface Change {
@@ -52,12 +53,24 @@ function throughputAt(frontier: readonly Spot[], interactivity: number): number 
 
 const change = (now?: number, before?: number): number | undefined => (now && before ? now / before - 1 : undefined);
 
-function compareKind(points: readonly Named<Point>[], earlier: readonly Point[]): Change[] {
+/** Of a benchmark's variants, newest first, the one whose settings are nearest to the series'. */
+function nearestVariant(series: readonly Point[], candidates: readonly Named<Point>[]): readonly Point[] {
+  const partsOf = (points: readonly Point[]): [Point, ...Point[]][] => [
+    ...groupBy(points, ({ step }) => step.settings.id).values(),
+  ];
+  const own = partsOf(series);
+  const distance = (variant: readonly Point[]): number =>
+    sum(own.map((part) => Math.min(...partsOf(variant).map((other) => differences(part, other)))));
+  return [...groupBy(candidates, (point) => point.series).values()].sort((a, b) => distance(a) - distance(b))[0]!;
+}
+
+function compareKind(points: readonly Named<Point>[], earlier: readonly Named<Point>[]): Change[] {
   const newestFirst = earlier.toSorted((a, b) => b.run.startedAt - a.run.startedAt);
   const byBenchmark = groupBy(newestFirst, ({ run }) => run.benchmark);
   return [...groupBy(points, ({ series }) => series).values()].flatMap((series) => {
     // A benchmark is held to its own earlier results, and to its like only if it is new or renamed.
-    const peers = byBenchmark.get(series[0].run.benchmark) ?? newestFirst;
+    const namesakes = byBenchmark.get(series[0].run.benchmark);
+    const peers = namesakes ? nearestVariant(series, namesakes) : newestFirst;
     const [own, reference] = [frontierOf(series), frontierOf(peers)];
     return series.map((point) => {
       const { metrics, conc } = point;
@@ -83,6 +96,14 @@ export function compare(current: Collection, earlier: Collection): Comparison {
     .flatMap(([kind, points]) => compareKind(points, peers.get(kind) ?? []))
     .filter((each) => each.baseline || each.atEqualInteractivity !== undefined);
   return { changes, baseline, unmatched: current.points.length - changes.length };
+}
+
+/** The baseline's points that a benchmark which is still there has not been run at. */
+export function notRerun({ baseline }: Comparison, current: Collection): Named<Point>[] {
+  const runs = groupBy(current.points, (point) => `${point.run.benchmark}\0${kindOf(point)}`);
+  return baseline.filter((point) =>
+    runs.get(`${point.run.benchmark}\0${kindOf(point)}`)?.every(({ conc }) => conc !== point.conc),
+  );
 }
 
 /**

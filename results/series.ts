@@ -15,7 +15,8 @@ function clash(part: Part, other: Part): boolean {
   );
 }
 
-function differences([a]: Part, [b]: Part): number {
+/** The number of settings in which two parts differ. */
+export function differences([a]: Part, [b]: Part): number {
   const [ours, theirs] = [a.step.settings.values, b.step.settings.values];
   return Object.keys({ ...ours, ...theirs }).filter((name) => ours[name] !== theirs[name]).length;
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Problem } from '../../dsl/problem.js';
 import { collect, type Collection } from '../../results/collect.js';
-import { compare, type Comparison, regressed } from '../../results/compare.js';
+import { compare, type Comparison, notRerun, regressed } from '../../results/compare.js';
 import { pageOf } from '../../results/report/page.js';
 import { picturesOf } from '../../results/report/pictures.js';
 import { reportOf } from '../../results/report/report.js';
@@ -27,7 +27,7 @@ async function collectSome(paths: readonly string[]): Promise<Collection> {
 }
 
 /** Prints the comparison, and returns whether it passes. With a limit, comparing nothing does not. */
-function judge(comparison: Comparison, { format, maxRegression }: ReportOptions): boolean {
+function judge(comparison: Comparison, current: Collection, { format, maxRegression }: ReportOptions): boolean {
   const { changes, unmatched } = comparison;
   if (changes.length > 0) process.stdout.write(formatTables(changeTables(comparison, maxRegression), format));
   if (unmatched > 0 || changes.length === 0) {
@@ -36,10 +36,12 @@ function judge(comparison: Comparison, { format, maxRegression }: ReportOptions)
         'It must agree in model, hardware, engine, speculation, topology, workload and client.',
     );
   }
+  for (const { series, conc } of notRerun(comparison, current))
+    console.error(`note Only the baseline has ${series} at concurrency ${conc}.`);
   if (maxRegression === undefined) return true;
   const worse = changes.filter((change) => regressed(change, maxRegression)).length;
   if (worse > 0) console.error(`${plural(worse, 'point')} failed, or fell by more than ${maxRegression}%.`);
-  return worse === 0 && changes.length > 0;
+  return worse === 0 && changes.length > 0 && current.faults.length === 0;
 }
 
 export async function reportCommand(paths: readonly string[], options: ReportOptions): Promise<void> {
@@ -49,7 +51,7 @@ export async function reportCommand(paths: readonly string[], options: ReportOpt
   const comparison = earlier && compare(collection, earlier);
   printFindings(collection);
   for (const { folder, cause } of earlier?.faults ?? []) console.error(`note In the baseline, ${folder}: ${cause}`);
-  if (comparison && !judge(comparison, options)) process.exitCode = 1;
+  if (comparison && !judge(comparison, collection, options)) process.exitCode = 1;
 
   const report = reportOf(collection, comparison, maxRegression);
   writeWhole(out, pageOf(report));

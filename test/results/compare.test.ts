@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { collect } from '../../results/collect.js';
-import { compare, regressed } from '../../results/compare.js';
+import { compare, notRerun, regressed } from '../../results/compare.js';
 import { sandbox } from '../support/sandbox.js';
 import { rawResult } from './support/files.js';
 import { disagg, only, pointFile, single, writeRun } from './support/runs.js';
@@ -9,13 +9,13 @@ import { disagg, only, pointFile, single, writeRun } from './support/runs.js';
 /** Each point is [tokens/s per user, tokens/s per GPU], or null for one that left no result. */
 type Curve = Record<number, [number, number] | null>;
 
-function runOf(parent: string, curve: Curve, benchmark = single) {
+function runOf(parent: string, curve: Curve, benchmark = single, job = 1) {
   const allocation: Allocation = only(benchmark.conc(Object.keys(curve).map(Number)));
   const files = Object.entries(curve).map(([conc, point]) => [
     pointFile(allocation, +conc),
     point ? rawResult(+conc, { median_tpot_ms: 1000 / point[0], total_token_throughput: point[1] * 8 }) : undefined,
   ]);
-  return writeRun(parent, allocation, { files: Object.fromEntries(files) });
+  return writeRun(parent, allocation, { job, files: Object.fromEntries(files) });
 }
 
 const earlier: Curve = { 4: [100, 200], 16: [50, 800], 64: [20, 2000] };
@@ -65,4 +65,20 @@ test('prefers the baseline of the same name, and finds a renamed one', async () 
   );
   expect(changes[0].throughput).toBe(-0.5);
   expect((await against(earlier, single.name('renamed'))).changes).toHaveLength(3);
+});
+
+test("holds a benchmark to the baseline's variant with its settings, and not to a later experiment", async () => {
+  const parent = sandbox();
+  runOf(parent, { 4: [100, 400] }, single, 1);
+  runOf(parent, { 4: [100, 100] }, single.flags({ slow: true }), 2);
+  const both = await collect([parent]);
+  const bumped = await collect([runOf(sandbox(), { 4: [100, 200] }, single.image('sglang:v2'))]);
+  expect(compare(bumped, both).changes).toMatchObject([{ throughput: -0.5 }]);
+  expect(compare(both, both).changes).toMatchObject([{ throughput: 0 }, { throughput: 0 }]);
+});
+
+test('lists the points that only the baseline has', async () => {
+  const current = await collect([runOf(sandbox(), { 4: [100, 200] })]);
+  const comparison = compare(current, await collect([runOf(sandbox(), earlier)]));
+  expect(notRerun(comparison, current).map(({ conc }) => conc)).toEqual([16, 64]);
 });
