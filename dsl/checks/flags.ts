@@ -136,3 +136,16 @@ export function* ignoredModelPath(allocation: Allocation): Iterable<Finding> {
     );
   }
 }
+
+export function* dashedKey(allocation: Allocation): Iterable<Finding> {
+  for (const { role } of serversOf(allocation, 'vllm')) {
+    for (const flag of Object.keys(role.flags).filter((each) => /\..*_/.test(each))) {
+      yield warning(
+        'lost-json',
+        flag,
+        `srtctl and the script write each _ of ${flag} as -, and vLLM keeps those in the key.`,
+        'Put the key inside an object instead.',
+      );
+    }
+  }
+}

@@ -1,8 +1,9 @@
 import type { Check, PlanCheck } from './check.js';
+import { hiddenArguments, offloadWithoutCache } from './conflicts.js';
 import { dynamoTooOld } from './dynamo.js';
 import { missingScript, shadowedMount, unexpandedVariable, writtenSecret } from './environment.js';
 import { noToolParser, unevaluatedPaths } from './evals.js';
-import { engineFlags, ignoredModelPath, invalidJson, lostJson } from './flags.js';
+import { dashedKey, engineFlags, ignoredModelPath, invalidJson, lostJson } from './flags.js';
 import { imagePlatform, mutableImage } from './images.js';
 import { contextTooShort, evalContext, prefillContext, tightContext } from './lengths.js';
 import { dispatchBuffer, graphSizes, lowAdmission, noRequestPerRank, tokenBudget } from './load.js';
@@ -59,6 +60,9 @@ export const checks: readonly Check[] = [
   engineFlags,
   invalidJson,
   lostJson,
+  dashedKey,
+  hiddenArguments,
+  offloadWithoutCache,
   ignoredModelPath,
   unexpandedVariable,
   writtenSecret,

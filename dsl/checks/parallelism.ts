@@ -1,5 +1,5 @@
 import type { Allocation } from '../schema/allocation.js';
-import type { Parallelism } from '../schema/deployment.js';
+import type { EngineName, Parallelism } from '../schema/deployment.js';
 import { error, type Finding, note, warning } from './check.js';
 import { serversOf } from './servers.js';
 
@@ -42,14 +42,27 @@ export function* layoutAgreement(allocation: Allocation): Iterable<Finding> {
   }
 }
 
+/** Each size that must divide so many ranks, and how to report one that does not. */
+function splitsOf(
+  engine: EngineName,
+  { tp, dp, pcp, dwdp }: Parallelism,
+): ['dp' | 'ep' | 'dcp', number, typeof error][] {
+  // With PCP, vLLM's rule for DCP depends on the release.
+  if (engine === 'vllm') return pcp === 1 ? [['dcp', tp / dp, error]] : [];
+  const ranks = tp * pcp * dwdp;
+  // SGLang asserts all but ep, which fails or not with the model.
+  return engine === 'sglang'
+    ? [
+        ['dp', ranks, error],
+        ['dcp', ranks, error],
+        ['ep', ranks, warning],
+      ]
+    : [];
+}
+
 export function* indivisibleLayout(allocation: Allocation): Iterable<Finding> {
-  for (const { role, layout } of serversOf(allocation, 'sglang')) {
-    const ranks = layout.tp * layout.pcp * layout.dwdp;
-    // SGLang asserts the first. The second fails or not with the model.
-    for (const [size, report] of [
-      ['dp', error],
-      ['ep', warning],
-    ] as const) {
+  for (const { role, layout } of serversOf(allocation)) {
+    for (const [size, ranks, report] of splitsOf(allocation.deployment.engine, layout)) {
       if (ranks % layout[size] === 0) continue;
       yield report(
         'indivisible-layout',

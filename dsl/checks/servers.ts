@@ -1,10 +1,10 @@
-import { merge } from '../data.js';
 import type { RoleFacts } from '../engines/engine.js';
 import { FlagSet } from '../engines/flag-set.js';
 import { engines } from '../engines/index.js';
+import { withDottedKeysFolded } from '../engines/vllm/flags.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { EngineName, Role } from '../schema/deployment.js';
-import type { Env, Flags, Json } from '../schema/values.js';
+import type { Env } from '../schema/values.js';
 
 /** One role as its engine will see it. */
 export interface Server extends RoleFacts {
@@ -14,14 +14,6 @@ export interface Server extends RoleFacts {
   readonly env: Env;
   /** The first of these flags that the role sets, as the role spells it. */
   spelling(...flags: string[]): string | undefined;
-}
-
-/** vLLM reads `a.b: 1` as `a: {"b": 1}`, in place of any `a` that is given whole. */
-function withDottedKeysFolded(flags: Flags): Flags {
-  const objects = Object.entries(flags)
-    .filter(([flag]) => flag.includes('.'))
-    .map(([flag, value]) => flag.split('.').reduceRight<Json>((inner, key) => ({ [key]: inner }), value));
-  return { ...flags, ...objects.reduce<Flags>(merge, {}) };
 }
 
 function serverOf({ deployment }: Allocation, role: Role): Server {

@@ -6,19 +6,20 @@ import { suitesOf } from './evals.js';
 import { generatingServer, type Server, serversOf } from './servers.js';
 import { sweepsOf } from './sweeps.js';
 
-const stepFlags = ['speculative-num-steps', 'speculative-num-draft-tokens', 'num-speculative-tokens'];
+const stepFlags = ['speculative-num-steps', 'speculative-num-draft-tokens', 'num-speculative-tokens', 'spec-tokens'];
 
 export function* speculationOff(allocation: Allocation): Iterable<Finding> {
   const servers = serversOf(allocation);
-  if (servers.some(({ speculation }) => speculation)) return;
+  const generating = generatingServer(allocation);
+  if (generating.speculation) return;
   const steps = servers.flatMap(
     ({ flags, spelling }) => spelling(...stepFlags.filter((flag) => flags.number(flag))) ?? [],
   )[0];
-  if (!steps && !allocation.deployment.speculation) return;
+  if (!steps && !allocation.deployment.speculation && !servers.some(({ speculation }) => speculation)) return;
   yield error(
     'speculation-off',
     steps ?? 'speculate',
-    `${steps ?? 'Speculation'} is set, but no role names a speculative algorithm, so this measures plain decoding.`,
+    `${steps ?? 'Speculation'} is set, but ${generating.role.name} names no speculative algorithm, so this measures plain decoding.`,
     'Let .speculate() set all of its flags, or remove the rest.',
   );
 }

@@ -22,7 +22,7 @@ export function labelsOf(spec: Complete, deployment: Deployment, job: JobValues,
   const facts = deployment.roles.map((role) =>
     engines[deployment.engine].read({ ...role, options: deployment.engineOptions }),
   );
-  const specDecoding = facts.findLast(({ speculation }) => speculation)?.speculation?.label ?? 'none';
+  const specDecoding = facts.at(-1)?.speculation?.label ?? 'none';
   const framework = job.labels?.framework ?? frameworkOf(deployment);
   const key = [model.prefix, model.precision, cluster.gpu?.type ?? cluster.name, framework];
   if (workload.kind === 'agentic') key.push('agentic');

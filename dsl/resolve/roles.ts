@@ -62,7 +62,8 @@ function intentOf(setup: Setup, role: RoleName, layout: Role['layout']): RoleInt
     servedName: spec.model.id,
     context: job.context ?? (kind === 'fixedSeq' ? point.isl + point.osl + contextMargin : undefined),
     // Seeded prompts repeat between warm-up and points, while a trace's turns are meant to share their prefixes.
-    prefixCaching: kind === 'custom' ? undefined : kind === 'agentic',
+    // Offload extends that cache, and cannot run without it.
+    prefixCaching: kind === 'custom' ? undefined : kind === 'agentic' || (offload !== undefined && role !== 'decode'),
     rdmaDevices: spec.cluster.network.rdmaDevices,
   };
 }

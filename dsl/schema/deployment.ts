@@ -56,7 +56,7 @@ export const roleSchema = z.strictObject({
   image: line.optional(),
   flags,
   env,
-  /** Words added to the command as they are. */
+  /** Words added to TensorRT-LLM's command as they are, since its flags are a file's keys. */
   extraArgs: z.array(text).optional(),
   /** Publish KV cache events for a KV-aware router. */
   kvEvents: z.union([z.boolean(), jsonObject]).optional(),

@@ -1,6 +1,7 @@
+import { merge } from '../../data.js';
 import type { ImageFlags } from '../../flags/image-flags.js';
 import { canonicalName } from '../../flags/names.js';
-import type { Flags } from '../../schema/values.js';
+import type { Flags, Json } from '../../schema/values.js';
 import { FlagSet } from '../flag-set.js';
 
 export const canonicalFlag = (flag: string): string => canonicalName('vllm', flag);
@@ -29,4 +30,12 @@ export const defaultsToOn = (flag: string): boolean => defaultOn.has(canonicalFl
 /** Workers are told their GPUs with this flag unless `set_visible_devices` is on, and releases before 0.24 lack it. */
 export function lacksDeviceIds(known: ImageFlags | undefined): boolean {
   return known?.isExact === true && typeof known.flag('device-ids') === 'string';
+}
+
+/** vLLM reads `a.b: 1` as `a: {"b": 1}`, in place of any `a` that is given whole. */
+export function withDottedKeysFolded(flags: Flags): Flags {
+  const objects = Object.entries(flags)
+    .filter(([flag]) => flag.includes('.'))
+    .map(([flag, value]) => flag.split('.').reduceRight<Json>((inner, key) => ({ [key]: inner }), value));
+  return { ...flags, ...objects.reduce<Flags>(merge, {}) };
 }

@@ -3,7 +3,7 @@ import type { JsonObject } from '../../schema/values.js';
 import type { RoleFacts, RoleSettings } from '../engine.js';
 import { type FlagSet, numberOf } from '../flag-set.js';
 import { speculationFacts } from '../lowering.js';
-import { flagSet } from './flags.js';
+import { flagSet, withDottedKeysFolded } from './flags.js';
 
 /** Each as a connector class, which may be nested in a MultiConnector, and as one of srt-slurm's presets. */
 const transfers: readonly [Transfer, RegExp][] = [
@@ -18,7 +18,7 @@ function transferOf(flags: FlagSet, options: JsonObject = {}): Transfer | undefi
 }
 
 export function read(settings: RoleSettings & { readonly options?: JsonObject }): RoleFacts {
-  const flags = flagSet(settings.flags);
+  const flags = flagSet(withDottedKeysFolded(settings.flags));
   const dp = flags.size('data-parallel-size');
   const tp = flags.size('tensor-parallel-size') * dp;
   const pp = flags.size('pipeline-parallel-size');
@@ -26,7 +26,12 @@ export function read(settings: RoleSettings & { readonly options?: JsonObject })
   const ep = flags.on('enable-expert-parallel') ? tp : 1;
   const cap = flags.number('max-num-seqs');
   const context = flags.number('max-model-len');
-  const speculative = flags.object('speculative-config');
+  const speculative: Partial<JsonObject> = {
+    method: flags.get('spec-method'),
+    model: flags.get('spec-model'),
+    num_speculative_tokens: flags.get('spec-tokens'),
+    ...flags.object('speculative-config'),
+  };
   return {
     layout: { tp, ep, dp, pp, dcp: flags.size('decode-context-parallel-size'), pcp, dwdp: 1 },
     worldSize: tp * pp * pcp,

@@ -10,6 +10,7 @@ const mori = sglang
 const buffer = (tokens) => ({ SGLANG_MORI_NUM_MAX_DISPATCH_TOKENS_PER_RANK: tokens });
 const wide = vllm.agg(dep8).conc(512).speculate({ method: 'mtp', steps: 3 });
 const unchunked = vllm.flags({ 'enable-chunked-prefill': false });
+const dotted = wide.flags({ 'compilation-config.max_cudagraph_capture_size': 128 }).waive('lost-json', 'tested apart');
 
 cases(
   [
@@ -49,12 +50,7 @@ cases(
     wide.flags({ 'compilation-config': '{"cudagraph_capture_sizes": [64, 128]}' }),
     wide.flags({ 'compilation-config': '{"cudagraph_capture_sizes": [64, 256]}' }),
   ],
-  [
-    'the same in a dotted flag',
-    'warning small-graphs',
-    wide.flags({ 'compilation-config.max_cudagraph_capture_size': 128 }),
-    wide.flags({ 'compilation-config.max_cudagraph_capture_size': 128, 'enforce-eager': true }),
-  ],
+  ['the same in a dotted flag', 'warning small-graphs', dotted, dotted.flags({ 'enforce-eager': true })],
   [
     'TensorRT-LLM graphs below the admitted load',
     'warning small-graphs',

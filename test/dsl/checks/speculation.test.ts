@@ -63,7 +63,10 @@ cases(
   [
     'simulated acceptance in a dotted flag, which an eval job keeps',
     'error simulated-eval',
-    dotted.flags({ 'speculative-config.synthetic_acceptance_length': 2.3 }).eval('gsm8k'),
+    dotted
+      .flags({ 'speculative-config.synthetic_acceptance_length': 2.3 })
+      .waive('lost-json', 'tested apart')
+      .eval('gsm8k'),
     dotted.eval('gsm8k'),
   ],
   ['an eval after fake expert routing', 'error simulated-eval', fake.eval('gsm8k', after), fake.eval('gsm8k')],
