@@ -41,14 +41,23 @@ function relocated({ allocation, folder, project }: Snapshot): Allocation {
   };
 }
 
-function fill(snapshot: Snapshot, via: Via): void {
-  const { allocation, folder, project } = snapshot;
-  const { files, findings } = render([relocated(snapshot)], relative(project, folder));
-  if (!files.some(({ path }) => join(folder, path) === snapshot.file)) {
+const launchedPath = ({ cluster, name }: Allocation, via: Via): string =>
+  `${cluster.name}/${name}.${via === 'sbatch' ? 'sbatch' : 'yaml'}`;
+
+/** The allocation's files. Throws if the one that `via` takes is not among them. */
+export function filesFor(allocation: Allocation, via: Via, out?: string): readonly GeneratedFile[] {
+  const { files, findings } = render([allocation], out);
+  if (!files.some(({ path }) => path === launchedPath(allocation, via))) {
     const reasons = findings.map(({ message }) => message).join(' ');
     const remedy = `Use --via ${via === 'sbatch' ? 'srtctl' : 'sbatch'}, or leave it out.`;
     throw new Problem('unsupported', `${allocation.name} cannot go through ${via}. ${reasons} ${remedy}`);
   }
+  return files;
+}
+
+function fill(snapshot: Snapshot, via: Via): void {
+  const { allocation, folder, project } = snapshot;
+  const files = filesFor(relocated(snapshot), via, relative(project, folder));
   // The plan keeps the recipe's own paths, so that equal settings compare equal between jobs.
   const own: GeneratedFile[] = [
     { path: planFile, text: formatPlan([allocation]) },
@@ -65,7 +74,7 @@ export function takeSnapshot(allocation: Allocation, out: string, via: Via): Sna
   mkdirSync(join(runsOf(out, allocation), snapshotsFolder), { recursive: true });
   const runs = realpathSync(runsOf(out, allocation));
   const folder = join(runs, snapshotsFolder, `${allocation.name}.${randomUUID().slice(0, 8)}`);
-  const file = join(folder, allocation.cluster.name, `${allocation.name}.${via === 'sbatch' ? 'sbatch' : 'yaml'}`);
+  const file = join(folder, launchedPath(allocation, via));
   const snapshot = { allocation, folder, file, project: realpathSync(projectOf(out)), runs };
   try {
     fill(snapshot, via);

@@ -14,7 +14,7 @@ import { findJobs } from './find-jobs.js';
 import type { Sighting } from './observer.js';
 import { overridden, type Overrides } from './overrides.js';
 import { reliedOn, remaining } from './resume.js';
-import { discard, type Snapshot, takeSnapshot } from './snapshot.js';
+import { discard, filesFor, type Snapshot, takeSnapshot } from './snapshot.js';
 
 export interface SubmitOptions
   extends
@@ -78,6 +78,7 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
     console.error('Nothing to submit: every point has passed, or is in a job that has not ended.');
     if (dryRun || inFlight.length === 0) return true;
   } else if (dryRun) {
+    for (const allocation of allocations) filesFor(allocation, options.via);
     console.log(costOf(allocations));
     return true;
   } else {

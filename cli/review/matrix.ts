@@ -10,11 +10,13 @@ import type { Allocation } from '../../dsl/schema/allocation.js';
 import { exportedRows } from '../../generators/inferencex/exported-rows.js';
 import {
   evalJobs,
+  fitsRow,
   type MatrixJob,
   queueToken,
   templateInputs,
   throughputJobs,
 } from '../../generators/inferencex/matrix.js';
+import { renderAllocation } from '../../generators/index.js';
 import { selectAllocations } from '../select.js';
 import { plural } from '../table.js';
 import { currentPlan, type PlanOptions } from './current-plan.js';
@@ -73,11 +75,19 @@ function requireDistinct(allocations: readonly Allocation[]): void {
   );
 }
 
+/** The sweep submits with sbatch, and gates on what `collect` can read. */
+function isSweepable(allocation: Allocation): boolean {
+  const hasScript = renderAllocation(allocation).files.some(({ path }) => path.endsWith('.sbatch'));
+  if (hasScript && allocation.stages.some(({ kind }) => kind !== 'custom')) return true;
+  console.error(`Left out ${allocation.name}: it has ${hasScript ? 'only a custom workload' : 'no sbatch script'}.`);
+  return false;
+}
+
 function jobs(all: readonly Allocation[], isWanted: IsWanted, evalsOnly: boolean): object[] {
   const chosen = all
     .filter(({ stages }) => !evalsOnly || stages.some(({ kind }) => kind === 'eval'))
     .map((allocation) => ({ allocation, row: rowOf(allocation, allocation.stages[0]!) }))
-    .filter(({ allocation, row }) => isWanted(allocation, row));
+    .filter(({ allocation, row }) => isWanted(allocation, row) && isSweepable(allocation));
   if (chosen.length > mostJobs) {
     throw new Problem(
       'too-large',
@@ -112,6 +122,11 @@ export async function matrix(patterns: readonly string[], options: MatrixOptions
     chosen.has(allocation) &&
     (changed?.has(allocation.name) ?? true) &&
     Object.entries(filters).every(([name, read]) => options[name as keyof typeof filters]?.includes(read(row)) ?? true);
+  const unfit = [...chosen].flatMap(({ stages }) =>
+    stages.flatMap((stage) => (stage.kind === 'eval' && !fitsRow(stage) ? stage.suite : [])),
+  );
+  if (format !== 'jobs' && unfit.length > 0)
+    console.error(`Left out ${[...new Set(unfit)].join(', ')}: a row cannot name an lm-eval task other than GSM8K.`);
   const items = formats[format](all, isWanted, evalsOnly);
   if (items.length === 0) console.error('Nothing matches, so the matrix is empty.');
   return items;

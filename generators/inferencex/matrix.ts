@@ -2,6 +2,7 @@ import { priorityOf } from '../../dsl/inferencex/priority.js';
 import type { Row } from '../../dsl/inferencex/row.js';
 import { concOf, type RowEval } from '../../dsl/inferencex/rows.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import type { EvalStage } from '../../dsl/schema/stage.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
 import { sha256 } from '../../dsl/sha256.js';
 import type { ExportedRow } from './exported-rows.js';
@@ -12,6 +13,13 @@ export interface MatrixJob {
   readonly allocation: Allocation;
   readonly evaluation?: RowEval;
 }
+
+/** A row cannot name an lm-eval task, so InferenceX would run GSM8K in the place of any other. */
+export function fitsRow({ framework, suite }: EvalStage): boolean {
+  return framework !== 'lm-eval' || suite === 'gsm8k';
+}
+
+const evalsOf = ({ evals }: ExportedRow): RowEval[] => evals.filter(({ stage }) => fitsRow(stage));
 
 function marked(row: Row, { stage, conc }: RowEval): Row {
   return {
@@ -27,16 +35,16 @@ function marked(row: Row, { stage, conc }: RowEval): Row {
 export function throughputJobs(rows: readonly ExportedRow[]): MatrixJob[] {
   return rows
     .filter(({ stage }) => stage.kind !== 'eval')
-    .map(({ row, allocation, evals: [first] }) => ({
-      row: first ? marked(row, first) : { ...row, 'run-eval': false },
-      allocation,
-    }));
+    .map((each) => {
+      const [{ row, allocation }, [first]] = [each, evalsOf(each)];
+      return { row: first ? marked(row, first) : { ...row, 'run-eval': false }, allocation };
+    });
 }
 
 export function evalJobs(rows: readonly ExportedRow[]): MatrixJob[] {
-  return rows.flatMap(({ row, evals }) =>
-    evals.map((evaluation): MatrixJob => {
-      const { 'require-power': required, ...single } = { ...marked(row, evaluation), 'eval-only': true as const };
+  return rows.flatMap((each) =>
+    evalsOf(each).map((evaluation): MatrixJob => {
+      const { 'require-power': required, ...single } = { ...marked(each.row, evaluation), 'eval-only': true as const };
       const { 'eval-conc': highest, ...batch } = { ...single, conc: evaluation.conc, 'eval-all-concs': true as const };
       return { row: evaluation.conc.length > 1 ? batch : single, allocation: evaluation.allocation, evaluation };
     }),

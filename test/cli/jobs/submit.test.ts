@@ -56,6 +56,7 @@ test('a choice that cannot be submitted is refused with its remedy, leaving no s
   await expect(submit(['a'], { ...options, via: 'srtctl' })).rejects.toThrow(
     /a cannot go through srtctl.*Use --via sbatch/,
   );
+  await expect(submit(['a'], { ...options, via: 'srtctl', dryRun: true })).rejects.toThrow('cannot go through');
   await expect(submit(['a'], { ...options, via, evalOnly: true })).rejects.toThrow('no eval among');
   await expect(submit(['a'], { ...options, via })).rejects.toThrow('sbatch is not on the PATH');
   await expect(submit(['b'], { ...options, via })).rejects.toThrow('gone.sh');

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { matrix } from '../../../cli/review/matrix.js';
 import { hasTool } from '../../support/requirements.js';
-import { repositoryWith, twoKeys } from './repository.js';
+import { captureConsole, repositoryWith, twoKeys } from './repository.js';
 
 describe.runIf(hasTool('git'))('matrix', () => {
   it('chooses by pattern, label, eval and change', async () => {
@@ -21,6 +21,17 @@ describe.runIf(hasTool('git'))('matrix', () => {
     const inputs = await matrix([], { ...folders, format: 'inputs', changedSince: 'HEAD' });
     expect(inputs.map((each) => each['eval-only'])).toEqual([false, true, true]);
     expect(new Set(inputs.map((each) => each['queue-token'])).size).toBe(3);
+  });
+
+  it('leaves out, saying so, what its reader cannot run', async () => {
+    const gpqa = ".eval('gpqa_diamond_cot_n_shot')";
+    const { folders } = await repositoryWith(twoKeys(gpqa, ".srt({ profiling: { type: 'nsys' } })"));
+    const printed = captureConsole();
+    const jobs = await matrix([], { ...folders, format: 'jobs' });
+    expect(jobs.map(({ name }) => name)).toEqual(['a', 'a-gsm8k', 'a-gpqa_diamond_cot_n_shot']);
+    expect(printed.error).toContain('Left out b: it has no sbatch script.');
+    expect(await matrix(['a*'], { ...folders, format: 'rows', evalsOnly: true })).toHaveLength(1);
+    expect(printed.error).toContain('Left out gpqa_diamond_cot_n_shot');
   });
 
   it('refuses jobs whose uploads would share a name', async () => {
