@@ -8,6 +8,7 @@ const replay = sglang.model(measured).speculate(mtp).agentic();
 const raw = { chatTemplate: false };
 const dotted = vllm
   .model(measured)
+  .waive('lost-json', 'tested apart')
   .flags({ 'speculative-config.method': 'mtp', 'speculative-config.num_speculative_tokens': 2 });
 const fake = sglang.flags({ 'ep-dispatch-algorithm': 'fake' });
 
@@ -63,10 +64,7 @@ cases(
   [
     'simulated acceptance in a dotted flag, which an eval job keeps',
     'error simulated-eval',
-    dotted
-      .flags({ 'speculative-config.synthetic_acceptance_length': 2.3 })
-      .waive('lost-json', 'tested apart')
-      .eval('gsm8k'),
+    dotted.flags({ 'speculative-config.synthetic_acceptance_length': 2.3 }).eval('gsm8k'),
     dotted.eval('gsm8k'),
   ],
   ['an eval after fake expert routing', 'error simulated-eval', fake.eval('gsm8k', after), fake.eval('gsm8k')],
