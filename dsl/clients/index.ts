@@ -39,7 +39,12 @@ function withCommonEnv(step: ClientStep, allocation: Allocation): ClientStep {
   const points = allocation.stages.flatMap((stage) => stage.conc);
   const probes = points.length > 1 ? workerProbes(allocation.deployment) : [];
   const common = { LOG_DIR: logs, WORKER_PROBES: JSON.stringify(probes), DRAIN_SECONDS: '300' };
-  return { ...step, env: { ...labelEnv(allocation), ...step.env, ...common } };
+  // srtctl's run folder holds only the recipe, so that must say which script the results came from.
+  const { setupSha256 } = allocation.deployment;
+  return {
+    ...step,
+    env: { ...labelEnv(allocation), ...step.env, ...common, ...(setupSha256 && { SETUP_SHA256: setupSha256 }) },
+  };
 }
 
 /** Moves each variable that another step sets differently from the env onto the command line. */

@@ -13,13 +13,29 @@ import { describeAgentic, describeFixedSeq, type Run, type Settings, settingsFro
 
 /** Variables that follow from which points a job was asked for, and so differ in a job that completes it. */
 const incidental = /^(CONC_LIST|EVAL_CONC|EVAL_THRESHOLD|EVAL_RESULT_DIR|EXP_NAME|WORKER_PROBES)$/;
+/** A job's stages share one set of variables, and these belong to those that measure load. */
+const ofLoad =
+  /^(RANDOM_|PROMPTS_|MIN_PROMPTS|WARMUPS_|REQUEST_RATE|CLIENT_BACKEND|(USE_)?CHAT_|TOKENIZER|TRUST_REMOTE|(METRIC_)?PERCENTILE|LOAD_GENERATOR|AIPERF_|AGENTIC_|DURATION|THINKING_MODE|TRACE_FILE|WEKA_)/;
+
+/** Each submission mounts the library and its inputs from a snapshot of its own, so only their names count. */
+function mountsOf(listed: unknown, kind: Step['kind']): string[] {
+  return (Array.isArray(listed) ? listed.map(String) : [])
+    .filter((mount) => kind !== 'eval' || !mount.endsWith('/traces.jsonl'))
+    .map((mount) => mount.replace(/^[^:]*\/(?=[^:/]*:\/benchsmith)/, ''));
+}
 
 function settingsOf(recipe: Recipe, { kind, env }: ClientCall): Settings {
-  const { name, slurm, sbatch_directives, telemetry, health_check, benchmark, ...serving } = recipe;
+  const { name, slurm, sbatch_directives, telemetry, health_check, extra_mount, benchmark, ...serving } = recipe;
   const { command, concurrencies, ...client } = benchmark;
-  const own = Object.entries(env).filter(([key]) => !incidental.test(key) && (kind === 'eval' || !/EVAL_/.test(key)));
+  const own = Object.entries(env).filter(
+    ([key]) => !incidental.test(key) && !(kind === 'eval' ? ofLoad : /EVAL_/).test(key),
+  );
   const flat = new Map<string, Json>();
-  flatten(flat, '', { ...serving, benchmark: { ...client, env: Object.fromEntries(own) } });
+  flatten(flat, '', {
+    ...serving,
+    extra_mount: mountsOf(extra_mount, kind),
+    benchmark: { ...client, env: Object.fromEntries(own) },
+  });
   return settingsFrom([...flat]);
 }
 

@@ -39,7 +39,7 @@ describe.skipIf(!hasTool('shellcheck'))('a run with nothing to do', () => {
     expect((await run(folder)).said).toContain('[missing-script]');
     for (const text of ['old', 'new']) {
       writeFiles(folder, { 'patch.sh': text });
-      expect((await run(folder, { check: true })).said).toMatch(/^\S*plan.json is out of date/);
+      expect((await run(folder, { check: true })).said).toMatch(/^\S*a.sbatch is out of date/);
       await run(folder);
       expect(await run(folder)).toMatchObject({ ok: true, loaded: false });
     }

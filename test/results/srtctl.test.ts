@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { overridden } from '../../cli/jobs/overrides.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { recipeOf } from '../../generators/recipe/recipe.js';
 import { toYaml } from '../../generators/yaml.js';
@@ -70,6 +71,31 @@ describe('a generated recipe', () => {
     ]);
     srtctlRun(parent, only(disagg.conc([16, 32])), {}, 8);
     expect(isSound(await collect([parent]))).toBe(true);
+  });
+
+  test('is completed by an eval that is submitted alone, from another snapshot', async () => {
+    const [parent, both] = [sandbox(), only(disagg.conc([8]).eval('gsm8k', { afterThroughput: true }))];
+    const from = (snapshot: string, allocation: Allocation) => ({
+      'config.yaml': toYaml(recipeOf(allocation, `runs/.submitted/${snapshot}`)),
+    });
+    const unscored = Object.fromEntries(
+      Object.keys(resultFiles(both))
+        .filter((file) => file.includes('eval_results'))
+        .map((file) => [file, undefined]),
+    );
+    srtctlRun(parent, both, { ...from('a.1', both), ...unscored });
+    expect(isSound(await collect([parent]))).toBe(false);
+    const alone = overridden(both, { evalOnly: true });
+    srtctlRun(parent, alone, from('a.2', alone), 8);
+    expect(isSound(await collect([parent]))).toBe(true);
+  });
+
+  test('is kept apart from a run with another setup script', async () => {
+    const [parent, plain] = [sandbox(), only(disagg.setupScript('./patch.sh').conc([8]))];
+    const patched = (setupSha256: string) => ({ ...plain, deployment: { ...plain.deployment, setupSha256 } });
+    srtctlRun(parent, patched('old'));
+    srtctlRun(parent, patched('new'), {}, 8);
+    expect((await collect([parent])).points).toHaveLength(2);
   });
 
   test("integrates srtctl's telemetry", async () => {
