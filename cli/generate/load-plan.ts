@@ -15,7 +15,7 @@ import { typeCheck } from './type-check.js';
 
 export interface LoadOptions {
   readonly recipes: string;
-  /** The generated folder, whose name recipes mount. Default: `generated`, beside the recipes. */
+  /** The generated folder, whose name recipes mount. Default: `generated`. */
   readonly out?: string;
   readonly srtLayout?: Cluster['srtLayout'];
   /** For trial edits, which are not type-checked. */
@@ -31,7 +31,7 @@ export interface LoadedPlan extends JudgedPlan {
 }
 
 function planOf(entries: Recipes['entries'], options: LoadOptions, cache: Cache): JudgedPlan {
-  const { recipes, out = resolve(recipes, '../generated'), srtLayout, checks } = options;
+  const { recipes, out = 'generated', srtLayout, checks } = options;
   const resolved = resolvePlan(entries);
   const allocations = resolved.allocations.map((each) =>
     withSetupHash(srtLayout ? { ...each, cluster: { ...each.cluster, srtLayout } } : each, dirname(resolve(out))),

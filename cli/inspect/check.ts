@@ -7,12 +7,13 @@ import { plural } from '../table.js';
 
 export interface CheckOptions {
   readonly recipes: string;
+  readonly out?: string;
   readonly json?: boolean;
   readonly github?: boolean;
 }
 
-export async function check({ recipes, json, github }: CheckOptions): Promise<void> {
-  const plan = await loadPlan({ recipes });
+export async function check({ recipes, out, json, github }: CheckOptions): Promise<void> {
+  const plan = await loadPlan({ recipes, out });
   const diagnostics = plan.diagnostics.map(({ place, ...rest }) => ({
     ...rest,
     place: place && { ...place, file: displayPath(place.file) },

@@ -1,12 +1,13 @@
 import { objectOf } from '../engines/flag-set.js';
-import { dynamoHas, dynamoRelease, usesNats } from '../frontends/dynamo-release.js';
+import { dynamoHas, dynamoRelease, isChosenRaw, usesNats } from '../frontends/dynamo-release.js';
 import type { Allocation } from '../schema/allocation.js';
+import type { Json } from '../schema/values.js';
 import { error, type Finding } from './check.js';
 
 export function* dynamoTooOld({ cluster, deployment, srt }: Allocation): Iterable<Finding> {
   const { engine, engineOptions: knobs, frontend, roles } = deployment;
   const { dynamo } = frontend;
-  if (frontend.kind !== 'dynamo' || objectOf(srt.dynamo).top_of_tree) return;
+  if (frontend.kind !== 'dynamo' || isChosenRaw(srt)) return;
   const lacks = (feature: Parameters<typeof dynamoHas>[1]): boolean => dynamoHas(dynamo, feature) === false;
   const fails = (cause: string, remedy: string): Finding =>
     error('dynamo-release', 'frontend', `Dynamo ${dynamoRelease(dynamo)} ${cause}.`, remedy);
@@ -23,6 +24,12 @@ export function* dynamoTooOld({ cluster, deployment, srt }: Allocation): Iterabl
     );
   // Before 1.0, only the KV router publishes events.
   const sendsEvents = !dynamoRelease(dynamo)?.startsWith('0.') || frontend.flags['router-mode'] === 'kv';
-  if (sendsEvents && lacks('eventsWithoutNats') && dynamo?.eventPlane !== 'zmq' && !usesNats(deployment))
-    yield fails('sends its events through NATS, which is not started', 'Set dynamo: { nats: true }.');
+  // A raw list replaces the services that the typed settings declare.
+  const raw = Array.isArray(srt.services) && srt.services.map((service: Json) => objectOf(service).type);
+  const hasNats = raw ? [...raw, dynamo?.requestPlane, dynamo?.eventPlane].includes('nats') : usesNats(deployment);
+  if (sendsEvents && lacks('eventsWithoutNats') && dynamo?.eventPlane !== 'zmq' && !hasNats)
+    yield fails(
+      'sends its events through NATS, which is not started',
+      raw ? 'Add it to the raw services.' : 'Set dynamo: { nats: true }.',
+    );
 }

@@ -38,7 +38,9 @@ export function* prefixCaching(allocation: Allocation): Iterable<Finding> {
     'prefix-caching',
     at,
     `${reader.role.name} caches prefixes, and seeded prompts repeat between warm-up and points, which inflates throughput.`,
-    'Turn prefix caching off.',
+    allocation.deployment.offload
+      ? 'Offload needs that cache, so drop the offload or waive this.'
+      : 'Turn prefix caching off.',
   );
 }
 

@@ -1,4 +1,5 @@
 /** What Dynamo's releases differ in, as read from their published packages. */
+import { isObject } from '../data.js';
 import type { Deployment, FrontendSettings } from '../schema/deployment.js';
 
 type Dynamo = NonNullable<FrontendSettings['dynamo']>;
@@ -13,6 +14,11 @@ const firstWith = { vllmModeFlag: '1.0.0', eventsWithoutNats: '1.3.0', publishMe
 /** The release that is installed. The image's own, and a commit, are unknown. */
 export function dynamoRelease({ install, commit, wheel, version }: Dynamo = {}): string | undefined {
   return install === false || commit ? undefined : (wheel ?? version ?? srtctlDefault);
+}
+
+/** Whether `.srt()` chooses what is installed, so that the typed settings do not tell. */
+export function isChosenRaw({ dynamo }: Readonly<Record<string, unknown>> = {}): boolean {
+  return isObject(dynamo) && Boolean(dynamo.source || dynamo.top_of_tree || dynamo.install === false);
 }
 
 /** Undefined where that cannot be told, as for a nightly on the way to the first release with it. */

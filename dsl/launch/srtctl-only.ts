@@ -20,11 +20,15 @@ const harmless = [
   'frontend.nginx_keepalive_timeout',
 ];
 
-/** The paths of the fields that turn something on. */
+/** Raw fields that can turn off what the launch would do. */
+const switches = ['dynamo.install', 'frontend.enable_multiple_frontends', 'resources.spread_workers'];
+
+/** The paths of the fields that change what runs. */
 function activeFields(fields: JsonObject, prefix: string): string[] {
   if (fields.enabled === false || fields.type === 'none') return [];
   return Object.entries(fields).flatMap(([key, value]) => {
     const path = prefix + key;
+    if (switches.includes(path)) return [path];
     if (harmless.includes(path) || value === null || value === false || value === 0) return [];
     return typeof value === 'object' && !Array.isArray(value) ? activeFields(objectOf(value), `${path}.`) : [path];
   });

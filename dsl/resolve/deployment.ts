@@ -2,8 +2,8 @@ import type { JobValues } from '../builder/options.js';
 import type { Point, RoleLayout } from '../builder/point.js';
 import { affinities } from '../clients/affinity.js';
 import { merge, sum } from '../data.js';
-import { objectOf } from '../engines/flag-set.js';
 import { engines } from '../engines/index.js';
+import { isChosenRaw } from '../frontends/dynamo-release.js';
 import { Problem } from '../problem.js';
 import {
   type Deployment,
@@ -14,7 +14,7 @@ import {
   type RoleName,
   serviceSchema,
 } from '../schema/deployment.js';
-import type { Env, Flags, Json, JsonObject } from '../schema/values.js';
+import type { Env, Flags, JsonObject } from '../schema/values.js';
 import type { Complete } from './complete.js';
 import { dramBudgetGb } from './dram-budget.js';
 import { withDynamoDefaults } from './dynamo.js';
@@ -78,6 +78,5 @@ export function resolveDeployment(spec: Complete, point: Point, job: JobValues, 
     mounts: Object.values(job.mounts ?? {}),
     setupScript: job.setupScript,
   };
-  const raw = objectOf(job.srt?.dynamo as Json | undefined);
-  return spec.bare || raw.top_of_tree || raw.source ? deployment : withDynamoDefaults(deployment);
+  return spec.bare || isChosenRaw(job.srt) ? deployment : withDynamoDefaults(deployment);
 }

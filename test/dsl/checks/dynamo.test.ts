@@ -22,6 +22,15 @@ cases(
     ),
   ],
   [
+    'raw services that leave NATS out',
+    'error dynamo-release',
+    under(sglang, { version: '1.2.1' }).srt({ services: [] }),
+    [
+      under(sglang, { version: '1.2.1', nats: false }).srt({ services: [{ name: 'nats', type: 'nats' }] }),
+      under(trtllm).srt({ dynamo: { source: { pypi: '1.6.0' } } }),
+    ],
+  ],
+  [
     'no NATS for a release that needs it',
     'error dynamo-release',
     under(sglang, { version: '1.2.1', nats: false }),
@@ -50,4 +59,9 @@ test.each([
     nats: recipe.includes('type: nats'),
     publishes: !recipe.includes('publish_metrics: false'),
   }).toEqual(expected);
+});
+
+test('a raw install switch, which the script would not follow, leaves only the recipe', () => {
+  const { findings } = render(resolve(under(sglang).srt({ dynamo: { install: false } })));
+  expect(findings).toMatchObject([{ code: 'no-sbatch', message: expect.stringContaining('dynamo.install') }]);
 });
