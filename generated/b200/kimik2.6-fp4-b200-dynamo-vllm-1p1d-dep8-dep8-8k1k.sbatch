@@ -37,19 +37,7 @@ node 2 --runs decode --ports '8400,7501' --worker
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3,mlx5_4,mlx5_5,mlx5_10,mlx5_11'
 import_images
 
-etcd_env=(
-  HF_HOME=/hf_hub_cache
-  HF_HUB_CACHE=/hf_hub_cache/hub
-  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
-)
-
-nats_env=(
-  HF_HOME=/hf_hub_cache
-  HF_HUB_CACHE=/hf_hub_cache/hub
-  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
-)
-
-prefill_env=(
+env_of_both_roles=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
   HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
@@ -63,6 +51,22 @@ prefill_env=(
   NCCL_CUMEM_ENABLE=1
   UCX_MEMTYPE_CACHE=n
   UCX_RNDV_SCHEME=put_zcopy
+)
+
+etcd_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+)
+
+nats_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+)
+
+prefill_env=(
+  "${env_of_both_roles[@]}"
 )
 prefill_args=(
   --model nvidia/Kimi-K2.6-NVFP4
@@ -90,19 +94,7 @@ prefill_args=(
 setup prefill python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 decode_env=(
-  HF_HOME=/hf_hub_cache
-  HF_HUB_CACHE=/hf_hub_cache/hub
-  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
-  HF_HUB_OFFLINE=1
-  "HEAD_NODE_IP=${NODE_IP[1]}"
-  "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
-  "NATS_SERVER=nats://${NODE_NAME[0]}:4222"
-  DYN_REQUEST_PLANE=tcp
-  DYN_SKIP_SGLANG_LOG_FORMATTING=1
-  'DYN_LOG=info,dynamo_runtime::pipeline::network::ingress::push_handler=warn'
-  NCCL_CUMEM_ENABLE=1
-  UCX_MEMTYPE_CACHE=n
-  UCX_RNDV_SCHEME=put_zcopy
+  "${env_of_both_roles[@]}"
 )
 decode_args=(
   --model nvidia/Kimi-K2.6-NVFP4

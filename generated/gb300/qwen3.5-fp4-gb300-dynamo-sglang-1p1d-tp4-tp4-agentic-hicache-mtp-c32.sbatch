@@ -33,13 +33,7 @@ node 1 --runs decode --ports '17501,7501' --worker
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
 import_images
 
-etcd_env=(
-  HF_HOME=/hf_hub_cache
-  HF_HUB_CACHE=/hf_hub_cache/hub
-  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
-)
-
-prefill_env=(
+env_of_both_roles=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
   HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
@@ -58,6 +52,16 @@ prefill_env=(
   NCCL_CUMEM_ENABLE=1
   MC_FORCE_MNNVL=1
   SGLANG_MOONCAKE_CUSTOM_MEM_POOL=True
+)
+
+etcd_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+)
+
+prefill_env=(
+  "${env_of_both_roles[@]}"
 )
 prefill_args=(
   --model-path nvidia/Qwen3.5-397B-A17B-NVFP4
@@ -94,24 +98,7 @@ prefill_args=(
 setup prefill python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 decode_env=(
-  HF_HOME=/hf_hub_cache
-  HF_HUB_CACHE=/hf_hub_cache/hub
-  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
-  HF_HUB_OFFLINE=1
-  "HEAD_NODE_IP=${NODE_IP[0]}"
-  "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
-  DYN_REQUEST_PLANE=tcp
-  DYN_SKIP_SGLANG_LOG_FORMATTING=1
-  'DYN_LOG=info,dynamo_runtime::pipeline::network::ingress::push_handler=warn'
-  SGLANG_PYSPY_DUMP_BEFORE_CRASH=0
-  SGLANG_CUDA_COREDUMP_BEFORE_CRASH=0
-  SGLANG_SIMULATE_ACC_LEN=3.39
-  SGLANG_SIMULATE_ACC_METHOD=match-expected
-  SGLANG_SIMULATE_ACC_TOKEN_MODE=real-draft-token
-  NCCL_MNNVL_ENABLE=1
-  NCCL_CUMEM_ENABLE=1
-  MC_FORCE_MNNVL=1
-  SGLANG_MOONCAKE_CUSTOM_MEM_POOL=True
+  "${env_of_both_roles[@]}"
 )
 decode_args=(
   --model-path nvidia/Qwen3.5-397B-A17B-NVFP4

@@ -48,13 +48,7 @@ node 16 --runs decode --worker
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
 import_images
 
-etcd_env=(
-  HF_HOME=/hf_hub_cache
-  HF_HUB_CACHE=/hf_hub_cache/hub
-  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
-)
-
-prefill_env=(
+env_of_both_roles=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
   HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
@@ -68,6 +62,16 @@ prefill_env=(
   TRTLLM_WORKER_DISABLE_GC=1
   TRTLLM_ENABLE_PDL=1
   NCCL_GRAPH_MIXING_SUPPORT=0
+)
+
+etcd_env=(
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+)
+
+prefill_env=(
+  "${env_of_both_roles[@]}"
 )
 prefill_args=(
   --model-path nvidia/Qwen3.5-397B-A17B-NVFP4
@@ -79,19 +83,7 @@ prefill_args=(
 setup prefill python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 decode_env=(
-  HF_HOME=/hf_hub_cache
-  HF_HUB_CACHE=/hf_hub_cache/hub
-  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
-  HF_HUB_OFFLINE=1
-  "HEAD_NODE_IP=${NODE_IP[0]}"
-  "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
-  DYN_REQUEST_PLANE=tcp
-  DYN_SKIP_SGLANG_LOG_FORMATTING=1
-  'DYN_LOG=info,dynamo_runtime::pipeline::network::ingress::push_handler=warn'
-  TRTLLM_SERVER_DISABLE_GC=1
-  TRTLLM_WORKER_DISABLE_GC=1
-  TRTLLM_ENABLE_PDL=1
-  NCCL_GRAPH_MIXING_SUPPORT=0
+  "${env_of_both_roles[@]}"
 )
 decode_args=(
   --model-path nvidia/Qwen3.5-397B-A17B-NVFP4

@@ -41,7 +41,7 @@ node 2 --runs decode --ports '6100,17502' --worker
 check_nodes --interface eno0 --rdma 'rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
 import_images
 
-prefill_env=(
+env_of_both_roles=(
   HF_HUB_OFFLINE=1
   "HEAD_NODE_IP=${NODE_IP[0]}"
   SGLANG_PYSPY_DUMP_BEFORE_CRASH=0
@@ -56,11 +56,15 @@ prefill_env=(
   SGLANG_DISAGGREGATION_WAITING_TIMEOUT=3600
   SGLANG_MORI_QP_PER_TRANSFER=4
   SGLANG_MORI_NUM_WORKERS=4
-  SGLANG_MORI_NUM_MAX_DISPATCH_TOKENS_PER_RANK=8192
   MORI_SHMEM_MODE=ISOLATION
   MORI_IO_QP_MAX_SEND_WR=16384
   MORI_IO_QP_MAX_CQE=32768
   SGLANG_ENABLE_SPEC_V2=1
+)
+
+prefill_env=(
+  "${env_of_both_roles[@]}"
+  SGLANG_MORI_NUM_MAX_DISPATCH_TOKENS_PER_RANK=8192
 )
 prefill_args=(
   --model-path deepseek-ai/DeepSeek-R1-0528
@@ -99,25 +103,8 @@ prefill_args=(
 )
 
 decode_env=(
-  HF_HUB_OFFLINE=1
-  "HEAD_NODE_IP=${NODE_IP[0]}"
-  SGLANG_PYSPY_DUMP_BEFORE_CRASH=0
-  SGLANG_CUDA_COREDUMP_BEFORE_CRASH=0
-  HF_HOME=/hf_hub_cache
-  HF_HUB_CACHE=/hf_hub_cache/hub
-  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
-  'IBDEVICES=rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
-  MORI_RDMA_TC=104
-  SGLANG_USE_AITER=1
-  SGLANG_DISAGGREGATION_BOOTSTRAP_TIMEOUT=3600
-  SGLANG_DISAGGREGATION_WAITING_TIMEOUT=3600
-  SGLANG_MORI_QP_PER_TRANSFER=4
-  SGLANG_MORI_NUM_WORKERS=4
+  "${env_of_both_roles[@]}"
   SGLANG_MORI_NUM_MAX_DISPATCH_TOKENS_PER_RANK=512
-  MORI_SHMEM_MODE=ISOLATION
-  MORI_IO_QP_MAX_SEND_WR=16384
-  MORI_IO_QP_MAX_CQE=32768
-  SGLANG_ENABLE_SPEC_V2=1
 )
 decode_args=(
   --model-path deepseek-ai/DeepSeek-R1-0528

@@ -40,7 +40,7 @@ node 1 --runs decode --ports '6100,17501' --worker
 check_nodes --interface eno0 --rdma 'rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
 import_images
 
-prefill_env=(
+env_of_both_roles=(
   HF_HUB_OFFLINE=1
   "HEAD_NODE_IP=${NODE_IP[0]}"
   SGLANG_PYSPY_DUMP_BEFORE_CRASH=0
@@ -58,6 +58,10 @@ prefill_env=(
   MORI_SHMEM_MODE=ISOLATION
   MORI_IO_QP_MAX_SEND_WR=16384
   MORI_IO_QP_MAX_CQE=32768
+)
+
+prefill_env=(
+  "${env_of_both_roles[@]}"
 )
 prefill_args=(
   --model-path Qwen/Qwen3.5-397B-A17B-FP8
@@ -86,23 +90,7 @@ prefill_args=(
 )
 
 decode_env=(
-  HF_HUB_OFFLINE=1
-  "HEAD_NODE_IP=${NODE_IP[0]}"
-  SGLANG_PYSPY_DUMP_BEFORE_CRASH=0
-  SGLANG_CUDA_COREDUMP_BEFORE_CRASH=0
-  HF_HOME=/hf_hub_cache
-  HF_HUB_CACHE=/hf_hub_cache/hub
-  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
-  'IBDEVICES=rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
-  MORI_RDMA_TC=104
-  SGLANG_USE_AITER=1
-  SGLANG_DISAGGREGATION_BOOTSTRAP_TIMEOUT=3600
-  SGLANG_DISAGGREGATION_WAITING_TIMEOUT=3600
-  SGLANG_MORI_QP_PER_TRANSFER=4
-  SGLANG_MORI_NUM_WORKERS=4
-  MORI_SHMEM_MODE=ISOLATION
-  MORI_IO_QP_MAX_SEND_WR=16384
-  MORI_IO_QP_MAX_CQE=32768
+  "${env_of_both_roles[@]}"
 )
 decode_args=(
   --model-path Qwen/Qwen3.5-397B-A17B-FP8

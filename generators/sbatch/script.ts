@@ -9,7 +9,7 @@ import { directivesOf } from './directives.js';
 import { type Download, withDownload } from './model.js';
 import { powerLines } from './power.js';
 import { beginJob, containerLines, nodeLines } from './preparation.js';
-import { envOf, groupLines, phaseLines } from './servers.js';
+import { envOf, groupParagraphs, phaseLines } from './servers.js';
 import { array, call, envLines, option, words } from './shell.js';
 
 function fetchModel({ hubId, group, node, cache }: Download, launch: Launch): string {
@@ -45,7 +45,7 @@ export function sbatchScript(allocation: Allocation): string {
   const paragraphs = [
     [beginJob(allocation), ...containerLines(allocation, launch)],
     nodeLines(allocation, launch),
-    ...launch.groups.map(groupLines),
+    ...groupParagraphs(launch.groups),
     launch.files.map(writeFile),
     download ? [fetchModel(download, launch)] : [],
     powerLines(allocation, launch),

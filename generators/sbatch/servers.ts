@@ -2,12 +2,22 @@ import type { Group, Launch, Phase, Probe, Process } from '../../dsl/launch/laun
 import { address, text } from '../../dsl/launch/text.js';
 import { argvLines, array, call, envLines, type ShellArray, words } from './shell.js';
 
-export const envOf = (group: Group): ShellArray => array(`${group.name}_env`, envLines(group.env));
+export const envOf = (group: Group, lines = envLines(group.env)): ShellArray => array(`${group.name}_env`, lines);
 const argsOf = (group: Group): ShellArray => array(`${group.name}_args`, argvLines(group.args));
 
-export function groupLines(group: Group): string[] {
-  const setup = group.setup.map((command) => words('setup', group.name, ...command));
-  return [...envOf(group).definition, ...argsOf(group).definition, ...setup];
+/** A paragraph for each group. Variables that prefill and decode share come first, so that their differences show. */
+export function groupParagraphs(groups: readonly Group[]): (readonly string[])[] {
+  const roles = groups.filter(({ name }) => name === 'prefill' || name === 'decode');
+  const [prefill = [], decode = []] = roles.map(({ env }) => envLines(env));
+  const common = prefill.filter((line) => decode.includes(line));
+  const shared = array('env_of_both_roles', common);
+  const paragraphOf = (group: Group): string[] => {
+    const all = envLines(group.env);
+    const env = roles.includes(group) ? [...shared.use, ...all.filter((line) => !common.includes(line))] : all;
+    const setup = group.setup.map((command) => words('setup', group.name, ...command));
+    return [...envOf(group, env).definition, ...argsOf(group).definition, ...setup];
+  };
+  return [shared.definition, ...groups.map(paragraphOf)];
 }
 
 /** Masks for the nodes of which the process owns only a part. */

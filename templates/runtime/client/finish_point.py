@@ -12,11 +12,11 @@ LENGTH_TOLERANCE = 0.1
 
 
 def length_causes(result: JsonObject) -> list[str]:
-    isl, ratio = int(os.environ["ISL"]), float(os.environ["RANDOM_RANGE_RATIO"])
-    shortest = int(isl * ratio)
     osl, answer = int(os.environ["OSL"]), result["total_output_tokens"] / result["completed"]
     if answer > osl * (1 + LENGTH_TOLERANCE) + 1:
         return [f"Answers averaged {answer:.0f} tokens, over the {osl} asked for. The server ignores the limit."]
+    isl, ratio = int(os.environ["ISL"]), float(os.environ["RANDOM_RANGE_RATIO"])
+    shortest = int(isl * ratio)
     mean = result.get("total_input_tokens", 0) / result["completed"]
     if shortest * (1 - LENGTH_TOLERANCE) <= mean <= isl * (1 + LENGTH_TOLERANCE):
         return []
