@@ -56,6 +56,10 @@ test('report fails beyond its regression limit, or with nothing to compare, and 
   expect(beyond.stdout).toMatch(/\| +-10\.0% \|.*\| regressed \|/);
   expect(unlike.stderr).toContain('nothing to compare with any point');
   expect(readFileSync(join(cwd, 'report.html'), 'utf8')).toContain('Regressed from the baseline');
+  write(cwd, { 'damaged/9-b/plan.json': '{"version": 1, "alloc', 'damaged/9-b/status.json': '{}' });
+  expect(
+    (await report('damaged', '--baseline', 'old', '--max-regression', '10', '--out', 'damaged.html')).exitCode,
+  ).toBe(1);
   expect([existsSync(join(cwd, 'unlike.html')), readdirSync(join(cwd, 'charts')).length]).toEqual([true, 1]);
 });
 

@@ -81,7 +81,7 @@ it('lets two runs at once take turns', async () => {
   expect(Object.keys(files)).toHaveLength(300);
 });
 
-it.skipIf(!hasTool('mount namespaces', 'unshare --map-root-user --mount true')).each([
+it.skipIf(!hasTool('mount namespaces', 'unshare --map-root-user --mount mount -t tmpfs none /tmp')).each([
   ['full', 'true', 'Free some space'],
   ['read-only', 'mount -o remount,bind,ro "$0"', 'Choose a folder that can be written'],
 ])('leaves a %s disk as it was', async (_, change, remedy) => {

@@ -149,6 +149,12 @@ describe.concurrent('a job whose numbers would be false', () => {
     expect(failure!.cause).toMatch(/The server counts \d+ tokens in a prompt where the client counts/);
   });
 
+  test('waits for a server that is still busy before it flushes and goes on', async () => {
+    const { job, outcomes } = await run(oneNode().conc([1, 2]), { behaviour: [{ busySeconds: 2 }] });
+    expect(outcomes).toEqual(['passed', 'passed']);
+    expect(job.events.filter(({ event }) => event === 'flush')).toMatchObject([{ running: 0 }]);
+  });
+
   test('fails when a cache cannot be flushed between points', async () => {
     const benchmark = oneNode()
       .conc([1, 2])
