@@ -57,7 +57,7 @@ export function readYaml<T>(file: string, schema: z.ZodType<T>, what: string): T
   return expectShape(file, schema, what, value);
 }
 
-export function expectShape<T>(file: string, schema: z.ZodType<T>, what: string, value: unknown): T {
+function expectShape<T>(file: string, schema: z.ZodType<T>, what: string, value: unknown): T {
   try {
     return parse(schema, value, '');
   } catch (error) {

@@ -75,7 +75,7 @@ async function lintScripts(files: readonly GeneratedFile[], options: GenerateOpt
   });
 }
 
-/** The files that a successful run leaves or reads besides the recipes, and what another run would say on finding them all in place. */
+/** A successful run's output and setup scripts, and what another run would say on finding them all unchanged. */
 export interface Settled {
   readonly files: readonly { readonly file: string; readonly hash: string; readonly executable?: boolean }[];
   readonly report: string;

@@ -12,7 +12,7 @@ export function withSetupHash(allocation: Allocation, project: string): Allocati
   return { ...allocation, deployment: { ...allocation.deployment, setupSha256: sha256(readFileSync(file)) } };
 }
 
-/** The scripts that a plan depends on, as it found them. No file has a missing one's empty hash. */
+/** The scripts that a plan depends on, as it found them. A missing one has an empty hash, which no file matches. */
 export function setupScriptsOf(allocations: readonly Allocation[], project: string): { file: string; hash: string }[] {
   const hashes = new Map(allocations.map(({ deployment }) => [projectScript(deployment), deployment.setupSha256]));
   return [...hashes].flatMap(([script, hash = '']) => (script ? { file: join(project, script), hash } : []));

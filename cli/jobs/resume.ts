@@ -7,7 +7,7 @@ import type { Stage } from '../../dsl/schema/stage.js';
 import { allocationIn } from './job.js';
 import type { Sighting } from './observer.js';
 import { withStages } from './overrides.js';
-import { isLive } from './state.js';
+import { willRun } from './state.js';
 
 /**
  * All that a stage's results depend on. Names do not count, nor does how the job was scheduled, since a longer time
@@ -59,9 +59,6 @@ function hasPassed(
       isKept(point),
   );
 }
-
-/** A job that is ending, as after a cancel, runs no more points. */
-const willRun = (sighting: Sighting): boolean => isLive(sighting) && sighting.detail !== 'ending';
 
 /** Cuts allocations down to the points that no earlier job has passed, and that no live job is about to run. */
 export function remaining(allocations: readonly Allocation[], earlier: readonly Sighting[]): Allocation[] {

@@ -20,6 +20,11 @@ export interface Evidence {
 
 export const isLive = ({ state }: Verdict): boolean => state === 'pending' || state === 'running';
 
+export const ending = 'ending';
+
+/** A job that is ending, as after a cancel, runs no more points. */
+export const willRun = (verdict: Verdict): boolean => isLive(verdict) && verdict.detail !== ending;
+
 export function pointName({ stage, suite, conc }: Pick<PointStatus, 'stage' | 'suite' | 'conc'>): string {
   return `${suite ?? stage} at concurrency ${conc}`;
 }
@@ -43,9 +48,9 @@ export function verdictOf({ slurm, status, srtctlPoints }: Evidence): Verdict {
   if (slurm?.state === 'PENDING')
     return { state: 'pending', detail: slurm.reason === 'None' ? '' : (slurm.reason ?? '') };
   if (slurm && !hasEnded(slurm.state)) {
-    const ending = slurm.state === 'COMPLETING' || (status && status.state !== 'running');
-    const own = ending ? 'ending' : (status?.phases.at(-1)?.name ?? '');
-    return { state: 'running', detail: ending || slurm.state === 'RUNNING' ? own : slurm.state };
+    const isEnding = slurm.state === 'COMPLETING' || (status && status.state !== 'running');
+    const own = isEnding ? ending : (status?.phases.at(-1)?.name ?? '');
+    return { state: 'running', detail: isEnding || slurm.state === 'RUNNING' ? own : slurm.state };
   }
   const concluded = status && status.state !== 'running';
   // Green needs both: a job can write `passed`, and still lose a node before it exits.

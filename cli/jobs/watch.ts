@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Job } from './job.js';
 import { Observer, type Sighting } from './observer.js';
-import { isLive } from './state.js';
+import { ending, isLive } from './state.js';
 
 const lookEveryMs = 250;
 /** A network file system may show a job's last write this long after Slurm shows its end. */
@@ -46,6 +46,6 @@ export class Watch {
     if (slurmState !== 'COMPLETED') return sighting;
     if (!this.#completedAt.has(job)) this.#completedAt.set(job, Date.now());
     const waited = Date.now() - this.#completedAt.get(job)!;
-    return waited < lateFilesMs ? { ...sighting, state: 'running', detail: 'ending' } : sighting;
+    return waited < lateFilesMs ? { ...sighting, state: 'running', detail: ending } : sighting;
   }
 }

@@ -15,6 +15,7 @@ import {
   queueToken,
   templateInputs,
   throughputJobs,
+  whyUnfit,
 } from '../../generators/inferencex/matrix.js';
 import { renderAllocation } from '../../generators/index.js';
 import { selectAllocations } from '../select.js';
@@ -125,8 +126,7 @@ export async function matrix(patterns: readonly string[], options: MatrixOptions
   const unfit = [...chosen].flatMap(({ stages }) =>
     stages.flatMap((stage) => (stage.kind === 'eval' && !fitsRow(stage) ? stage.suite : [])),
   );
-  if (format !== 'jobs' && unfit.length > 0)
-    console.error(`Left out ${[...new Set(unfit)].join(', ')}: a row cannot name an lm-eval task other than GSM8K.`);
+  if (format !== 'jobs' && unfit.length > 0) console.error(`Left out ${[...new Set(unfit)].join(', ')}: ${whyUnfit}.`);
   const items = formats[format](all, isWanted, evalsOnly);
   if (items.length === 0) console.error('Nothing matches, so the matrix is empty.');
   return items;

@@ -115,12 +115,11 @@ export function* lostJson(allocation: Allocation): Iterable<Finding> {
   for (const { role, spelling } of serversOf(allocation, 'vllm')) {
     for (const flag of Object.keys(role.flags)) {
       const [head, path] = splitFlag(flag);
-      if (!path || !spelling(head)) continue;
-      yield warning(
-        'lost-json',
-        flag,
-        `vLLM drops the whole of ${head} for ${flag}. Put that key inside the object instead.`,
-      );
+      if (!path) continue;
+      const lost = (cause: string): Finding =>
+        warning('lost-json', flag, cause, 'Put that key inside the object instead.');
+      if (spelling(head)) yield lost(`vLLM drops the whole of ${head} for ${flag}.`);
+      else if (/\..*_/.test(flag)) yield lost(`Each _ of ${flag} is written as -, and vLLM keeps those in the key.`);
     }
   }
 }
@@ -137,15 +136,15 @@ export function* ignoredModelPath(allocation: Allocation): Iterable<Finding> {
   }
 }
 
-export function* dashedKey(allocation: Allocation): Iterable<Finding> {
-  for (const { role } of serversOf(allocation, 'vllm')) {
-    for (const flag of Object.keys(role.flags).filter((each) => /\..*_/.test(each))) {
-      yield warning(
-        'lost-json',
-        flag,
-        `srtctl and the script write each _ of ${flag} as -, and vLLM keeps those in the key.`,
-        'Put the key inside an object instead.',
-      );
-    }
-  }
+/** They come last on the command line, and no check or label reads them. */
+export function* hiddenArguments({ deployment: { engine, roles } }: Allocation): Iterable<Finding> {
+  const isSetting = (word: string): boolean => engine !== 'trtllm' || /^--(\w+_parallel|[tep]p)_size\b/.test(word);
+  const word = roles.flatMap(({ extraArgs = [] }) => extraArgs).find(isSetting);
+  if (word === undefined) return;
+  yield error(
+    'extra-args',
+    'role',
+    `extraArgs would pass ${word} unseen by the checks and the labels.`,
+    'Use the layout or .flags().',
+  );
 }

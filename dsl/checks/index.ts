@@ -1,9 +1,9 @@
+import { offloadWithoutCache, prefixCaching, uncachedReplay, unflushedCache } from './caching.js';
 import type { Check, PlanCheck } from './check.js';
-import { hiddenArguments, offloadWithoutCache } from './conflicts.js';
 import { dynamoTooOld } from './dynamo.js';
 import { missingScript, shadowedMount, unexpandedVariable, writtenSecret } from './environment.js';
 import { noToolParser, unevaluatedPaths } from './evals.js';
-import { dashedKey, engineFlags, ignoredModelPath, invalidJson, lostJson } from './flags.js';
+import { engineFlags, hiddenArguments, ignoredModelPath, invalidJson, lostJson } from './flags.js';
 import { imagePlatform, mutableImage } from './images.js';
 import { contextTooShort, evalContext, prefillContext, tightContext } from './lengths.js';
 import { dispatchBuffer, graphSizes, lowAdmission, noRequestPerRank, tokenBudget } from './load.js';
@@ -18,15 +18,7 @@ import {
   speculationWithoutTemplate,
 } from './speculation.js';
 import { unknownSrtFields } from './srt-fields.js';
-import {
-  missingChatEncoder,
-  nonstandardWorkload,
-  prefixCaching,
-  servedName,
-  uncachedReplay,
-  unflushedCache,
-  unknownAlias,
-} from './workload.js';
+import { missingChatEncoder, nonstandardWorkload, servedName, unknownAlias } from './workload.js';
 
 export const checks: readonly Check[] = [
   contextTooShort,
@@ -60,7 +52,6 @@ export const checks: readonly Check[] = [
   engineFlags,
   invalidJson,
   lostJson,
-  dashedKey,
   hiddenArguments,
   offloadWithoutCache,
   ignoredModelPath,

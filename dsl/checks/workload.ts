@@ -1,9 +1,8 @@
 import { localWeights } from '../launch/paths.js';
-import { carriesCacheOver } from '../launch/worker-probes.js';
 import type { Allocation } from '../schema/allocation.js';
 import { error, type Finding, note, warning } from './check.js';
 import { serversOf } from './servers.js';
-import { fixedSeqStages, sweepsOf } from './sweeps.js';
+import { fixedSeqStages } from './sweeps.js';
 
 export function* missingChatEncoder(allocation: Allocation): Iterable<Finding> {
   const { id, prefix, chatEncoder, tokenizer } = allocation.model;
@@ -26,48 +25,6 @@ export function* unknownAlias(allocation: Allocation): Iterable<Finding> {
     'model',
     `${cluster.name} has no weights named ${model.alias}. The script loads ${model.id} from the Hub, while the recipe keeps a name that the generated srtslurm.yaml lacks.`,
     "Add it to the cluster's paths.models, or drop the alias.",
-  );
-}
-
-export function* prefixCaching(allocation: Allocation): Iterable<Finding> {
-  // Only the role that reads the prompt can skip part of it.
-  const [reader] = serversOf(allocation);
-  if (!reader?.prefixCaching || sweepsOf(allocation).length === 0) return;
-  const at = reader.spelling('disable-radix-cache', 'enable-prefix-caching', 'kv_cache_config') ?? 'fixedSeq';
-  yield warning(
-    'prefix-caching',
-    at,
-    `${reader.role.name} caches prefixes, and seeded prompts repeat between warm-up and points, which inflates throughput.`,
-    allocation.deployment.offload
-      ? 'Offload needs that cache, so drop the offload or waive this.'
-      : 'Turn prefix caching off.',
-  );
-}
-
-/** A code of its own, since accepting a cache within a point is not accepting one across points. */
-export function* unflushedCache(allocation: Allocation): Iterable<Finding> {
-  const { deployment } = allocation;
-  if (fixedSeqStages(allocation).flatMap(({ conc }) => conc).length < 2 || !carriesCacheOver(deployment)) return;
-  const { engine, frontend, offload } = deployment;
-  const isDynamo = frontend.kind === 'dynamo';
-  yield warning(
-    'no-cache-flush',
-    'conc',
-    `${isDynamo ? 'Under Dynamo, ' : ''}${engine}'s cache cannot be flushed between points, so each finds the prompts of those before it.`,
-    engine === 'vllm' && !isDynamo && !offload
-      ? 'Set VLLM_SERVER_DEV_MODE=1 on every role, which turns on its flush.'
-      : 'Turn caching off, or give each concurrency a benchmark of its own.',
-  );
-}
-
-export function* uncachedReplay(allocation: Allocation): Iterable<Finding> {
-  const [reader] = serversOf(allocation);
-  if (!reader || reader.prefixCaching || !allocation.stages.some(({ kind }) => kind === 'agentic')) return;
-  yield warning(
-    'prefix-caching',
-    reader.spelling('disable-radix-cache', 'no-enable-prefix-caching', 'kv_cache_config') ?? 'agentic',
-    `${reader.role.name} caches no prefixes, so every turn of a replay recomputes its whole conversation.`,
-    'Leave prefix caching on.',
   );
 }
 

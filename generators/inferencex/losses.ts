@@ -8,7 +8,7 @@ import type { Stage } from '../../dsl/schema/stage.js';
 import type { Json } from '../../dsl/schema/values.js';
 import { boundVariables } from './bind.js';
 import { type ExportedRow, isEligible } from './exported-rows.js';
-import { fitsRow } from './matrix.js';
+import { fitsRow, whyUnfit } from './matrix.js';
 import { ownClientEnv } from './fragment.js';
 
 /** What InferenceX's client always does. */
@@ -82,7 +82,7 @@ function* evalLosses({ row, evals, allocation }: ExportedRow): Iterable<string> 
   for (const { stage, conc } of evals) {
     const name = `eval.${stage.suite}`;
     if (!isEligible(row)) yield `${name} will not run: InferenceX evaluates only 8192/1024, from concurrency 16.`;
-    if (!fitsRow(stage)) yield `${name} will not run: a row cannot name an lm-eval task other than GSM8K.`;
+    if (!fitsRow(stage)) yield `${name} will not run: ${whyUnfit}.`;
     else if (!['gsm8k', 'kimi_tool_call_schema_full', 'minimax_m3_full'].includes(stage.suite)) {
       yield `${name} is not one that InferenceX chooses. Use \`benchsmith matrix --evals-only\` to run it there.`;
     }

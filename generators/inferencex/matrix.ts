@@ -14,7 +14,9 @@ export interface MatrixJob {
   readonly evaluation?: RowEval;
 }
 
-/** A row cannot name an lm-eval task, so InferenceX would run GSM8K in the place of any other. */
+export const whyUnfit = 'a row cannot name an lm-eval task other than GSM8K';
+
+/** InferenceX would run GSM8K in the place of a task that does not. */
 export function fitsRow({ framework, suite }: EvalStage): boolean {
   return framework !== 'lm-eval' || suite === 'gsm8k';
 }
@@ -36,7 +38,8 @@ export function throughputJobs(rows: readonly ExportedRow[]): MatrixJob[] {
   return rows
     .filter(({ stage }) => stage.kind !== 'eval')
     .map((each) => {
-      const [{ row, allocation }, [first]] = [each, evalsOf(each)];
+      const { row, allocation } = each;
+      const [first] = evalsOf(each);
       return { row: first ? marked(row, first) : { ...row, 'run-eval': false }, allocation };
     });
 }
