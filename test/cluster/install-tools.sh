@@ -3,23 +3,26 @@
 # Debian's packages go on the machine. The rest goes into one folder outside the checkout, whose bin/ is printed.
 set -euo pipefail
 
+engine_support="$(cd "$(dirname "$0")/../engines/support" && pwd)"
 tools="${BENCHSMITH_TOOLS:-${XDG_CACHE_HOME:-${HOME}/.cache}/benchsmith/tools}"
+engine_site="${tools}/engines/lib/python3.12/site-packages"
 
 debian=(iproute2 munge procps python3-venv shellcheck slurm-client slurmctld slurmd)
 conda=('llama.cpp=9222=cpu*')
 programs=(llama-server)
-nodes=()
+nodes=() engines=()
 python=(aiperf==0.13.0 gguf==0.19.0 'lm-eval[api]==0.4.13' transformers==5.24.1)
 
 case "${1:-all}" in
   demo) ;;
   all)
     debian+=(chromium etcd-server fonts-dejavu-core libpmix-dev nats-server nginx-light squashfs-tools)
-    debian+=(mariadb-server-core slurmdbd)
+    debian+=(binutils gcc libc6-dev mariadb-server-core slurmdbd)
     conda+=(actionlint=1.7.12 apptainer=1.4.5)
     programs+=(actionlint apptainer)
     nodes+=(22.22.3 24.16.0)
     python+=(ai-dynamo==1.6.1 mypy==2.5.0 pyyaml==6.0.5 ruff==0.17.8 sglang-router==0.3.2 vllm-router==0.1.17)
+    engines+=(ai-dynamo==1.3.1 ai-dynamo-runtime==1.3.1 nixl==1.5.2 nixl-cu12==1.5.2 sglang==0.5.14 vllm==0.25.1)
     ;;
   *)
     echo "Usage: $0 [all|demo]" >&2
@@ -67,13 +70,34 @@ install_nodes() {
   done
 }
 
+# Usage: uv_install PREFIX ARGUMENT...
+uv_install() {
+  "${tools}/bin/uv" pip install --quiet --system-certs --python "$1/bin/python3" "${@:2}"
+}
+
 install_python() {
-  "${tools}/bin/pip" install --quiet uv==0.13.15
   # Dynamo asks for its simulator, which the tests never load and which is published only on NVIDIA's own index.
-  "${tools}/bin/uv" pip install --quiet --system-certs --python "${tools}/bin/python3" --excludes <(echo aisimulate) "$@"
+  uv_install "${tools}" --excludes <(echo aisimulate) "$@"
   # Jobs write no bytecode, so every start of AIPerf or lm-eval would compile again. What they never load is left out.
   "${tools}/bin/python3" -m compileall -qq -j 0 "${tools}/lib" \
     -x '/(tests|kubernetes\w*|plotly|bokeh|mypyc?|sqlalchemy|transformers/models/(?!auto/)\w+)/' || true
+}
+
+# Real engines get an environment of their own, since they need other versions of Python, transformers and Dynamo.
+install_engines() {
+  local prefix="${tools}/engines" site="${engine_site}" etcd
+  # Without rdma-core's libibverbs, both engines say that Mooncake is not installed.
+  conda_environment engines python=3.12 pytorch-cpu=2.10 'torchvision=0.25=cpu*' numpy=2.3 rdma-core
+  uv_install "${prefix}" --excludes <(printf '%s\n' torch torchvision) --requirements "${engine_support}/requirements.txt"
+  uv_install "${prefix}" --no-deps "${engines[@]}"
+  # NIXL's etcd client brings a second protobuf, which crashes beside PyTorch's. No engine calls it, so it is emptied.
+  etcd="$(echo "${site}"/nixl_cu12.libs/libetcd-cpp-api-core-*.so)"
+  rm "${etcd}" # uv links it to its cache.
+  nm -Du "${site}"/.nixl_cu12*/libnixl.so | awk '/etcd/ { print "void " $2 "(void) {}" }' |
+    gcc -shared -fPIC -xc - -o "${etcd}"
+  # GPU kernels, which nothing here can load.
+  rm -rf "${site}"/nixl_ep* "${site}"/triton/backends/nvidia/{bin,lib}
+  find "${site}/vllm" -name '*.so' -delete
 }
 
 # Skips an installer that has already succeeded with all of these packages.
@@ -99,11 +123,14 @@ main() {
   jobs+=("$!")
   install_debian python3-venv
   [[ -x "${tools}/bin/pip" ]] || /usr/bin/python3 -m venv "${tools}"
+  [[ -x "${tools}/bin/uv" ]] || "${tools}/bin/pip" install --quiet uv==0.13.15
   once install_python "${python[@]}" &
   jobs+=("$!")
   install_debian "${debian[@]}"
   for job in "${jobs[@]}"; do wait "${job}" || status=1; done
-  return "${status}"
+  ((status == 0 && ${#engines[@]} > 0)) || return "${status}"
+  once install_engines "${engines[@]}" "$(cksum <"${engine_support}/requirements.txt")"
+  cp -R "${engine_support}/vllm-on-cpu/." "${engine_site}"
 }
 
 main >&2

@@ -65,6 +65,6 @@ export function slurmFiles(options: Required<SlurmOptions>): Record<string, stri
     'slurmdbd.conf': slurmdbdConf,
     'gres.conf': 'Name=gpu File=/slurm/gpu[1-8]\n',
     hosts: `127.0.0.1 localhost\n10.77.0.254 login\n${hosts.join('')}`,
-    'sys-class/net/eth0/operstate': 'up\n',
+    'sys-class/devices/eth0/operstate': 'up\n',
   };
 }

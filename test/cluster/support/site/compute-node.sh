@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# One host of the test cluster, with its own name, address, ports and /local. Usage: compute-node.sh NUMBER
+# One host of the test cluster, with its own name, address, ports, /local and /dev/shm. Usage: compute-node.sh NUMBER
 set -euo pipefail
 
 name="node$1"
@@ -14,5 +14,7 @@ END
 nsenter --target 1 --net ip link set "${name}" master eth0 up
 mkdir -p "/nodes/${name}"
 mount --bind "/nodes/${name}" /local
+# Ranks that find each other's shared memory take themselves for neighbours on one node.
+mount -t tmpfs tmpfs /dev/shm
 echo "$$" >"/slurm/${name}.host"
 exec slurmd -D -N "${name}" >/dev/null 2>&1

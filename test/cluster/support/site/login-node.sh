@@ -25,6 +25,9 @@ enter_root() {
   mount -t devpts -o newinstance,ptmxmode=666 devpts "${root}/dev/pts"
   ln -s pts/ptmx "${root}/dev/ptmx"
   for gpu in {1..8}; do ln -s /dev/null "${root}/slurm/gpu${gpu}"; done
+  # A link, as on a real machine: UCX skips an interface that is a plain folder.
+  mkdir "${root}/slurm/sys-class/net"
+  ln -s ../devices/eth0 "${root}/slurm/sys-class/net/eth0"
   bind "${root}/slurm/sys-class" "${root}/sys/class"
   bind "${root}/slurm/hosts" "${root}/etc/hosts"
   [[ ! -e "${root}/etc/resolv.conf" ]] || bind /dev/null "${root}/etc/resolv.conf"
