@@ -1,5 +1,5 @@
 import { objectOf } from '../engines/flag-set.js';
-import { connectorOf } from '../engines/vllm/presets.js';
+import { connectorOf } from '../engines/vllm/transfer.js';
 import type { Allocation } from '../schema/allocation.js';
 import { serversOf } from './servers.js';
 

@@ -1,6 +1,7 @@
 import type { Job } from '../launch/job.js';
 import type { WorkerProbe } from '../launch/launch.js';
 import type { RoleLaunch } from '../launch/role-launch.js';
+import type { Allocation } from '../schema/allocation.js';
 import type {
   Deployment,
   EngineName,
@@ -89,6 +90,8 @@ export interface Engine {
   read(settings: RoleSettings & { readonly gpus: number; readonly options?: JsonObject }): RoleFacts;
   /** The steps that srtctl would start for the role. */
   launch(role: Role, job: Job): RoleLaunch;
+  /** Variables that `launch` sets and srtctl would not, in srtctl's templating. Throws `Unsupported` if none will do. */
+  recipeEnv?(role: Role, allocation: Allocation): Env;
   /** Drains a worker between points, then flushes its cache. */
   workerProbes(deployment: Deployment): WorkerProbe[];
 }

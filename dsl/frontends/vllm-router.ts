@@ -1,11 +1,44 @@
-import { connectorOf } from '../engines/vllm/presets.js';
+import { FlagSet } from '../engines/flag-set.js';
+import { connectorOf, transferOf } from '../engines/vllm/transfer.js';
 import { flagLines, repeatedLines } from '../launch/argv.js';
 import { setupOf } from '../launch/setup.js';
 import type { WorkerServer } from '../launch/workers.js';
 import { fixedPorts } from '../placement/ports.js';
 import { Problem } from '../problem.js';
+import type { Deployment, Transfer } from '../schema/deployment.js';
+import type { Flags } from '../schema/values.js';
 import type { Frontend } from './frontend.js';
 import { registeredWorkers, targetLines } from './static-router.js';
+
+const protocols: Partial<Record<Transfer, string>> = { nixl: 'nixl', mooncake: 'mooncake', mori: 'moriio' };
+
+const workersRegister = (deployment: Deployment): boolean =>
+  deployment.roles.every((role) => connectorOf(role, deployment) === 'moriio');
+
+/** The protocol that prefill's connector expects of the router, if it is one that the router knows. */
+function protocolOf(deployment: Deployment): string | undefined {
+  const prefill = deployment.roles.find((role) => role.name === 'prefill');
+  const connector = prefill && transferOf(prefill, deployment);
+  return connector && protocols[connector.transfer];
+}
+
+/** The router speaks NIXL's protocol by default. With the wrong one, decode quietly computes each prompt again. */
+function protocolFlags(deployment: Deployment): Flags {
+  const protocol = protocolOf(deployment);
+  const own = new FlagSet(deployment.frontend.flags).text('kv-connector');
+  if (protocol && own && own !== protocol)
+    throw new Problem(
+      'frontend',
+      `vllm-router's kv-connector is ${own}, but the workers use ${protocol}, so no KV cache would move. ` +
+        'Leave the flag out: it follows from the workers.',
+    );
+  return !protocol || protocol === 'nixl' || own || workersRegister(deployment) ? {} : { 'kv-connector': protocol };
+}
+
+/** The flags that the launch gives vllm-router and srtctl would not. */
+export function recipeRouterFlags(deployment: Deployment): Flags {
+  return deployment.frontend.kind === 'vllm-router' ? protocolFlags(deployment) : {};
+}
 
 /** The router can address each replica behind a port, but only if every port has as many and is a whole worker. */
 function replicasPerServer(servers: readonly WorkerServer[]): number {
@@ -22,7 +55,7 @@ function replicasPerServer(servers: readonly WorkerServer[]): number {
 
 export const vllmRouter: Frontend = (job, servers, port) => {
   const { deployment, slurm } = job.allocation;
-  const discovers = deployment.roles.every((role) => connectorOf(role, deployment) === 'moriio');
+  const discovers = workersRegister(deployment);
   if (discovers && (deployment.frontend.nginx || job.placement.frontend !== job.placement.head))
     throw new Problem(
       'frontend',
@@ -42,6 +75,7 @@ export const vllmRouter: Frontend = (job, servers, port) => {
         'intra-node-data-parallel-size': replicas > 1 && replicas,
         'worker-startup-timeout-secs': slurm.readySeconds,
         ...deployment.frontend.flags,
+        ...protocolFlags(deployment),
       }),
     ],
     ports: discovers ? [fixedPorts.routerMetrics, fixedPorts.vllmDiscovery] : [fixedPorts.routerMetrics],

@@ -32,8 +32,8 @@ add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
 node 0 --runs 'etcd,nats' --ports '2379,4222'
-node 1 --runs 'prefill,frontend,client' --ports '8400,7500,8000' --worker
-node 2 --runs decode --ports '8400,7501' --worker
+node 1 --runs 'prefill,frontend,client' --ports '8400,5400,5401,5402,5403,5404,5405,5406,5407,7500,8000' --worker
+node 2 --runs decode --ports '8400,5408,5409,5410,5411,5412,5413,5414,5415,7501' --worker
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3,mlx5_4,mlx5_5,mlx5_10,mlx5_11'
 import_images
 
@@ -82,7 +82,7 @@ prefill_args=(
   --enforce-eager
   --gpu-memory-utilization 0.9
   --kv-cache-dtype fp8
-  --kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_both"}'
+  --kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_producer"}'
   --max-model-len 9472
   --max-num-batched-tokens 8192
   --max-num-seqs 2048
@@ -109,7 +109,7 @@ decode_args=(
   --enable-expert-parallel
   --gpu-memory-utilization 0.9
   --kv-cache-dtype fp8
-  --kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_both"}'
+  --kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_consumer"}'
   --max-cudagraph-capture-size 1024
   --max-model-len 9472
   --max-num-batched-tokens 8192
@@ -165,7 +165,6 @@ start prefill_w0 --group prefill --node 1 --root \
   DYN_VLLM_KV_EVENT_PORT=5200 \
   VLLM_NIXL_SIDE_CHANNEL_PORT=5400 \
   "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[1]}" \
-  VLLM_PORT=20000 \
   python3 -m dynamo.vllm \
   --data-parallel-size-local 8 \
   --data-parallel-start-rank 0 \
@@ -181,7 +180,6 @@ start decode_w0 --group decode --node 2 --root \
   DYN_VLLM_KV_EVENT_PORT=5208 \
   VLLM_NIXL_SIDE_CHANNEL_PORT=5408 \
   "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[2]}" \
-  VLLM_PORT=20050 \
   python3 -m dynamo.vllm \
   --data-parallel-size-local 8 \
   --data-parallel-start-rank 0 \

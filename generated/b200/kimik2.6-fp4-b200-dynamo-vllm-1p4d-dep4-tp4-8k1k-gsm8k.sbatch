@@ -32,9 +32,9 @@ add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
 node 0 --runs 'etcd,nats' --ports '2379,4222'
-node 1 --runs 'prefill,frontend,client' --ports '8400,7500,8000' --worker
-node 2 --runs decode --ports '7501,7502' --worker
-node 3 --runs decode --ports '7503,7504' --worker
+node 1 --runs 'prefill,frontend,client' --ports '8400,5400,5401,5402,5403,7500,8000' --worker
+node 2 --runs decode --ports '5404,7501,5405,7502' --worker
+node 3 --runs decode --ports '5406,7503,5407,7504' --worker
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3,mlx5_4,mlx5_5,mlx5_10,mlx5_11'
 import_images
 
@@ -83,7 +83,7 @@ prefill_args=(
   --enforce-eager
   --gpu-memory-utilization 0.9
   --kv-cache-dtype fp8
-  --kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_both"}'
+  --kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_producer"}'
   --max-model-len 9472
   --max-num-batched-tokens 8192
   --max-num-seqs 2048
@@ -108,7 +108,7 @@ decode_args=(
   --compilation-config '{"custom_ops":["+quant_fp8","+rms_norm","+rotary_embedding"],"pass_config":{"fuse_attn_quant":true,"fuse_allreduce_rms":true},"cudagraph_mode":"FULL_DECODE_ONLY"}'
   --gpu-memory-utilization 0.9
   --kv-cache-dtype fp8
-  --kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_both"}'
+  --kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_consumer"}'
   --max-cudagraph-capture-size 1024
   --max-model-len 9472
   --max-num-batched-tokens 8192
@@ -164,7 +164,6 @@ start prefill_w0 --group prefill --node 1 --root \
   DYN_VLLM_KV_EVENT_PORT=5200 \
   VLLM_NIXL_SIDE_CHANNEL_PORT=5400 \
   "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[1]}" \
-  VLLM_PORT=20000 \
   python3 -m dynamo.vllm \
   --data-parallel-size-local 4 \
   --data-parallel-start-rank 0 \

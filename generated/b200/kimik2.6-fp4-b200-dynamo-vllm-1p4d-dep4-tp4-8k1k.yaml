@@ -34,7 +34,7 @@ roles:
       enable-expert-parallel: true
       max-model-len: 9472
       no-enable-prefix-caching: true
-      kv-transfer-config: "{\"kv_connector\":\"NixlConnector\",\"kv_role\":\"kv_both\"}"
+      kv-transfer-config: "{\"kv_connector\":\"NixlConnector\",\"kv_role\":\"kv_producer\"}"
       trust-remote-code: true
       kv-cache-dtype: fp8
       block-size: 128
@@ -59,7 +59,7 @@ roles:
       tensor-parallel-size: 4
       max-model-len: 9472
       no-enable-prefix-caching: true
-      kv-transfer-config: "{\"kv_connector\":\"NixlConnector\",\"kv_role\":\"kv_both\"}"
+      kv-transfer-config: "{\"kv_connector\":\"NixlConnector\",\"kv_role\":\"kv_consumer\"}"
       trust-remote-code: true
       kv-cache-dtype: fp8
       block-size: 128

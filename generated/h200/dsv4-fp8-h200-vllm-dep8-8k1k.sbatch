@@ -68,7 +68,6 @@ start agg_w0 --group agg --node 0 \
   DYN_VLLM_KV_EVENT_PORT=5200 \
   VLLM_NIXL_SIDE_CHANNEL_PORT=5400 \
   "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[0]}" \
-  VLLM_PORT=20000 \
   vllm serve deepseek-ai/DeepSeek-V4-Pro \
   --host 0.0.0.0 \
   --port 8000 \

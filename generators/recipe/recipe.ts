@@ -1,4 +1,5 @@
 import { isObject, merge } from '../../dsl/data.js';
+import { engines } from '../../dsl/engines/index.js';
 import { forSiteSrtctl } from '../../dsl/launch/legacy.js';
 import { containerPaths, localWeights, mountsOf, seenPath } from '../../dsl/launch/paths.js';
 import { hostPath } from '../../dsl/launch/text.js';
@@ -14,7 +15,9 @@ import { commandLineFlags, formatProof, literal, unlessEmpty } from './values.js
 
 const healthInterval = 5;
 
-function roleBlock({ deployment }: Allocation, role: Role, nodes: number | undefined): object {
+function roleBlock(allocation: Allocation, role: Role, nodes: number | undefined): object {
+  const { deployment } = allocation;
+  const added = engines[deployment.engine].recipeEnv?.(role, allocation);
   const isYamlConfigured = deployment.engine === 'trtllm';
   return {
     nodes: nodes === 0 ? 'colocate' : nodes,
@@ -22,7 +25,7 @@ function roleBlock({ deployment }: Allocation, role: Role, nodes: number | undef
     gpus: role.gpus,
     container: role.image === deployment.roles[0]?.image ? undefined : role.image,
     kv_events: role.kvEvents,
-    env: unlessEmpty(isYamlConfigured ? role.env : formatProof(role.env)),
+    env: unlessEmpty(isYamlConfigured ? role.env : { ...formatProof(role.env), ...added }),
     args: unlessEmpty(isYamlConfigured ? role.flags : commandLineFlags(role.flags)),
     extra_args: unlessEmpty(role.extraArgs),
   };

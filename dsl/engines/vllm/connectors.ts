@@ -1,4 +1,4 @@
-import { type Service, serviceSchema } from '../../schema/deployment.js';
+import { type RoleName, type Service, serviceSchema } from '../../schema/deployment.js';
 import type { Json, JsonObject } from '../../schema/values.js';
 import type { Lowered, RoleIntent } from '../engine.js';
 import { defined } from '../flag-set.js';
@@ -13,10 +13,11 @@ interface Connection {
 const connector = (name: string, role: string, extra?: JsonObject): JsonObject =>
   defined<Json>({ kv_connector: name, kv_role: role, kv_connector_extra_config: extra });
 
+export const kvRoleOf = (role: RoleName): string => (role === 'prefill' ? 'kv_producer' : 'kv_consumer');
+
 function transferConnector({ role, transfer }: RoleIntent): JsonObject {
-  if (transfer === 'mooncake')
-    return connector('MooncakeConnector', role === 'prefill' ? 'kv_producer' : 'kv_consumer');
-  return connector('NixlConnector', 'kv_both', transfer === 'ucx' ? { backends: ['UCX'] } : undefined);
+  if (transfer === 'mooncake') return connector('MooncakeConnector', kvRoleOf(role));
+  return connector('NixlConnector', kvRoleOf(role), transfer === 'ucx' ? { backends: ['UCX'] } : undefined);
 }
 
 function mooncakeStore(intent: RoleIntent): Connection {

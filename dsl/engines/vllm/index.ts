@@ -5,6 +5,7 @@ import { canonicalFlag, defaultsToOn, flagSet } from './flags.js';
 import { launch } from './launch.js';
 import { lower } from './lower.js';
 import { read } from './read.js';
+import { recipeEnv } from './recipe.js';
 
 function verifyingDrafts(flags: FlagSet): FlagSet {
   const config = flags.object('speculative-config');
@@ -47,6 +48,7 @@ export const vllm: Engine = {
   }),
   read,
   launch,
+  recipeEnv,
   workerProbes({ roles, env, offload }) {
     const hasGauges = roles.every(({ flags }) => !flagSet(flags).on('disable-log-stats'));
     // vLLM serves the flush only in its development mode, and it leaves offloaded blocks alone.

@@ -6,10 +6,12 @@ import { address, host, logs, text } from '../../launch/text.js';
 import type { PlacedWorker } from '../../placement/placement.js';
 import type { Role } from '../../schema/deployment.js';
 import { kvEventsConfig, servedName } from '../launching.js';
+import { bootstrapVariable, hasBootstrap, ownBootstrapPort } from './bootstrap.js';
 import { flagSet } from './flags.js';
-import { connectorOf, moriioConfig, presetConfig } from './presets.js';
-import { ranksOf } from './ranks.js';
+import { moriioConfig, presetConfig } from './presets.js';
+import { ranksOf, replicasAt } from './ranks.js';
 import { read } from './read.js';
+import { connectorOf, transferOf } from './transfer.js';
 
 /** These follow from the placement, so a role's own values are dropped. */
 const placedFlags = [
@@ -24,28 +26,49 @@ function stepsOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep[] {
   const flags = flagSet(role.flags);
   const moriio = connectorOf(role, deployment) === 'moriio';
   const ranks = ranksOf(worker, role, job);
-  const sharedNixl = ranks.replicasPerNode && ports.take('nixl', worker.shares[0].node, read(role).layout.dp);
+  const [leader] = worker.shares;
+  const sharedNixl = ranks.replicasPerNode && ports.take('nixl', leader.node, read(role).layout.dp);
+  const nixlPorts = worker.shares.map((share) => sharedNixl ?? ports.take('nixl', share.node));
+  const usesNixl = transferOf(role, deployment)?.transfer === 'nixl';
+  // All of a worker's nodes register at one port. srtctl tells the router the NIXL one, which Mooncake leaves free.
+  const bootstrap = hasBootstrap(role, deployment) ? (ownBootstrapPort(role, deployment) ?? nixlPorts[0]) : undefined;
 
   return worker.shares.map((share, rank) => {
     const port = rank === 0 || ranks.replicasPerNode ? job.httpPort(share.node) : undefined;
     const listens = dynamo ? undefined : port;
-    const nixl = sharedNixl ?? ports.take('nixl', share.node);
+    const replicas = replicasAt(worker, role, rank);
+    const nixl = nixlPorts[rank]!;
     const kvEvents = ports.take('kvEvents', share.node, ranks.replicasPerNode);
     const scan = ports.take('vllmScan', share.node);
     const sideChannel = {
       VLLM_NIXL_SIDE_CHANNEL_PORT: String(nixl),
       VLLM_NIXL_SIDE_CHANNEL_HOST: address(share.node),
-      // The nodes of one worker would race for the same ports.
-      ...(worker.shares.length === 1 && { VLLM_PORT: String(scan) }),
+      // The nodes or replicas of one worker would race for the same ports.
+      ...(worker.shares.length === 1 && replicas.length === 1 && { VLLM_PORT: String(scan) }),
     };
+    const forEachReplica = (first: number): number[] => replicas.map((replica) => first + replica);
     return {
       worker,
       shares: [share],
       server: port
-        ? { port, peerPort: role.name === 'prefill' ? nixl : undefined, replicas: ranks.replicasPerNode }
+        ? { port, peerPort: role.name === 'prefill' ? (bootstrap ?? nixl) : undefined, replicas: ranks.replicasPerNode }
         : undefined,
-      ports: [listens, rank === 0 ? ranks.rpcPort : undefined],
-      env: { DYN_VLLM_KV_EVENT_PORT: String(kvEvents), ...(!moriio && sideChannel) },
+      ports: [
+        listens,
+        rank === 0 ? ranks.rpcPort : undefined,
+        port && bootstrap,
+        ...(usesNixl ? forEachReplica(nixl) : []),
+        ...(role.kvEvents ? forEachReplica(kvEvents) : []),
+      ],
+      env: {
+        DYN_VLLM_KV_EVENT_PORT: String(kvEvents),
+        ...(!moriio && sideChannel),
+        ...(bootstrap && {
+          [bootstrapVariable]: String(bootstrap),
+          // The server's address for other nodes, and the one that Dynamo sends decode to. It is loopback by default.
+          VLLM_DP_MASTER_IP: address(leader.node),
+        }),
+      },
       command: [
         dynamo ? ['python3', '-m', 'dynamo.vllm'] : [typeof binary === 'string' ? binary : 'vllm', 'serve', job.model],
         ...flagLines({

@@ -4,23 +4,9 @@ import { address } from '../../launch/text.js';
 import { fixedPorts } from '../../placement/ports.js';
 import type { Share } from '../../placement/placement.js';
 import { Unsupported } from '../../problem.js';
-import type { Deployment, Role } from '../../schema/deployment.js';
-import type { JsonObject } from '../../schema/values.js';
-import { flagSet } from './flags.js';
-
-const presets: Readonly<Record<string, JsonObject>> = {
-  nixl: { kv_connector: 'NixlConnector', kv_role: 'kv_both' },
-  lmcache: { kv_connector: 'LMCacheConnectorV1', kv_role: 'kv_both' },
-};
-
-/** The role's `connector`, which srt-slurm reads and vLLM never sees. */
-export function connectorOf(role: Role, { engineOptions, frontend }: Deployment): string | undefined {
-  const flags = flagSet(role.flags);
-  const byDefault = role.name !== 'agg' || frontend.kind === 'dynamo' ? 'nixl' : null;
-  const connector = flags.text('connector') ?? ('connector' in engineOptions ? engineOptions.connector : byDefault);
-  const replaced = Boolean(flags.get('kv-transfer-config'));
-  return typeof connector === 'string' && !/^(null|none)$/.test(connector) && !replaced ? connector : undefined;
-}
+import type { Role } from '../../schema/deployment.js';
+import { kvRoleOf } from './connectors.js';
+import { presets } from './transfer.js';
 
 export function presetConfig(connector: string): TextJson {
   const config = connector.startsWith('{') ? connector : presets[connector.toLowerCase()];
@@ -34,8 +20,8 @@ export function presetConfig(connector: string): TextJson {
 /** MoRI-IO workers register with the router, so each needs its address and their own. */
 export function moriioConfig(role: Role, share: Share, httpPort: number, { ports, placement }: Job): TextJson {
   return {
-    kv_connector: 'MoRIIOConnector',
-    kv_role: role.name === 'prefill' ? 'kv_producer' : 'kv_consumer',
+    ...presets.moriio,
+    kv_role: kvRoleOf(role.name),
     kv_connector_extra_config: {
       proxy_ip: embed(address(placement.head)),
       proxy_ping_port: String(fixedPorts.vllmDiscovery),

@@ -16,6 +16,14 @@ export interface Ranks {
   flags(rank: number): Options;
 }
 
+/** The data-parallel replicas whose scheduler runs on the worker's node of this rank. */
+export function replicasAt(worker: PlacedWorker, role: Role, rank: number): number[] {
+  const { layout, worldSize } = read(role);
+  const nodeOf = (replica: number): number =>
+    Math.floor((replica * worldSize) / layout.dp / Math.max(worker.shares[0].gpus.length, 1));
+  return Array.from({ length: layout.dp }, (_, replica) => replica).filter((replica) => nodeOf(replica) === rank);
+}
+
 export function ranksOf(worker: PlacedWorker, role: Role, job: Job): Ranks {
   const { layout, worldSize } = read(role);
   const [leader] = worker.shares;

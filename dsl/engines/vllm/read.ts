@@ -1,21 +1,9 @@
-import type { Transfer } from '../../schema/deployment.js';
 import type { JsonObject } from '../../schema/values.js';
 import type { RoleFacts, RoleSettings } from '../engine.js';
-import { type FlagSet, numberOf } from '../flag-set.js';
+import { numberOf } from '../flag-set.js';
 import { speculationFacts } from '../lowering.js';
 import { flagSet, withDottedKeysFolded } from './flags.js';
-
-/** Each as a connector class, which may be nested in a MultiConnector, and as one of srt-slurm's presets. */
-const transfers: readonly [Transfer, RegExp][] = [
-  ['nixl', /NixlConnector|"nixl"/],
-  ['mooncake', /MooncakeConnector/],
-  ['mori', /MoRIIOConnector|"moriio"/],
-];
-
-function transferOf(flags: FlagSet, options: JsonObject = {}): Transfer | undefined {
-  const config = JSON.stringify(flags.get('kv-transfer-config') ?? flags.get('connector') ?? options.connector ?? null);
-  return transfers.find(([, pattern]) => pattern.test(config))?.[0];
-}
+import { transferIn } from './transfer.js';
 
 export function read(settings: RoleSettings & { readonly options?: JsonObject }): RoleFacts {
   const flags = flagSet(withDottedKeysFolded(settings.flags));
@@ -44,6 +32,6 @@ export function read(settings: RoleSettings & { readonly options?: JsonObject })
         ? speculationFacts(speculative.method === 'draft_model', numberOf(speculative.num_speculative_tokens))
         : undefined,
     acceptance: numberOf(speculative.synthetic_acceptance_length),
-    transfer: transferOf(flags, settings.options),
+    transfer: transferIn(settings.flags, flags.get('connector') ?? settings.options?.connector)?.transfer,
   };
 }

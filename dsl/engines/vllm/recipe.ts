@@ -1,0 +1,52 @@
+/** What srtctl would not set up by itself for vLLM's workers. */
+import { place } from '../../placement/place.js';
+import { Ports } from '../../placement/ports.js';
+import { Unsupported } from '../../problem.js';
+import type { Allocation } from '../../schema/allocation.js';
+import type { Deployment, Role } from '../../schema/deployment.js';
+import type { Env } from '../../schema/values.js';
+import { bootstrapVariable, defaultBootstrapPort, hasBootstrap, ownBootstrapPort } from './bootstrap.js';
+
+/** srtctl tells vllm-router that each prefill worker's bootstrap server is on that worker's NIXL port. */
+function routedBootstrapPort(prefill: Role, deployment: Deployment): number {
+  const told = new Ports().take('nixl', 0);
+  if (prefill.workers > 1)
+    throw new Unsupported(
+      'srtctl tells vllm-router of another Mooncake bootstrap port for each prefill worker, but cannot give it to them.',
+    );
+  if ((ownBootstrapPort(prefill, deployment) ?? told) !== told)
+    throw new Unsupported(
+      `srtctl tells vllm-router that Mooncake's bootstrap port is ${told}, whatever ${bootstrapVariable} says. Leave it out.`,
+    );
+  return told;
+}
+
+function bootstrapPortOf(role: Role, deployment: Deployment): number {
+  return role.name === 'prefill' && deployment.frontend.kind === 'vllm-router'
+    ? routedBootstrapPort(role, deployment)
+    : (ownBootstrapPort(role, deployment) ?? defaultBootstrapPort);
+}
+
+function refuseSharedBootstrap(allocation: Allocation): void {
+  const { deployment } = allocation;
+  const listeners = deployment.roles
+    .filter((role) => hasBootstrap(role, deployment))
+    .flatMap((role) =>
+      place(allocation)
+        .workers.filter((worker) => worker.role === role.name)
+        .map(({ shares }) => `${shares[0].node}:${bootstrapPortOf(role, deployment)}`),
+    );
+  if (new Set(listeners).size < listeners.length)
+    throw new Unsupported('srtctl would give the Mooncake workers on one node the same bootstrap port. Use .spread().');
+}
+
+export function recipeEnv(role: Role, allocation: Allocation): Env {
+  const { deployment } = allocation;
+  if (!hasBootstrap(role, deployment)) return {};
+  refuseSharedBootstrap(allocation);
+  return {
+    [bootstrapVariable]: String(bootstrapPortOf(role, deployment)),
+    // srtctl fills in the node's name. A worker that spans nodes goes by its master-addr instead.
+    ...(deployment.frontend.kind === 'dynamo' && { VLLM_DP_MASTER_IP: '{node}' }),
+  };
+}

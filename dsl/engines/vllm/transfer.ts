@@ -1,0 +1,58 @@
+/** Which connectors a role ends up with, however they were written. */
+import type { Deployment, Role, Transfer } from '../../schema/deployment.js';
+import type { Flags, Json, JsonObject } from '../../schema/values.js';
+import { objectOf } from '../flag-set.js';
+import { flagSet, withDottedKeysFolded } from './flags.js';
+
+/** srt-slurm's names for whole connector configs. */
+export const presets: Readonly<Record<string, JsonObject>> = {
+  nixl: { kv_connector: 'NixlConnector', kv_role: 'kv_both' },
+  lmcache: { kv_connector: 'LMCacheConnectorV1', kv_role: 'kv_both' },
+  moriio: { kv_connector: 'MoRIIOConnector' },
+};
+
+const transferClasses: readonly [Transfer, RegExp][] = [
+  ['nixl', /Nixl(Pull|Push)?Connector$/],
+  ['mooncake', /MooncakeConnector$/],
+  ['mori', /MoRIIOConnector$/],
+];
+
+export interface TransferConnector {
+  readonly transfer: Transfer;
+  readonly kvRole?: Json;
+}
+
+const ownConfig = (flags: Flags): Json | undefined =>
+  flagSet(withDottedKeysFolded(flags)).get('kv-transfer-config') || undefined;
+
+/** The role's `connector`, which srt-slurm reads and vLLM never sees: a preset's name, or JSON. */
+export function connectorOf(role: Role, { engineOptions, frontend }: Deployment): string | undefined {
+  const byDefault = role.name !== 'agg' || frontend.kind === 'dynamo' ? 'nixl' : null;
+  const connector =
+    flagSet(role.flags).get('connector') ?? ('connector' in engineOptions ? engineOptions.connector : byDefault);
+  if (!connector || ownConfig(role.flags)) return undefined;
+  if (typeof connector !== 'string') return JSON.stringify(connector);
+  return /^(null|none)$/i.test(connector) ? undefined : connector;
+}
+
+/** A config and those that it wraps, as a MultiConnector does. */
+function unwrapped(config: JsonObject): JsonObject[] {
+  const { connectors } = objectOf(config.kv_connector_extra_config);
+  const wrapped: readonly Json[] = Array.isArray(connectors) ? connectors : [];
+  return [config, ...wrapped.flatMap((each) => unwrapped(objectOf(each)))];
+}
+
+/** The connector that moves KV between workers: in the role's own config, or else in `connector`. */
+export function transferIn(flags: Flags, connector: Json | undefined): TransferConnector | undefined {
+  const preset = typeof connector === 'string' ? presets[connector.toLowerCase()] : undefined;
+  const configs = unwrapped(objectOf(ownConfig(flags) ?? preset ?? connector));
+  return transferClasses.flatMap(([transfer, name]) =>
+    configs
+      .filter((config) => typeof config.kv_connector === 'string' && name.test(config.kv_connector))
+      .map((config) => ({ transfer, kvRole: config.kv_role })),
+  )[0];
+}
+
+export function transferOf(role: Role, deployment: Deployment): TransferConnector | undefined {
+  return transferIn(role.flags, connectorOf(role, deployment));
+}

@@ -1,0 +1,102 @@
+import { describe, expect, test } from 'vitest';
+import { type Benchmark, dep4, dep16, tp4, tp8, tp16 } from '../../../dsl/index.js';
+import { Unsupported } from '../../../dsl/problem.js';
+import { recipeOf } from '../../../generators/recipe/recipe.js';
+import { allocationOf, launched, serving } from '../../support/deployments.js';
+
+const vllm = (...layouts: Parameters<typeof serving>[1]) => serving('vllm', layouts);
+const mooncake = (...layouts: Parameters<typeof serving>[1]) => vllm(...layouts).transfer('mooncake');
+const recipe = (benchmark: Benchmark) => recipeOf(allocationOf(benchmark));
+const port = 'VLLM_MOONCAKE_BOOTSTRAP_PORT';
+const config = { kv_connector: 'MooncakeConnector', kv_role: 'kv_both' };
+
+describe('Mooncake', () => {
+  const pair = vllm(tp8, tp8);
+  const wrapped = { kv_connector: 'MultiConnector', kv_connector_extra_config: { connectors: [config] } };
+
+  test.each([
+    ['.transfer()', pair.transfer('mooncake')],
+    ['.transfer() with offload', pair.transfer('mooncake').offload({ backend: 'native', utilization: 0.5 })],
+    ['an object', pair.flags({ 'kv-transfer-config': config })],
+    ['JSON', pair.flags({ kv_transfer_config: JSON.stringify(config) })],
+    ['dotted keys', pair.flags({ 'kv-transfer-config.kv_connector': 'MooncakeConnector' })],
+    ['a MultiConnector', pair.flags({ 'kv-transfer-config': wrapped })],
+    ["the role's connector", pair.flags({ connector: config })],
+    ["the engine's connector", pair.engine('vllm', { connector: JSON.stringify(config) })],
+  ])('chosen by %s, router and worker agree on protocol and port', (_, benchmark) => {
+    const { prefill_w0, frontend } = launched(benchmark).processes;
+    expect(frontend!.command).toMatch(/--prefill http:..<address 0>:6100 5400 .* --kv-connector mooncake/);
+    expect(prefill_w0).toMatchObject({ env: { [port]: '5400' }, ports: [6100, 5400] });
+    expect(prefill_w0!.command).not.toContain('Nixl');
+    expect(recipe(benchmark)).toMatchObject({
+      frontend: { args: { 'kv-connector': 'mooncake' } },
+      roles: { prefill: { env: { [port]: '5400' } } },
+    });
+  });
+
+  test("Mooncake's store beside NIXL is not a Mooncake transfer", () => {
+    const { prefill_w0, frontend } = launched(pair.offload({ backend: 'mooncake', utilization: 0.5 })).processes;
+    expect(frontend!.command).not.toContain('--kv-connector');
+    expect(prefill_w0!.env).not.toHaveProperty(port);
+  });
+
+  test('workers on one node each have a port, which no recipe can give them', () => {
+    const benchmark = mooncake(tp4.workers(2), tp8);
+    const { prefill_w1, decode_w0, frontend } = launched(benchmark).processes;
+    expect(prefill_w1).toMatchObject({ env: { [port]: '5401' }, ports: [6132, 5401] });
+    expect(frontend!.command).toContain('--prefill http://<address 0>:6132 5401');
+    expect(decode_w0!.ports).toEqual([6100]);
+    expect(() => recipe(benchmark)).toThrow(Unsupported);
+    expect(() => recipe(benchmark.frontend('dynamo'))).toThrow('same bootstrap port');
+  });
+
+  test("every node of a worker registers at its leader's server", () => {
+    const { prefill_w1_n0, prefill_w1_n1 } = launched(mooncake(tp16.workers(2), tp8)).processes;
+    const env = { [port]: '5402', VLLM_DP_MASTER_IP: '<address 2>' };
+    expect([prefill_w1_n0, prefill_w1_n1]).toMatchObject([{ env }, { env }]);
+    expect([prefill_w1_n0!.ports.includes(5402), prefill_w1_n1!.ports]).toEqual([true, []]);
+  });
+
+  test("under Dynamo, prefill's server has an address that decode can reach", () => {
+    const benchmark = mooncake(tp8.workers(2), tp8).frontend('dynamo');
+    expect(launched(benchmark).processes.prefill_w1!.env.VLLM_DP_MASTER_IP).toBe('<address 1>');
+    expect(recipe(benchmark).roles.prefill.env.VLLM_DP_MASTER_IP).toBe('{node}');
+  });
+
+  test("the user's own port reaches the router, or is refused", () => {
+    const own = mooncake(tp8, tp8).jobEnv({ [port]: 9100 });
+    const { prefill_w0, frontend } = launched(own).processes;
+    expect(prefill_w0).toMatchObject({ env: { [port]: '9100' }, ports: [6100, 9100] });
+    expect(frontend!.command).toContain(':6100 9100');
+    expect(() => recipe(own)).toThrow('bootstrap port is 5400');
+    expect(() => launched(mooncake(tp4.workers(2), tp8).env({ [port]: 9100 }))).toThrow('both bind port 9100');
+    expect(() => launched(own.jobEnv({ [port]: 'any' }))).toThrow('not a port');
+  });
+
+  test("the router's own kv-connector must be the workers'", () => {
+    const flags = { kv_connector: 'mooncake' };
+    const { command } = launched(mooncake(tp8, tp8).frontend('vllm-router', { flags })).processes.frontend!;
+    expect(command.match(/--kv-connector/g)).toHaveLength(1);
+    for (const target of [launched, recipe])
+      expect(() => target(pair.frontend('vllm-router', { flags }))).toThrow('the workers use nixl');
+  });
+});
+
+describe('NIXL', () => {
+  test('prefill produces and decode consumes', () => {
+    const { prefill_w0, decode_w0 } = launched(vllm(tp4.pp(2), tp8).transfer('nixl')).processes;
+    expect(prefill_w0!.command).toContain('{"kv_connector":"NixlConnector","kv_role":"kv_producer"}');
+    expect(decode_w0!.command).toContain('{"kv_connector":"NixlConnector","kv_role":"kv_consumer"}');
+  });
+
+  test("each replica's side channel is among the ports of its node", () => {
+    const { prefill_w1, decode_w0_n1 } = launched(vllm(dep4.workers(2), dep16)).processes;
+    expect(prefill_w1!.ports).toEqual([6132, 5404, 5405, 5406, 5407]);
+    expect(decode_w0_n1!.ports).toEqual([6100, 5416, 5417, 5418, 5419, 5420, 5421, 5422, 5423]);
+  });
+});
+
+test('VLLM_PORT is set only where one engine looks for ports from it', () => {
+  const portOf = (benchmark: Benchmark) => launched(benchmark).processes.agg_w0!.env.VLLM_PORT;
+  expect([vllm(tp4), vllm(dep4), vllm(dep4.workers(2))].map(portOf)).toEqual(['20000', undefined, undefined]);
+});
