@@ -1,8 +1,9 @@
-"""Stands in for InferenceX's benchmark_serving.py. It sends one request, and writes a result of made-up figures."""
+"""Stands in for InferenceX's benchmark_serving.py. It sends a few requests, and writes a result of made-up figures."""
 
 import json
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.request import Request, urlopen
 
@@ -15,9 +16,16 @@ if settings.get("conc", conc) != conc:
 isl = int(flag("--random-input-len")) * settings.get("promptTokenFactor", 1)
 osl = settings.get("outputTokens", int(flag("--random-output-len")))
 
+
+def send(index):
+    body = json.dumps({"model": flag("--model"), "prompt": f"{index} is its own prompt", "max_tokens": 1}).encode()
+    urlopen(Request(f"{flag('--base-url')}/v1/completions", body, {"Content-Type": "application/json"})).read()
+
+
 began = time.time()
-body = json.dumps({"model": flag("--model"), "prompt": "Hello", "max_tokens": 1}).encode()
-urlopen(Request(f"{flag('--base-url')}/v1/completions", body, {"Content-Type": "application/json"})).read()
+# One for each user, up to a number that reaches every worker.
+with ThreadPoolExecutor(min(conc, 32)) as users:
+    list(users.map(send, range(min(conc, 32))))
 time.sleep(settings.get("seconds", 0))
 duration = time.time() - began
 

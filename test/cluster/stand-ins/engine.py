@@ -2,19 +2,17 @@
 
 import json
 import os
-import re
 import signal
 import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from stand_in import ARGV, PROGRAM, flag, record, start
+from dialects import MODEL, MODEL_PATH, Sglang, engine, lacks_weights
+from routing import IS_ROUTER, IS_TRTLLM, config, route, workers
+from stand_in import ARGV, flag, record, start
 
-IS_ROUTER = "router" in PROGRAM or PROGRAM == "atomesh" or ARGV[:1] == ["disaggregated"]
 settings = start("router" if IS_ROUTER else "engine")
-MODEL_PATH = flag("--model-path", "--model", default="stand-in")
-MODEL = flag("--served-model-name", "--served_model_name", default=MODEL_PATH)
 lock = threading.Lock()
 generations = running = 0
 busy_until = 0.0
@@ -30,38 +28,18 @@ def load():
     return running + (time.time() < busy_until)
 
 
-def workers():
-    urls = ARGV[ARGV.index("--worker-urls") :] if "--worker-urls" in ARGV else []
-    counts = {
-        "prefill_count": ARGV.count("--prefill"),
-        "decode_count": ARGV.count("--decode"),
-        "regular_count": sum("://" in word for word in urls),
-    }
-    return {"stats": counts}
+def is_past(limit, number):
+    return number > settings.get(limit, number)
 
 
-def metrics():
-    series = {"sglang:num_running_reqs": load(), "sglang:num_queue_reqs": 0}
-    series |= {"vllm:num_requests_running": load(), "vllm:num_requests_waiting": 0}
-    return "".join(f'{name}{{model_name="stand-in"}} {value}\n' for name, value in series.items())
-
-
-def info():
-    dp_size = int(flag("--dp-size", "--data-parallel-size", default=1))
-    return {"model_path": MODEL_PATH, "served_model_name": MODEL, "is_generation": True, "dp_size": dp_size}
-
-
-HEALTH = ("/health", "/health_generate")
-FLUSH = ("/flush_cache", "/reset_prefix_cache")
-PAGES = {
-    "/v1/models": lambda: {"object": "list", "data": [{"id": MODEL, "object": "model"}]},
-    "/workers": workers,
-    "/metrics": metrics,
-    "/v1/loads": lambda: {"loads": [{"dp_rank": 0, "num_running_reqs": load(), "num_waiting_reqs": 0}]},
-    **dict.fromkeys(("/server_info", "/get_server_info", "/model_info", "/get_model_info"), info),
-}
-if ARGV[:1] == ["disaggregated"]:
-    del PAGES["/v1/models"]  # As in trtllm-serve.
+def pages():
+    models = {"/v1/models": {"object": "list", "data": [{"id": MODEL, "object": "model"}]}}
+    if IS_TRTLLM:
+        return {}
+    if IS_ROUTER:
+        return {**models, "/workers": {"stats": {f"{role}_count": len(each) for role, each in workers().items()}}}
+    with lock:
+        return {**models, **engine.pages(load()), engine.metrics_page: engine.metrics(load())}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -73,13 +51,20 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         path = self.path.partition("?")[0]
-        if path in HEALTH:
+        if is_past("hangAfterRequests", generations):
+            threading.Event().wait()
+        if self.server.pages is not None:
+            self.answer(self.server.pages.get(path, {}))
+        elif path == "/health":
             self.answer({}, settings.get("healthStatus", 200))
-        elif path in FLUSH:
+        elif path == "/health_generate" and isinstance(engine, Sglang):
+            is_broken = is_past("failAfterRequests", generations + 1) or is_past("stuckAfterRequests", generations + 1)
+            self.answer({}, 503 if is_broken else 200)
+        elif path == engine.flush_page:
             record("flush", running=load())
-            self.answer("Cache flushed.", settings.get("flushStatus", 200))
-        elif path in PAGES:
-            self.answer(PAGES[path]())
+            self.answer(engine.flushed, settings.get("flushStatus", 200))
+        elif path in (served := pages()):
+            self.answer(served[path])
         else:
             self.answer({"error": "not found"}, 404)
 
@@ -88,26 +73,39 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if self.path not in ("/v1/completions", "/v1/chat/completions"):
             return self.do_GET()
+        request = json.loads(body)
         with lock:
             generations += 1
             running += 1
             number = generations
         try:
             record("generation", path=self.path)
-            if number > settings.get("exitAfterRequests", number):
+            if is_past("exitAfterRequests", number):
                 die(settings.get("exitCode", 1))
-            if number > settings.get("failAfterRequests", number):
-                return self.answer({"error": {"message": "The stand-in engine fails, as the test asked."}}, 503)
-            self.generate(json.loads(body), aborts=number % settings.get("abortEvery", number + 1) == 0)
+            if is_past("hangAfterRequests", number) or is_past("stuckAfterRequests", number):
+                threading.Event().wait()
+            if is_past("failAfterRequests", number):
+                self.refuse(503, "The stand-in engine fails, as the test asked.")
+            elif IS_ROUTER and (answer := route(self.path, request)):
+                self.answer(answer.read().decode(), answer.status, answer.getheader("Content-Type"))
+            elif refusal := engine.refusal(request):
+                self.refuse(400, refusal)
+            else:
+                self.generate(request, aborts=number % settings.get("abortEvery", number + 1) == 0)
         finally:
             with lock:
                 running -= 1
                 busy_until = time.time() + settings.get("busySeconds", 0)
 
-    def answer(self, content, status=200):
+    def refuse(self, status, message):
+        with lock:
+            engine.answered(status)
+        self.answer({"error": {"message": message}}, status)
+
+    def answer(self, content, status=200, kind=None):
         body = (content if isinstance(content, str) else json.dumps(content)).encode()
         self.send_response(status)
-        self.send_header("Content-Type", "text/plain" if isinstance(content, str) else "application/json")
+        self.send_header("Content-Type", kind or ("text/plain" if isinstance(content, str) else "application/json"))
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
@@ -128,12 +126,22 @@ class Handler(BaseHTTPRequestHandler):
             content = {key: {"role": "assistant", "content": text}} if chat else {"text": text}
             return {**head, "choices": [{"index": 0, **content, "finish_reason": finish}]}
 
-        def wait_for(index):
+        def make(index):
             due = began + (settings.get("ttftMs", 0) + index * settings.get("tpotMs", 0)) / 1000
             time.sleep(max(0, due - time.monotonic()))
+            with lock:
+                engine.made_token(index)
 
+        def finish():
+            with lock:
+                engine.finished("abort" if aborts else "length", length, len(tokens))
+
+        with lock:
+            head |= engine.took(request, length)
         if not request.get("stream"):
-            wait_for(len(tokens))
+            for index in range(len(tokens)):
+                make(index)
+            finish()
             if "promptTokenFactor" not in settings:
                 usage = {"completion_tokens": len(tokens)}  # Clients compare this count with their own tokenizer's.
             return self.answer({**choices("message", "".join(tokens), "length"), "usage": usage})
@@ -145,8 +153,9 @@ class Handler(BaseHTTPRequestHandler):
             tokens = tokens[:2]
             usage.update(completion_tokens=len(tokens), total_tokens=length + len(tokens))
         for index, token in enumerate(tokens):
-            wait_for(index)
+            make(index)
             self.event(json.dumps(choices("delta", token, "length" if index == len(tokens) - 1 else None)))
+        finish()
         if aborts:
             self.event(json.dumps({"error": {"message": "The stand-in engine aborts, as the test asked."}}))
         self.event(json.dumps({**head, "choices": [], "usage": usage}))
@@ -161,6 +170,11 @@ class Handler(BaseHTTPRequestHandler):
 class Server(ThreadingHTTPServer):
     request_queue_size = 1024
 
+    def __init__(self, port, pages=None):
+        """With `pages`, it is one of the ports beside the API."""
+        super().__init__(("0.0.0.0", port), Handler)
+        self.pages = pages
+
     def handle_error(self, *_):
         if not isinstance(sys.exc_info()[1], ConnectionError):
             super().handle_error(*_)
@@ -170,22 +184,24 @@ def port():
     """0 for a rank that serves no API."""
     if "--headless" in ARGV or int(flag("--node-rank", default=0)) > 0:
         return 0
-    if ARGV[:1] == ["disaggregated"]:
-        with open(flag("--config")) as file:
-            return int(re.search(r'\bport"?: ?(\d+)', file.read())[1])
-    return int(flag("--port", "--server-port", default=0))
+    return config()["port"] if IS_TRTLLM else int(flag("--port", "--server-port", default=0))
 
 
-if settings.get("ignoreTerm"):
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+signal.signal(signal.SIGTERM, signal.SIG_IGN if settings.get("ignoreTerm") else engine.stop)
 if settings.get("child") and os.fork() == 0:
     os.execvp("sleep", ["sleep", "infinity"])
 print(settings.get("log", "The stand-in engine is loading."), flush=True)
 time.sleep(settings.get("loadSeconds", 0))
 if "exitCode" in settings and "exitAfterRequests" not in settings:
     die(settings["exitCode"])
+if lacks_weights() and not IS_ROUTER:
+    print(f"RuntimeError: Cannot find any model weights with `{MODEL_PATH}`", flush=True)
+    engine.crash()
 if not port():
     threading.Event().wait()
-server = Server(("0.0.0.0", port()), Handler)
+for peer_port, peer_pages in engine.peer_ports().items():
+    threading.Thread(target=Server(peer_port, peer_pages).serve_forever, daemon=True).start()
+server = Server(port())
+print("INFO:     Application startup complete.", flush=True)
 record("listening")
 server.serve_forever()

@@ -29,6 +29,6 @@ def record(event, **fields):
 def start(kind):
     """Records this process, and returns the settings that the test gave for it."""
     record("start", kind=kind, argv=ARGV, env=dict(os.environ))
-    names = {None, kind, PROGRAM, NODE, flag("--disaggregation-mode")}
+    names = {None, kind, PROGRAM, NODE, flag("--disaggregation-mode"), os.environ.get("SLURM_JOB_NAME")}
     chosen = [each for each in json.loads(os.environ.get("STAND_IN_SETTINGS", "[]")) if each.get("on") in names]
     return {key: value for each in chosen for key, value in each.items()}

@@ -24,7 +24,7 @@ export type StandIn = keyof typeof replaced;
 
 /** How stand-ins behave. Later entries win. */
 export interface Behaviour {
-  /** A stand-in (`engine`), a program, a node (`node2`) or an SGLang role (`decode`). Default: all. */
+  /** A stand-in (`engine`), a program, a node (`node2`), a step (`decode_w1`) or an SGLang role (`decode`). Default: all. */
   readonly on?: string;
   /** An engine exits with this once loaded, or after `exitAfterRequests`; a client or harness at its end. */
   readonly exitCode?: number;
@@ -35,6 +35,9 @@ export interface Behaviour {
   /** Engine: serve this many generations, then exit on the next, or answer 503 from then on. */
   readonly exitAfterRequests?: number;
   readonly failAfterRequests?: number;
+  /** Engine: serve this many generations, then answer nothing at all, or only its other pages. */
+  readonly hangAfterRequests?: number;
+  readonly stuckAfterRequests?: number;
   /** Engine: end every nth stream after two tokens, with an error event under status 200, as SGLang does. */
   readonly abortEvery?: number;
   readonly healthStatus?: number;
