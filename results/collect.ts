@@ -2,6 +2,7 @@ import { groupBy } from '../dsl/data.js';
 import { measure } from './measure.js';
 import { powerFailure } from './power/energy.js';
 import { srtctlProducer } from './power/telemetry.js';
+import { unprovenNotes } from './proof.js';
 import type { Evaluation, Named, Point, Result } from './result.js';
 import { type Fault, findRuns } from './runs/find-runs.js';
 import type { Run } from './runs/run.js';
@@ -87,7 +88,11 @@ export async function collect(paths: readonly string[]): Promise<Collection> {
     else if (results.length === 0) faults.push({ folder, cause: 'The job ran no workload whose results can be read.' });
   }
   const superseded = allPoints.length + allEvals.length - kept.size;
-  const notes = [...laterFailures([...allPoints, ...allEvals]), ...notesOn(points, superseded)];
+  const notes = [
+    ...laterFailures([...allPoints, ...allEvals]),
+    ...notesOn(points, superseded),
+    ...unprovenNotes([...points, ...evals]),
+  ];
   return { runs, points: named(points), evals: named(evals), faults, notes };
 }
 

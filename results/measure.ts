@@ -7,6 +7,7 @@ import { aggregate, rawFailure, readRawResult, requestsOf, workOf } from './fixe
 import type { Fields } from './label-fields.js';
 import { energyOf, powerFailure, powerFields, type Work } from './power/energy.js';
 import { readPowerFolder, type Telemetry } from './power/telemetry.js';
+import { withDisproof } from './proof.js';
 import { causeOf, unreadable } from './read.js';
 import type { Requests } from './requests.js';
 import { absence, type Evaluation, type Metrics, type Point, recordedFailure } from './result.js';
@@ -116,5 +117,5 @@ export async function measure(run: Run): Promise<{ points: Point[]; evals: Evalu
     for (const [conc, found] of files) if (!step.conc.includes(conc)) strays.push(...found);
   }
   const evals = run.steps.flatMap((step) => (step.kind === 'eval' ? measureEvals(run, step) : []));
-  return { points, evals, strays };
+  return { points: points.map(withDisproof), evals: evals.map(withDisproof), strays };
 }

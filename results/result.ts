@@ -1,3 +1,4 @@
+import type { PointStatus } from '../dsl/schema/run-status.js';
 import type { Fields } from './label-fields.js';
 import type { Energy } from './power/energy.js';
 import type { Requests } from './requests.js';
@@ -42,15 +43,21 @@ export interface Evaluation extends Result<EvalStep> {
   readonly scores: readonly Score[];
 }
 
-/** Why the job itself failed this concurrency, if it did. The client has gates that a result file does not show. */
-export function recordedFailure(run: Run, step: Step, conc: number): string | undefined {
+/** What the job itself recorded of this concurrency. */
+export function outcomeOf(run: Run, step: Step, conc: number): PointStatus | undefined {
   const candidates = run.outcomes.filter(
     (each) => each.stage === step.kind && each.conc === conc && (step.kind !== 'eval' || each.suite === step.suite),
   );
   // Where a job runs several pairs of lengths, only the file tells their outcomes apart.
   const lengths = `_isl_${step.labels.env.ISL}_osl_${step.labels.env.OSL}/`;
-  const outcome =
-    candidates.find(({ file }) => file?.includes(lengths)) ?? candidates.find(({ file }) => !file?.includes('_isl_'));
+  return (
+    candidates.find(({ file }) => file?.includes(lengths)) ?? candidates.find(({ file }) => !file?.includes('_isl_'))
+  );
+}
+
+/** Why the job itself failed this concurrency, if it did. The client has gates that a result file does not show. */
+export function recordedFailure(run: Run, step: Step, conc: number): string | undefined {
+  const outcome = outcomeOf(run, step, conc);
   return outcome?.status === 'failed' ? (outcome.cause ?? 'The job recorded a failure.') : undefined;
 }
 

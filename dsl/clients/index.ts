@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { labelEnv } from '../inferencex/env.js';
+import { proofEnv } from '../launch/proofs.js';
 import { logs, text } from '../launch/text.js';
-import { workerProbes } from '../launch/worker-probes.js';
+import { proofsOf, workerProbes } from '../launch/worker-probes.js';
 import { Unsupported } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Stage } from '../schema/stage.js';
@@ -12,6 +13,9 @@ import { fixedSequenceStep } from './fixed-sequence.js';
 import { refuseOverrides } from './overrides.js';
 
 export type { ClientStep } from './client.js';
+
+/** Longer than the prefill of a million tokens, and as long as AIPerf may take to load its prompts. */
+const defaultStallSeconds = 1800;
 
 /** One step for each stage. Their variables can be merged: no name has different values in two steps. */
 export function clientSteps(allocation: Allocation): ClientStep[] {
@@ -38,7 +42,13 @@ function withCommonEnv(step: ClientStep, allocation: Allocation): ClientStep {
   // Probes run between points, so a job of one point needs none.
   const points = allocation.stages.flatMap((stage) => stage.conc);
   const probes = points.length > 1 ? workerProbes(allocation.deployment) : [];
-  const common = { LOG_DIR: logs, WORKER_PROBES: JSON.stringify(probes), DRAIN_SECONDS: '300' };
+  const common = {
+    LOG_DIR: logs,
+    WORKER_PROBES: JSON.stringify(probes),
+    DRAIN_SECONDS: '300',
+    STALL_SECONDS: String(allocation.slurm.stallSeconds ?? defaultStallSeconds),
+    ...proofEnv(proofsOf(allocation)),
+  };
   // srtctl's run folder holds only the recipe, so that must say which script the results came from.
   const { setupSha256 } = allocation.deployment;
   return {

@@ -1,5 +1,6 @@
 import type { Job } from '../launch/job.js';
 import type { WorkerProbe } from '../launch/launch.js';
+import type { Proofs } from '../launch/proofs.js';
 import type { RoleLaunch } from '../launch/role-launch.js';
 import type { Allocation } from '../schema/allocation.js';
 import type {
@@ -94,4 +95,6 @@ export interface Engine {
   recipeEnv?(role: Role, allocation: Allocation): Env;
   /** Drains a worker between points, then flushes its cache. */
   workerProbes(deployment: Deployment): WorkerProbe[];
+  /** The counters by which its workers show that they did a point's work. */
+  proofs(allocation: Allocation): Proofs;
 }

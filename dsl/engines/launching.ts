@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
 import type { Job } from '../launch/job.js';
 import { localWeights } from '../launch/paths.js';
+import { gpuOf } from '../placement/hardware.js';
+import type { Allocation } from '../schema/allocation.js';
 import type { Role } from '../schema/deployment.js';
 import type { Flags, JsonObject } from '../schema/values.js';
 import { type FlagSet, objectOf } from './flag-set.js';
@@ -14,6 +16,11 @@ export function defaultServedName({ allocation }: Job): string {
 export function servedName(job: Job, flagSet: (flags: Flags) => FlagSet): string {
   const names = job.allocation.deployment.roles.map((role) => flagSet(role.flags).text('served-model-name'));
   return names.find((name) => name !== undefined) ?? defaultServedName(job);
+}
+
+/** Whether a worker has data-parallel replicas on more than one node. */
+export function spreadsReplicas({ cluster }: Allocation, role: Role): boolean {
+  return role.layout.dp > 1 && role.gpus > (gpuOf(cluster, role)?.perNode ?? Infinity);
 }
 
 export function kvEventsConfig({ kvEvents }: Role, port: number, defaults: JsonObject = {}): JsonObject | undefined {

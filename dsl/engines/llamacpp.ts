@@ -75,6 +75,10 @@ export const llamacpp: Engine = {
   },
   read,
   launch,
+  proofs: () => ({
+    page: '/metrics',
+    counters: { tokens: ['llamacpp:n_decode_total'], held: ['llamacpp:requests_processing'] },
+  }),
   workerProbes: () => [
     {
       label: 'queue drained',

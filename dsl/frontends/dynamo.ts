@@ -1,5 +1,6 @@
 import { flagLines } from '../launch/argv.js';
 import type { WorkerProbe } from '../launch/launch.js';
+import type { Proofs } from '../launch/proofs.js';
 import { setupOf } from '../launch/setup.js';
 import { discoveryEnv } from '../services/discovery.js';
 import { countProbes, type Frontend } from './frontend.js';
@@ -27,3 +28,22 @@ export const dynamo: Frontend = (job, servers, port) => ({
 export const dynamoWorkerProbes: WorkerProbe[] = [
   { label: 'queue drained', path: '/metrics', expect: { metrics: ['dynamo_component_inflight_requests'], atMost: 0 } },
 ];
+
+const ofGenerate = (metric: string): string[] => [`dynamo_component_${metric}{dynamo_endpoint=~"generate"}`];
+
+/** Dynamo counts requests alike for every engine, and shows the engine's own counters of KV transfers beside them. */
+export function dynamoProofs({ counters, partial, gap }: Proofs): Proofs {
+  return {
+    page: '/metrics',
+    counters: {
+      ...counters,
+      requests: ofGenerate('requests_total'),
+      tokens: ofGenerate('response_bytes_total'),
+      held: ofGenerate('inflight_requests'),
+      // Its own count takes in the requests that a client gave up.
+      errors: undefined,
+    },
+    partial,
+    gap,
+  };
+}

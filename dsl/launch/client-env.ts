@@ -7,7 +7,7 @@ import { httpUrl, type WorkerServer } from './workers.js';
 
 const list = (items: readonly Text[]): Text => joinText(items, ',');
 
-/** What srtctl tells a custom benchmark about the job. */
+/** What srtctl tells a custom benchmark about the job, and each server of a worker that has one on every node. */
 export function clientEnv(job: Job, servers: readonly WorkerServer[], api: { node: number; port: number }): TextEnv {
   const { deployment } = job.allocation;
   const env: Record<string, Text> = {
@@ -31,6 +31,10 @@ export function clientEnv(job: Job, servers: readonly WorkerServer[], api: { nod
       [`${prefix}_NODE_COUNT`]: '1',
     });
   }
+  if (servers.some(({ leader }) => !leader))
+    env.WORKER_SERVERS = list(
+      servers.map(({ name, node, statusPort }) => text`${name}=${address(node)}:${statusPort}`),
+    );
   env.AIPERF_SERVER_METRICS_URLS = list(servers.map(({ node, statusPort }) => httpUrl(node, statusPort, '/metrics')));
   return { ...env, ...deployment.env };
 }

@@ -1,13 +1,21 @@
 import { engines } from '../engines/index.js';
-import { dynamoWorkerProbes } from '../frontends/dynamo.js';
+import { dynamoProofs, dynamoWorkerProbes } from '../frontends/dynamo.js';
+import type { Allocation } from '../schema/allocation.js';
 import type { Deployment } from '../schema/deployment.js';
 import type { WorkerProbe } from './launch.js';
+import type { Proofs } from './proofs.js';
 
 /** What to ask of each `SRT_*_ENDPOINTS` entry between points: first a drain, then a flush. */
 export function workerProbes(deployment: Deployment): WorkerProbe[] {
   return deployment.frontend.kind === 'dynamo'
     ? dynamoWorkerProbes
     : engines[deployment.engine].workerProbes(deployment);
+}
+
+export function proofsOf(allocation: Allocation): Proofs {
+  const { engine, frontend } = allocation.deployment;
+  const own = engines[engine].proofs(allocation);
+  return frontend.kind === 'dynamo' ? dynamoProofs(own) : own;
 }
 
 /** Whether a point would find the prompts of earlier ones cached. */

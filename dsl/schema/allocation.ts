@@ -41,6 +41,8 @@ export const allocationSchema = z.strictObject({
     srunOptions: slurmOptions,
     /** How long the servers may take to become ready. */
     readySeconds: count,
+    /** How long a point may go with no request finished and no token counted. Default: 1800. */
+    stallSeconds: count.optional(),
   }),
   /** Sample GPU power. When `required`, invalid samples fail the run. */
   power: z.strictObject({ required: z.boolean(), intervalMs: count.max(3000) }).optional(),

@@ -5,6 +5,14 @@ import { parse } from './parse.js';
 export const statusFile = 'status.json';
 const version = 1;
 
+/** What the workers' own counters showed of a point. */
+const proofSchema = z.object({
+  verdict: z.enum(['proven', 'not proven', 'disproven']),
+  why: z.string().optional(),
+  /** The requests that each worker finished, warm-up included. Names start with the role, as in `decode_w0`. */
+  requests: z.record(z.string(), z.number()),
+});
+
 const pointSchema = z.object({
   /** The kind of stage that asked for it. */
   stage: z.string(),
@@ -15,6 +23,7 @@ const pointSchema = z.object({
   cause: z.string().optional(),
   /** Its result, relative to `logs/`. */
   file: z.string().optional(),
+  proof: proofSchema.optional(),
 });
 
 const failureSchema = z.object({
@@ -54,6 +63,7 @@ export const runStatusSchema = z.object({
 });
 
 export type RunStatus = z.infer<typeof runStatusSchema>;
+export type Proof = z.infer<typeof proofSchema>;
 export type PointStatus = z.infer<typeof pointSchema>;
 
 /** `file` names it in errors. */

@@ -260,6 +260,15 @@ client_env=(
   "LOG_DIR=${JOB_LOGS}"
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
+  STALL_SECONDS=1800
+  PROOF_PAGE=/metrics
+  'PROOF_REQUESTS=dynamo_component_requests_total{dynamo_endpoint=~"generate"}'
+  'PROOF_TOKENS=dynamo_component_response_bytes_total{dynamo_endpoint=~"generate"}'
+  'PROOF_HELD=dynamo_component_inflight_requests{dynamo_endpoint=~"generate"}'
+  'PROOF_KV_RECEIVED=vllm:prompt_tokens_by_source_total{source=~"external_kv_transfer"}'
+  PROOF_KV_LOST=vllm:nixl_num_failed_transfers_total
+  'PROOF_NEEDED=vllm:prompt_tokens_by_source_total{source=~"external_kv_transfer|local_compute"}'
+  'PROOF_COMPUTED=vllm:prompt_tokens_by_source_total{source=~"local_compute"}'
 )
 stage eval-gsm8k --node 1 "${client_env[@]}" \
   bash "${JOB_RUNTIME}/srt_eval.sh"

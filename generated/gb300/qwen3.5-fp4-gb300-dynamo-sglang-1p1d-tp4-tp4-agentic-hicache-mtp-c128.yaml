@@ -163,3 +163,12 @@ benchmark:
     LOG_DIR: /logs
     WORKER_PROBES: "[]"
     DRAIN_SECONDS: "300"
+    STALL_SECONDS: "1800"
+    PROOF_PAGE: /metrics
+    PROOF_REQUESTS: "dynamo_component_requests_total{dynamo_endpoint=~\"generate\"}"
+    PROOF_TOKENS: "dynamo_component_response_bytes_total{dynamo_endpoint=~\"generate\"}"
+    PROOF_HELD: "dynamo_component_inflight_requests{dynamo_endpoint=~\"generate\"}"
+    PROOF_KV_SENT: sglang:kv_transfer_total_mb_count
+    PROOF_KV_LOST: sglang:num_transfer_failed_reqs_total
+    PROOF_NEEDED: sglang:prompt_tokens_total
+    PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"

@@ -149,3 +149,9 @@ benchmark:
     LOG_DIR: /logs
     WORKER_PROBES: "[]"
     DRAIN_SECONDS: "300"
+    STALL_SECONDS: "1800"
+    PROOF_PAGE: /metrics
+    PROOF_REQUESTS: "dynamo_component_requests_total{dynamo_endpoint=~\"generate\"}"
+    PROOF_TOKENS: "dynamo_component_response_bytes_total{dynamo_endpoint=~\"generate\"}"
+    PROOF_HELD: "dynamo_component_inflight_requests{dynamo_endpoint=~\"generate\"}"
+    PROOF_GAP: "No counter of KV transfers is known for TensorRT-LLM."

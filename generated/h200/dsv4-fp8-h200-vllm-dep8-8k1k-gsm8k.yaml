@@ -87,3 +87,10 @@ benchmark:
     LOG_DIR: /logs
     WORKER_PROBES: "[]"
     DRAIN_SECONDS: "300"
+    STALL_SECONDS: "1800"
+    PROOF_PAGE: /metrics
+    PROOF_REQUESTS: "vllm:request_success_total{finished_reason=~\"length|stop\"}"
+    PROOF_TOKENS: "vllm:prompt_tokens_total + vllm:generation_tokens_total"
+    PROOF_HELD: "vllm:num_requests_running + vllm:num_requests_waiting"
+    PROOF_ERRORS: "vllm:request_success_total{finished_reason=~\"error\"} + http_requests_total{status=~\"5xx\"}"
+    PROOF_GENERATION: "POST /v1/completions"

@@ -90,6 +90,10 @@ client_env=(
   "LOG_DIR=${JOB_LOGS}"
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
+  STALL_SECONDS=1800
+  PROOF_PAGE=/metrics
+  PROOF_TOKENS=llamacpp:n_decode_total
+  PROOF_HELD=llamacpp:requests_processing
 )
 stage eval-gsm8k --node 0 "${client_env[@]}" \
   bash "${JOB_RUNTIME}/srt_eval.sh"

@@ -93,6 +93,10 @@ client_env=(
   "LOG_DIR=${JOB_LOGS}"
   'WORKER_PROBES=[{"label":"queue drained","path":"/metrics","expect":{"metrics":["llamacpp:requests_processing","llamacpp:requests_deferred"],"atMost":0}}]'
   DRAIN_SECONDS=300
+  STALL_SECONDS=1800
+  PROOF_PAGE=/metrics
+  PROOF_TOKENS=llamacpp:n_decode_total
+  PROOF_HELD=llamacpp:requests_processing
 )
 stage fixed-sequence --node 0 "${client_env[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"

@@ -93,6 +93,12 @@ benchmark:
     LOG_DIR: /logs
     WORKER_PROBES: "[{\"label\":\"queue drained\",\"path\":\"/metrics\",\"optional\":true,\"expect\":{\"metrics\":[\"atom:requests_running\",\"atom:requests_waiting\"],\"atMost\":0}}]"
     DRAIN_SECONDS: "300"
+    STALL_SECONDS: "1800"
+    PROOF_PAGE: /metrics
+    PROOF_REQUESTS: atom:requests_finished_total
+    PROOF_TOKENS: "atom:prompt_tokens_total + atom:generation_tokens_total"
+    PROOF_HELD: "atom:requests_running + atom:requests_waiting"
+    PROOF_GENERATION: "POST /v1/completions"
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub

@@ -259,6 +259,10 @@ benchmark:
     LOG_DIR: /logs
     WORKER_PROBES: "[]"
     DRAIN_SECONDS: "300"
+    STALL_SECONDS: "1800"
+    PROOF_PAGE: /metrics
+    PROOF_GENERATION: "GET /health_generate"
+    PROOF_GAP: "Without enable-metrics, SGLang keeps no counters."
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub

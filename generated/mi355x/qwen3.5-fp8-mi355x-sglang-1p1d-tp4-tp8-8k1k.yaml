@@ -160,6 +160,17 @@ benchmark:
     LOG_DIR: /logs
     WORKER_PROBES: "[{\"label\":\"queue drained\",\"path\":\"/v1/loads\",\"optional\":true,\"expect\":{\"fields\":[\"loads.*.num_running_reqs\",\"loads.*.num_waiting_reqs\"],\"atMost\":0}},{\"label\":\"cache flushed\",\"path\":\"/flush_cache\",\"body\":{},\"expect\":{\"contains\":\"Cache flushed\"}}]"
     DRAIN_SECONDS: "300"
+    STALL_SECONDS: "1800"
+    PROOF_PAGE: /metrics
+    PROOF_REQUESTS: sglang:num_requests_total
+    PROOF_TOKENS: "sglang:time_to_first_token_seconds_count + sglang:inter_token_latency_seconds_count"
+    PROOF_HELD: "sglang:num_running_reqs + sglang:num_queue_reqs"
+    PROOF_ERRORS: "sglang:http_responses_total{status_code=~\"5..\"} + sglang:num_bootstrap_failed_reqs_total"
+    PROOF_KV_SENT: sglang:kv_transfer_total_mb_count
+    PROOF_KV_LOST: sglang:num_transfer_failed_reqs_total
+    PROOF_NEEDED: sglang:prompt_tokens_total
+    PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"
+    PROOF_GENERATION: "GET /health_generate"
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub

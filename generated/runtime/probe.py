@@ -28,14 +28,18 @@ class NotYet(Exception):
     """The answer is not the expected one. The message says what it was."""
 
 
-class NoSuchPage(NotYet):
+class Refused(NotYet):
+    """The status is in the 400s."""
+
+
+class NoSuchPage(Refused):
     """The status is 404."""
 
 
-def request(url: str, body: object, deadline: float) -> str:
+def request(url: str, body: object, deadline: float, patience: float = 0) -> str:
     """The text of a 200 answer. Unlike urllib, this ignores the site's proxy variables."""
     parts = urlsplit(url)
-    timeout = min(GET_SECONDS if body is None else POST_SECONDS, max(deadline - time.monotonic(), 1))
+    timeout = min(patience or (GET_SECONDS if body is None else POST_SECONDS), max(deadline - time.monotonic(), 1))
     connection = http.client.HTTPConnection(parts.netloc, timeout=timeout)
     target = f"{parts.path}?{parts.query}" if parts.query else parts.path
     try:
@@ -53,8 +57,8 @@ def request(url: str, body: object, deadline: float) -> str:
     finally:
         connection.close()
     if response.status != 200:
-        failure = NoSuchPage if response.status == 404 else NotYet
-        raise failure(f"status {response.status} from {url}: {excerpt(answer)}")
+        failure = NoSuchPage if response.status == 404 else Refused if response.status // 100 == 4 else NotYet
+        raise failure(f"status {response.status} from {url}: {excerpt(answer)}".rstrip(": "))
     return answer
 
 
@@ -85,9 +89,16 @@ def field_values(answer: str, expect: Mapping[str, Any]) -> list[float]:
     return [count for count in counts if isinstance(count, (int, float))]
 
 
-def metric_values(answer: str, names: list[str]) -> list[float]:
-    series = rf"^(?:{'|'.join(map(re.escape, names))})(?:\{{.*\}})?[ \t]+(-?[\d.]+(?:[eE][-+]?\d+)?)"
-    return [float(value) for value in re.findall(series, answer, re.MULTILINE)]
+def metric_values(answer: str, selectors: list[str]) -> list[float]:
+    """A selector is a metric's name, or as in Prometheus `name{label=~"regex"}`."""
+    values = []
+    for selector in selectors:
+        name, _, matcher = selector.rstrip("}").partition("{")
+        label, _, pattern = matcher.partition("=~")
+        labels = rf'\{{(?:.*,)?{label}="(?:{pattern[1:-1]})".*\}}' if matcher else r"(?:\{.*\})?"
+        # A literal start lets the search skip through a page of megabytes.
+        values += re.findall(rf"\n{re.escape(name)}{labels}[ \t]+(-?[\d.]+(?:[eE][-+]?\d+)?)", "\n" + answer)
+    return [float(value) for value in values]
 
 
 def check(url: str, probe: Mapping[str, Any], deadline: float) -> None:

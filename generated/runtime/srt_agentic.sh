@@ -45,7 +45,7 @@ replay_inferencex() {
     ENABLE_AGENTX_POWER=0
     REQUIRE_POWER=0
   )
-  env "${settings[@]}" bash "${entry}"
+  witnessed env "${settings[@]}" bash "${entry}"
 }
 
 replay_aiperf() {

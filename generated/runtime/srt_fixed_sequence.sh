@@ -74,7 +74,7 @@ run_inferencex() {
   [[ "${TRUST_REMOTE_CODE}" == false ]] || args+=(--trust-remote-code)
   [[ "${USE_CHAT_TEMPLATE}" == false ]] || args+=(--use-chat-template)
   [[ "${USE_CHAT_TEMPLATE}" == false || "${CHAT_ENCODER}" == tokenizer ]] || args+=(--dsv4)
-  "${generator[@]}" "${args[@]}"
+  witnessed "${generator[@]}" "${args[@]}"
 }
 
 prepare_aiperf() {

@@ -2,6 +2,7 @@ import type { TopLevelSpec } from 'vega-lite';
 import { groupBy } from '../../dsl/data.js';
 import type { Collection } from '../collect.js';
 import { type Comparison, regressed } from '../compare.js';
+import { proofOf } from '../proof.js';
 import type { Named, Point, Result } from '../result.js';
 import {
   hardwareOf,
@@ -51,9 +52,11 @@ export interface Report {
 
 function entryOf<T extends Named<Result>>(result: T, columns: readonly Column<T>[], prefix = ''): Entry {
   const { run, step, series, cause } = result;
+  const proof = proofOf(result);
   const facts = [
     ...columns.filter(({ title }) => title !== 'Benchmark').map(({ title, cell }) => [title, cell(result)]),
     ['Cause', cause],
+    ['Not proven', proof?.verdict === 'not proven' ? proof.why : undefined],
     ['Image', step.labels.env.IMAGE],
     ['Job', `${run.jobId} (${run.allocation})`],
   ];

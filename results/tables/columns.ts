@@ -1,4 +1,5 @@
 import { describeHardware, describeTopology } from '../labels.js';
+import { proofOf, unevenShares } from '../proof.js';
 import { describeRequests } from '../requests.js';
 import type { Evaluation, Named, Point, Result } from '../result.js';
 import { percent } from '../scores/eval-folder.js';
@@ -26,6 +27,11 @@ export const identityColumns: readonly Column<Named<Result>>[] = [
   { title: 'Conc', kind: 'figure', cell: ({ conc }) => String(conc) },
 ];
 
+const proofColumns: readonly Column<Result>[] = [
+  { title: 'Uneven shares', cell: unevenShares },
+  { title: 'Work', cell: (result) => proofOf(result)?.verdict },
+];
+
 function powerOf({ energy }: Point): string | undefined {
   return energy?.reasons.length ? 'invalid' : figure(energy?.metrics.avg_power_w);
 }
@@ -45,6 +51,7 @@ export function pointColumns(unit: string): Column<Named<Point>>[] {
     ...identityColumns,
     { title: 'Requests', kind: 'figure', cell: ({ requests }) => (requests ? describeRequests(requests) : '-') },
     ...Object.entries(figures).map(([title, cell]) => ({ title, kind: 'figure' as const, cell })),
+    ...proofColumns,
     { title: 'Status', cell: ({ status }) => status },
   ];
 }
@@ -75,5 +82,6 @@ export const scoreColumns: readonly Column<ScoreRow>[] = [
     kind: 'figure',
     cell: ({ score }) => score && (score.threshold === null ? 'none' : percent(score.threshold)),
   },
+  ...proofColumns,
   { title: 'Status', cell: verdictOf },
 ];

@@ -1,5 +1,6 @@
 import type { Collection } from '../collect.js';
 import { describeTopology } from '../labels.js';
+import { proofOf } from '../proof.js';
 import type { Named, Result } from '../result.js';
 import { hardwareOf, scoreRows, speculationOf } from './columns.js';
 
@@ -30,6 +31,12 @@ function identity(result: Named<Result>): ResultRecord {
   };
 }
 
+function work(result: Result): ResultRecord {
+  const proof = proofOf(result);
+  const served = Object.entries(proof?.requests ?? {}).map(([worker, count]) => `${worker}=${count}`);
+  return { proof: proof?.verdict, proof_reason: proof?.why, worker_requests: served.join(' ') || undefined };
+}
+
 /** One record for each point, each eval score, and each fault of a whole run. */
 export function recordsOf({ points, evals, faults }: Collection): ResultRecord[] {
   return [
@@ -45,6 +52,7 @@ export function recordsOf({ points, evals, faults }: Collection): ResultRecord[]
       median_e2el: point.metrics?.latency,
       power_valid: point.energy && Number(point.energy.reasons.length === 0),
       ...point.energy?.metrics,
+      ...work(point),
     })),
     ...scoreRows(evals).map(({ score, ...evaluation }) => ({
       ...identity(evaluation),
@@ -55,6 +63,7 @@ export function recordsOf({ points, evals, faults }: Collection): ResultRecord[]
       score: score?.value,
       score_stderr: score?.stderr,
       threshold: score?.threshold ?? undefined,
+      ...work(evaluation),
     })),
     ...faults.map(({ folder, cause }) => ({ kind: 'run', status: 'failed', cause, run: folder })),
   ];

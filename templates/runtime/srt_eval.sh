@@ -67,7 +67,7 @@ run_harness() {
     settings+=",tokenizer_backend=huggingface,tokenizer=${TOKENIZER},trust_remote_code=True"
   fi
   [[ "${EVAL_LIMIT}" == all ]] || args+=(--limit "${EVAL_LIMIT}")
-  "${harness[@]}" "${args[@]}" --model_args "${settings},max_retries=5,timeout=1800"
+  witnessed "${harness[@]}" "${args[@]}" --model_args "${settings},max_retries=5,timeout=1800"
 }
 
 prepare_vendor() {
@@ -78,7 +78,7 @@ prepare_vendor() {
 
 # InferenceX's runner knows each adapter's pinned verifier and Python. The server is already ready, hence EVAL_ONLY.
 run_vendor() {
-  MODEL_NAME="${model}" EVAL_ONLY=false OPENAI_API_KEY=EMPTY PYTHONSAFEPATH=1 \
+  witnessed env MODEL_NAME="${model}" EVAL_ONLY=false OPENAI_API_KEY=EMPTY PYTHONSAFEPATH=1 \
     PYTHONPATH="$(checkout_root)${PYTHONPATH:+:${PYTHONPATH}}" \
     python3 -m infx.bench eval --endpoint "${url}" --concurrency "${conc}" --stage-to "$1"
 }

@@ -61,7 +61,7 @@ describe.concurrent('a job whose processes misbehave', () => {
   });
 
   test('ends when a server exits mid-benchmark, even with code 0', async () => {
-    const behaviour = [{ on: 'router', exitAfterRequests: 2, exitCode: 0 }];
+    const behaviour = [{ on: 'router', exitAfterRequests: 3, exitCode: 0 }];
     const { outcomes, failure } = await run(twoNodes(), { behaviour });
     expect(failure).toMatchObject({ role: 'frontend', exitCode: 0 });
     expect(outcomes[0]).toBe('passed');

@@ -1,3 +1,4 @@
+import { completion } from '../../launch/proofs.js';
 import type { Engine } from '../engine.js';
 import { launch } from './launch.js';
 import { canonicalFlag, flagSet, lower, read } from './settings.js';
@@ -18,6 +19,15 @@ export const atom: Engine = {
   }),
   read,
   launch,
+  proofs: ({ deployment: { roles } }) => ({
+    page: '/metrics',
+    counters: {
+      requests: ['atom:requests_finished_total'],
+      tokens: ['atom:prompt_tokens_total', 'atom:generation_tokens_total'],
+      held: ['atom:requests_running', 'atom:requests_waiting'],
+    },
+    ...(roles.length > 1 ? { gap: 'No counter of KV transfers is known for ATOM.' } : { generation: completion }),
+  }),
   // No request empties its cache.
   workerProbes: () => [
     {

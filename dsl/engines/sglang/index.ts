@@ -3,6 +3,7 @@ import { omit } from '../flag-set.js';
 import { canonicalFlag, flagSet } from './flags.js';
 import { launch } from './launch.js';
 import { lower } from './lower.js';
+import { proofs } from './proofs.js';
 import { read } from './read.js';
 
 export const sglang: Engine = {
@@ -25,6 +26,7 @@ export const sglang: Engine = {
   },
   read,
   launch,
+  proofs,
   workerProbes: () => [
     {
       label: 'queue drained',

@@ -20,6 +20,12 @@ export const trtllm: Engine = {
   }),
   read,
   launch,
+  proofs: ({ deployment: { roles } }) => ({
+    // Served with return_perf_metrics. Its token counts rise only as a request ends.
+    page: '/prometheus/metrics',
+    counters: { requests: ['trtllm_request_success_total'] },
+    gap: roles.length > 1 ? 'No counter of KV transfers is known for TensorRT-LLM.' : undefined,
+  }),
   // trtllm-serve shows its queue only with iteration stats, which srtctl turns off.
   workerProbes: () => [],
 };

@@ -4,6 +4,7 @@ import { type FlagSet, omit } from '../flag-set.js';
 import { canonicalFlag, defaultsToOn, flagSet } from './flags.js';
 import { launch } from './launch.js';
 import { lower } from './lower.js';
+import { proofs } from './proofs.js';
 import { read } from './read.js';
 import { recipeEnv } from './recipe.js';
 
@@ -48,6 +49,7 @@ export const vllm: Engine = {
   }),
   read,
   launch,
+  proofs,
   recipeEnv,
   workerProbes({ roles, env, offload }) {
     const hasGauges = roles.every(({ flags }) => !flagSet(flags).on('disable-log-stats'));

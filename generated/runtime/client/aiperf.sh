@@ -12,7 +12,7 @@ aiperf_profile() {
   rm -rf "${artifacts}"
   # Long prompts take minutes to load, and the cache of them would outlive the job.
   AIPERF_DATASET_CONFIGURATION_TIMEOUT=1800 AIPERF_SERVICE_PROFILE_CONFIGURE_TIMEOUT=1800 \
-    AIPERF_DATASET_MMAP_CACHE_ENABLED=false "${python}" -m aiperf profile \
+    AIPERF_DATASET_MMAP_CACHE_ENABLED=false witnessed "${python}" -m aiperf profile \
     --url "${url}" \
     --model "${model}" \
     --tokenizer "${TOKENIZER}" \

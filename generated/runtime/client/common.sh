@@ -4,7 +4,7 @@
 client_dir="$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)"
 readonly client_dir
 # Given by the launcher, and by every stage.
-readonly common_vars=(SRT_FRONTEND_HOST SRT_FRONTEND_PORT LOG_DIR WORKER_PROBES DRAIN_SECONDS)
+readonly common_vars=(SRT_FRONTEND_HOST SRT_FRONTEND_PORT LOG_DIR WORKER_PROBES DRAIN_SECONDS STALL_SECONDS)
 # use_tool replaces this with the Python that has the load generator or harness.
 python=python3
 
@@ -46,7 +46,7 @@ check_whole_numbers() {
   done
 }
 
-# begin_stage KIND CONC_VARIABLE [SUITE] sets concs, url, model and scratch.
+# begin_stage KIND CONC_VARIABLE [SUITE] sets concs, url, model, servers and scratch.
 # A failure before any point begins is recorded against the first.
 begin_stage() {
   stage="$1" suite="$3"
@@ -61,19 +61,38 @@ begin_stage() {
   ulimit -n "$(ulimit -Hn)" || true
   export no_proxy="${SRT_FRONTEND_HOST},${no_proxy}" NO_PROXY="${SRT_FRONTEND_HOST},${NO_PROXY}"
   url="http://${SRT_FRONTEND_HOST}:${SRT_FRONTEND_PORT}"
+  list_servers
   ask served_model "${url}"
-  # shellcheck disable=SC2034 # The sourcing script reads it.
   model="${answer}"
+}
+
+# Sets `servers` to NAME=HOST:PORT for each. The SRT_* variables name only the first node of a worker.
+list_servers() {
+  local role variable index endpoint
+  IFS=, read -r -a servers <<<"${WORKER_SERVERS}"
+  ((${#servers[@]} == 0)) || return 0
+  for role in prefill decode agg; do
+    variable="SRT_${role^^}_ENDPOINTS" index=0
+    for endpoint in ${!variable//,/ }; do servers+=("${role}_w$((index++))=${endpoint}"); done
+  done
 }
 
 # Drains every worker and flushes its cache if an earlier point, of any stage, has run.
 begin_point() {
   conc="$1"
+  rm -f "${scratch}/proof.json"
   [[ -s "${LOG_DIR}/outcomes.jsonl" && "${WORKER_PROBES}" != '[]' ]] || return 0
-  local endpoints="${SRT_PREFILL_ENDPOINTS},${SRT_DECODE_ENDPOINTS},${SRT_AGG_ENDPOINTS}" cause
-  [[ "${endpoints}" != ',,' ]] || fail 'No SRT_*_ENDPOINTS variable names a worker to drain and flush.'
+  local endpoints cause
+  printf -v endpoints '%s,' "${servers[@]#*=}"
+  ((${#servers[@]})) || fail 'No SRT_*_ENDPOINTS variable names a worker to drain and flush.'
   cause="$(python3 "${client_dir}/../probe.py" --timeout "${DRAIN_SECONDS}" --endpoints "${endpoints}" \
     "${WORKER_PROBES}" 2>&1)" || fail "The workers were not drained and flushed. ${cause}"
+}
+
+# witnessed COMMAND... runs a point's load, and keeps what the workers proved of it for `record`.
+witnessed() {
+  python3 "${client_dir}/../witness.py" "${scratch}/proof.json" "${stage}" "${conc}" "${url}" "${model}" \
+    "${servers[*]}" "$@"
 }
 
 # call NAME ARGS... runs one of the Python commands here, which prints its answer, or exits 1 and prints the cause.
@@ -86,9 +105,9 @@ ask() {
   answer="$(call "$@")" || fail "${answer:-$1.py crashed.}"
 }
 
-# record STATUS CAUSE FILE
+# record STATUS CAUSE FILE. A point that the workers disprove is recorded as failed, and ends the stage.
 record() {
-  call outcome "${LOG_DIR}" "${stage}" "${suite}" "${conc}" "$@"
+  call outcome "${LOG_DIR}" "${stage}" "${suite}" "${conc}" "$@" "${scratch}/proof.json" || exit 1
 }
 
 fail() {

@@ -47,6 +47,8 @@ def match(absent: str) -> tuple[list[Point], list[Point]]:
         spare.remove(outcome)
         point["status"] = "passed" if outcome.get("status") == "passed" else "failed"
         point.update({key: str(outcome[key]) for key in ("cause", "file") if outcome.get(key)})
+        if isinstance(outcome.get("proof"), dict):
+            point["proof"] = outcome["proof"]
         if point["status"] == "passed" and "file" in point and not (LOGS / point["file"]).exists():
             point.update(status=absent, cause=f"its result file {point.pop('file')} is absent")
     return points, spare

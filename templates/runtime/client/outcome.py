@@ -1,24 +1,38 @@
-"""Appends one point's verdict to outcomes.jsonl. usage: outcome.py LOG_DIR STAGE SUITE CONC STATUS CAUSE FILE"""
+"""Appends one point's verdict to outcomes.jsonl, and exits 1 if the workers' counters disprove the point.
+
+usage: outcome.py LOG_DIR STAGE SUITE CONC STATUS CAUSE FILE PROOF_FILE
+"""
 
 import json
 import os
+import sys
 from pathlib import Path
 
-from command import note, run
+from command import note, read_object, run
 
 
-def main(log_dir: str, stage: str, suite: str, conc: str, status: str, cause: str, file: str) -> None:
+def main(log_dir: str, stage: str, suite: str, conc: str, status: str, cause: str, file: str, proof_file: str) -> None:
+    # A point that failed before its load began has none.
+    proof = read_object(Path(proof_file)) if os.path.exists(proof_file) else {}
+    process = proof.pop("process", "")
+    if process:
+        status, cause = "failed", f"{proof['why']} {cause}"
     outcome = {
         "stage": stage,
         "suite": suite,
         "conc": int(conc),
         "status": status,
         "cause": " ".join(cause.split()),
+        "process": process,
         "file": file and os.path.relpath(file, log_dir),
+        "proof": proof,
     }
     with Path(log_dir, "outcomes.jsonl").open("a") as outcomes:
         print(json.dumps({key: value for key, value in outcome.items() if value}), file=outcomes)
-    note(f"{suite or stage} at concurrency {conc} {status}. {cause}".strip())
+    remark = f"Its work is not proven. {proof['why']}" if status == "passed" and "why" in proof else cause
+    note(f"{suite or stage} at concurrency {conc} {status}. {remark}".strip())
+    if process:
+        sys.exit(1)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@ import { dep8, tp } from 'benchsmith';
 import { describe, expect, test } from 'vitest';
 import { pinned } from '../../../dsl/clients/client.js';
 import { hasPython } from '../job/python.js';
-import { lab, runSteps, served, standIn } from './site.js';
+import { lab, runSteps, served, standIn, unproven } from './site.js';
 
 const harness = {
   'packages/lm_eval/__init__.py': '',
@@ -38,7 +38,9 @@ describe.runIf(hasPython)('srt_eval.sh with lm-eval', () => {
     );
     const [meta, results, samples] = run.list('eval_results/*');
     expect(samples).toMatch(/samples_gsm8k.*jsonl$/);
-    expect(run.outcomes).toEqual([{ stage: 'eval', suite: 'gsm8k', conc: 8, status: 'passed', file: results }]);
+    expect(run.outcomes).toEqual([
+      { stage: 'eval', suite: 'gsm8k', conc: 8, status: 'passed', proof: unproven, file: results },
+    ]);
     expect(run.json(meta!)).toMatchObject({
       ...{ is_multinode: true, disagg: true, model: 'served name', infmax_model_prefix: 'lab', isl: '8192', conc: 8 },
       ...{ tp: 4, pp: 2, prefill_pp: 2, prefill_num_workers: 2, prefill_dp_attention: false, num_prefill_gpu: 16 },

@@ -3,7 +3,7 @@ import { defineModel, tp, tp8 } from 'benchsmith';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { hasPython, runtime } from '../job/python.js';
-import { lab, model, runSteps, served, standIn } from './site.js';
+import { lab, model, runSteps, served, standIn, unproven } from './site.js';
 
 const files = { 'ix/utils/bench_serving/benchmark_serving.py': standIn('client.py') };
 const sweep = served().fixedSeq(1000, 100);
@@ -26,9 +26,11 @@ describe.runIf(hasPython)('srt_fixed_sequence.sh', () => {
         '--result-filename results_concurrency_4_gpus_8_ctx_8_gen_0.json --trust-remote-code --use-chat-template',
     );
     expect(commands[0]).toContain('--max-concurrency 1 --num-prompts 16 --num-warmups 2');
-    expect(run.requests).toEqual(['/v1/models', '/v1/completions', '/drained', '/flush_cache', '/v1/completions']);
+    // The stand-in client sends a request for each user, and the witness one more.
+    const point = (conc: number) => ['/metrics', ...Array<string>(conc + 1).fill('/v1/completions')];
+    expect(run.requests).toEqual(['/v1/models', ...point(1), '/drained', '/flush_cache', ...point(4)]);
     expect(run.outcomes).toEqual(
-      [1, 4].map((conc) => ({ stage: 'fixedSeq', conc, status: 'passed', file: result(conc) })),
+      [1, 4].map((conc) => ({ stage: 'fixedSeq', conc, status: 'passed', proof: unproven, file: result(conc) })),
     );
 
     const { duration, benchmark_start_time_unix, benchmark_end_time_unix, load_generator } = run.json(result(4));

@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import { type Benchmark, cluster, defineCluster, defineModel, tp8 } from 'benchsmith';
 import { execa, execaSync } from 'execa';
 import { globSync } from 'tinyglobby';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { clientSteps } from '../../../dsl/clients/index.js';
 import type { WorkerProbe } from '../../../dsl/launch/launch.js';
 import { partsOf, type Text } from '../../../dsl/launch/text.js';
@@ -39,6 +39,13 @@ const probes: WorkerProbe[] = [
   { label: 'queue drained', path: '/drained' },
   { label: 'cache flushed', path: '/flush_cache', body: {}, expect: { contains: 'Cache flushed' } },
 ];
+
+/** The server below has no counters. */
+export const unproven = {
+  verdict: 'not proven',
+  why: expect.stringMatching(/^The counters of agg_w0 could not be read: status 404 from \S+\/metrics\.$/),
+  requests: {},
+};
 
 /** Stands in for a ready server. An answer of `undefined` is a 404. */
 async function standInServer(overrides: Answers) {

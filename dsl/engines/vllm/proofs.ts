@@ -1,0 +1,41 @@
+import { isDirect } from '../../launch/job.js';
+import { completion, type Proofs } from '../../launch/proofs.js';
+import type { Allocation } from '../../schema/allocation.js';
+import { spreadsReplicas } from '../launching.js';
+import { flagSet } from './flags.js';
+import { transferOf } from './transfer.js';
+
+const promptTokens = (source: string): string[] => [`vllm:prompt_tokens_by_source_total{source=~"${source}"}`];
+
+/** Requests and prompt tokens prove no transfer: a decode worker that computes a prompt again counts them too. */
+const transferCounters = {
+  kvReceived: promptTokens('external_kv_transfer'),
+  kvLost: ['vllm:nixl_num_failed_transfers_total'],
+  // Without the hits of decode's own prefix cache, which would hide what it computes.
+  needed: promptTokens('external_kv_transfer|local_compute'),
+  computed: promptTokens('local_compute'),
+};
+
+export function proofs(allocation: Allocation): Proofs {
+  const { deployment } = allocation;
+  const { roles } = deployment;
+  const disagg = roles.length > 1;
+  // Other connectors read their peer's address from the request, and may die on one that no router sent.
+  const takesPlainRequests = roles.every((role) =>
+    /^(nixl|mooncake)$/.test(transferOf(role, deployment)?.transfer ?? ''),
+  );
+  const reach = { page: '/metrics', generation: !disagg || takesPlainRequests ? completion : undefined } as const;
+  if (roles.some(({ flags }) => flagSet(flags).on('disable-log-stats')))
+    return { ...reach, counters: {}, gap: 'With disable-log-stats, vLLM keeps no counters.' };
+  return {
+    ...reach,
+    counters: {
+      requests: ['vllm:request_success_total{finished_reason=~"length|stop"}'],
+      tokens: ['vllm:prompt_tokens_total', 'vllm:generation_tokens_total'],
+      held: ['vllm:num_requests_running', 'vllm:num_requests_waiting'],
+      errors: ['vllm:request_success_total{finished_reason=~"error"}', 'http_requests_total{status=~"5xx"}'],
+      ...(disagg && transferCounters),
+    },
+    partial: !isDirect(deployment) && roles.some((role) => spreadsReplicas(allocation, role)) ? ['requests'] : [],
+  };
+}

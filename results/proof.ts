@@ -1,0 +1,40 @@
+/** What the workers' own counters showed of a result. The job judged them, and this only reports. */
+import { groupBy, sum } from '../dsl/data.js';
+import type { Proof } from '../dsl/schema/run-status.js';
+import { outcomeOf, type Result } from './result.js';
+
+const unrecorded: Proof = { verdict: 'not proven', why: 'The job recorded no proof.', requests: {} };
+/** A role is uneven where a worker's share is off its fair one by more than this part of it. */
+const tolerance = 0.25;
+
+/** Undefined for a result that did not get as far as its load. */
+export function proofOf({ run, step, conc, status }: Result): Proof | undefined {
+  return outcomeOf(run, step, conc)?.proof ?? (status === 'passed' ? unrecorded : undefined);
+}
+
+/** A worker that stopped serving says more than the failed requests that followed from it. */
+export function withDisproof<T extends Result>(result: T): T {
+  const outcome = outcomeOf(result.run, result.step, result.conc);
+  return outcome?.proof?.verdict === 'disproven' ? { ...result, status: 'failed', cause: outcome.cause } : result;
+}
+
+/** `decode 90/10%`, for each role whose workers did not share the requests evenly. */
+export function unevenShares(result: Result): string | undefined {
+  const roles = groupBy(Object.entries(proofOf(result)?.requests ?? {}), ([name]) => name.split('_')[0]);
+  const uneven = [...roles].flatMap(([role, workers]) => {
+    const total = sum(workers.map(([, count]) => count));
+    const fair = total / workers.length;
+    if (workers.every(([, count]) => Math.abs(count - fair) <= Math.max(fair * tolerance, 1))) return [];
+    return `${role} ${workers.map(([, count]) => Math.round((count / total) * 100)).join('/')}%`;
+  });
+  return uneven.join(', ') || undefined;
+}
+
+/** One note for each reason. */
+export function unprovenNotes(results: readonly Result[]): string[] {
+  const unproven = results.filter((result) => result.status === 'passed' && proofOf(result)?.verdict === 'not proven');
+  return [...groupBy(unproven, (result) => proofOf(result)?.why)].map(([why, [{ run, conc }, ...others]]) => {
+    const more = others.length > 0 ? ` and ${others.length} more` : '';
+    return `The work of ${run.benchmark} at concurrency ${conc}${more} is not proven. ${why}`;
+  });
+}
