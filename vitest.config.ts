@@ -7,6 +7,8 @@ const slowSuites = {
   // Its files share one import of the corpus.
   corpus: { isolate: false, fileParallelism: false },
   install: {},
+  // One engine's start fills a core for half a minute.
+  engines: { fileParallelism: false, testTimeout: 1_200_000, hookTimeout: 1_200_000 },
 };
 
 export default defineConfig({

@@ -95,6 +95,8 @@ install_engines() {
   rm "${etcd}" # uv links it to its cache.
   nm -Du "${site}"/.nixl_cu12*/libnixl.so | awk '/etcd/ { print "void " $2 "(void) {}" }' |
     gcc -shared -fPIC -xc - -o "${etcd}"
+  # So that it also starts where a container mounts the environment under another path.
+  sed -i '1c #!/usr/bin/env python3' "${prefix}/bin/vllm"
   # GPU kernels, which nothing here can load.
   rm -rf "${site}"/nixl_ep* "${site}"/triton/backends/nvidia/{bin,lib}
   find "${site}/vllm" -name '*.so' -delete

@@ -1,14 +1,12 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { execa } from 'execa';
 import { globSync } from 'tinyglobby';
 import { describe, expect, test } from 'vitest';
 import { tp, tp4 } from '../../dsl/index.js';
 import { parsePlan } from '../../dsl/stored-plan.js';
-import { repository } from '../support/requirements.js';
 import { writeFiles } from '../support/sandbox.js';
 import { oneNode, twoNodes } from '../support/lab.js';
+import { apptainerOptions, writeImage } from './support/apptainer.js';
 import { faultLab } from './support/faults.js';
 import { standInFolder } from './support/stand-ins.js';
 import { toolsBin } from './support/tools.js';
@@ -127,26 +125,18 @@ describe.concurrent('a job', () => {
 
   test('runs in real Apptainer, from an image that it imports', async () => {
     const folder = join(root, 'image');
-    mkdirSync(folder);
-    await execa('bash', [join(repository, 'test/cluster/support/docker-archive.sh')], { cwd: folder });
+    await writeImage(folder);
     // The image is only a shell, so it borrows this machine's programs.
     const borrowed = ['/usr', '/stand-ins', standInFolder, dirname(toolsBin)];
     const benchmark = twoNodes({ containers: 'apptainer', mounts: borrowed.map((host) => ({ host, container: host })) })
       .image(`docker-archive://${folder}/image.tar`)
       .secrets('LAB_TOKEN')
       .env({ OVERRIDDEN: awkward });
-    const env = {
-      LAB_TOKEN: 'submitter',
-      APPTAINER_USERNS: '1',
-      APPTAINERENV_PREPEND_PATH: `${standInFolder}/bin`,
-      APPTAINER_CACHEDIR: folder,
-    };
-    // Apptainer's own helpers, with which it mounts an image without privileges.
-    const helpers = ['squashfuse_ll', 'fuse-overlayfs'].map((name) => [
-      name,
-      `exec ${toolsBin}/../conda/bin/${name} "$@"`,
-    ]);
-    const { job, outcomes } = await run(benchmark, { env, commands: Object.fromEntries(helpers) });
+    const { env, commands } = apptainerOptions(folder);
+    const { job, outcomes } = await run(benchmark, {
+      env: { ...env, LAB_TOKEN: 'submitter', APPTAINERENV_PREPEND_PATH: `${standInFolder}/bin` },
+      commands,
+    });
     expect(outcomes, job.output).toEqual(['passed', 'passed']);
     const { argv, env: seen } = job.records[0]!;
     expect(argv.join(' ')).toContain('--model-path /model');

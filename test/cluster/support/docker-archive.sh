@@ -3,6 +3,8 @@
 set -euo pipefail
 
 mkdir -p root/usr/{bin,lib,lib64}
+# Apptainer adds the user only to a file that is there, and PyTorch looks the user up.
+install -D /dev/null root/etc/passwd
 ln -s usr/bin usr/lib usr/lib64 root/
 for file in /bin/sh /bin/true $(ldd /bin/sh /bin/true | grep -o '/lib[^ ]*'); do
   install -D "${file}" "root${file}"

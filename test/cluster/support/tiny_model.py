@@ -1,4 +1,4 @@
-"""Writes what the `local` cluster's benchmarks read: a random model, its tokenizer and questions. Takes a folder."""
+"""Writes what the CPU benchmarks read: a random GGUF model, its tokenizer, questions and traces. Takes a folder."""
 
 import json
 import sys
@@ -74,9 +74,20 @@ def write_questions(folder):
         (folder / f"{split}.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
 
 
+def write_traces(path):
+    """Conversations of three turns, in AIPerf's Mooncake format."""
+    turns = (
+        {"session_id": f"session-{n}", "input_length": length, "output_length": 12}
+        for n in range(8)
+        for length in (120, 40, 60)
+    )
+    path.write_text("".join(f"{json.dumps(turn)}\n" for turn in turns))
+
+
 root = Path(sys.argv[1])
 for name in ("tokenizer", "made-up-questions"):
     (root / name).mkdir(parents=True, exist_ok=True)
 write_model(root / "model.gguf")
 write_tokenizer(root / "tokenizer")
 write_questions(root / "made-up-questions")
+write_traces(root / "traces.jsonl")

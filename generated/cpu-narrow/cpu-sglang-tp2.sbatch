@@ -1,0 +1,139 @@
+#!/bin/bash
+# Generated from recipes/cpu-engines.ts. Do not edit: change that file and run `npm run generate`.
+#SBATCH --job-name=cpu-sglang-tp2
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=1
+#SBATCH --exclusive
+#SBATCH --time=00:30:00
+#SBATCH --signal=B:USR1@30
+#SBATCH --no-requeue
+set -eo pipefail
+
+# Slurm runs a copy of this file, so ask it where the original is.
+script=$(scontrol show job "${SLURM_JOB_ID}" | sed -n 's/^ *Command=//p')
+script=$(readlink -m "${script%%$'\n'*}")
+# shellcheck source=/dev/null
+source "${script%/*/*}/runtime/job/job.sh"
+
+begin_job "${script}" \
+  --name cpu-sglang-tp2 \
+  --runs "${JOB_PROJECT}/runs" \
+  --containers none \
+  --ready-seconds 900 \
+  --open-files 1030
+
+node 0 --runs 'agg,client' --ports '8000,8300,17500' --worker
+node 1 --runs agg --worker
+check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
+
+agg_env=(
+  "HEAD_NODE_IP=${NODE_IP[0]}"
+  SGLANG_PYSPY_DUMP_BEFORE_CRASH=0
+  SGLANG_CUDA_COREDUMP_BEFORE_CRASH=0
+  PATH=/opt/engines/bin:/usr/bin:/bin
+  OMP_NUM_THREADS=1
+  TORCHDYNAMO_DISABLE=1
+  GLOO_SOCKET_IFNAME=eth0
+  MC_FORCE_TCP=1
+  HF_HUB_OFFLINE=1
+  DO_NOT_TRACK=1
+  'SGLANG_CPU_OMP_THREADS_BIND=0|1'
+)
+agg_args=(
+  --model-path "${JOB_PROJECT}/.cache/tiny/dense"
+  --served-model-name tiny-dense
+  --host 0.0.0.0
+  --enable-metrics
+  --attention-backend torch_native
+  --context-length 472
+  --device cpu
+  --disable-radix-cache
+  --max-total-tokens 16384
+  --tp-size 2
+)
+
+phase workers
+start agg_w0_n0 --group agg --node 0 \
+  "${agg_env[@]}" \
+  python3 -m sglang.launch_server \
+  --port 8000 \
+  --nccl-port 17500 \
+  --dist-init-addr "${NODE_IP[0]}:8300" \
+  --nnodes 2 \
+  --node-rank 0 \
+  "${agg_args[@]}"
+start agg_w0_n1 --group agg --node 1 \
+  "${agg_env[@]}" \
+  python3 -m sglang.launch_server \
+  --port 0 \
+  --nccl-port 17501 \
+  --dist-init-addr "${NODE_IP[0]}:8300" \
+  --nnodes 2 \
+  --node-rank 1 \
+  "${agg_args[@]}"
+probe 'agg_w0_n0 healthy' "http://${NODE_IP[0]}:8000/health"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+
+client_env=(
+  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=sglang
+  SRT_GPUS_PER_NODE=1
+  "SRT_WORKER_NODES=${NODE_NAME[0]},${NODE_NAME[1]}"
+  "SRT_AGG_IPS=${NODE_IP[0]}"
+  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:8000"
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:8000/metrics"
+  BENCHMARK_NAME=cpu-sglang-tp2
+  EXP_NAME=tiny_200_16
+  MODEL=tiny-dense
+  MODEL_PREFIX=tiny
+  PRECISION=bf16
+  FRAMEWORK=sglang
+  IMAGE=
+  RUNNER_TYPE=cpu-narrow
+  SPEC_DECODING=none
+  IS_MULTINODE=true
+  DISAGG=false
+  PREFILL_NUM_WORKERS=1
+  PREFILL_TP=2
+  PREFILL_EP=1
+  PREFILL_DP_ATTN=false
+  DECODE_NUM_WORKERS=0
+  DECODE_TP=2
+  DECODE_EP=1
+  DECODE_DP_ATTN=false
+  PREFILL_GPUS=2
+  DECODE_GPUS=0
+  ISL=200
+  OSL=16
+  CONC_LIST=2
+  RANDOM_RANGE_RATIO=0.8
+  RANDOM_SEED=0
+  PROMPTS_PER_CONC=10
+  MIN_PROMPTS=1
+  WARMUPS_PER_CONC=2
+  REQUEST_RATE=inf
+  CLIENT_BACKEND=openai
+  USE_CHAT_TEMPLATE=true
+  CHAT_ENCODER=tokenizer
+  "TOKENIZER=${JOB_PROJECT}/.cache/tiny/tokenizer"
+  TRUST_REMOTE_CODE=true
+  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
+  'METRIC_PERCENTILES=90,99,99.9'
+  LOAD_GENERATOR=aiperf
+  AIPERF_VERSION=0.13.0
+  "LOG_DIR=${JOB_LOGS}"
+  'WORKER_PROBES=[]'
+  DRAIN_SECONDS=300
+  STALL_SECONDS=1800
+  PROOF_PAGE=/metrics
+  PROOF_REQUESTS=sglang:num_requests_total
+  'PROOF_TOKENS=sglang:time_to_first_token_seconds_count + sglang:inter_token_latency_seconds_count'
+  'PROOF_HELD=sglang:num_running_reqs + sglang:num_queue_reqs'
+  'PROOF_ERRORS=sglang:http_responses_total{status_code=~"5.."} + sglang:num_bootstrap_failed_reqs_total'
+  'PROOF_GENERATION=POST /v1/completions'
+)
+stage fixed-sequence --node 0 "${client_env[@]}" \
+  bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
+
+end_job

@@ -1,0 +1,167 @@
+#!/bin/bash
+# Generated from recipes/cpu-engines.ts. Do not edit: change that file and run `npm run generate`.
+#SBATCH --job-name=cpu-vllm-dep2
+#SBATCH --nodes=2
+#SBATCH --ntasks-per-node=1
+#SBATCH --exclusive
+#SBATCH --time=00:30:00
+#SBATCH --signal=B:USR1@30
+#SBATCH --no-requeue
+set -eo pipefail
+
+# Slurm runs a copy of this file, so ask it where the original is.
+script=$(scontrol show job "${SLURM_JOB_ID}" | sed -n 's/^ *Command=//p')
+script=$(readlink -m "${script%%$'\n'*}")
+# shellcheck source=/dev/null
+source "${script%/*/*}/runtime/job/job.sh"
+
+begin_job "${script}" \
+  --name cpu-vllm-dep2 \
+  --runs "${JOB_PROJECT}/runs" \
+  --containers none \
+  --ready-seconds 900 \
+  --open-files 1048
+
+node 0 --runs 'agg,frontend,client' --ports '6100,8400,8000,29000' --worker
+node 1 --runs agg --ports 6100 --worker
+check_nodes --weights "${JOB_PROJECT}/.cache/tiny/moe"
+
+agg_env=(
+  "HEAD_NODE_IP=${NODE_IP[0]}"
+  PATH=/opt/engines/bin:/usr/bin:/bin
+  OMP_NUM_THREADS=1
+  TORCHDYNAMO_DISABLE=1
+  GLOO_SOCKET_IFNAME=eth0
+  MC_FORCE_TCP=1
+  HF_HUB_OFFLINE=1
+  DO_NOT_TRACK=1
+  VLLM_NO_USAGE_STATS=1
+  VLLM_CPU_OMP_THREADS_BIND=nobind
+  VLLM_CACHE_ROOT=/var/tmp/vllm
+)
+agg_args=(
+  --served-model-name tiny-moe
+  --data-parallel-size 2
+  --enable-expert-parallel
+  --enforce-eager
+  --kv-cache-memory-bytes 64M
+  --max-model-len 472
+  --no-enable-prefix-caching
+  --tensor-parallel-size 1
+)
+
+frontend_args=(
+  vllm-router
+  --worker-urls "http://${NODE_IP[0]}:6100" "http://${NODE_IP[1]}:6100"
+  --host 0.0.0.0
+  --port 8000
+  --worker-startup-timeout-secs 900
+)
+
+phase workers
+start agg_w0_n0 --group agg --node 0 \
+  "${agg_env[@]}" \
+  DYN_VLLM_KV_EVENT_PORT=5200 \
+  VLLM_NIXL_SIDE_CHANNEL_PORT=5400 \
+  "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[0]}" \
+  vllm serve "${JOB_PROJECT}/.cache/tiny/moe" \
+  --host 0.0.0.0 \
+  --port 6100 \
+  --data-parallel-size-local 1 \
+  --data-parallel-start-rank 0 \
+  --data-parallel-address "${NODE_IP[0]}" \
+  --data-parallel-rpc-port 8400 \
+  --data-parallel-hybrid-lb \
+  --device-ids 0 \
+  "${agg_args[@]}"
+start agg_w0_n1 --group agg --node 1 \
+  "${agg_env[@]}" \
+  DYN_VLLM_KV_EVENT_PORT=5201 \
+  VLLM_NIXL_SIDE_CHANNEL_PORT=5400 \
+  "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[1]}" \
+  vllm serve "${JOB_PROJECT}/.cache/tiny/moe" \
+  --host 0.0.0.0 \
+  --port 6100 \
+  --data-parallel-size-local 1 \
+  --data-parallel-start-rank 1 \
+  --data-parallel-address "${NODE_IP[0]}" \
+  --data-parallel-rpc-port 8400 \
+  --data-parallel-hybrid-lb \
+  --device-ids 0 \
+  "${agg_args[@]}"
+probe 'agg_w0_n0 healthy' "http://${NODE_IP[0]}:6100/health"
+probe 'agg_w0_n1 healthy' "http://${NODE_IP[1]}:6100/health"
+wait_until_ready
+
+phase frontend
+start frontend --group frontend --node 0 \
+  "${frontend_args[@]}"
+probe '2 agg registered' "http://${NODE_IP[0]}:8000/workers" \
+  '{"expect":{"fields":["stats.decode_count","stats.regular_count"],"atLeast":2}}'
+wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+
+client_env=(
+  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=vllm-router
+  SRT_GPUS_PER_NODE=1
+  "SRT_WORKER_NODES=${NODE_NAME[0]},${NODE_NAME[1]}"
+  "SRT_AGG_IPS=${NODE_IP[0]}"
+  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:6100"
+  "WORKER_SERVERS=agg_w0_n0=${NODE_IP[0]}:6100,agg_w0_n1=${NODE_IP[1]}:6100"
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:6100/metrics,http://${NODE_IP[1]}:6100/metrics"
+  BENCHMARK_NAME=cpu-vllm-dep2
+  EXP_NAME=tiny_200_16
+  MODEL=tiny-moe
+  MODEL_PREFIX=tiny
+  PRECISION=bf16
+  FRAMEWORK=vllm
+  IMAGE=
+  RUNNER_TYPE=cpu-narrow
+  SPEC_DECODING=none
+  IS_MULTINODE=true
+  DISAGG=false
+  PREFILL_NUM_WORKERS=1
+  PREFILL_TP=2
+  PREFILL_EP=2
+  PREFILL_DP_ATTN=true
+  DECODE_NUM_WORKERS=0
+  DECODE_TP=2
+  DECODE_EP=2
+  DECODE_DP_ATTN=true
+  PREFILL_GPUS=2
+  DECODE_GPUS=0
+  ISL=200
+  OSL=16
+  CONC_LIST=8
+  RANDOM_RANGE_RATIO=0.8
+  RANDOM_SEED=0
+  PROMPTS_PER_CONC=10
+  MIN_PROMPTS=1
+  WARMUPS_PER_CONC=2
+  REQUEST_RATE=inf
+  CLIENT_BACKEND=openai
+  USE_CHAT_TEMPLATE=true
+  CHAT_ENCODER=tokenizer
+  "TOKENIZER=${JOB_PROJECT}/.cache/tiny/tokenizer"
+  TRUST_REMOTE_CODE=true
+  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
+  'METRIC_PERCENTILES=90,99,99.9'
+  LOAD_GENERATOR=aiperf
+  AIPERF_VERSION=0.13.0
+  "LOG_DIR=${JOB_LOGS}"
+  'WORKER_PROBES=[]'
+  DRAIN_SECONDS=300
+  STALL_SECONDS=1800
+  PROOF_PAGE=/metrics
+  'PROOF_REQUESTS=vllm:request_success_total{finished_reason=~"length|stop"}'
+  'PROOF_TOKENS=vllm:prompt_tokens_total + vllm:generation_tokens_total'
+  'PROOF_HELD=vllm:num_requests_running + vllm:num_requests_waiting'
+  'PROOF_ERRORS=vllm:request_success_total{finished_reason=~"error"} + http_requests_total{status=~"5xx"}'
+  PROOF_PARTIAL=REQUESTS
+  'PROOF_GENERATION=POST /v1/completions'
+)
+stage fixed-sequence --node 0 "${client_env[@]}" \
+  bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
+
+end_job

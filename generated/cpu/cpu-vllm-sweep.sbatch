@@ -1,0 +1,137 @@
+#!/bin/bash
+# Generated from recipes/cpu-engines.ts. Do not edit: change that file and run `npm run generate`.
+#SBATCH --job-name=cpu-vllm-sweep
+#SBATCH --nodes=1
+#SBATCH --ntasks-per-node=1
+#SBATCH --exclusive
+#SBATCH --time=00:30:00
+#SBATCH --signal=B:USR1@30
+#SBATCH --no-requeue
+set -eo pipefail
+
+# Slurm runs a copy of this file, so ask it where the original is.
+script=$(scontrol show job "${SLURM_JOB_ID}" | sed -n 's/^ *Command=//p')
+script=$(readlink -m "${script%%$'\n'*}")
+# shellcheck source=/dev/null
+source "${script%/*/*}/runtime/job/job.sh"
+
+begin_job "${script}" \
+  --name cpu-vllm-sweep \
+  --runs "${JOB_PROJECT}/runs" \
+  --containers none \
+  --ready-seconds 900 \
+  --open-files 1036
+
+node 0 --runs 'agg,client' --ports 8000 --worker
+check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
+
+agg_env=(
+  "HEAD_NODE_IP=${NODE_IP[0]}"
+  PATH=/opt/engines/bin:/usr/bin:/bin
+  OMP_NUM_THREADS=1
+  TORCHDYNAMO_DISABLE=1
+  GLOO_SOCKET_IFNAME=eth0
+  MC_FORCE_TCP=1
+  HF_HUB_OFFLINE=1
+  DO_NOT_TRACK=1
+  VLLM_NO_USAGE_STATS=1
+  VLLM_CPU_OMP_THREADS_BIND=nobind
+  VLLM_CACHE_ROOT=/var/tmp/vllm
+  VLLM_SERVER_DEV_MODE=1
+)
+agg_args=(
+  --served-model-name tiny-dense
+  --enable-prefix-caching
+  --enforce-eager
+  --kv-cache-memory-bytes 64M
+  --max-model-len 1024
+  --tensor-parallel-size 1
+)
+
+phase workers
+start agg_w0 --group agg --node 0 \
+  "${agg_env[@]}" \
+  DYN_VLLM_KV_EVENT_PORT=5200 \
+  VLLM_NIXL_SIDE_CHANNEL_PORT=5400 \
+  "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[0]}" \
+  VLLM_PORT=20000 \
+  vllm serve "${JOB_PROJECT}/.cache/tiny/dense" \
+  --host 0.0.0.0 \
+  --port 8000 \
+  --device-ids 0 \
+  "${agg_args[@]}"
+probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+
+client_env=(
+  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=vllm
+  SRT_GPUS_PER_NODE=2
+  "SRT_WORKER_NODES=${NODE_NAME[0]}"
+  "SRT_AGG_IPS=${NODE_IP[0]}"
+  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:8000"
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:8000/metrics"
+  BENCHMARK_NAME=cpu-vllm-sweep
+  EXP_NAME=tiny_200_16
+  MODEL=tiny-dense
+  MODEL_PREFIX=tiny
+  PRECISION=bf16
+  FRAMEWORK=vllm
+  IMAGE=
+  RUNNER_TYPE=cpu
+  SPEC_DECODING=none
+  IS_MULTINODE=false
+  DISAGG=false
+  TP=1
+  EP_SIZE=1
+  DP_ATTENTION=false
+  PREFILL_GPUS=1
+  DECODE_GPUS=0
+  ISL=200
+  OSL=16
+  'CONC_LIST=1 4'
+  RANDOM_RANGE_RATIO=0.8
+  RANDOM_SEED=0
+  PROMPTS_PER_CONC=10
+  MIN_PROMPTS=1
+  WARMUPS_PER_CONC=2
+  REQUEST_RATE=inf
+  CLIENT_BACKEND=openai
+  USE_CHAT_TEMPLATE=true
+  CHAT_ENCODER=tokenizer
+  "TOKENIZER=${JOB_PROJECT}/.cache/tiny/tokenizer"
+  TRUST_REMOTE_CODE=true
+  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
+  'METRIC_PERCENTILES=90,99,99.9'
+  LOAD_GENERATOR=aiperf
+  AIPERF_VERSION=0.13.0
+  "LOG_DIR=${JOB_LOGS}"
+  'WORKER_PROBES=[{"label":"queue drained","path":"/metrics","expect":{"metrics":["vllm:num_requests_running","vllm:num_requests_waiting"],"atMost":0}},{"label":"cache flushed","path":"/reset_prefix_cache","body":{},"expect":{"lacks":"false"}}]'
+  DRAIN_SECONDS=300
+  STALL_SECONDS=1800
+  PROOF_PAGE=/metrics
+  'PROOF_REQUESTS=vllm:request_success_total{finished_reason=~"length|stop"}'
+  'PROOF_TOKENS=vllm:prompt_tokens_total + vllm:generation_tokens_total'
+  'PROOF_HELD=vllm:num_requests_running + vllm:num_requests_waiting'
+  'PROOF_ERRORS=vllm:request_success_total{finished_reason=~"error"} + http_requests_total{status=~"5xx"}'
+  'PROOF_GENERATION=POST /v1/completions'
+  EVAL_FRAMEWORK=lm-eval
+  EVAL_SUITE=gsm8k
+  EVAL_CONC=4
+  EVAL_THRESHOLD=ungated
+  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  EVAL_BACKEND=openai-chat
+  EVAL_LIMIT=2
+  EVAL_MAX_MODEL_LEN=1024
+  EVAL_MAX_TOKENS=512
+  "EVAL_DATASET=${JOB_PROJECT}/.cache/tiny/made-up-questions"
+  LM_EVAL_VERSION=0.4.13
+  INFERENCEX_DIR=none
+)
+stage fixed-sequence --node 0 "${client_env[@]}" \
+  bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
+stage eval-gsm8k --node 0 "${client_env[@]}" \
+  bash "${JOB_RUNTIME}/srt_eval.sh"
+
+end_job
