@@ -1,4 +1,5 @@
 import { objectOf } from '../engines/flag-set.js';
+import { transferOf } from '../engines/vllm/transfer.js';
 import { dynamoHas, dynamoRelease, isChosenRaw, usesNats } from '../frontends/dynamo-release.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Json } from '../schema/values.js';
@@ -14,6 +15,9 @@ export function* dynamoTooOld({ cluster, deployment, srt }: Allocation): Iterabl
 
   if (engine === 'vllm' && roles.length > 1 && lacks('vllmModeFlag'))
     yield fails("has no --disaggregation-mode, so vLLM's workers exit at once", 'Use 1.0.0 or later.');
+  const usesMooncake = engine === 'vllm' && roles.some((role) => transferOf(role, deployment)?.transfer === 'mooncake');
+  if (usesMooncake && roles.length > 1 && lacks('vllmMooncake'))
+    yield fails("speaks only NIXL's protocol to vLLM, so Mooncake moves no KV cache", 'Use 1.3.1 or later.');
   // srtctl 1.x always starts NATS, and never passes --publish-metrics.
   if (cluster.srtLayout === 'legacy') return;
   const publishes = engine === 'trtllm' && knobs.publish_metrics !== false && !knobs.publish_events_and_metrics;

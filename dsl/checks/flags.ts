@@ -1,3 +1,5 @@
+import { engines } from '../engines/index.js';
+import { oneGpu } from '../engines/lowering.js';
 import { lacksDeviceIds } from '../engines/vllm/flags.js';
 import { type Flag, type ImageCatalogue } from '../flags/catalogue.js';
 import { overallTable } from '../flags/history.js';
@@ -5,10 +7,12 @@ import { type ImageFlags, imageFlags } from '../flags/image-flags.js';
 import { splitFlag } from '../flags/names.js';
 import { containerPaths, localWeights } from '../launch/paths.js';
 import type { Allocation } from '../schema/allocation.js';
-import type { Deployment } from '../schema/deployment.js';
+import type { Deployment, Role } from '../schema/deployment.js';
 import type { Json } from '../schema/values.js';
 import { error, type Finding, note, warning } from './check.js';
 import { withAliasResolved } from './images.js';
+import { layoutCall } from './parallelism.js';
+import { runsStockBuild } from './releases.js';
 import { serversOf } from './servers.js';
 
 /** Whether something between the recipe and the engine takes the flag for itself. */
@@ -57,6 +61,25 @@ function judge(known: ImageFlags, flag: string, value: Json): Finding | undefine
   );
 }
 
+/** The call that lowers to this flag. Its user never wrote the flag, so advice on its spelling would mislead. */
+function callBehind(allocation: Allocation, role: Role, image: string | undefined, flag: string): string | undefined {
+  const { engine, frontend, speculation } = allocation.deployment;
+  const intent = { role: role.name, frontend: frontend.kind, image };
+  if (flag in engines[engine].lower({ ...intent, layout: role.layout }).flags) return layoutCall(allocation);
+  return flag in engines[engine].lower({ ...intent, layout: oneGpu, speculation }).flags ? 'speculate' : undefined;
+}
+
+function missingFeature(known: ImageFlags, role: Role, flag: string, call: string, isCertain: boolean): Finding {
+  const feature = call === 'speculate' ? 'speculation' : 'layout';
+  return (isCertain ? error : warning)(
+    'missing-feature',
+    call,
+    `${role.name}'s ${feature} needs the flag ${flag}, which ${known.label} lacks, so the engine will not start.`,
+    known.history?.(flag) ?? '',
+    `Use an image that has it, or another ${feature}.`,
+  );
+}
+
 export function* engineFlags(allocation: Allocation, catalogues: readonly ImageCatalogue[] = []): Iterable<Finding> {
   const { deployment } = allocation;
   for (const { role, env } of serversOf(allocation)) {
@@ -72,19 +95,23 @@ export function* engineFlags(allocation: Allocation, catalogues: readonly ImageC
         remedy,
       );
     }
-    if (deployment.engine === 'vllm' && !deployment.engineOptions.set_visible_devices && lacksDeviceIds(known)) {
+    if (deployment.engine === 'vllm' && !deployment.engineOptions.set_visible_devices && lacksDeviceIds(known, image)) {
       yield warning(
         'unknown-flag',
         'image',
-        `${known.label} has no flag device-ids, which the script and srtctl add to every worker.`,
+        `${known.isExact ? known.label : `The vllm in ${image}`} has no flag device-ids, which the script and srtctl add to every worker.`,
         "Use .engine('vllm', { set_visible_devices: true }).",
       );
     }
+    const isSaved = catalogues.some((catalogue) => catalogue.image === image);
+    const isCertain = isSaved ? !deployment.setupScript : runsStockBuild(allocation, role);
     for (const [flag, value] of Object.entries(role.flags)) {
       // These two never reach the command line.
       if (value === false || value === null || isLaunchersOwn(deployment, splitFlag(flag)[0])) continue;
       const finding = judge(known, flag, value);
-      if (finding) yield finding;
+      const call = finding?.code === 'unknown-flag' && known.isExact && callBehind(allocation, role, image, flag);
+      if (call) yield missingFeature(known, role, flag, call, isCertain);
+      else if (finding) yield finding;
     }
     for (const name of Object.keys(env)) {
       const problem = known.variable(name);

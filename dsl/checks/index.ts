@@ -7,17 +7,19 @@ import { engineFlags, hiddenArguments, ignoredModelPath, invalidJson, lostJson }
 import { imagePlatform, mutableImage } from './images.js';
 import { contextTooShort, evalContext, prefillContext, tightContext } from './lengths.js';
 import { dispatchBuffer, graphSizes, lowAdmission, noRequestPerRank, tokenBudget } from './load.js';
-import { indivisibleLayout, kvMismatch, layoutAgreement, modelShape } from './parallelism.js';
+import { denseModel, indivisibleLayout, kvMismatch, layoutAgreement, modelShape } from './parallelism.js';
 import { placementUse, sharedIdentity } from './placement.js';
 import { directives, timeLimit } from './slurm.js';
 import {
   acceptanceNotGolden,
   decodeOnlySpeculation,
   simulatedEval,
+  speculationLayout,
   speculationOff,
   speculationWithoutTemplate,
 } from './speculation.js';
 import { unknownSrtFields } from './srt-fields.js';
+import { connectorMismatch, mooncakeReplicasUnderDynamo, nixlRole, placedVariable } from './transfer.js';
 import { missingChatEncoder, nonstandardWorkload, servedName, unknownAlias } from './workload.js';
 
 export const checks: readonly Check[] = [
@@ -33,12 +35,17 @@ export const checks: readonly Check[] = [
   layoutAgreement,
   indivisibleLayout,
   modelShape,
+  denseModel,
   kvMismatch,
+  connectorMismatch,
+  nixlRole,
+  mooncakeReplicasUnderDynamo,
   placementUse,
   sharedIdentity,
   speculationOff,
   speculationWithoutTemplate,
   decodeOnlySpeculation,
+  speculationLayout,
   simulatedEval,
   acceptanceNotGolden,
   missingChatEncoder,
@@ -55,6 +62,7 @@ export const checks: readonly Check[] = [
   hiddenArguments,
   offloadWithoutCache,
   ignoredModelPath,
+  placedVariable,
   unexpandedVariable,
   writtenSecret,
   shadowedMount,

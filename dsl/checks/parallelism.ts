@@ -1,9 +1,13 @@
+import { isBefore } from '../flags/image-version.js';
+import { isDirect } from '../launch/job.js';
+import { gpuOf } from '../placement/hardware.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { EngineName, Parallelism } from '../schema/deployment.js';
 import { error, type Finding, note, warning } from './check.js';
-import { serversOf } from './servers.js';
+import { reportIfRefused } from './releases.js';
+import { type Server, serversOf } from './servers.js';
 
-const layoutCall = ({ deployment }: Allocation): string => (deployment.roles.length > 1 ? 'disagg' : 'agg');
+export const layoutCall = ({ deployment }: Allocation): string => (deployment.roles.length > 1 ? 'disagg' : 'agg');
 
 /** Each size's flags in SGLang, vLLM and TensorRT-LLM, to point at the one that was set by hand. */
 const sizeFlags: Readonly<Record<keyof Parallelism, readonly string[]>> = {
@@ -101,6 +105,37 @@ export function* modelShape(allocation: Allocation): Iterable<Finding> {
         `${role.name} cuts experts ${expertWidth} wide over ${expertTp} ranks, which is no multiple of the quantisation block of ${quantBlock}.`,
         'Use a smaller tp, or expert parallelism.',
       );
+    }
+  }
+}
+
+/** How to report a dense model's replicas, and why. vLLM runs them as engines that know nothing of each other. */
+function denseReplicasVerdict(allocation: Allocation, { role, layout, worldSize }: Server): [typeof error, string] {
+  const perNode = gpuOf(allocation.cluster, role)?.perNode ?? worldSize;
+  const replicaSize = worldSize / layout.dp;
+  if (worldSize > perNode) {
+    const servesOnEachNode = !isDirect(allocation.deployment) && replicaSize <= perNode;
+    if (servesOnEachNode && replicaSize === perNode) return [error, 'cannot balance over one of them to a node'];
+    // Only from 0.28 does a replica stop counting the other replicas' nodes as its own.
+    const report = !servesOnEachNode && reportIfRefused(allocation, role, (release) => isBefore(release, '0.28.0'));
+    if (report) return [report, 'cannot start them over several nodes before 0.28'];
+  }
+  return [warning, 'runs them as separate engines that share nothing'];
+}
+
+export function* denseModel(allocation: Allocation): Iterable<Finding> {
+  const { id, dense } = allocation.model;
+  if (!dense) return;
+  for (const server of serversOf(allocation, 'vllm')) {
+    const { role, layout, flags } = server;
+    const workers = `tp(${layout.tp / layout.dp})${layout.dp > 1 ? `.workers(${role.workers * layout.dp})` : ''}`;
+    if (flags.on('enable-expert-parallel')) {
+      const cause = `${id} is dense, so vLLM refuses ${role.name}'s expert parallelism.`;
+      yield error('dense-model', layoutCall(allocation), cause, `Use ${workers}.`);
+    } else if (layout.dp > 1) {
+      const [report, reason] = denseReplicasVerdict(allocation, server);
+      const cause = `${role.name} has ${layout.dp} replicas of ${id}, which is dense, and vLLM ${reason}.`;
+      yield report('dense-model', layoutCall(allocation), cause, `Use ${workers} in place of DP attention.`);
     }
   }
 }

@@ -45,7 +45,7 @@ export function settingsOf(allocation: Allocation): Settings {
   const { env, imageAliases, mounts: clusterMounts, hardware, unsourced, runner, ...site } = cluster;
   const { account, partition, timeLimit, directives, srunOptions, ...requests } = cluster.slurm;
   const { models, datasets, ...paths } = cluster.paths;
-  const { thresholds, acceptance, maxContext, attentionHeads, expertWidth, quantBlock, ...served } = model;
+  const { thresholds, acceptance, maxContext, attentionHeads, dense, expertWidth, quantBlock, ...served } = model;
   const { roles, frontend, services, mounts, secrets, speculation, ...serving } = deployment;
   const withImage = <T extends { image?: string }>(owner: T): T => ({
     ...owner,

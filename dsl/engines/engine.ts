@@ -91,8 +91,11 @@ export interface Engine {
   read(settings: RoleSettings & { readonly gpus: number; readonly options?: JsonObject }): RoleFacts;
   /** The steps that srtctl would start for the role. */
   launch(role: Role, job: Job): RoleLaunch;
-  /** Variables that `launch` sets and srtctl would not, in srtctl's templating. Throws `Unsupported` if none will do. */
-  recipeEnv?(role: Role, allocation: Allocation): Env;
+  /**
+   * What a recipe must add to the role, since `launch` sets it and srtctl would not. Its env is in srtctl's templating.
+   * Throws `Unsupported` if no recipe can say it.
+   */
+  recipeSettings?(role: Role, allocation: Allocation): Partial<RoleSettings>;
   /** Drains a worker between points, then flushes its cache. */
   workerProbes(deployment: Deployment): WorkerProbe[];
   /** The counters by which its workers show that they did a point's work. */

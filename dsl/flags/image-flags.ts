@@ -2,6 +2,7 @@ import type { EngineName } from '../schema/deployment.js';
 import { type CataloguedEngine, type Flag, type ImageCatalogue, isCatalogued } from './catalogue.js';
 import { FlagTable } from './flag-table.js';
 import { historyOf, overallTable, releaseTable, rowsIn } from './history.js';
+import { taggedVersion } from './image-version.js';
 import { memoize } from './memoize.js';
 import { didYouMean } from './suggest.js';
 
@@ -13,6 +14,8 @@ export interface ImageFlags {
   readonly isExact: boolean;
   /** The definitions that the flag may have there, or else what is wrong and how to mend it. */
   flag(spelling: string): readonly Flag[] | string;
+  /** When a flag that the image lacks was last or is next there, if that is known. */
+  history?(spelling: string): string | undefined;
   /** Why the image would not read one of its engine's variables, if it would not. */
   variable(name: string): string | undefined;
 }
@@ -22,11 +25,9 @@ const slip = 2;
 
 /** The catalogued releases that an image may hold. A dated tag is a nightly build on the way to the next release. */
 export function releasesOf(engine: CataloguedEngine, image: string): string[] {
-  const name = image.replace(/^.*\/|@.*$/g, '');
-  // Dynamo's images carry its own version, with no `v`.
-  const [, version = '', rest = ''] = /[:+_-]v(\d+\.\d+\.\d+(?:\.post\d+)?)((?:[-_]|\.sq|\.sif).*)?$/.exec(name) ?? [];
+  const { version = '', rest = '' } = taggedVersion(engine, image) ?? {};
   const { releases } = historyOf(engine);
-  if (!name.includes(engine) || !releases.includes(version)) return [];
+  if (!releases.includes(version)) return [];
   if (!/20\d{6}/.test(rest)) return [version];
   const base = version.replace(/\.post\d+$/, '');
   const next = releases.slice(releases.indexOf(version) + 1).find((release) => !release.startsWith(`${base}.`));
@@ -88,14 +89,13 @@ const ofReleases = memoize((engine: CataloguedEngine, ...releases: string[]): Im
   const [release = ''] = releases;
   const label = `${engine} ${release}`;
   const tables = releases.map((each) => releaseTable(engine, each));
+  const history = (spelling: string): string | undefined =>
+    whenPresent(engine, release, (each) => releaseTable(engine, each).exact(spelling));
   return {
     label,
     isExact: true,
-    flag: memoize((spelling: string) =>
-      lookUp(tables, label, spelling, () =>
-        whenPresent(engine, release, (each) => releaseTable(engine, each).exact(spelling)),
-      ),
-    ),
+    flag: memoize((spelling: string) => lookUp(tables, label, spelling, () => history(spelling))),
+    history,
     variable: memoize((name: string) => unreadVariable(engine, releases, name)),
   };
 });

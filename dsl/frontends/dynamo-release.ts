@@ -9,7 +9,12 @@ const srtctlDefault = '0.8.0';
 /** What a benchmark gets when it names none. srtctl's default cannot run its own worker commands. */
 export const defaultDynamo = '1.3.1';
 
-const firstWith = { vllmModeFlag: '1.0.0', eventsWithoutNats: '1.3.0', publishMetricsFlag: '1.6.0' };
+const firstWith = {
+  vllmModeFlag: '1.0.0',
+  vllmMooncake: '1.3.0',
+  eventsWithoutNats: '1.3.0',
+  publishMetricsFlag: '1.6.0',
+};
 
 /** The release that is installed. The image's own, and a commit, are unknown. */
 export function dynamoRelease({ install, commit, wheel, version }: Dynamo = {}): string | undefined {

@@ -1,4 +1,5 @@
 import { FlagSet } from '../engines/flag-set.js';
+import { read } from '../engines/vllm/read.js';
 import { connectorOf, transferOf } from '../engines/vllm/transfer.js';
 import { flagLines, repeatedLines } from '../launch/argv.js';
 import { setupOf } from '../launch/setup.js';
@@ -53,6 +54,25 @@ function replicasPerServer(servers: readonly WorkerServer[]): number {
   return counts[0] ?? 1;
 }
 
+/** With Mooncake the router names the replica that decode must ask, so it cannot leave that choice to prefill. */
+function mooncakeReplicas(servers: readonly WorkerServer[], deployment: Deployment): number | undefined {
+  if (protocolOf(deployment) !== 'mooncake') return undefined;
+  const [prefill = 1, decode] = deployment.roles.map(
+    (role) => servers.find((server) => server.role === role.name)?.replicas ?? read(role).layout.dp,
+  );
+  if (prefill === 1) return undefined;
+  const refusal = (problem: string): Problem =>
+    new Problem(
+      'frontend',
+      `With Mooncake, vllm-router must choose among the ${prefill} replicas behind each of prefill's ports, but ${problem}`,
+    );
+  if (decode !== prefill)
+    throw refusal(`it takes one size for all, and decode has ${decode}. Make them equal, or use .transfer('nixl').`);
+  const own = new FlagSet(deployment.frontend.flags).number('intra-node-data-parallel-size') ?? prefill;
+  if (own !== prefill) throw refusal(`its intra-node-data-parallel-size is ${own}. Leave that flag out.`);
+  return prefill;
+}
+
 export const vllmRouter: Frontend = (job, servers, port) => {
   const { deployment, slurm } = job.allocation;
   const discovers = workersRegister(deployment);
@@ -61,7 +81,7 @@ export const vllmRouter: Frontend = (job, servers, port) => {
       'frontend',
       "MoRI workers register with one router on the head node. Leave out the frontend's nginx and node.",
     );
-  const replicas = replicasPerServer(servers);
+  const replicas = mooncakeReplicas(servers, deployment) ?? replicasPerServer(servers);
   const disaggregation = '--vllm-pd-disaggregation';
   const discovery = { 'kv-connector': 'moriio', 'vllm-discovery-address': `0.0.0.0:${fixedPorts.vllmDiscovery}` };
   return {

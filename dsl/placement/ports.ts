@@ -26,6 +26,9 @@ const counters = {
   trtllmMaster: { first: 29500, step: 1, perNode: false },
 };
 
+export const portsFrom = (first: number, count: number): number[] =>
+  Array.from({ length: count }, (_, index) => first + index);
+
 /** Gives out a job's ports. Asked in placement order, it gives the ones that srtctl would. */
 export class Ports {
   readonly #taken = new Map<string, number>();

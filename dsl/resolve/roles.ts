@@ -79,7 +79,10 @@ export function resolveRole(setup: Setup, name: RoleName, shape: RoleLayout): { 
     throw new Problem('missing-step', `${spec.cluster.name} runs containers, but ${name} has no image. Call .image().`);
   }
 
-  const lowered = engine.lower({ ...intentOf(setup, name, layout), image });
+  const lowered = engine.lower({
+    ...intentOf(setup, name, layout),
+    image: image && (spec.cluster.imageAliases[image] ?? image),
+  });
   const inherited = spec.bare ? {} : { ...hubEnv(spec.cluster), ...spec.cluster.env };
   const merged = {
     flags: engine.finish(mergeFlags(engine, [lowered.flags, ...layers.map(({ flags = {} }) => flags)])),

@@ -25,6 +25,8 @@ export const modelSchema = z.strictObject({
   /** The facts below are optional. A check that needs a missing one is skipped. */
   maxContext: count.optional(),
   attentionHeads: count.optional(),
+  /** It has no experts. */
+  dense: z.boolean().optional(),
   expertWidth: count.optional(),
   quantBlock: count.optional(),
 });

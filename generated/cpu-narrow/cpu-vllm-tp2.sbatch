@@ -22,7 +22,7 @@ begin_job "${script}" \
   --ready-seconds 900 \
   --open-files 1030
 
-node 0 --runs 'agg,client' --ports 8000 --worker
+node 0 --runs 'agg,client' --ports '8000,29501' --worker
 node 1 --runs agg --worker
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 

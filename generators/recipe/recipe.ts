@@ -17,7 +17,7 @@ const healthInterval = 5;
 
 function roleBlock(allocation: Allocation, role: Role, nodes: number | undefined): object {
   const { deployment } = allocation;
-  const added = engines[deployment.engine].recipeEnv?.(role, allocation);
+  const added = engines[deployment.engine].recipeSettings?.(role, allocation);
   const isYamlConfigured = deployment.engine === 'trtllm';
   return {
     nodes: nodes === 0 ? 'colocate' : nodes,
@@ -25,8 +25,8 @@ function roleBlock(allocation: Allocation, role: Role, nodes: number | undefined
     gpus: role.gpus,
     container: role.image === deployment.roles[0]?.image ? undefined : role.image,
     kv_events: role.kvEvents,
-    env: unlessEmpty(isYamlConfigured ? role.env : { ...formatProof(role.env), ...added }),
-    args: unlessEmpty(isYamlConfigured ? role.flags : commandLineFlags(role.flags)),
+    env: unlessEmpty(isYamlConfigured ? role.env : { ...formatProof(role.env), ...added?.env }),
+    args: unlessEmpty(isYamlConfigured ? role.flags : commandLineFlags({ ...role.flags, ...added?.flags })),
     extra_args: unlessEmpty(role.extraArgs),
   };
 }

@@ -4,6 +4,7 @@ import { canonicalFlag, flagSet } from './flags.js';
 import { launch } from './launch.js';
 import { lower } from './lower.js';
 import { proofs } from './proofs.js';
+import { recipeSettings } from './ports.js';
 import { read } from './read.js';
 
 export const sglang: Engine = {
@@ -27,6 +28,7 @@ export const sglang: Engine = {
   read,
   launch,
   proofs,
+  recipeSettings,
   workerProbes: () => [
     {
       label: 'queue drained',

@@ -7,6 +7,8 @@ import type { PlacedWorker } from '../../placement/placement.js';
 import type { Role } from '../../schema/deployment.js';
 import { kvEventsConfig, servedName } from '../launching.js';
 import { flagSet } from './flags.js';
+import { crowdsKvEvents, dpAttentionPorts, kvEventPorts } from './ports.js';
+import { read } from './read.js';
 
 function stepsOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep[] {
   const { ports, dynamo } = job;
@@ -22,14 +24,22 @@ function stepsOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep[] {
     peerPort: bootstrap && (flags.number('disaggregation-bootstrap-port') ?? bootstrap),
     grpc: flags.on('grpc-mode'),
   };
+  const { dp } = read(role).layout;
+  const [, ownDistInit] = /:(\d+)$/.exec(flags.text('dist-init-addr') ?? '') ?? [];
+  const rendezvous = ownDistInit ? Number(ownDistInit) : spans ? distInit : undefined;
+  const internal = dp > 1 ? dpAttentionPorts(server.port, rendezvous) : [rendezvous];
 
   return worker.shares.map((share, rank) => {
     const nccl = ports.take('nccl', share.node);
+    const kvEvents = ports.take('kvEvents', share.node, crowdsKvEvents(worker, role, job.placement) ? dp : 1);
     return {
       worker,
       shares: [share],
       server: rank === 0 ? server : undefined,
-      ports: rank === 0 ? [dynamo ? undefined : server.port, server.peerPort, spans ? distInit : undefined, nccl] : [],
+      ports: [
+        ...(rank === 0 ? [dynamo ? undefined : server.port, server.peerPort, ...internal, nccl] : []),
+        ...kvEventPorts(worker, role, rank, kvEvents),
+      ],
       command: [
         ['python3', '-m', dynamo ? 'dynamo.sglang' : 'sglang.launch_server'],
         ...flagLines({
@@ -42,7 +52,7 @@ function stepsOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep[] {
             'node-rank': rank,
           }),
           'dump-config-to': dynamo && embed(text`${logs}/${host(share.node)}_config.json`),
-          'kv-events-config': kvEventsConfig(role, ports.take('kvEvents', share.node)),
+          'kv-events-config': kvEventsConfig(role, kvEvents),
         }),
       ],
     };

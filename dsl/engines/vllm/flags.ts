@@ -1,5 +1,6 @@
 import { merge } from '../../data.js';
 import type { ImageFlags } from '../../flags/image-flags.js';
+import { dynamoImageVersion, isBefore, taggedVersion } from '../../flags/image-version.js';
 import { canonicalName } from '../../flags/names.js';
 import type { Flags, Json } from '../../schema/values.js';
 import { FlagSet } from '../flag-set.js';
@@ -28,8 +29,12 @@ const defaultOn = new Set([
 export const defaultsToOn = (flag: string): boolean => defaultOn.has(canonicalFlag(flag));
 
 /** Workers are told their GPUs with this flag unless `set_visible_devices` is on, and releases before 0.24 lack it. */
-export function lacksDeviceIds(known: ImageFlags | undefined): boolean {
-  return known?.isExact === true && typeof known.flag('device-ids') === 'string';
+export function lacksDeviceIds(known: ImageFlags | undefined, image = ''): boolean {
+  if (known?.isExact) return typeof known.flag('device-ids') === 'string';
+  const tagged = taggedVersion('vllm', image)?.version;
+  // Dynamo 1.3 pins vLLM 0.23, and 1.4 pins 0.26.
+  const dynamo = dynamoImageVersion('vllm', image);
+  return tagged ? isBefore(tagged, '0.24.0') : dynamo !== undefined && isBefore(dynamo, '1.4.0');
 }
 
 /** vLLM reads `a.b: 1` as `a: {"b": 1}`, in place of any `a` that is given whole. */

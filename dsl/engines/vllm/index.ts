@@ -6,7 +6,7 @@ import { launch } from './launch.js';
 import { lower } from './lower.js';
 import { proofs } from './proofs.js';
 import { read } from './read.js';
-import { recipeEnv } from './recipe.js';
+import { recipeSettings } from './recipe.js';
 
 function verifyingDrafts(flags: FlagSet): FlagSet {
   const config = flags.object('speculative-config');
@@ -50,7 +50,7 @@ export const vllm: Engine = {
   read,
   launch,
   proofs,
-  recipeEnv,
+  recipeSettings,
   workerProbes({ roles, env, offload }) {
     const hasGauges = roles.every(({ flags }) => !flagSet(flags).on('disable-log-stats'));
     // vLLM serves the flush only in its development mode, and it leaves offloaded blocks alone.

@@ -4,11 +4,13 @@ import { embed } from '../../launch/json-text.js';
 import type { RoleLaunch, WorkerStep } from '../../launch/role-launch.js';
 import { address, host, logs, text } from '../../launch/text.js';
 import type { PlacedWorker } from '../../placement/placement.js';
+import { portsFrom } from '../../placement/ports.js';
+import { Problem } from '../../problem.js';
 import type { Role } from '../../schema/deployment.js';
 import { kvEventsConfig, servedName } from '../launching.js';
 import { bootstrapVariable, hasBootstrap, ownBootstrapPort } from './bootstrap.js';
 import { flagSet } from './flags.js';
-import { moriioConfig, presetConfig } from './presets.js';
+import { moriioConfig, presetConfig, takeMoriioPorts } from './presets.js';
 import { ranksOf, replicasAt } from './ranks.js';
 import { read } from './read.js';
 import { connectorOf, transferOf } from './transfer.js';
@@ -40,6 +42,7 @@ function stepsOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep[] {
     const nixl = nixlPorts[rank]!;
     const kvEvents = ports.take('kvEvents', share.node, ranks.replicasPerNode);
     const scan = ports.take('vllmScan', share.node);
+    const mori = moriio ? takeMoriioPorts(share, job) : undefined;
     const sideChannel = {
       VLLM_NIXL_SIDE_CHANNEL_PORT: String(nixl),
       VLLM_NIXL_SIDE_CHANNEL_HOST: address(share.node),
@@ -55,7 +58,8 @@ function stepsOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep[] {
         : undefined,
       ports: [
         listens,
-        rank === 0 ? ranks.rpcPort : undefined,
+        ...(rank === 0 ? [ranks.rpcPort, ranks.masterPort] : []),
+        ...Object.values(mori ?? {}).flatMap((first) => portsFrom(first, share.gpus.length)),
         port && bootstrap,
         ...(usesNixl ? forEachReplica(nixl) : []),
         ...(role.kvEvents ? forEachReplica(kvEvents) : []),
@@ -77,7 +81,7 @@ function stepsOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep[] {
           'data-parallel-rpc-port': ranks.rpcPort ?? flags.get('data-parallel-rpc-port'),
           'api-server-count': port && flags.get('api-server-count'),
           'device-ids': !masked && share.gpus.join(','),
-          'kv-transfer-config': moriio && moriioConfig(role, share, port ?? 0, job),
+          'kv-transfer-config': mori && moriioConfig(role, share, port ?? 0, mori, job),
           'dump-config-to': dynamo && embed(text`${logs}/${host(share.node)}_config.json`),
           'kv-events-config': kvEventsConfig(role, kvEvents, { enable_kv_cache_events: true }),
         }),
@@ -89,6 +93,11 @@ function stepsOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep[] {
 export function launch(role: Role, job: Job): RoleLaunch {
   const { deployment } = job.allocation;
   const connector = connectorOf(role, deployment);
+  if (connector === 'moriio' && deployment.frontend.kind !== 'vllm-router')
+    throw new Problem(
+      'frontend',
+      `vLLM's MoRI workers register with vllm-router, so ${deployment.frontend.kind} cannot serve them. Use that frontend, or another transfer.`,
+    );
   const perStep = ['data-parallel-rpc-port', 'api-server-count'];
   return {
     steps: job.workersOf(role).flatMap((worker) => stepsOf(worker, role, job)),

@@ -36,7 +36,8 @@ function speculativeConfig(speculation: Speculation, acceptance: number | undefi
 
 export function lower(intent: RoleIntent): Lowered {
   const connectors = lowerConnectors(intent);
-  const needsMask = intent.gpusPerNode !== undefined && lacksDeviceIds(imageFlags('vllm', intent.image, []));
+  const needsMask =
+    intent.gpusPerNode !== undefined && lacksDeviceIds(imageFlags('vllm', intent.image, []), intent.image);
   return {
     ...connectors,
     ...(needsMask && { options: { ...connectors.options, set_visible_devices: true } }),

@@ -17,8 +17,24 @@ export function presetConfig(connector: string): TextJson {
   return config;
 }
 
+/** The first of each block, which has a port for each GPU. */
+export type MoriioPorts = Readonly<Record<'handshake' | 'notify', number>>;
+
+export function takeMoriioPorts({ node, gpus }: Share, { ports }: Job): MoriioPorts {
+  return {
+    handshake: ports.take('moriHandshake', node, gpus.length),
+    notify: ports.take('moriNotify', node, gpus.length),
+  };
+}
+
 /** MoRI-IO workers register with the router, so each needs its address and their own. */
-export function moriioConfig(role: Role, share: Share, httpPort: number, { ports, placement }: Job): TextJson {
+export function moriioConfig(
+  role: Role,
+  share: Share,
+  httpPort: number,
+  ports: MoriioPorts,
+  { placement }: Job,
+): TextJson {
   return {
     ...presets.moriio,
     kv_role: kvRoleOf(role.name),
@@ -27,8 +43,8 @@ export function moriioConfig(role: Role, share: Share, httpPort: number, { ports
       proxy_ping_port: String(fixedPorts.vllmDiscovery),
       http_port: String(httpPort),
       host_ip: embed(address(share.node)),
-      handshake_port: String(ports.take('moriHandshake', share.node, share.gpus.length)),
-      notify_port: String(ports.take('moriNotify', share.node, share.gpus.length)),
+      handshake_port: String(ports.handshake),
+      notify_port: String(ports.notify),
       read_mode: true,
     },
   };

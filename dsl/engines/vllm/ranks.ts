@@ -8,11 +8,15 @@ import type { Role } from '../../schema/deployment.js';
 import { flagSet } from './flags.js';
 import { read } from './read.js';
 
+const defaultMasterPort = 29501;
+
 /** How one worker's nodes find each other. */
 export interface Ranks {
   /** Set when each node runs whole data-parallel replicas, and serves them itself. */
   readonly replicasPerNode?: number;
   readonly rpcPort?: number;
+  /** Where the ranks gather, if they follow a leader on another node. */
+  readonly masterPort?: number;
   flags(rank: number): Options;
 }
 
@@ -31,7 +35,8 @@ export function ranksOf(worker: PlacedWorker, role: Role, job: Job): Ranks {
   const leaderAddress = embed(address(leader.node));
   const followLeader = (rank: number): Options =>
     nodes === 1 ? {} : { 'master-addr': leaderAddress, nnodes: nodes, 'node-rank': rank, headless: rank > 0 };
-  if (layout.dp === 1 || job.direct) return { flags: followLeader };
+  const masterPort = nodes === 1 ? undefined : (flagSet(role.flags).number('master-port') ?? defaultMasterPort);
+  if (layout.dp === 1 || job.direct) return { masterPort, flags: followLeader };
 
   if (job.allocation.deployment.engineOptions.dp_launch_mode === 'per_gpu')
     throw new Unsupported('only srtctl starts vLLM with the deprecated dp_launch_mode per_gpu.');
@@ -39,7 +44,7 @@ export function ranksOf(worker: PlacedWorker, role: Role, job: Job): Ranks {
   if (replicasPerNode < 1) {
     const rpcPort = flagSet(role.flags).number('data-parallel-rpc-port') ?? job.ports.take('dpRpc', leader.node);
     const coordinator = { 'data-parallel-address': leaderAddress, 'data-parallel-rpc-port': rpcPort };
-    return { rpcPort, flags: (rank) => ({ ...followLeader(rank), ...coordinator }) };
+    return { rpcPort, masterPort, flags: (rank) => ({ ...followLeader(rank), ...coordinator }) };
   }
   if (!Number.isInteger(replicasPerNode))
     throw new Unsupported(`${role.name}'s data-parallel replicas do not divide a node's ${leader.gpus.length} GPUs.`);

@@ -1,11 +1,15 @@
 /** What srtctl would not set up by itself for vLLM's workers. */
+import { isBefore, taggedVersion } from '../../flags/image-version.js';
 import { place } from '../../placement/place.js';
 import { Ports } from '../../placement/ports.js';
 import { Unsupported } from '../../problem.js';
 import type { Allocation } from '../../schema/allocation.js';
 import type { Deployment, Role } from '../../schema/deployment.js';
 import type { Env } from '../../schema/values.js';
+import type { RoleSettings } from '../engine.js';
 import { bootstrapVariable, defaultBootstrapPort, hasBootstrap, ownBootstrapPort } from './bootstrap.js';
+import { read } from './read.js';
+import { producerDefault } from './transfer.js';
 
 /** srtctl tells vllm-router that each prefill worker's bootstrap server is on that worker's NIXL port. */
 function routedBootstrapPort(prefill: Role, deployment: Deployment): number {
@@ -40,13 +44,43 @@ function refuseSharedBootstrap(allocation: Allocation): void {
     throw new Unsupported('srtctl would give the Mooncake workers on one node the same bootstrap port. Use .spread().');
 }
 
-export function recipeEnv(role: Role, allocation: Allocation): Env {
+const spansNodes = ({ gpus }: Role, { cluster }: Allocation): boolean => gpus > (cluster.gpu?.perNode ?? gpus);
+
+function refuseUnreachableRanks(role: Role, allocation: Allocation): void {
+  const { cluster, deployment } = allocation;
+  if (read(role).layout.dp > 1) {
+    const isRouted = role.name === 'prefill' && deployment.frontend.kind === 'vllm-router';
+    if (isRouted && deployment.roles.some((each) => spansNodes(each, allocation)))
+      throw new Unsupported(
+        "Mooncake needs vllm-router to choose among prefill's replicas, which srtctl sets up only if no worker spans nodes.",
+      );
+    return;
+  }
+  const image = role.image ?? '';
+  const version = taggedVersion('vllm', cluster.imageAliases[image] ?? image)?.version;
+  if (spansNodes(role, allocation) && version && isBefore(version, '0.24.0'))
+    throw new Unsupported(
+      "before 0.24, the nodes of a vLLM worker need their leader's address for Mooncake, and a recipe cannot refer to it.",
+    );
+}
+
+function bootstrapEnv(role: Role, allocation: Allocation): Env {
   const { deployment } = allocation;
   if (!hasBootstrap(role, deployment)) return {};
   refuseSharedBootstrap(allocation);
+  refuseUnreachableRanks(role, allocation);
   return {
     [bootstrapVariable]: String(bootstrapPortOf(role, deployment)),
     // srtctl fills in the node's name. A worker that spans nodes goes by its master-addr instead.
     ...(deployment.frontend.kind === 'dynamo' && { VLLM_DP_MASTER_IP: '{node}' }),
   };
+}
+
+export function recipeSettings(role: Role, allocation: Allocation): RoleSettings {
+  if (allocation.model.dense && read(role).layout.dp > 1 && !spansNodes(role, allocation))
+    throw new Unsupported(
+      "srtctl gives a worker one VLLM_PORT, for which a dense model's replicas race. Use .workers(n) in place of DP.",
+    );
+  const connector = producerDefault(role, allocation.deployment);
+  return { flags: connector ? { connector } : {}, env: bootstrapEnv(role, allocation) };
 }

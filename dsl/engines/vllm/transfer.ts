@@ -25,9 +25,20 @@ export interface TransferConnector {
 const ownConfig = (flags: Flags): Json | undefined =>
   flagSet(withDottedKeysFolded(flags)).get('kv-transfer-config') || undefined;
 
+/** srtctl's default is NIXL as `kv_both`, which newer vLLM refuses with PP or PCP. */
+export function producerDefault(role: Role, { engineOptions }: Deployment): string | undefined {
+  const flags = flagSet(role.flags);
+  const isChosen = 'connector' in engineOptions || flags.get('connector') || ownConfig(role.flags);
+  const isStaged = flags.size('pipeline-parallel-size') * flags.size('prefill-context-parallel-size') > 1;
+  if (role.name !== 'prefill' || isChosen || !isStaged) return undefined;
+  return JSON.stringify({ ...presets.nixl, kv_role: 'kv_producer' });
+}
+
 /** The role's `connector`, which srt-slurm reads and vLLM never sees: a preset's name, or JSON. */
-export function connectorOf(role: Role, { engineOptions, frontend }: Deployment): string | undefined {
-  const byDefault = role.name !== 'agg' || frontend.kind === 'dynamo' ? 'nixl' : null;
+export function connectorOf(role: Role, deployment: Deployment): string | undefined {
+  const { engineOptions, frontend } = deployment;
+  const byDefault =
+    producerDefault(role, deployment) ?? (role.name !== 'agg' || frontend.kind === 'dynamo' ? 'nixl' : null);
   const connector =
     flagSet(role.flags).get('connector') ?? ('connector' in engineOptions ? engineOptions.connector : byDefault);
   if (!connector || ownConfig(role.flags)) return undefined;

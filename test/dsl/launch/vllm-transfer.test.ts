@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { type Benchmark, dep4, dep16, tp4, tp8, tp16 } from '../../../dsl/index.js';
+import { type Benchmark, dep4, dep8, dep16, tp2, tp4, tp8, tp16 } from '../../../dsl/index.js';
 import { Unsupported } from '../../../dsl/problem.js';
 import { recipeOf } from '../../../generators/recipe/recipe.js';
 import { allocationOf, launched, serving } from '../../support/deployments.js';
@@ -73,6 +73,24 @@ describe('Mooncake', () => {
     expect(() => launched(own.jobEnv({ [port]: 'any' }))).toThrow('not a port');
   });
 
+  test('the router chooses among the replicas on each node of a prefill worker', () => {
+    const benchmark = mooncake(dep16, dep8);
+    const { prefill_w0_n1, frontend } = launched(benchmark).processes;
+    expect(prefill_w0_n1!.ports).toEqual([6100, 5400]);
+    expect(frontend!.command).toContain('--prefill http://<address 1>:6100 5400');
+    expect(frontend!.command).toContain('--intra-node-data-parallel-size 8');
+    expect(() => recipe(benchmark)).toThrow('only if no worker spans nodes');
+    expect(() => launched(mooncake(dep4, dep16))).toThrow('decode has 8');
+    const flags = { 'intra-node-data-parallel-size': 1 };
+    expect(() => launched(benchmark.frontend('vllm-router', { flags }))).toThrow('Leave that flag out');
+  });
+
+  test("a recipe cannot give an older vLLM's followers their leader's address", () => {
+    const on = (tag: string) => recipe(mooncake(tp16, tp8).image(`vllm/vllm-openai:${tag}`));
+    expect(() => on('v0.23.0')).toThrow("leader's address");
+    expect(on('v0.24.0').roles.prefill.env[port]).toBe('5400');
+  });
+
   test("the router's own kv-connector must be the workers'", () => {
     const flags = { kv_connector: 'mooncake' };
     const { command } = launched(mooncake(tp8, tp8).frontend('vllm-router', { flags })).processes.frontend!;
@@ -89,6 +107,13 @@ describe('NIXL', () => {
     expect(decode_w0!.command).toContain('{"kv_connector":"NixlConnector","kv_role":"kv_consumer"}');
   });
 
+  test('a pipelined prefill produces by default too', () => {
+    const producer = '{"kv_connector":"NixlConnector","kv_role":"kv_producer"}';
+    expect(launched(vllm(tp4.pp(2), tp8)).processes.prefill_w0!.command).toContain(producer);
+    expect(recipe(vllm(tp4.pcp(2), tp8)).roles.prefill.args.connector).toBe(producer);
+    expect(recipe(vllm(tp8, tp8)).roles.prefill.args).not.toHaveProperty('connector');
+  });
+
   test("each replica's side channel is among the ports of its node", () => {
     const { prefill_w1, decode_w0_n1 } = launched(vllm(dep4.workers(2), dep16)).processes;
     expect(prefill_w1!.ports).toEqual([6132, 5404, 5405, 5406, 5407]);
@@ -99,4 +124,32 @@ describe('NIXL', () => {
 test('VLLM_PORT is set only where one engine looks for ports from it', () => {
   const portOf = (benchmark: Benchmark) => launched(benchmark).processes.agg_w0!.env.VLLM_PORT;
   expect([vllm(tp4), vllm(dep4), vllm(dep4.workers(2))].map(portOf)).toEqual(['20000', undefined, undefined]);
+});
+
+test("a dense model's replicas get no recipe, since srtctl always sets VLLM_PORT", () => {
+  const replicas = vllm(tp2.dpAttention(2));
+  const dense = replicas.model({ id: 'org/m', prefix: 'm', precision: 'fp8', dense: true });
+  expect(() => recipe(dense)).toThrow('VLLM_PORT');
+  expect(recipe(replicas).roles.agg.gpus).toBe(2);
+});
+
+test('MoRI has a port of each kind for each GPU, and needs vllm-router', () => {
+  const mori = vllm(tp2, tp2).transfer('mori');
+  expect(launched(mori).processes.decode_w0!.ports).toEqual([6100, 26002, 26003, 27002, 27003]);
+  expect(() => launched(mori.frontend('dynamo'))).toThrow('register with vllm-router');
+});
+
+test.each([
+  ['vllm/vllm-openai:v0.19.0', false],
+  ['vllm/vllm-openai:v0.10.1.1', false],
+  ['nvcr.io/nvidia/ai-dynamo/vllm-runtime:1.3.1', false],
+  ['nvcr.io/nvidia/ai-dynamo/vllm-runtime:1.2.1-cuda13', false],
+  ['old', false],
+  ['nvcr.io/nvidia/ai-dynamo/vllm-runtime:1.4.2', true],
+  ['vllm/vllm-openai:v0.24.0', true],
+  ['vllm/vllm-openai:v0.100.0', true],
+])('%s is given --device-ids: %s', (image, isGiven) => {
+  const site = { imageAliases: { old: 'vllm/vllm-openai:v0.21.0' } };
+  const { command, gpuMask } = launched(serving('vllm', [tp4], site).image(image)).processes.agg_w0!;
+  expect([command.includes('--device-ids'), gpuMask === undefined]).toEqual([isGiven, isGiven]);
 });
