@@ -1,14 +1,12 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { globSync } from 'tinyglobby';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { referenceData, repository } from '../../support/requirements.js';
-import { sandbox } from '../../support/sandbox.js';
+import { referenceData } from '../../support/requirements.js';
+import { callsOf, generated, stepOf } from './recorded-calls.js';
 
-const generated = join(repository, 'generated');
 const read = (path: string) => readFileSync(join(generated, path), 'utf8');
 const recipes = globSync('*/*.yaml', { cwd: generated, ignore: ['*/srtslurm.yaml', 'runtime/**'] }).sort();
 const scriptOf = (recipe: string) => recipe.replace(/yaml$/, 'sbatch');
@@ -23,26 +21,6 @@ test.skipIf(!schemas).each([
   expect(files.length).toBeGreaterThan(0);
   expect(files.flatMap((file) => (validate(parse(read(file))) ? [] : [file, validate.errors]))).toEqual([]);
 });
-
-/** Runs a script in real Bash against a library that only records, and returns its calls by function. */
-function callsOf(script: string) {
-  const library = readFileSync(new URL('recording-library.sh', import.meta.url));
-  const folder = sandbox({ 'runtime/job/job.sh': library });
-  const prelude = `scontrol() { echo "Command=${folder}/cluster/job.sbatch"; }; SLURM_JOB_ID=1; source "$0"`;
-  const output = execFileSync('bash', ['-c', prelude, join(generated, script)], { encoding: 'utf8', stdio: 'pipe' });
-  const calls = output.split('\0\x01').map((call) => call.split('\0'));
-  return (name: string) => calls.filter(([called]) => called === name).map((call) => call.slice(1));
-}
-
-/** Splits `NAME --option... VARIABLE=VALUE... COMMAND...`. */
-function stepOf([name, ...words]: string[]) {
-  const option = (flag: string) => words[words.indexOf(flag) + 1]!;
-  const firstVariable = words.findIndex((word) => /^[A-Za-z_]\w*=/.test(word));
-  const rest = words.slice(firstVariable < 0 ? words.indexOf('--node') + 2 : firstVariable);
-  const length = rest.findIndex((word) => !/^[A-Za-z_]\w*=/.test(word));
-  const env = Object.fromEntries(rest.slice(0, length).map((word) => word.split(/=(.*)/s)));
-  return { name: name!, group: option('--group'), nodes: option('--node').split(','), env, argv: rest.slice(length) };
-}
 
 const linesOf = (argv: string[]) =>
   argv
