@@ -1,7 +1,6 @@
 /** The recipe's frontend, Dynamo and services blocks. */
 import { declaresNats } from '../../dsl/frontends/dynamo-release.js';
 import { srtFrontendType } from '../../dsl/frontends/srt-type.js';
-import { recipeRouterFlags } from '../../dsl/frontends/vllm-router.js';
 import type { Deployment, FrontendSettings, Service } from '../../dsl/schema/deployment.js';
 import { commandLineFlags, unlessEmpty } from './values.js';
 
@@ -19,7 +18,7 @@ export function frontendBlock(deployment: Deployment): object {
     nginx_session_affinity: nginx?.sessionAffinityHeader && true,
     nginx_session_affinity_header: nginx?.sessionAffinityHeader,
     placement: placementOf(node),
-    args: unlessEmpty(commandLineFlags({ ...flags, ...recipeRouterFlags(deployment) })),
+    args: unlessEmpty(commandLineFlags(flags)),
     env: unlessEmpty(env),
   };
 }

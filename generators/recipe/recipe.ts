@@ -1,5 +1,4 @@
 import { isObject, merge } from '../../dsl/data.js';
-import { engines } from '../../dsl/engines/index.js';
 import { forSiteSrtctl } from '../../dsl/launch/legacy.js';
 import { containerPaths, localWeights, mountsOf, seenPath } from '../../dsl/launch/paths.js';
 import { hostPath } from '../../dsl/launch/text.js';
@@ -7,6 +6,7 @@ import { nodeCounts } from '../../dsl/placement/place.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { Role } from '../../dsl/schema/deployment.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
+import { recipeAdditions } from './additions.js';
 import { benchmarkBlock } from './benchmark.js';
 import { dynamoBlock, frontendBlock, servicesBlock } from './frontend.js';
 import { legacyRecipe } from './legacy.js';
@@ -15,9 +15,7 @@ import { commandLineFlags, formatProof, literal, unlessEmpty } from './values.js
 
 const healthInterval = 5;
 
-function roleBlock(allocation: Allocation, role: Role, nodes: number | undefined): object {
-  const { deployment } = allocation;
-  const added = engines[deployment.engine].recipeSettings?.(role, allocation);
+function roleBlock({ deployment }: Allocation, role: Role, nodes: number | undefined): object {
   const isYamlConfigured = deployment.engine === 'trtllm';
   return {
     nodes: nodes === 0 ? 'colocate' : nodes,
@@ -25,8 +23,8 @@ function roleBlock(allocation: Allocation, role: Role, nodes: number | undefined
     gpus: role.gpus,
     container: role.image === deployment.roles[0]?.image ? undefined : role.image,
     kv_events: role.kvEvents,
-    env: unlessEmpty(isYamlConfigured ? role.env : { ...formatProof(role.env), ...added?.env }),
-    args: unlessEmpty(isYamlConfigured ? role.flags : commandLineFlags({ ...role.flags, ...added?.flags })),
+    env: unlessEmpty(isYamlConfigured ? role.env : formatProof(role.env)),
+    args: unlessEmpty(isYamlConfigured ? role.flags : commandLineFlags(role.flags)),
     extra_args: unlessEmpty(role.extraArgs),
   };
 }
@@ -96,6 +94,8 @@ export function schema2Recipe(allocation: Allocation, out: string): JsonObject {
 /** The allocation as an srt-slurm recipe, in its cluster's layout. `out` is the name of the generated folder. */
 export function recipeOf(allocation: Allocation, out = 'generated'): JsonObject {
   refuseWhatSrtctlLacks(allocation);
-  const recipe = schema2Recipe(forSiteSrtctl(allocation), out);
+  const onSite = forSiteSrtctl(allocation);
+  // Raw fields still have the last word.
+  const recipe = schema2Recipe({ ...onSite, srt: merge(recipeAdditions(onSite), onSite.srt) }, out);
   return allocation.cluster.srtLayout === 'legacy' ? legacyRecipe(recipe) : recipe;
 }

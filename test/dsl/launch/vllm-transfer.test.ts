@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { type Benchmark, dep4, dep8, dep16, tp2, tp4, tp8, tp16 } from '../../../dsl/index.js';
 import { Unsupported } from '../../../dsl/problem.js';
 import { recipeOf } from '../../../generators/recipe/recipe.js';
+import { importFiles, schema2 } from '../../importer/support.js';
 import { allocationOf, launched, serving } from '../../support/deployments.js';
 
 const vllm = (...layouts: Parameters<typeof serving>[1]) => serving('vllm', layouts);
@@ -152,4 +153,13 @@ test.each([
   const site = { imageAliases: { old: 'vllm/vllm-openai:v0.21.0' } };
   const { command, gpuMask } = launched(serving('vllm', [tp4], site).image(image)).processes.agg_w0!;
   expect([command.includes('--device-ids'), gpuMask === undefined]).toEqual([isGiven, isGiven]);
+});
+
+test('a recipe that lacks the Mooncake settings imports as it is, and gains them when it is generated', async () => {
+  const args = { 'tensor-parallel-size': 8, 'kv-transfer-config': JSON.stringify(config) };
+  const role = { nodes: 1, workers: 1, gpus: 8, args };
+  const given = schema2({ roles: { agg: undefined, prefill: role, decode: role }, frontend: { type: 'vllm-router' } });
+  const { diagnostics, allocations } = await importFiles({ 'a.yaml': given });
+  expect(diagnostics).toEqual([]);
+  expect(recipeOf(allocations[0]).frontend.args).toEqual({ 'kv-connector': 'mooncake' });
 });
