@@ -22,7 +22,7 @@ const contained = cluster(cpu, {
   .client({ env: { PATH: '/opt/tools/bin:/usr/bin' } });
 
 const tiny = { prefix: 'tiny', precision: 'bf16', tokenizer: './.cache/tiny/tokenizer', maxContext: 16_384 };
-const dense = defineModel({ ...tiny, id: 'tiny-dense', path: './.cache/tiny/dense', attentionHeads: 2 });
+const dense = defineModel({ ...tiny, id: 'tiny-dense', path: './.cache/tiny/dense', dense: true, attentionHeads: 2 });
 const moe = defineModel({ ...tiny, id: 'tiny-moe', path: './.cache/tiny/moe', attentionHeads: 2 });
 
 const PATH = '/opt/engines/bin:/usr/bin:/bin';
@@ -40,7 +40,7 @@ const onCpu = (site: Benchmark) =>
 const sglang = (site: Benchmark = cluster(cpu)) =>
   onCpu(site)
     .engine('sglang')
-    .flags({ device: 'cpu', 'attention-backend': 'torch_native', 'max-total-tokens': 16_384 });
+    .flags({ device: 'cpu', 'attention-backend': 'torch_native', 'max-total-tokens': 16_384, 'sleep-on-idle': true });
 
 const vllm = (site: Benchmark = cluster(cpu)) =>
   onCpu(site).engine('vllm').flags({ 'enforce-eager': true, 'kv-cache-memory-bytes': '64M' }).env({

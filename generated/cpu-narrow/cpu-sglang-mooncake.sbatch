@@ -55,6 +55,7 @@ prefill_args=(
   --disable-radix-cache
   --disaggregation-transfer-backend mooncake
   --max-total-tokens 16384
+  --sleep-on-idle
   --tp-size 1
 )
 
@@ -74,6 +75,7 @@ decode_args=(
   --disable-radix-cache
   --disaggregation-transfer-backend mooncake
   --max-total-tokens 16384
+  --sleep-on-idle
   --tp-size 1
 )
 

@@ -47,6 +47,7 @@ agg_args=(
   --device cpu
   --disable-radix-cache
   --max-total-tokens 16384
+  --sleep-on-idle
   --tp-size 1
 )
 

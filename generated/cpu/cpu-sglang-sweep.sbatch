@@ -46,6 +46,7 @@ agg_args=(
   --context-length 1024
   --device cpu
   --max-total-tokens 16384
+  --sleep-on-idle
   --tp-size 1
 )
 
