@@ -26,7 +26,7 @@ function quoteLiteral(value: string): string {
 /** The variables that the runtime library sets. */
 function expansionOf(ref: Ref): string {
   if ('node' in ref) return `\${${{ address: 'NODE_IP', host: 'NODE_NAME' }[ref.ref]}[${ref.node}]}`;
-  return `\${${{ jobId: 'SLURM_JOB_ID', logs: 'JOB_LOGS', runtime: 'JOB_RUNTIME', project: 'JOB_PROJECT' }[ref.ref]}}`;
+  return `\${${{ jobId: 'SLURM_JOB_ID', temp: 'JOB_TEMP', logs: 'JOB_LOGS', runtime: 'JOB_RUNTIME', project: 'JOB_PROJECT' }[ref.ref]}}`;
 }
 
 /** One bash word on one line, which expands to exactly this text and is clean under ShellCheck. */

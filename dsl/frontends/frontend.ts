@@ -1,7 +1,8 @@
 import type { Job } from '../launch/job.js';
-import type { Argv, Group, LaunchFile, Probe, TextEnv } from '../launch/launch.js';
+import type { Argv, Group, LaunchFile, Probe, ReadyProbe, TextEnv } from '../launch/launch.js';
 import { address, type Text, text } from '../launch/text.js';
 import { httpUrl, type WorkerServer } from '../launch/workers.js';
+import type { RoleName } from '../schema/deployment.js';
 
 /** How to start one copy of a frontend, and how to tell that it has found every worker. */
 export interface FrontendLaunch extends Partial<Pick<Group, 'setup' | 'root'>> {
@@ -15,14 +16,15 @@ export interface FrontendLaunch extends Partial<Pick<Group, 'setup' | 'root'>> {
   readonly discovers?: boolean;
   /** The worker to ask for the model's name, if the frontend has no `/v1/models`. */
   readonly modelsAt?: Text;
-  readonly ready: readonly (Omit<Probe, 'url'> & { readonly path: string })[];
+  /** A probe with a `role` counts only that role's workers. */
+  readonly ready: readonly (Omit<Probe, 'url'> & { readonly path: string; readonly role?: RoleName })[];
 }
 
 export type Frontend = (job: Job, servers: readonly WorkerServer[], port: number) => FrontendLaunch;
 
-export function healthProbe({ name, node, port, grpc }: WorkerServer): Probe {
+export function healthProbe({ name, node, port, grpc }: WorkerServer): ReadyProbe {
   const url = httpUrl(node, port, '/health');
-  return { label: `${name} healthy`, url: grpc ? text`tcp://${address(node)}:${port}` : url };
+  return { label: `${name} healthy`, url: grpc ? text`tcp://${address(node)}:${port}` : url, of: [name] };
 }
 
 /** One probe for each side that has workers. Aggregated workers count as decode. */
@@ -32,6 +34,6 @@ export function countProbes(
 ): FrontendLaunch['ready'] {
   return [...new Set(servers.map((server) => server.role))].map((role) => {
     const count = servers.filter((server) => server.role === role).length;
-    return { label: `${count} ${role} registered`, ...probe(role === 'prefill' ? role : 'decode', count) };
+    return { label: `${count} ${role} registered`, role, ...probe(role === 'prefill' ? role : 'decode', count) };
   });
 }

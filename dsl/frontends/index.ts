@@ -1,8 +1,8 @@
 import type { Job, Layer } from '../launch/job.js';
-import type { Launch, Phase, Probe } from '../launch/launch.js';
+import type { Launch, Phase, ReadyProbe } from '../launch/launch.js';
 import { httpUrl, type WorkerServer } from '../launch/workers.js';
 import { fixedPorts } from '../placement/ports.js';
-import type { FrontendName } from '../schema/deployment.js';
+import type { FrontendName, RoleName } from '../schema/deployment.js';
 import { atomesh } from './atomesh.js';
 import { dynamo } from './dynamo.js';
 import { type Frontend, type FrontendLaunch, healthProbe } from './frontend.js';
@@ -22,17 +22,27 @@ const frontends: Readonly<Record<FrontendName, Frontend | undefined>> = {
 
 export interface FrontendLayer extends Layer {
   /** What must hold of the workers before the frontend starts. */
-  readonly workersReady: readonly Probe[];
+  readonly workersReady: readonly ReadyProbe[];
   readonly api: Launch['endpoint'];
 }
 
 const name = 'frontend';
 
-function phaseOf({ ready, ports = [], mpi }: FrontendLaunch, nodes: readonly number[], port: number): Phase {
+function phaseOf(
+  launch: FrontendLaunch,
+  servers: readonly WorkerServer[],
+  nodes: readonly number[],
+  port: number,
+): Phase {
+  const { ready, ports = [], mpi, discovers } = launch;
+  const copies = nodes.map((node, index) => ({ node, copy: nodes.length > 1 ? `${name}_${index}` : name }));
+  // Any other frontend starts once its workers are healthy, so it has only itself to blame.
+  const awaited = (role?: RoleName): string[] =>
+    servers.filter((server) => discovers && (role ?? server.role) === server.role).map((server) => server.name);
   return {
     name,
-    processes: nodes.map((node, index) => ({
-      name: nodes.length > 1 ? `${name}_${index}` : name,
+    processes: copies.map(({ node, copy }) => ({
+      name: copy,
       group: name,
       nodes: [{ node, gpus: [] }],
       mpi,
@@ -40,7 +50,13 @@ function phaseOf({ ready, ports = [], mpi }: FrontendLaunch, nodes: readonly num
       env: {},
       command: [],
     })),
-    ready: nodes.flatMap((node) => ready.map(({ path, ...probe }) => ({ ...probe, url: httpUrl(node, port, path) }))),
+    ready: copies.flatMap(({ node, copy }) =>
+      ready.map(({ path, role, ...probe }) => ({
+        ...probe,
+        url: httpUrl(node, port, path),
+        of: [copy, ...awaited(role)],
+      })),
+    ),
   };
 }
 
@@ -67,10 +83,16 @@ export function frontendLayer(job: Job, servers: readonly WorkerServer[]): Front
     setup,
     root,
   };
+  const phases = [phaseOf(launch, servers, nginx ? balanced : [placement.frontend], port), ...(nginx?.phases ?? [])];
+  const witnesses = servers.map((server) => ({
+    process: server.name,
+    url: healthProbe({ ...server, port: server.statusPort }).url,
+  }));
   return {
     groups: [group, ...(nginx?.groups ?? [])],
     files: [...(launch.files ?? []), ...(nginx?.files ?? [])],
-    phases: [phaseOf(launch, nginx ? balanced : [placement.frontend], port), ...(nginx?.phases ?? [])],
+    // They tell which worker has not registered, or which one holds up the first generation.
+    phases: phases.map((phase) => (launch.discovers || phase === phases.at(-1) ? { ...phase, witnesses } : phase)),
     workersReady: launch.discovers ? [] : healthy,
     api: { node: nginx ? placement.head : placement.frontend, port: fixedPorts.api, modelsAt: launch.modelsAt },
   };

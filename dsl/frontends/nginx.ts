@@ -1,10 +1,12 @@
 import { FlagSet, objectOf } from '../engines/flag-set.js';
 import type { Job, Layer } from '../launch/job.js';
-import { address, jobId, joinText, logs, text, type Text } from '../launch/text.js';
+import { address, joinText, logs, tempFolderOf, text, type Text } from '../launch/text.js';
 import { httpUrl } from '../launch/workers.js';
 import { fixedPorts } from '../placement/ports.js';
 
 const defaultImage = 'nginx:1.27.4';
+const name = 'nginx';
+const tempFolder = tempFolderOf(name);
 const tempKinds = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'];
 
 /** The nodes of the frontends behind nginx. None, if the job has no nginx or no second worker node. */
@@ -24,12 +26,12 @@ function configOf({ allocation }: Job, nodes: readonly number[]): Text {
     'user root;',
     'worker_processes auto;',
     'error_log stderr;',
-    text`pid /tmp/nginx-${jobId}.pid;`,
+    text`pid ${tempFolder}/pid;`,
     'events { worker_connections 65535; multi_accept on; }',
     'http {',
     '  access_log off;',
     // Its own folders for these may be missing or read-only.
-    ...tempKinds.map((kind) => text`  ${kind}_temp_path /tmp/nginx-${jobId}-${kind};`),
+    ...tempKinds.map((kind) => text`  ${kind}_temp_path ${tempFolder}/${kind};`),
     '  client_max_body_size 45m;',
     `  keepalive_timeout ${keepalive};`,
     // Requests with no session must not all land on one frontend.
@@ -58,7 +60,6 @@ function configOf({ allocation }: Job, nodes: readonly number[]): Text {
 
 export function nginxLayer(job: Job, nodes: readonly number[]): Layer {
   const { head } = job.placement;
-  const name = 'nginx';
   const image = job.image(job.allocation.deployment.frontend.nginx?.image ?? defaultImage);
   const command = [['nginx', '-c', text`${logs}/nginx.conf`]];
   return {
@@ -68,9 +69,17 @@ export function nginxLayer(job: Job, nodes: readonly number[]): Layer {
       {
         name,
         processes: [
-          { name, group: name, nodes: [{ node: head, gpus: [] }], ports: [fixedPorts.api], env: {}, command },
+          {
+            name,
+            group: name,
+            nodes: [{ node: head, gpus: [] }],
+            ports: [fixedPorts.api],
+            env: {},
+            command,
+            tempFolder,
+          },
         ],
-        ready: [{ label: 'nginx forwarding', url: httpUrl(head, fixedPorts.api, '/health') }],
+        ready: [{ label: 'nginx forwarding', url: httpUrl(head, fixedPorts.api, '/health'), of: [name] }],
       },
     ],
   };

@@ -40,6 +40,8 @@ export interface Process {
   readonly command: Argv;
   /** Regular expressions for log lines that mean it has failed, though it lives on. */
   readonly fatalLogs?: readonly string[];
+  /** A folder on its node's own disk, made before it starts and removed when it ends. */
+  readonly tempFolder?: Text;
 }
 
 /** A request that is repeated until its answer is the expected one. The shell knows engines only through these. */
@@ -52,6 +54,11 @@ export interface Probe {
   readonly body?: Json;
   /** Without this, status 200 is enough. */
   readonly expect?: Expectation;
+}
+
+export interface ReadyProbe extends Probe {
+  /** Who is to blame if it never passes: the process that is asked, and then any that its answer depends on. */
+  readonly of: readonly string[];
 }
 
 export type Expectation =
@@ -81,7 +88,9 @@ export interface WorkerProbe extends Omit<Probe, 'url'> {
 export interface Phase {
   readonly name: string;
   readonly processes: readonly Process[];
-  readonly ready: readonly Probe[];
+  readonly ready: readonly ReadyProbe[];
+  /** Pages that answer if a worker is well. They are asked only when a wait fails, to tell which worker is not. */
+  readonly witnesses?: readonly { readonly process: string; readonly url: Text }[];
 }
 
 /** Like nodes. A job with two of these is heterogeneous. */

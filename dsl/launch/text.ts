@@ -2,6 +2,8 @@
 export type Ref =
   | { readonly ref: 'address' | 'host'; readonly node: number }
   | { readonly ref: 'jobId' }
+  /** The start of a path on a node's own disk that no other job uses, on any cluster. */
+  | { readonly ref: 'temp' }
   /** The job's log folder, as a process sees it: `/logs` in a container. */
   | { readonly ref: 'logs' }
   /** `generated/runtime/`, as a process sees it: `/benchsmith` in a container. */
@@ -29,6 +31,9 @@ export function text(literals: TemplateStringsArray, ...values: readonly (Text |
     return [literal, ...partsOf(typeof value === 'number' ? String(value) : value)].filter((part) => part !== '');
   });
 }
+
+/** For a process's `tempFolder`. */
+export const tempFolderOf = (process: string): Text => [{ ref: 'temp' }, `-${process}`];
 
 export function joinText(values: readonly Text[], separator: string): Text {
   return values.flatMap((value, index) => (index === 0 ? partsOf(value) : [separator, ...partsOf(value)]));

@@ -41,6 +41,8 @@ export const allocationSchema = z.strictObject({
     srunOptions: slurmOptions,
     /** How long the servers may take to become ready. */
     readySeconds: count,
+    /** How long the servers may load with no progress in any log. Default: 2700. */
+    loadStallSeconds: count.optional(),
     /** How long a point may go with no request finished and no token counted. Default: 1800. */
     stallSeconds: count.optional(),
   }),

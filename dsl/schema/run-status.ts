@@ -27,10 +27,12 @@ const pointSchema = z.object({
 });
 
 const failureSchema = z.object({
+  /** What happened, and then the first error in `log`, if it holds one. */
   cause: z.string(),
   /** `node` means that the same job may pass elsewhere. A cancelled job is nobody's fault. */
   fault: z.enum(['node', 'benchmark', 'none']),
   phase: z.string(),
+  /** The one at fault, which need not be the one that exited. */
   process: z.string().optional(),
   role: z.string().optional(),
   /** Host names, with commas between them. */

@@ -4,7 +4,7 @@ import { inConfigs } from '../launch/configs.js';
 import type { Job } from '../launch/job.js';
 import { embed } from '../launch/json-text.js';
 import type { TextEnv } from '../launch/launch.js';
-import { address, host, jobId, logs, text, type Text } from '../launch/text.js';
+import { address, host, logs, tempFolderOf, text, type Text } from '../launch/text.js';
 import { fixedPorts } from '../placement/ports.js';
 import type { PlacedService } from './service.js';
 
@@ -18,23 +18,32 @@ const program = ({ allocation }: Job, name: string): Text => inConfigs(allocatio
 
 function etcd(job: Job): PlacedService {
   const node = job.placement.infra;
+  // On a local disk: etcd misses its heartbeats on a shared one.
+  const tempFolder = tempFolderOf('etcd');
   const flags = {
-    // On a local disk: etcd misses its heartbeats on a shared one.
-    'data-dir': embed(text`/tmp/etcd-${jobId}`),
+    'data-dir': embed(tempFolder),
     'listen-client-urls': `http://0.0.0.0:${fixedPorts.etcd}`,
     'advertise-client-urls': embed(text`http://${address(node)}:${fixedPorts.etcd}`),
   };
-  return { name: 'etcd', node, command: [[program(job, 'etcd')], ...flagLines(flags)], ports: [fixedPorts.etcd] };
+  return {
+    name: 'etcd',
+    node,
+    command: [[program(job, 'etcd')], ...flagLines(flags)],
+    ports: [fixedPorts.etcd],
+    tempFolder,
+  };
 }
 
 function nats(job: Job): PlacedService {
   const maxPayloadMb = job.dynamo?.natsMaxPayloadMb ?? 1;
-  const config = text`max_payload: ${maxPayloadMb * 2 ** 20}\njetstream { store_dir: "/tmp/nats-${jobId}" }\n`;
+  const tempFolder = tempFolderOf('nats');
+  const config = text`max_payload: ${maxPayloadMb * 2 ** 20}\njetstream { store_dir: "${tempFolder}" }\n`;
   return {
     name: 'nats',
     node: job.placement.infra,
     command: [[program(job, 'nats-server')], ['-c', text`${logs}/nats.conf`]],
     ports: [fixedPorts.nats],
+    tempFolder,
     files: [{ name: 'nats.conf', text: config }],
   };
 }

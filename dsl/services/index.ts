@@ -28,16 +28,21 @@ export function servicesOf(job: Job): PlacedService[] {
 }
 
 function phaseOf(name: string, services: readonly PlacedService[]): Phase[] {
-  const processes = services.map(({ name, node, ports, command }) => ({
+  const processes = services.map(({ name, node, ports, command, tempFolder }) => ({
     name,
     group: name,
     nodes: [{ node, gpus: [] }],
     ports,
     env: {},
     command,
+    tempFolder,
   }));
   const ready = services.flatMap(({ name, node, ports }) =>
-    ports.map((port) => ({ label: `${name} listening on ${port}`, url: text`tcp://${address(node)}:${port}` })),
+    ports.map((port) => ({
+      label: `${name} listening on ${port}`,
+      url: text`tcp://${address(node)}:${port}`,
+      of: [name],
+    })),
   );
   return services.length > 0 ? [{ name, processes, ready }] : [];
 }

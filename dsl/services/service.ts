@@ -1,7 +1,7 @@
-import type { Argv, LaunchFile, TextEnv } from '../launch/launch.js';
+import type { Argv, LaunchFile, Process, TextEnv } from '../launch/launch.js';
 
 /** A process that starts before the workers. */
-export interface PlacedService {
+export interface PlacedService extends Pick<Process, 'tempFolder'> {
   readonly name: string;
   readonly node: number;
   /** Default: the workers'. */

@@ -24,6 +24,7 @@ begin_job "${script}" \
   --runs "${JOB_PROJECT}/runs" \
   --containers pyxis \
   --ready-seconds 3600 \
+  --load-stall-seconds 2700 \
   --open-files 7168
 keep_images "${JOB_PROJECT}/.cache/images" --arch x86_64
 image vllm/vllm-openai:v0.25.1 etcd nats prefill decode frontend client
@@ -139,23 +140,25 @@ setup frontend python3 -m pip install --break-system-packages --quiet ai-dynamo-
 
 write_file nats.conf \
   'max_payload: 1048576' \
-  "jetstream { store_dir: \"/tmp/nats-${SLURM_JOB_ID}\" }"
+  "jetstream { store_dir: \"${JOB_TEMP}-nats\" }"
 
 fetch_model nvidia/Kimi-K2.6-NVFP4 --group prefill --node 1 --cache "${JOB_PROJECT}/.cache/images/hub" "${prefill_env[@]}"
 
 phase discovery
 start etcd --group etcd --node 0 \
+  --temp "${JOB_TEMP}-etcd" \
   "${etcd_env[@]}" \
   /configs/etcd \
-  --data-dir "/tmp/etcd-${SLURM_JOB_ID}" \
+  --data-dir "${JOB_TEMP}-etcd" \
   --listen-client-urls http://0.0.0.0:2379 \
   --advertise-client-urls "http://${NODE_IP[0]}:2379"
 start nats --group nats --node 0 \
+  --temp "${JOB_TEMP}-nats" \
   "${nats_env[@]}" \
   /configs/nats-server \
   -c "${JOB_LOGS}/nats.conf"
-probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379"
-probe 'nats listening on 4222' "tcp://${NODE_IP[0]}:4222"
+probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379" --of etcd
+probe 'nats listening on 4222' "tcp://${NODE_IP[0]}:4222" --of nats
 wait_until_ready
 
 phase workers
@@ -194,11 +197,13 @@ phase frontend
 start frontend --group frontend --node 1 --mpi --root \
   "${frontend_env[@]}" \
   "${frontend_args[@]}"
-probe '1 prefill registered' "http://${NODE_IP[1]}:8000/health" \
+probe '1 prefill registered' "http://${NODE_IP[1]}:8000/health" --of 'frontend,prefill_w0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":1}}'
-probe '1 decode registered' "http://${NODE_IP[1]}:8000/health" \
+probe '1 decode registered' "http://${NODE_IP[1]}:8000/health" --of 'frontend,decode_w0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
-wait_until_ready --generate "http://${NODE_IP[1]}:8000"
+wait_until_ready --generate "http://${NODE_IP[1]}:8000" \
+  --witness prefill_w0 "http://${NODE_IP[1]}:7500/health" \
+  --witness decode_w0 "http://${NODE_IP[2]}:7501/health"
 
 client_env=(
   HF_HOME=/hf_hub_cache

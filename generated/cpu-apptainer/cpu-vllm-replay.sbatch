@@ -20,6 +20,7 @@ begin_job "${script}" \
   --runs "${JOB_PROJECT}/runs" \
   --containers apptainer \
   --ready-seconds 900 \
+  --load-stall-seconds 2700 \
   --open-files 1030
 keep_images "${JOB_PROJECT}/.cache/images" --arch x86_64 --gpu nvidia
 image docker-archive:///opt/image.tar agg client
@@ -68,7 +69,7 @@ start agg_w0 --group agg --node 0 \
   --port 8000 \
   --device-ids 0 \
   "${agg_args[@]}"
-probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health"
+probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health" --of agg_w0
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
 client_env=(

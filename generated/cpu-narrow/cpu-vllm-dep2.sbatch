@@ -20,6 +20,7 @@ begin_job "${script}" \
   --runs "${JOB_PROJECT}/runs" \
   --containers none \
   --ready-seconds 900 \
+  --load-stall-seconds 2700 \
   --open-files 1048
 
 node 0 --runs 'agg,frontend,client' --ports '6100,8400,8000,29000' --worker
@@ -89,16 +90,18 @@ start agg_w0_n1 --group agg --node 1 \
   --data-parallel-hybrid-lb \
   --device-ids 0 \
   "${agg_args[@]}"
-probe 'agg_w0_n0 healthy' "http://${NODE_IP[0]}:6100/health"
-probe 'agg_w0_n1 healthy' "http://${NODE_IP[1]}:6100/health"
+probe 'agg_w0_n0 healthy' "http://${NODE_IP[0]}:6100/health" --of agg_w0_n0
+probe 'agg_w0_n1 healthy' "http://${NODE_IP[1]}:6100/health" --of agg_w0_n1
 wait_until_ready
 
 phase frontend
 start frontend --group frontend --node 0 \
   "${frontend_args[@]}"
-probe '2 agg registered' "http://${NODE_IP[0]}:8000/workers" \
+probe '2 agg registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.decode_count","stats.regular_count"],"atLeast":2}}'
-wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
+  --witness agg_w0_n0 "http://${NODE_IP[0]}:6100/health" \
+  --witness agg_w0_n1 "http://${NODE_IP[1]}:6100/health"
 
 client_env=(
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"

@@ -20,6 +20,7 @@ begin_job "${script}" \
   --runs "${JOB_PROJECT}/runs" \
   --containers none \
   --ready-seconds 900 \
+  --load-stall-seconds 2700 \
   --open-files 1030
 
 node 0 --runs 'agg,client' --ports '8000,29501' --worker
@@ -74,7 +75,7 @@ start agg_w0_n1 --group agg --node 1 \
   --headless \
   --device-ids 0 \
   "${agg_args[@]}"
-probe 'agg_w0_n0 healthy' "http://${NODE_IP[0]}:8000/health"
+probe 'agg_w0_n0 healthy' "http://${NODE_IP[0]}:8000/health" --of agg_w0_n0
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
 client_env=(

@@ -20,6 +20,7 @@ begin_job "${script}" \
   --runs "${JOB_PROJECT}/runs" \
   --containers none \
   --ready-seconds 900 \
+  --load-stall-seconds 2700 \
   --open-files 1030
 
 node 0 --runs 'etcd,nats,agg,frontend,client' --ports '2379,4222,17500,7500,8000' --worker
@@ -71,19 +72,21 @@ frontend_args=(
 
 write_file nats.conf \
   'max_payload: 1048576' \
-  "jetstream { store_dir: \"/tmp/nats-${SLURM_JOB_ID}\" }"
+  "jetstream { store_dir: \"${JOB_TEMP}-nats\" }"
 
 phase discovery
 start etcd --group etcd --node 0 \
+  --temp "${JOB_TEMP}-etcd" \
   etcd \
-  --data-dir "/tmp/etcd-${SLURM_JOB_ID}" \
+  --data-dir "${JOB_TEMP}-etcd" \
   --listen-client-urls http://0.0.0.0:2379 \
   --advertise-client-urls "http://${NODE_IP[0]}:2379"
 start nats --group nats --node 0 \
+  --temp "${JOB_TEMP}-nats" \
   nats-server \
   -c "${JOB_LOGS}/nats.conf"
-probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379"
-probe 'nats listening on 4222' "tcp://${NODE_IP[0]}:4222"
+probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379" --of etcd
+probe 'nats listening on 4222' "tcp://${NODE_IP[0]}:4222" --of nats
 wait_until_ready
 
 phase workers
@@ -101,9 +104,10 @@ phase frontend
 start frontend --group frontend --node 0 --mpi \
   "${frontend_env[@]}" \
   "${frontend_args[@]}"
-probe '1 agg registered' "http://${NODE_IP[0]}:8000/health" \
+probe '1 agg registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,agg_w0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
-wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
+  --witness agg_w0 "http://${NODE_IP[0]}:7500/health"
 
 client_env=(
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"

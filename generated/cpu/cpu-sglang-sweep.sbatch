@@ -20,6 +20,7 @@ begin_job "${script}" \
   --runs "${JOB_PROJECT}/runs" \
   --containers none \
   --ready-seconds 900 \
+  --load-stall-seconds 2700 \
   --open-files 1036
 
 node 0 --runs 'agg,client' --ports '8000,17500' --worker
@@ -58,7 +59,7 @@ start agg_w0 --group agg --node 0 \
   --port 8000 \
   --nccl-port 17500 \
   "${agg_args[@]}"
-probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health"
+probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health" --of agg_w0
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
 client_env=(

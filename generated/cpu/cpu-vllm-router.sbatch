@@ -20,6 +20,7 @@ begin_job "${script}" \
   --runs "${JOB_PROJECT}/runs" \
   --containers none \
   --ready-seconds 900 \
+  --load-stall-seconds 2700 \
   --open-files 1048
 
 node 0 --runs 'agg,frontend,client' --ports '6100,6132,8000,29000' --worker
@@ -78,16 +79,18 @@ start agg_w1 --group agg --node 0 \
   --port 6132 \
   --device-ids 1 \
   "${agg_args[@]}"
-probe 'agg_w0 healthy' "http://${NODE_IP[0]}:6100/health"
-probe 'agg_w1 healthy' "http://${NODE_IP[0]}:6132/health"
+probe 'agg_w0 healthy' "http://${NODE_IP[0]}:6100/health" --of agg_w0
+probe 'agg_w1 healthy' "http://${NODE_IP[0]}:6132/health" --of agg_w1
 wait_until_ready
 
 phase frontend
 start frontend --group frontend --node 0 \
   "${frontend_args[@]}"
-probe '2 agg registered' "http://${NODE_IP[0]}:8000/workers" \
+probe '2 agg registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.decode_count","stats.regular_count"],"atLeast":2}}'
-wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
+  --witness agg_w0 "http://${NODE_IP[0]}:6100/health" \
+  --witness agg_w1 "http://${NODE_IP[0]}:6132/health"
 
 client_env=(
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"

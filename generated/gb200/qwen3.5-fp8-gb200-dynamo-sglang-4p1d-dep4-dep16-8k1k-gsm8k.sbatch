@@ -21,6 +21,7 @@ begin_job "${script}" \
   --runs "${JOB_PROJECT}/runs" \
   --containers pyxis \
   --ready-seconds 3600 \
+  --load-stall-seconds 2700 \
   --open-files 4096
 keep_images "${JOB_PROJECT}/.cache/images" --arch aarch64
 image lmsysorg/sglang:v0.5.14-cu130 etcd prefill decode frontend client
@@ -159,15 +160,15 @@ write_file nginx.conf \
   'user root;' \
   'worker_processes auto;' \
   'error_log stderr;' \
-  "pid /tmp/nginx-${SLURM_JOB_ID}.pid;" \
+  "pid ${JOB_TEMP}-nginx/pid;" \
   'events { worker_connections 65535; multi_accept on; }' \
   'http {' \
   '  access_log off;' \
-  "  client_body_temp_path /tmp/nginx-${SLURM_JOB_ID}-client_body;" \
-  "  proxy_temp_path /tmp/nginx-${SLURM_JOB_ID}-proxy;" \
-  "  fastcgi_temp_path /tmp/nginx-${SLURM_JOB_ID}-fastcgi;" \
-  "  uwsgi_temp_path /tmp/nginx-${SLURM_JOB_ID}-uwsgi;" \
-  "  scgi_temp_path /tmp/nginx-${SLURM_JOB_ID}-scgi;" \
+  "  client_body_temp_path ${JOB_TEMP}-nginx/client_body;" \
+  "  proxy_temp_path ${JOB_TEMP}-nginx/proxy;" \
+  "  fastcgi_temp_path ${JOB_TEMP}-nginx/fastcgi;" \
+  "  uwsgi_temp_path ${JOB_TEMP}-nginx/uwsgi;" \
+  "  scgi_temp_path ${JOB_TEMP}-nginx/scgi;" \
   '  client_max_body_size 45m;' \
   '  keepalive_timeout 600s;' \
   '  upstream frontends {' \
@@ -195,12 +196,13 @@ fetch_model Qwen/Qwen3.5-397B-A17B-FP8 --group prefill --node 0 --cache "${JOB_P
 
 phase discovery
 start etcd --group etcd --node 0 \
+  --temp "${JOB_TEMP}-etcd" \
   "${etcd_env[@]}" \
   /configs/etcd \
-  --data-dir "/tmp/etcd-${SLURM_JOB_ID}" \
+  --data-dir "${JOB_TEMP}-etcd" \
   --listen-client-urls http://0.0.0.0:2379 \
   --advertise-client-urls "http://${NODE_IP[0]}:2379"
-probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379"
+probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379" --of etcd
 wait_until_ready
 
 phase workers
@@ -298,30 +300,41 @@ start frontend_2 --group frontend --node 3 --mpi --root \
 start frontend_3 --group frontend --node 4 --mpi --root \
   "${frontend_env[@]}" \
   "${frontend_args[@]}"
-probe '4 prefill registered' "http://${NODE_IP[1]}:8180/health" \
+probe '4 prefill registered' "http://${NODE_IP[1]}:8180/health" --of 'frontend_0,prefill_w0,prefill_w1,prefill_w2,prefill_w3' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":4}}'
-probe '1 decode registered' "http://${NODE_IP[1]}:8180/health" \
+probe '1 decode registered' "http://${NODE_IP[1]}:8180/health" --of 'frontend_0,decode_w0_n0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
-probe '4 prefill registered' "http://${NODE_IP[2]}:8180/health" \
+probe '4 prefill registered' "http://${NODE_IP[2]}:8180/health" --of 'frontend_1,prefill_w0,prefill_w1,prefill_w2,prefill_w3' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":4}}'
-probe '1 decode registered' "http://${NODE_IP[2]}:8180/health" \
+probe '1 decode registered' "http://${NODE_IP[2]}:8180/health" --of 'frontend_1,decode_w0_n0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
-probe '4 prefill registered' "http://${NODE_IP[3]}:8180/health" \
+probe '4 prefill registered' "http://${NODE_IP[3]}:8180/health" --of 'frontend_2,prefill_w0,prefill_w1,prefill_w2,prefill_w3' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":4}}'
-probe '1 decode registered' "http://${NODE_IP[3]}:8180/health" \
+probe '1 decode registered' "http://${NODE_IP[3]}:8180/health" --of 'frontend_2,decode_w0_n0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
-probe '4 prefill registered' "http://${NODE_IP[4]}:8180/health" \
+probe '4 prefill registered' "http://${NODE_IP[4]}:8180/health" --of 'frontend_3,prefill_w0,prefill_w1,prefill_w2,prefill_w3' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":4}}'
-probe '1 decode registered' "http://${NODE_IP[4]}:8180/health" \
+probe '1 decode registered' "http://${NODE_IP[4]}:8180/health" --of 'frontend_3,decode_w0_n0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
-wait_until_ready
+wait_until_ready \
+  --witness prefill_w0 "http://${NODE_IP[0]}:7500/health" \
+  --witness prefill_w1 "http://${NODE_IP[1]}:7501/health" \
+  --witness prefill_w2 "http://${NODE_IP[2]}:7502/health" \
+  --witness prefill_w3 "http://${NODE_IP[3]}:7503/health" \
+  --witness decode_w0_n0 "http://${NODE_IP[4]}:7504/health"
 
 phase nginx
 start nginx --group nginx --node 0 --root \
+  --temp "${JOB_TEMP}-nginx" \
   "${nginx_env[@]}" \
   nginx -c "${JOB_LOGS}/nginx.conf"
-probe 'nginx forwarding' "http://${NODE_IP[0]}:8000/health"
-wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+probe 'nginx forwarding' "http://${NODE_IP[0]}:8000/health" --of nginx
+wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
+  --witness prefill_w0 "http://${NODE_IP[0]}:7500/health" \
+  --witness prefill_w1 "http://${NODE_IP[1]}:7501/health" \
+  --witness prefill_w2 "http://${NODE_IP[2]}:7502/health" \
+  --witness prefill_w3 "http://${NODE_IP[3]}:7503/health" \
+  --witness decode_w0_n0 "http://${NODE_IP[4]}:7504/health"
 
 client_env=(
   HF_HOME=/hf_hub_cache

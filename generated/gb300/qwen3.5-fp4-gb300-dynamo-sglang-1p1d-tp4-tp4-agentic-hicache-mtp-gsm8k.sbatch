@@ -21,6 +21,7 @@ begin_job "${script}" \
   --runs "${JOB_PROJECT}/runs" \
   --containers pyxis \
   --ready-seconds 3600 \
+  --load-stall-seconds 2700 \
   --open-files 1408
 keep_images "${JOB_PROJECT}/.cache/images" --arch aarch64
 image lmsysorg/sglang:nightly-dev-cu13-20260724-433429b1 etcd prefill decode frontend client
@@ -147,12 +148,13 @@ fetch_model nvidia/Qwen3.5-397B-A17B-NVFP4 --group prefill --node 0 --cache "${J
 
 phase discovery
 start etcd --group etcd --node 0 \
+  --temp "${JOB_TEMP}-etcd" \
   "${etcd_env[@]}" \
   /configs/etcd \
-  --data-dir "/tmp/etcd-${SLURM_JOB_ID}" \
+  --data-dir "${JOB_TEMP}-etcd" \
   --listen-client-urls http://0.0.0.0:2379 \
   --advertise-client-urls "http://${NODE_IP[0]}:2379"
-probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379"
+probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379" --of etcd
 wait_until_ready
 
 phase workers
@@ -178,11 +180,13 @@ phase frontend
 start frontend --group frontend --node 0 --mpi --root \
   "${frontend_env[@]}" \
   "${frontend_args[@]}"
-probe '1 prefill registered' "http://${NODE_IP[0]}:8000/health" \
+probe '1 prefill registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,prefill_w0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":1}}'
-probe '1 decode registered' "http://${NODE_IP[0]}:8000/health" \
+probe '1 decode registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,decode_w0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
-wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
+  --witness prefill_w0 "http://${NODE_IP[0]}:7500/health" \
+  --witness decode_w0 "http://${NODE_IP[1]}:7501/health"
 
 client_env=(
   HF_HOME=/hf_hub_cache

@@ -22,6 +22,7 @@ begin_job "${script}" \
   --runs "${JOB_PROJECT}/runs" \
   --containers pyxis \
   --ready-seconds 3600 \
+  --load-stall-seconds 2700 \
   --open-files 1792
 keep_images "${JOB_PROJECT}/.cache/images" --arch x86_64
 image vllm/vllm-openai:v0.25.1 agg client
@@ -72,7 +73,7 @@ start agg_w0 --group agg --node 0 \
   --port 8000 \
   --device-ids '0,1,2,3,4,5,6,7' \
   "${agg_args[@]}"
-probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health"
+probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health" --of agg_w0
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
 client_env=(

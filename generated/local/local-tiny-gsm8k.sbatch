@@ -20,6 +20,7 @@ begin_job "${script}" \
   --runs "${JOB_PROJECT}/runs" \
   --containers none \
   --ready-seconds 300 \
+  --load-stall-seconds 2700 \
   --open-files 1036
 
 node 0 --runs 'agg,client' --ports 8000 --worker
@@ -45,7 +46,7 @@ start agg_w0 --group agg --node 0 \
   llama-server \
   --port 8000 \
   "${agg_args[@]}"
-probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health"
+probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health" --of agg_w0
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
 client_env=(

@@ -24,6 +24,7 @@ begin_job "${script}" \
   --runs "${JOB_PROJECT}/runs" \
   --containers pyxis \
   --ready-seconds 3600 \
+  --load-stall-seconds 2700 \
   --open-files 1792 \
   --srun --mem=0 \
   --srun --container-writable \
@@ -79,15 +80,16 @@ start agg_w0 --group agg --node 0 \
   python3 -m atom.entrypoints.openai_server \
   --server-port 6100 \
   "${agg_args[@]}"
-probe 'agg_w0 healthy' "http://${NODE_IP[0]}:6100/health"
+probe 'agg_w0 healthy' "http://${NODE_IP[0]}:6100/health" --of agg_w0
 wait_until_ready
 
 phase frontend
 start frontend --group frontend --node 0 \
   "${frontend_args[@]}"
-probe '1 agg registered' "http://${NODE_IP[0]}:8000/workers" \
+probe '1 agg registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.decode_count","stats.regular_count"],"atLeast":1}}'
-wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
+  --witness agg_w0 "http://${NODE_IP[0]}:6100/health"
 
 client_env=(
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"

@@ -24,6 +24,7 @@ begin_job "${script}" \
   --runs "${JOB_PROJECT}/runs" \
   --containers pyxis \
   --ready-seconds 3600 \
+  --load-stall-seconds 2700 \
   --open-files 2560 \
   --srun --mem=0 \
   --srun --container-writable \
@@ -212,18 +213,20 @@ start decode_w0 --group decode --node 1 \
   --port 6100 \
   --nccl-port 17501 \
   "${decode_args[@]}"
-probe 'prefill_w0 healthy' "http://${NODE_IP[0]}:6100/health"
-probe 'decode_w0 healthy' "http://${NODE_IP[1]}:6100/health"
+probe 'prefill_w0 healthy' "http://${NODE_IP[0]}:6100/health" --of prefill_w0
+probe 'decode_w0 healthy' "http://${NODE_IP[1]}:6100/health" --of decode_w0
 wait_until_ready
 
 phase frontend
 start frontend --group frontend --node 0 \
   "${frontend_args[@]}"
-probe '1 prefill registered' "http://${NODE_IP[0]}:8000/workers" \
+probe '1 prefill registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.prefill_count"],"atLeast":1}}'
-probe '1 decode registered' "http://${NODE_IP[0]}:8000/workers" \
+probe '1 decode registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.decode_count","stats.regular_count"],"atLeast":1}}'
-wait_until_ready --generate "http://${NODE_IP[0]}:8000"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
+  --witness prefill_w0 "http://${NODE_IP[0]}:6100/health" \
+  --witness decode_w0 "http://${NODE_IP[1]}:6100/health"
 
 client_env=(
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"

@@ -8,6 +8,9 @@ const unique = <T>(values: readonly T[]): T[] => [...new Set(values)];
 /** Each request in flight holds a socket to the frontend and one to each role. */
 const openFilesFor = (conc: number): number => 3 * conc + 1024;
 
+/** A load that says nothing for 40 minutes survives. */
+const defaultLoadStallSeconds = 2700;
+
 export function beginJob({ name, cluster, deployment, slurm, stages }: Allocation): string {
   const srunOptions = Object.entries({ ...cluster.slurm.srunOptions, ...slurm.srunOptions });
   const { setupScript = '' } = deployment;
@@ -17,6 +20,7 @@ export function beginJob({ name, cluster, deployment, slurm, stages }: Allocatio
     words('--runs', hostPath(cluster.paths.runs)),
     words('--containers', cluster.containers),
     words('--ready-seconds', slurm.readySeconds),
+    words('--load-stall-seconds', slurm.loadStallSeconds ?? defaultLoadStallSeconds),
     words('--open-files', openFilesFor(Math.max(0, ...stages.flatMap((stage) => stage.conc)))),
     ...srunOptions.map(([key, value]) => words('--srun', value === '' ? `--${key}` : `--${key}=${value}`)),
     ...deployment.secrets.map((secret) => words('--secret', secret)),

@@ -1,6 +1,6 @@
-import type { Group, Launch, Phase, Probe, Process } from '../../dsl/launch/launch.js';
+import type { Group, Launch, Phase, Process, ReadyProbe } from '../../dsl/launch/launch.js';
 import { address, text } from '../../dsl/launch/text.js';
-import { argvLines, array, call, envLines, type ShellArray, words } from './shell.js';
+import { argvLines, array, call, envLines, option, type ShellArray, words } from './shell.js';
 
 export const envOf = (group: Group, lines = envLines(group.env)): ShellArray => array(`${group.name}_env`, lines);
 const argsOf = (group: Group): ShellArray => array(`${group.name}_args`, argvLines(group.args));
@@ -38,6 +38,7 @@ function start(process: Process, launch: Launch): string {
   return call(
     words('start', name, '--group', group.name, '--node', tasks.join(','), ...switches),
     ...fatalLogs.map((pattern) => words('--fatal-log', pattern)),
+    ...option('--temp', process.tempFolder),
     ...(mpi ? masks : []),
     ...envOf(group).use,
     ...envLines(process.env),
@@ -47,9 +48,9 @@ function start(process: Process, launch: Launch): string {
   );
 }
 
-function probe({ label, url, body, expect }: Probe): string {
+function probe({ label, url, body, expect, of }: ReadyProbe): string {
   const details = body === undefined && expect === undefined ? [] : [words(JSON.stringify({ body, expect }))];
-  return call(words('probe', label, url), ...details);
+  return call(words('probe', label, url, '--of', of.join(',')), ...details);
 }
 
 export function phaseLines(phase: Phase, launch: Launch): string[] {
@@ -58,10 +59,11 @@ export function phaseLines(phase: Phase, launch: Launch): string[] {
     phase === launch.phases.at(-1)
       ? ['--generate', text`http://${address(node)}:${port}`, ...(modelsAt ? ['--models-at', modelsAt] : [])]
       : [];
+  const witnesses = (phase.witnesses ?? []).map(({ process, url }) => words('--witness', process, url));
   return [
     words('phase', phase.name),
     ...phase.processes.map((process) => start(process, launch)),
     ...phase.ready.map(probe),
-    ...(phase.ready.length + generate.length > 0 ? [words('wait_until_ready', ...generate)] : []),
+    ...(phase.ready.length + generate.length > 0 ? [call(words('wait_until_ready', ...generate), ...witnesses)] : []),
   ];
 }

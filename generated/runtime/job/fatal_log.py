@@ -6,6 +6,8 @@ import re
 import sys
 import time
 
+from job.log_text import lines_of, shortened
+
 
 def main(log: str, *expressions: str) -> None:
     patterns = [re.compile(expression) for expression in expressions]
@@ -16,7 +18,7 @@ def main(log: str, *expressions: str) -> None:
             if not line.endswith("\n"):
                 time.sleep(0.25)
             elif any(pattern.search(line) for pattern in patterns):
-                return print(line.strip()[:500])
+                return print(shortened(" ".join(lines_of(line.encode())).strip()))
             else:
                 line = ""
 

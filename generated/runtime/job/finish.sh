@@ -2,7 +2,9 @@
 # Every way that a job ends: it names the cause, stops all processes in bounded time, and writes the last status.
 
 PASSED=false
-failure=() failure_log='' ENDING_SIGNAL=''
+failure=() excerpts='' ENDING_SIGNAL=''
+# The servers that a failed wait was for.
+SUSPECTS=''
 
 catch_every_ending() {
   trap finish EXIT
@@ -20,21 +22,13 @@ fail() {
 
 # fail_with_log LOG CAUSE [OPTION]...
 fail_with_log() {
-  local node_trouble='No space left on device|uncorrectable ECC|fallen off the bus|Node failure on'
-  local -a fault=()
-  failure_log=logs/$1.out
-  [[ ! "$(log_tail "${failure_log}")" =~ ${node_trouble} ]] || fault=(--fault=node)
-  fail "${@:2}" --log="${failure_log}" "${fault[@]}"
+  fail "${@:2}" --log="logs/$1.out"
 }
 
 # fail_step NAME WHAT_HAPPENED [OPTION]...
 fail_step() {
   fail_with_log "$1" "$1 (${STEP_ROLE[$1]}) on ${STEP_NODE[$1]} $2" \
     --process="$1" --role="${STEP_ROLE[$1]}" --node="${STEP_NODE[$1]}" "${@:3}"
-}
-
-log_tail() {
-  tail -c 16000 "${RUN_DIR}/$1" | tr -d '\0' | tail -n 30
 }
 
 finish() {
@@ -70,7 +64,19 @@ find_cause() {
   elif ((${#failure[@]} == 0)); then
     failure=("--cause=The script stopped with code $1: $(tail -n 1 "${RUN_DIR}/job.log")")
   fi
-  [[ "${state}" == failed ]] || failure_log=''
+  [[ "${state}" != failed ]] || explain_failure
+}
+
+# Before the teardown, which fills every log with errors of its own.
+explain_failure() {
+  local name
+  local -a servers=() explained
+  for name in "${!STEP_PID[@]}"; do servers+=(--server "${name}" "${STEP_ROLE[${name}]}" "${STEP_NODE[${name}]}"); done
+  mapfile -d '' explained < <(
+    timeout 40 "${HOST_PYTHON[@]}" job.explain "${failure[@]}" --suspects="${SUSPECTS}" "${servers[@]}"
+  )
+  # On a file server that hangs, the bare cause is still worth recording.
+  ((${#explained[@]} == 0)) || excerpts=${explained[0]} failure=("${explained[@]:1}")
 }
 
 # The job's record does not say which, but srun does.
@@ -107,8 +113,8 @@ show_logs() {
   local warnings
   warnings=$(head -qn 3 "${RUN_DIR}"/logs/*.out 2>/dev/null | sed -n 's/^benchsmith: \(Warning: \)/\1/p' | sort -u)
   [[ -z "${warnings}" ]] || say "${warnings}"
-  [[ -n "${failure_log}" ]] || return
-  say "The end of ${failure_log}:"$'\n'"$(log_tail "${failure_log}")"
+  [[ -n "${excerpts}" ]] || return
+  say "${excerpts}"
   # A process that was killed says nothing itself. Not every site has accounting.
   local steps columns=JobID%-16,JobName%-24,State%-14,ExitCode,NodeList
   steps=$(timeout 3 sacct --jobs="${SLURM_JOB_ID}" --format="${columns}" 2>/dev/null) &&

@@ -15,10 +15,10 @@ for part in watch finish nodes lock images model steps power; do
   source "${GENERATED}/runtime/job/${part}.sh"
 done
 
-# begin_job SCRIPT --name NAME --runs FOLDER --containers RUNTIME --ready-seconds N --open-files N
-#   [--srun OPTION]... [--secret NAME]... [--input FILE]...
+# begin_job SCRIPT --name NAME --runs FOLDER --containers RUNTIME --ready-seconds N --load-stall-seconds N
+#   --open-files N [--srun OPTION]... [--secret NAME]... [--input FILE]...
 begin_job() {
-  local script=$1 name runs containers file
+  local script=$1 name runs containers file token
   local -a inputs=()
   SRUN_OPTIONS=() SECRET_NAMES=()
   shift
@@ -28,6 +28,7 @@ begin_job() {
       --runs) runs=$2 ;;
       --containers) containers=$2 ;;
       --ready-seconds) READY_SECONDS=$2 ;;
+      --load-stall-seconds) LOAD_STALL_SECONDS=$2 ;;
       --open-files) OPEN_FILES=$2 ;;
       --srun) SRUN_OPTIONS+=("$2") ;;
       --secret) SECRET_NAMES+=("$2") ;;
@@ -37,6 +38,9 @@ begin_job() {
   done
   # sbatch hands the Hub token to every process, whether or not the benchmark names it.
   [[ -z "${HF_TOKEN}" || " ${SECRET_NAMES[*]} " == *' HF_TOKEN '* ]] || SECRET_NAMES+=(HF_TOKEN)
+  # Clusters that share a machine, or that were rebuilt, use the same job ids.
+  read -r token </proc/sys/kernel/random/uuid
+  JOB_TEMP=/tmp/benchsmith-${SLURM_JOB_ID}-${token%%-*}
   make_run_folder "${runs}/${SLURM_JOB_ID}-${name}"
   cp "$0" "files/${name}.sbatch"
   for file in "${inputs[@]}"; do

@@ -1,14 +1,16 @@
 #!/bin/bash
 # Wraps every task, inside its container.
-# task.sh --open-files N [--env-on HOST NAME=VALUE]... [--setup SCRIPT] [--once PREFIX] [NAME=VALUE]... COMMAND...
+# task.sh --open-files N [--env-on HOST NAME=VALUE]... [--setup SCRIPT] [--once PREFIX] [--temp FOLDER]
+#   [NAME=VALUE]... COMMAND...
 set -eo pipefail
 
 # These names are unusual because assigning to one that the task inherited would change its environment.
-task_env=() task_node_env=() task_setup='' task_once=''
+task_env=() task_node_env=() task_setup='' task_once='' task_temp=''
 while [[ "$1" == --* ]]; do
   case $1 in
     --open-files) task_files=$2 ;;
     --setup) task_setup=$2 ;;
+    --temp) task_temp=$2 ;;
     --once) task_once=$2-${SLURMD_NODENAME} ;;
     --env-on)
       [[ "$2" != "${SLURMD_NODENAME}" ]] || task_node_env+=("$3")
@@ -49,13 +51,29 @@ set_up() {
 [[ -w "${TMPDIR}" ]] || unset TMPDIR
 raise_open_files
 [[ -z "${task_setup}" ]] || set_up
+if [[ -n "${task_temp}" ]]; then
+  mkdir -m 700 "${task_temp}"
+  trap 'rm -rf "${task_temp}"' EXIT
+fi
+
+# shellcheck disable=SC2317 # A trap calls it.
+stop_task() {
+  kill -TERM -- "-${task_pid}" 2>/dev/null || true
+  [[ -n "${task_temp}" ]] || return 0
+  # The job soon kills a step that lingers, this shell included, and nothing would be left to remove the folder.
+  for _ in {1..20}; do
+    kill -0 "${task_pid}" 2>/dev/null || return 0
+    sleep 0.1
+  done
+  kill -KILL -- "-${task_pid}" 2>/dev/null || true
+}
 
 # In a process group of its own, so that what it leaves behind can be found even where Slurm has no cgroups.
 set -m
 env "${task_env[@]}" "$@" &
 task_pid=$!
 set +m
-trap 'kill -TERM -- "-${task_pid}" 2>/dev/null || true' TERM INT HUP
+trap stop_task TERM INT HUP
 task_status=0
 wait "${task_pid}" || task_status=$?
 while kill -0 "${task_pid}" 2>/dev/null; do

@@ -15,7 +15,7 @@ setup() {
 
 # Sets the caller's `step` to an srun command, and its `fatal` to log patterns.
 # prepare_step NAME --group GROUP --node INDEX[,INDEX]... [--mpi] [--root] [--env-on INDEX NAME=VALUE]...
-#   [--fatal-log REGEX]... [NAME=VALUE]... COMMAND...
+#   [--fatal-log REGEX]... [--temp FOLDER] [NAME=VALUE]... COMMAND...
 # Under --mpi, --node names the node of each task in turn.
 prepare_step() {
   local name=$1 group index root=''
@@ -29,6 +29,7 @@ prepare_step() {
       --mpi) options+=(--mpi=pmix --oversubscribe --cpu-bind=none --wait=2) ;;
       --root) root=root ;;
       --env-on) task+=(--env-on "${NODE_NAME[$2]}" "$3") && shift 2 ;;
+      --temp) task+=(--temp "$2") && shift ;;
       --fatal-log) fatal+=("$2") && shift ;;
     esac
     shift
@@ -53,10 +54,13 @@ prepare_step() {
     options+=(--distribution=arbitrary --nodelist="${hosts[*]}")
   fi
   IFS=' '
+  # Slurm would hold back a progress bar, which ends no line. The lines of several tasks are better kept whole.
+  ((${#hosts[@]} > 1)) || options+=(--unbuffered)
   # The command travels as one word, because srun reads a lone ":" among its arguments as the start of another step.
+  # Under --unbuffered, standard output is a terminal, which would change what programs print.
   step=(srun --overlap --export=ALL --kill-on-bad-exit=1 --job-name="${name}" --ntasks="${#hosts[@]}" "${options[@]}"
     ${SLURM_HET_SIZE:+"--het-group=${NODE_COMPONENT[indices[0]]}"} "${SRUN_OPTIONS[@]}" "${CONTAINER_WORDS[@]}"
-    bash -c "exec ${task[*]@Q}")
+    bash -c "exec ${task[*]@Q} >&2")
 }
 
 # Starts a server. Logs are written here rather than on its node, so a file server cannot delay its last words.
@@ -86,14 +90,23 @@ stage() {
   run "$1" --group client "$2" "$3" PYTHONDONTWRITEBYTECODE=1 "${POWER_ENV[@]}" "${@:4}"
 }
 
-# probe LABEL URL [JSON], where the JSON holds the request's body and what to expect of the answer.
+# probe LABEL URL --of SERVER[,SERVER]... [JSON]
+# The first server is the one asked. The JSON holds the request's body and what to expect of the answer.
 probe() {
-  probes+=(--probe "$1" "$2" "$3")
+  probes+=(--probe "$1" "$2" "$4" "$5")
 }
 
-# wait_until_ready [--generate URL [--models-at URL]]. One deadline covers all phases.
+# wait_until_ready [--generate URL [--models-at URL]] [--witness WORKER URL]...
+# One deadline covers all phases. A witness answers if its worker is well, and is asked only when the wait has failed.
 wait_until_ready() {
+  local -a report
   [[ -n "${ready_deadline}" ]] || ready_deadline=$((SECONDS + READY_SECONDS))
-  check job.ready --timeout $((ready_deadline - SECONDS)) "${probes[@]}" "$@"
+  : >"${RUN_SCRATCH}/ready"
+  await "${RUN_SCRATCH}/ready" "${HOST_PYTHON[@]}" job.ready --timeout $((ready_deadline - SECONDS)) \
+    --stall-seconds "${LOAD_STALL_SECONDS}" --servers "${!STEP_PID[@]}" "${probes[@]}" "$@"
   probes=()
+  ((EXIT_CODE != 0)) || return 0
+  mapfile -t report < <(tail -n 2 "${RUN_SCRATCH}/ready")
+  SUSPECTS=${report[0]}
+  fail "${report[1]}"
 }

@@ -1,0 +1,170 @@
+"""Works out from the logs who is at fault for a failure, and why.
+
+Takes the options of `fail`, and prints what to show and then the options for job.record, each ended by a NUL.
+"""
+
+from __future__ import annotations
+
+import argparse
+import re
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from job.first_error import Finding, Weight, first_error
+from job.log_text import last_lines, shortened
+from job.outcomes import describe, reported
+
+WORKER_ROLES = ("prefill", "decode", "agg")
+SEARCH_SECONDS = 20
+KILLED = 137
+
+
+class Step(NamedTuple):
+    name: str
+    role: str
+    node: str
+
+    @property
+    def log(self) -> str:
+        return f"logs/{self.name}.out"
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.role}) on {self.node}"
+
+
+class Inquiry:
+    def __init__(self, servers: list[Step]) -> None:
+        self.servers = servers
+        self.deadline = time.monotonic() + SEARCH_SECONDS
+        self.findings: dict[Step, Finding | None] = {}
+
+    @property
+    def seconds(self) -> float:
+        """For one search. Each leaves time for the next."""
+        return (self.deadline - time.monotonic()) / 2
+
+    def named(self, name: str) -> list[Step]:
+        """A step, or all those of a worker that spans nodes or of a frontend with copies."""
+        return [step for step in self.servers if re.fullmatch(rf"{re.escape(name)}(_n?\d+)?", step.name)]
+
+    def with_its_ranks(self, steps: list[Step]) -> list[Step]:
+        ranks = (rank for step in steps for rank in (step, *self.named(re.sub(r"_n\d+$", "", step.name))))
+        return list(dict.fromkeys(ranks))
+
+    def finding(self, step: Step) -> Finding | None:
+        if step not in self.findings:
+            self.findings[step] = first_error(Path(step.log), self.seconds)
+        return self.findings[step]
+
+    def weight(self, step: Step) -> int:
+        finding = self.finding(step)
+        return finding.weight if finding else 0
+
+    def worst(self, steps: list[Step], least: Weight) -> Step | None:
+        """A frontend passes on its workers' errors, so theirs come first."""
+        guilty = [step for step in steps if self.weight(step) >= least]
+        return max(guilty, key=lambda step: (step.role in WORKER_ROLES, self.weight(step)), default=None)
+
+    def culprit(self, suspects: list[Step], least: Weight = Weight.LAST_WORDS) -> Step:
+        """The likeliest suspect comes first, and is the answer unless a log says otherwise."""
+        ranks = self.with_its_ranks(suspects)
+        found = self.worst(ranks, least)
+        cut_off = next((step for step in ranks if self.weight(step) == Weight.SYMPTOM), None)
+        if cut_off and not found:
+            found = self.worst(self.servers, Weight.RAISED)
+        return found or (suspects[0] if len(suspects) == 1 else cut_off or suspects[0])
+
+
+def sentences(*parts: str) -> str:
+    return ". ".join(part.rstrip(". ") for part in parts[:-1]) + f". {parts[-1]}"
+
+
+def blame(failure: argparse.Namespace, step: Step) -> None:
+    if step.name != failure.process:
+        failure.exit_code = None
+    failure.process, failure.role, failure.node, failure.log = step.name, step.role, step.node, step.log
+
+
+def explain_wait(failure: argparse.Namespace, inquiry: Inquiry) -> Finding | None:
+    suspects = [step for name in failure.suspects.split(",") for step in inquiry.named(name)]
+    step = inquiry.culprit(suspects, Weight.LOGGED)
+    blame(failure, step)
+    finding = inquiry.finding(step)
+    # It is still running, so an exception that is often harmless was so.
+    finding = None if finding and finding.weight == Weight.LAST_WORDS else finding
+    failure.cause = sentences(failure.cause, f"The job was waiting for {step}.")
+    return finding
+
+
+def explain_exit(failure: argparse.Namespace, inquiry: Inquiry, ended: Step) -> Finding | None:
+    step = inquiry.culprit([ended])
+    finding = inquiry.finding(step)
+    if step != ended:
+        failure.cause = f"{step} failed, and then {failure.cause}"
+    elif failure.exit_code == KILLED and finding and finding.weight >= Weight.LAST_WORDS:
+        # Some engines kill themselves after any exception, and that code would suggest a lack of memory.
+        failure.cause = f"{step} stopped after an error"
+    blame(failure, step)
+    return finding
+
+
+def explain_stage(failure: argparse.Namespace, inquiry: Inquiry) -> Finding | None:
+    """Also whatever else fails that is not a server."""
+    failed = [outcome for outcome in reported() if outcome.get("status") != "passed"]
+    for outcome in failed:
+        if suspects := inquiry.named(str(outcome.get("process"))):
+            step = inquiry.culprit(suspects, Weight.LOGGED)
+            blame(failure, step)
+            failure.cause = f"{step} failed {describe(outcome)}: {outcome.get('cause', 'no cause was given')}"
+            finding = inquiry.finding(step)
+            return None if finding and finding.weight == Weight.LAST_WORDS else finding
+    if not failure.log:
+        return None
+    if failure.role == "client":
+        # A client repeats what a server answered, which says nothing of the client's own node.
+        for step in inquiry.servers:
+            if trouble := first_error(Path(step.log), inquiry.seconds, only_node_trouble=True):
+                causes = [f"{describe(outcome)}: {outcome['cause']}" for outcome in failed if "cause" in outcome]
+                failure.cause = f"{step} failed {causes[0] if causes else f'during {failure.process}'}"
+                blame(failure, step)
+                return trouble
+    # What a client reported of its point says more than its log, and so does a cause that is not just an exit code.
+    return first_error(Path(failure.log), inquiry.seconds, only_node_trouble=bool(failed) or not failure.process)
+
+
+def explain(failure: argparse.Namespace, inquiry: Inquiry) -> str:
+    """Amends the failure, and returns what to show of its log."""
+    ended = next((step for step in inquiry.servers if step.name == failure.process), None)
+    if failure.suspects:
+        finding = explain_wait(failure, inquiry)
+    else:
+        finding = explain_exit(failure, inquiry, ended) if ended else explain_stage(failure, inquiry)
+    shown = []
+    if finding:
+        lead = {Weight.SURVIVED: "It had carried on after this error", Weight.SYMPTOM: "It lost a peer"}
+        if finding.message not in failure.cause:
+            failure.cause = sentences(failure.cause, f"{lead.get(finding.weight, 'First error')}: {finding.message}")
+        failure.fault = "node" if finding.weight == Weight.NODE else failure.fault
+        shown += [f"The first error in {failure.log}:", *finding.context]
+    if failure.log:
+        shown += [f"The end of {failure.log}:", *map(shortened, last_lines(Path(failure.log), 2**20)[-30:])]
+    return "\n".join(shown)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--server", nargs=3, action="append", default=[], metavar=("NAME", "ROLE", "NODE"))
+    parser.add_argument("--suspects", help="the servers that were awaited, the likeliest first")
+    parser.add_argument("--exit-code", type=int)
+    for option in ("--cause", "--fault", "--process", "--role", "--node", "--log"):
+        parser.add_argument(option)
+    failure = parser.parse_args()
+    shown = explain(failure, Inquiry([Step(*server) for server in sorted(failure.server)]))
+    del failure.server, failure.suspects
+    options = [f"--{key.replace('_', '-')}={value}" for key, value in vars(failure).items() if value is not None]
+    print(shown, *options, sep="\0", end="\0")
+
+
+if __name__ == "__main__":
+    main()
