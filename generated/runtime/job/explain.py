@@ -34,8 +34,8 @@ class Step(NamedTuple):
 
 
 class Inquiry:
-    def __init__(self, servers: list[Step]) -> None:
-        self.servers = servers
+    def __init__(self, servers: list[Step], after_exit: bool) -> None:
+        self.servers, self.after_exit = servers, after_exit
         self.deadline = time.monotonic() + SEARCH_SECONDS
         self.findings: dict[Step, Finding | None] = {}
 
@@ -54,7 +54,7 @@ class Inquiry:
 
     def finding(self, step: Step) -> Finding | None:
         if step not in self.findings:
-            self.findings[step] = first_error(Path(step.log), self.seconds)
+            self.findings[step] = first_error(Path(step.log), self.seconds, self.after_exit)
         return self.findings[step]
 
     def weight(self, step: Step) -> int:
@@ -62,22 +62,25 @@ class Inquiry:
         return finding.weight if finding else 0
 
     def worst(self, steps: list[Step], least: Weight) -> Step | None:
-        """A frontend passes on its workers' errors, so theirs come first."""
-        guilty = [step for step in steps if self.weight(step) >= least]
-        return max(guilty, key=lambda step: (step.role in WORKER_ROLES, self.weight(step)), default=None)
+        return max((step for step in steps if self.weight(step) >= least), key=self.weight, default=None)
 
-    def culprit(self, suspects: list[Step], least: Weight = Weight.LAST_WORDS) -> Step:
+    def culprit(self, suspects: list[Step]) -> Step:
         """The likeliest suspect comes first, and is the answer unless a log says otherwise."""
         ranks = self.with_its_ranks(suspects)
-        found = self.worst(ranks, least)
-        cut_off = next((step for step in ranks if self.weight(step) == Weight.SYMPTOM), None)
-        if cut_off and not found:
-            found = self.worst(self.servers, Weight.RAISED)
-        return found or (suspects[0] if len(suspects) == 1 else cut_off or suspects[0])
+        # A frontend passes on its workers' errors, so theirs come first.
+        workers = [step for step in ranks if step.role in WORKER_ROLES]
+        lost_a_peer = any(self.weight(step) == Weight.SYMPTOM for step in ranks)
+        return (
+            self.worst(workers, Weight.LOGGED)
+            or self.worst(self.servers if lost_a_peer else ranks, Weight.RAISED)
+            or self.worst([step for step in suspects if step in workers], Weight.MENTIONED)
+            or self.worst(suspects, Weight.MENTIONED)
+            or suspects[0]
+        )
 
 
-def sentences(*parts: str) -> str:
-    return ". ".join(part.rstrip(". ") for part in parts[:-1]) + f". {parts[-1]}"
+def sentences(first: str, second: str) -> str:
+    return f"{first.rstrip('. ')}. {second}"
 
 
 def blame(failure: argparse.Namespace, step: Step) -> None:
@@ -86,15 +89,11 @@ def blame(failure: argparse.Namespace, step: Step) -> None:
     failure.process, failure.role, failure.node, failure.log = step.name, step.role, step.node, step.log
 
 
-def explain_wait(failure: argparse.Namespace, inquiry: Inquiry) -> Finding | None:
-    suspects = [step for name in failure.suspects.split(",") for step in inquiry.named(name)]
-    step = inquiry.culprit(suspects, Weight.LOGGED)
+def explain_wait(failure: argparse.Namespace, inquiry: Inquiry, suspects: list[Step]) -> Finding | None:
+    step = inquiry.culprit(suspects)
     blame(failure, step)
-    finding = inquiry.finding(step)
-    # It is still running, so an exception that is often harmless was so.
-    finding = None if finding and finding.weight == Weight.LAST_WORDS else finding
     failure.cause = sentences(failure.cause, f"The job was waiting for {step}.")
-    return finding
+    return inquiry.finding(step)
 
 
 def explain_exit(failure: argparse.Namespace, inquiry: Inquiry, ended: Step) -> Finding | None:
@@ -114,11 +113,10 @@ def explain_stage(failure: argparse.Namespace, inquiry: Inquiry) -> Finding | No
     failed = [outcome for outcome in reported() if outcome.get("status") != "passed"]
     for outcome in failed:
         if suspects := inquiry.named(str(outcome.get("process"))):
-            step = inquiry.culprit(suspects, Weight.LOGGED)
+            step = inquiry.worst(inquiry.with_its_ranks(suspects), Weight.LOGGED) or suspects[0]
             blame(failure, step)
             failure.cause = f"{step} failed {describe(outcome)}: {outcome.get('cause', 'no cause was given')}"
-            finding = inquiry.finding(step)
-            return None if finding and finding.weight == Weight.LAST_WORDS else finding
+            return inquiry.finding(step)
     if not failure.log:
         return None
     if failure.role == "client":
@@ -130,14 +128,16 @@ def explain_stage(failure: argparse.Namespace, inquiry: Inquiry) -> Finding | No
                 blame(failure, step)
                 return trouble
     # What a client reported of its point says more than its log, and so does a cause that is not just an exit code.
-    return first_error(Path(failure.log), inquiry.seconds, only_node_trouble=bool(failed) or not failure.process)
+    return first_error(
+        Path(failure.log), inquiry.seconds, has_ended=True, only_node_trouble=bool(failed) or not failure.process
+    )
 
 
 def explain(failure: argparse.Namespace, inquiry: Inquiry) -> str:
     """Amends the failure, and returns what to show of its log."""
     ended = next((step for step in inquiry.servers if step.name == failure.process), None)
-    if failure.suspects:
-        finding = explain_wait(failure, inquiry)
+    if suspects := [step for name in failure.suspects.split(",") for step in inquiry.named(name)]:
+        finding = explain_wait(failure, inquiry, suspects)
     else:
         finding = explain_exit(failure, inquiry, ended) if ended else explain_stage(failure, inquiry)
     shown = []
@@ -155,12 +155,14 @@ def explain(failure: argparse.Namespace, inquiry: Inquiry) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--server", nargs=3, action="append", default=[], metavar=("NAME", "ROLE", "NODE"))
-    parser.add_argument("--suspects", help="the servers that were awaited, the likeliest first")
+    parser.add_argument("--suspects", default="", help="the servers that were awaited, the likeliest first")
     parser.add_argument("--exit-code", type=int)
     for option in ("--cause", "--fault", "--process", "--role", "--node", "--log"):
         parser.add_argument(option)
     failure = parser.parse_args()
-    shown = explain(failure, Inquiry([Step(*server) for server in sorted(failure.server)]))
+    servers = [Step(*server) for server in sorted(failure.server)]
+    has_exited = failure.exit_code is not None and failure.role != "client"
+    shown = explain(failure, Inquiry(servers, has_exited))
     del failure.server, failure.suspects
     options = [f"--{key.replace('_', '-')}={value}" for key, value in vars(failure).items() if value is not None]
     print(shown, *options, sep="\0", end="\0")

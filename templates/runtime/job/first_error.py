@@ -18,17 +18,19 @@ class Weight(IntEnum):
 
     # It only says that something else failed.
     ECHO = 1
-    # A peer went away, so the cause is in the peer's log.
-    SYMPTOM = 2
     # An exception after which the process went on loading.
-    SURVIVED = 3
-    # An exception that is often harmless, but is the last thing that the process did.
-    LAST_WORDS = 4
+    SURVIVED = 2
+    # A line with no level that reads like an error.
+    MENTIONED = 3
+    # A peer went away, so the cause is in the peer's log.
+    SYMPTOM = 4
     LOGGED = 5
-    RAISED = 6
-    # The process itself said that this one ended it.
-    FATAL = 7
-    NODE = 8
+    # An exception that is often harmless, but is the last thing that the process did before it ended.
+    LAST_WORDS = 6
+    RAISED = 7
+    # The log itself says that this one ended the process.
+    FATAL = 8
+    NODE = 9
 
 
 class Finding(NamedTuple):
@@ -46,7 +48,7 @@ def any_of(*patterns: str) -> re.Pattern[str]:
 NODE_WORDS = b"ECC|No space left|fallen off|Node failure on|GPU is lost|uncorrectable NVLink".split(b"|")
 ERROR_WORDS = (
     b"Traceback|rror|ERR|xception|atal|FATAL|CRITICAL|\nE|\nF|[E|[F|[emerg|oom-kill|oom_kill|panicked|what():|"
-    b"already in use|ut of memory|ation fault|not found|No such file|No module named"
+    b"already in use|ut of memory|ation fault|not found|No such file|No module named|Failed to"
 ).split(b"|")
 # What a server says when it has got further.
 MILESTONES = b"startup complete|100%|Load weight|Loading weights|Loading model".split(b"|")
@@ -69,7 +71,8 @@ CRASH = any_of(
     r"address already in use|out of memory|oom.kill|(CUDA|HIP|NCCL) error",
     r"command not found$|^(env|\S*bash|\S*python[\d.]*): .*(No such file|No module named)",
 )
-ENDS_THE_PROCESS = any_of(r"hit an exception|failed to start|fatal|^Process \S+:$|^\[rank\d+\]: Traceback|what\(\):")
+ENDS_THE_PROCESS = any_of(r"hit an exception|failed to start|(?<!non-)(?<!not )fatal|^Process \S+:$|what\(\):|oom.kill")
+READS_AS_ERROR = re.compile(r"Failed to |Error\b")
 EXCUSED = any_of(r"\bignor(e|ed|ing)\b|optional|fall(ing|s)? ?back|skipping|will not be|retrying|continuing")
 IMPORT = any_of(r"^(ImportError|ModuleNotFoundError)|(failed to|could not|cannot|unable to) import|No module named")
 ECHO = any_of(
@@ -101,14 +104,14 @@ def is_node_trouble(line: Line) -> bool:
 
 
 class Search:
-    def __init__(self, log: LogIndex) -> None:
-        self.log = log
+    def __init__(self, log: LogIndex, has_ended: bool) -> None:
+        self.log, self.has_ended = log, has_ended
         self.last_milestone = log.last(MILESTONES)
         # What the tracebacks so far ended in, which is not to be judged again without its heading.
         self.raised: set[str] = set()
         # A logger repeats one prefix on all the lines of a traceback, and an exception's message can have several.
         self.prefix: str | None = None
-        self.heading: list[str] = []
+        self.heading = Line("", "", "")
         self.excused: tuple[int, str] | None = None
 
     def finding(self, weight: Weight, at: int, message: str) -> Finding:
@@ -128,52 +131,60 @@ class Search:
         self.prefix = text.removesuffix(opening.message) if re.search(r"\d\d:\d\d", text) else None
         previous = [line for line in map(parse, self.log.before(at)[-8:]) if line.speaker == opening.speaker][-1:]
         if not (previous and CHAINED.search(previous[0].message)):
-            self.heading = [*(line.message for line in previous), text]
+            self.heading = previous[0] if previous and opening.message.startswith(TRACEBACK) else opening
+        # PyTorch names the rank only on an exception that nothing caught.
+        heading = opening._replace(message="fatal") if "[rank" in opening.speaker else self.heading
         rest = self.log.after(at, TRACEBACK_BYTES)[1:]
         for index, line in enumerate(map(parse, rest)):
             if (line.speaker, line.level) in ((opening.speaker, opening.level), (opening.speaker, "")) and (
                 END_OF_TRACEBACK.match(line.message)
             ):
                 self.raised.add(line.message)
-                if opening.level in ("info", "warning"):
+                if opening.level in ("info", "warning") or heading.message.startswith("Exception ignored"):
                     return None, ""
-                return self.weigh(at, line.message, self.heading, rest[index + 1 :]), line.message
+                return self.weigh(at, line.message, heading, rest[index + 1 :]), line.message
         return None, ""
 
-    def weigh(self, at: int, message: str, heading: list[str], following: list[str]) -> Weight | None:
+    def weigh(self, at: int, message: str, heading: Line, following: list[str]) -> Weight | None:
         """Of an exception or a crash."""
         if ECHO.search(message):
             return Weight.ECHO
         if SYMPTOM.search(message):
             return Weight.SYMPTOM
-        if any(map(ENDS_THE_PROCESS.search, heading)) and not any(map(EXCUSED.search, heading)):
+        is_excused = heading.message != message and EXCUSED.search(heading.message)
+        if ENDS_THE_PROCESS.search(heading.message) and heading.level not in ("info", "warning") and not is_excused:
             return Weight.FATAL
-        if IMPORT.search(message) or any(map(EXCUSED.search, heading[:-1])):
-            if at > self.last_milestone and not any(map(ORDINARY.search, following)):
-                return Weight.LAST_WORDS
+        # The line above a traceback may have nothing to do with it, so what follows decides.
+        is_optional = is_excused or IMPORT.search(message)
+        went_on = at < self.last_milestone or any(map(ORDINARY.search, following))
+        if went_on and (is_optional or heading.level == "warning"):
             self.excused = (at, message)
             return None
+        if is_optional:
+            return Weight.LAST_WORDS if self.has_ended else None
         return Weight.SURVIVED if at < self.last_milestone else Weight.RAISED
 
     def weigh_line(self, at: int, text: str) -> tuple[Weight | None, str]:
         if TRACEBACK in text:
             return self.weigh_traceback(at, text)
-        _, level, message = parse(text)
+        _, level, message = line = parse(text)
         if level in ("info", "warning") or message in self.raised or CHAINED.search(message):
             return None, ""
         crash = CRASH.search(message)
         is_source = message.startswith(" ") and "what():" not in message
         is_crash = crash and not USERS_TEXT.search(message[: crash.start()]) and not re.search(r"Warning: ", message)
         if EXCEPTION.match(message) or level == "fatal" or (is_crash and not is_source and not EXCUSED.search(message)):
-            return self.weigh(at, message, [message], self.log.after(at)[1:]), message
-        if level != "error" or is_source or at < self.last_milestone:
+            return self.weigh(at, message, line, self.log.after(at)[1:]), message
+        if not (level or READS_AS_ERROR.match(message)) or is_source or at < self.last_milestone:
             return None, ""
         is_heading = TRACEBACK in "".join(self.log.after(at)[1:2])
         if is_heading or text.removesuffix(message) == self.prefix or EXCUSED.search(message) or IMPORT.search(message):
             return None, ""
         if ECHO.search(message):
             return Weight.ECHO, message
-        return Weight.SYMPTOM if SYMPTOM.search(message) else Weight.LOGGED, message
+        if SYMPTOM.search(message):
+            return Weight.SYMPTOM, message
+        return Weight.LOGGED if level else Weight.MENTIONED, message
 
     def first_error(self) -> Finding | None:
         best: tuple[Weight, int, str] | None = None
@@ -189,12 +200,12 @@ class Search:
         return self.finding(*best) if best and best[0] > Weight.ECHO else None
 
 
-def first_error(log: Path, seconds: float, only_node_trouble: bool = False) -> Finding | None:
+def first_error(log: Path, seconds: float, has_ended: bool = False, only_node_trouble: bool = False) -> Finding | None:
     """`seconds` bounds the search for node trouble, and again that for other errors."""
     if not log.is_file() or not log.stat().st_size:
         return None
     with log.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        search = Search(LogIndex(content, NODE_WORDS + ERROR_WORDS + MILESTONES, time.monotonic() + seconds))
+        search = Search(LogIndex(content, NODE_WORDS + ERROR_WORDS + MILESTONES, time.monotonic() + seconds), has_ended)
         if (trouble := search.node_trouble()) or only_node_trouble:
             return trouble
         search.log.deadline = time.monotonic() + seconds

@@ -10,7 +10,7 @@ let count = 0;
 
 const program = `import json, pathlib, sys
 from job.first_error import first_error
-found = first_error(pathlib.Path(sys.argv[1]), 60)
+found = first_error(pathlib.Path(sys.argv[1]), 60, has_ended=True)
 print(json.dumps(found and {**found._asdict(), "weight": found.weight.name}))`;
 
 async function firstError(lines: readonly string[], secret = '') {
@@ -44,6 +44,8 @@ const harmless = [
   "[2026-03-04 10:20:31] Ignore import error when loading models.audio: No module named 'audio'",
   'Exception ignored in: <function Pool.__del__ at 0x7f00>',
   ...traceback("AttributeError: 'Pool' object has no attribute 'size'"),
+  'WARNING:root:The fast path is unavailable.',
+  ...traceback('OSError: no fast path'),
   ...traceback('ImportError: cannot import name quick'),
   '/lib/ops.py:5: UserWarning: CUDA error: no driver, so using the CPU.',
   ...logged('INFO', ['Using the slow kernels.']),
@@ -57,6 +59,12 @@ describe.skipIf(!hasPython)('the first error in a log', () => {
     ['before a process kills itself', traceback(real, '[2026-03-04 10:20:32 TP1] Scheduler hit an exception: ')],
     ['of a rank, after its peer complained', prefixed('[rank0]:', traceback(peer)).concat(traceback(real))],
     ['and not the next', [...traceback(real), ...traceback('KeyError: 3')]],
+    [
+      'right after a line that excuses another',
+      ['Ignore import error in x', ...traceback(real, 'Scheduler hit an exception: '), 'INFO Another rank goes on.'],
+    ],
+    ['that is uncaught, after a warning', [...logged('ERROR', ['A stray line']), 'WARNING Slow.', ...traceback(real)]],
+    ['with no level', ['[2026-03-04 10:20:32] Failed to reach the store'], 'Failed to reach the store'],
     ['with no traceback', [real, 'x', 'x']],
     ['amid NULs and bars', [`\0\0 10%|#  | 1/10\r 20%|## | 2/10\r\0\x1b[31m${real}\x1b[0m\r`]],
     [
@@ -84,7 +92,11 @@ describe.skipIf(!hasPython)('the first error in a log', () => {
     ['from env', ["env: 'serve': No such file or directory"], "env: 'serve': No such file or directory"],
     [
       'from Slurm',
-      ['slurmstepd: error: Detected 1 oom-kill event(s)', 'srun: error: node1: task 0: Killed'],
+      [
+        'KeyError: one request',
+        'slurmstepd: error: Detected 1 oom-kill event(s)',
+        'srun: error: node1: task 0: Killed',
+      ],
       'slurmstepd: error: Detected 1 oom-kill event(s)',
     ],
   ])('is found %s', async ([, lines, message = real]) => {
