@@ -65,6 +65,8 @@ COMPLAINT = any_of(r"error|exception|fail|fatal")
 TRACEBACK = "Traceback (most recent call last)"
 END_OF_TRACEBACK = re.compile(r"[A-Za-z_][\w.]*(: |$)")
 EXCEPTION = re.compile(r"([A-Za-z_][\w.]*)?(Error|Exception)(: |$)|torch\.\w+Error")
+# What is wrong comes on the next lines.
+UNFINISHED = re.compile(r":$|validation errors? for \w+$")
 CHAINED = any_of(r"^During handling of the above|^The above exception was")
 CRASH = any_of(
     r"^\s*what\(\):|panicked at|^Fatal Python error|Segmentation fault|^[\w./ -]+: error: |^error: ",
@@ -118,6 +120,8 @@ class Search:
         lines = self.log.before(at) + self.log.after(at, TRACEBACK_BYTES)
         index = next((index for index, line in enumerate(lines) if message in line), 0)
         context = [shortened(line) for line in lines[max(0, index - 6) : index + 4]]
+        if UNFINISHED.search(message):
+            message = " ".join([message, *(parse(line).message.strip() for line in lines[index + 1 : index + 3])])
         return Finding(weight, shortened(message.strip()), context)
 
     def node_trouble(self) -> Finding | None:

@@ -65,6 +65,11 @@ describe.skipIf(!hasPython)('the first error in a log', () => {
     ],
     ['that is uncaught, after a warning', [...logged('ERROR', ['A stray line']), 'WARNING Slow.', ...traceback(real)]],
     ['with no level', ['[2026-03-04 10:20:32] Failed to reach the store'], 'Failed to reach the store'],
+    [
+      'with its next line, where that says what is wrong',
+      traceback('ValidationError: 1 validation error for Config').concat('  Value error, too long'),
+      'ValidationError: 1 validation error for Config Value error, too long',
+    ],
     ['with no traceback', [real, 'x', 'x']],
     ['amid NULs and bars', [`\0\0 10%|#  | 1/10\r 20%|## | 2/10\r\0\x1b[31m${real}\x1b[0m\r`]],
     [
