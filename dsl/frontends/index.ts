@@ -84,7 +84,7 @@ export function frontendLayer(job: Job, servers: readonly WorkerServer[]): Front
     root,
   };
   const phases = [phaseOf(launch, servers, nginx ? balanced : [placement.frontend], port), ...(nginx?.phases ?? [])];
-  const witnesses = servers.map((server) => ({
+  const healthPages = servers.map((server) => ({
     process: server.name,
     url: healthProbe({ ...server, port: server.statusPort }).url,
   }));
@@ -92,7 +92,7 @@ export function frontendLayer(job: Job, servers: readonly WorkerServer[]): Front
     groups: [group, ...(nginx?.groups ?? [])],
     files: [...(launch.files ?? []), ...(nginx?.files ?? [])],
     // They tell which worker has not registered, or which one holds up the first generation.
-    phases: phases.map((phase) => (launch.discovers || phase === phases.at(-1) ? { ...phase, witnesses } : phase)),
+    phases: phases.map((phase) => (launch.discovers || phase === phases.at(-1) ? { ...phase, healthPages } : phase)),
     workersReady: launch.discovers ? [] : healthy,
     api: { node: nginx ? placement.head : placement.frontend, port: fixedPorts.api, modelsAt: launch.modelsAt },
   };

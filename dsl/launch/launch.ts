@@ -90,7 +90,7 @@ export interface Phase {
   readonly processes: readonly Process[];
   readonly ready: readonly ReadyProbe[];
   /** Pages that answer if a worker is well. They are asked only when a wait fails, to tell which worker is not. */
-  readonly witnesses?: readonly { readonly process: string; readonly url: Text }[];
+  readonly healthPages?: readonly { readonly process: string; readonly url: Text }[];
 }
 
 /** Like nodes. A job with two of these is heterogeneous. */

@@ -230,11 +230,11 @@ probe '1 prefill registered' "http://${NODE_IP[1]}:8000/health" --of 'frontend,p
 probe '4 decode registered' "http://${NODE_IP[1]}:8000/health" --of 'frontend,decode_w0,decode_w1,decode_w2,decode_w3' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":4}}'
 wait_until_ready --generate "http://${NODE_IP[1]}:8000" \
-  --witness prefill_w0 "http://${NODE_IP[1]}:7500/health" \
-  --witness decode_w0 "http://${NODE_IP[2]}:7501/health" \
-  --witness decode_w1 "http://${NODE_IP[2]}:7502/health" \
-  --witness decode_w2 "http://${NODE_IP[3]}:7503/health" \
-  --witness decode_w3 "http://${NODE_IP[3]}:7504/health"
+  --health-page prefill_w0 "http://${NODE_IP[1]}:7500/health" \
+  --health-page decode_w0 "http://${NODE_IP[2]}:7501/health" \
+  --health-page decode_w1 "http://${NODE_IP[2]}:7502/health" \
+  --health-page decode_w2 "http://${NODE_IP[3]}:7503/health" \
+  --health-page decode_w3 "http://${NODE_IP[3]}:7504/health"
 
 client_env=(
   HF_HOME=/hf_hub_cache

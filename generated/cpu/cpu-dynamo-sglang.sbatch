@@ -107,7 +107,7 @@ start frontend --group frontend --node 0 --mpi \
 probe '1 agg registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,agg_w0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
 wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --witness agg_w0 "http://${NODE_IP[0]}:7500/health"
+  --health-page agg_w0 "http://${NODE_IP[0]}:7500/health"
 
 client_env=(
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"

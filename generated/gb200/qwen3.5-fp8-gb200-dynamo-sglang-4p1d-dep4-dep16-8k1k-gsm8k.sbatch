@@ -317,11 +317,11 @@ probe '4 prefill registered' "http://${NODE_IP[4]}:8180/health" --of 'frontend_3
 probe '1 decode registered' "http://${NODE_IP[4]}:8180/health" --of 'frontend_3,decode_w0_n0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
 wait_until_ready \
-  --witness prefill_w0 "http://${NODE_IP[0]}:7500/health" \
-  --witness prefill_w1 "http://${NODE_IP[1]}:7501/health" \
-  --witness prefill_w2 "http://${NODE_IP[2]}:7502/health" \
-  --witness prefill_w3 "http://${NODE_IP[3]}:7503/health" \
-  --witness decode_w0_n0 "http://${NODE_IP[4]}:7504/health"
+  --health-page prefill_w0 "http://${NODE_IP[0]}:7500/health" \
+  --health-page prefill_w1 "http://${NODE_IP[1]}:7501/health" \
+  --health-page prefill_w2 "http://${NODE_IP[2]}:7502/health" \
+  --health-page prefill_w3 "http://${NODE_IP[3]}:7503/health" \
+  --health-page decode_w0_n0 "http://${NODE_IP[4]}:7504/health"
 
 phase nginx
 start nginx --group nginx --node 0 --root \
@@ -330,11 +330,11 @@ start nginx --group nginx --node 0 --root \
   nginx -c "${JOB_LOGS}/nginx.conf"
 probe 'nginx forwarding' "http://${NODE_IP[0]}:8000/health" --of nginx
 wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --witness prefill_w0 "http://${NODE_IP[0]}:7500/health" \
-  --witness prefill_w1 "http://${NODE_IP[1]}:7501/health" \
-  --witness prefill_w2 "http://${NODE_IP[2]}:7502/health" \
-  --witness prefill_w3 "http://${NODE_IP[3]}:7503/health" \
-  --witness decode_w0_n0 "http://${NODE_IP[4]}:7504/health"
+  --health-page prefill_w0 "http://${NODE_IP[0]}:7500/health" \
+  --health-page prefill_w1 "http://${NODE_IP[1]}:7501/health" \
+  --health-page prefill_w2 "http://${NODE_IP[2]}:7502/health" \
+  --health-page prefill_w3 "http://${NODE_IP[3]}:7503/health" \
+  --health-page decode_w0_n0 "http://${NODE_IP[4]}:7504/health"
 
 client_env=(
   HF_HOME=/hf_hub_cache

@@ -192,8 +192,8 @@ probe '1 prefill registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,p
 probe '1 decode registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,decode_w0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
 wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --witness prefill_w0 "http://${NODE_IP[0]}:7500/health" \
-  --witness decode_w0 "http://${NODE_IP[1]}:7501/health"
+  --health-page prefill_w0 "http://${NODE_IP[0]}:7500/health" \
+  --health-page decode_w0 "http://${NODE_IP[1]}:7501/health"
 
 client_env=(
   HF_HOME=/hf_hub_cache

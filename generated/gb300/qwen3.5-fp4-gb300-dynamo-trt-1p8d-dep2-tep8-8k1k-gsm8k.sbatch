@@ -286,15 +286,15 @@ probe '1 prefill registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,p
 probe '8 decode registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,decode_w0,decode_w1,decode_w2,decode_w3,decode_w4,decode_w5,decode_w6,decode_w7' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":8}}'
 wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --witness prefill_w0 "http://${NODE_IP[0]}:7500/health" \
-  --witness decode_w0 "http://${NODE_IP[1]}:7501/health" \
-  --witness decode_w1 "http://${NODE_IP[3]}:7503/health" \
-  --witness decode_w2 "http://${NODE_IP[5]}:7505/health" \
-  --witness decode_w3 "http://${NODE_IP[7]}:7507/health" \
-  --witness decode_w4 "http://${NODE_IP[9]}:7509/health" \
-  --witness decode_w5 "http://${NODE_IP[11]}:7511/health" \
-  --witness decode_w6 "http://${NODE_IP[13]}:7513/health" \
-  --witness decode_w7 "http://${NODE_IP[15]}:7515/health"
+  --health-page prefill_w0 "http://${NODE_IP[0]}:7500/health" \
+  --health-page decode_w0 "http://${NODE_IP[1]}:7501/health" \
+  --health-page decode_w1 "http://${NODE_IP[3]}:7503/health" \
+  --health-page decode_w2 "http://${NODE_IP[5]}:7505/health" \
+  --health-page decode_w3 "http://${NODE_IP[7]}:7507/health" \
+  --health-page decode_w4 "http://${NODE_IP[9]}:7509/health" \
+  --health-page decode_w5 "http://${NODE_IP[11]}:7511/health" \
+  --health-page decode_w6 "http://${NODE_IP[13]}:7513/health" \
+  --health-page decode_w7 "http://${NODE_IP[15]}:7515/health"
 
 client_env=(
   HF_HOME=/hf_hub_cache

@@ -176,9 +176,9 @@ probe '1 prefill registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
 probe '2 decode registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.decode_count","stats.regular_count"],"atLeast":2}}'
 wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --witness prefill_w0 "http://${NODE_IP[0]}:6100/health" \
-  --witness decode_w0 "http://${NODE_IP[1]}:6100/health" \
-  --witness decode_w1 "http://${NODE_IP[2]}:6100/health"
+  --health-page prefill_w0 "http://${NODE_IP[0]}:6100/health" \
+  --health-page decode_w0 "http://${NODE_IP[1]}:6100/health" \
+  --health-page decode_w1 "http://${NODE_IP[2]}:6100/health"
 
 client_env=(
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"

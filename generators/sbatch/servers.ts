@@ -59,11 +59,11 @@ export function phaseLines(phase: Phase, launch: Launch): string[] {
     phase === launch.phases.at(-1)
       ? ['--generate', text`http://${address(node)}:${port}`, ...(modelsAt ? ['--models-at', modelsAt] : [])]
       : [];
-  const witnesses = (phase.witnesses ?? []).map(({ process, url }) => words('--witness', process, url));
+  const healthPages = (phase.healthPages ?? []).map(({ process, url }) => words('--health-page', process, url));
   return [
     words('phase', phase.name),
     ...phase.processes.map((process) => start(process, launch)),
     ...phase.ready.map(probe),
-    ...(phase.ready.length + generate.length > 0 ? [call(words('wait_until_ready', ...generate), ...witnesses)] : []),
+    ...(phase.ready.length + generate.length > 0 ? [call(words('wait_until_ready', ...generate), ...healthPages)] : []),
   ];
 }

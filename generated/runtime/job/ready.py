@@ -90,10 +90,10 @@ def refusals(waits: list[Wait]) -> list[NotYet | None]:
     return list(found)
 
 
-def suspects(probes: list[Wait], witnesses: list[Wait], logs: dict[str, Progress]) -> list[str]:
+def suspects(probes: list[Wait], health_pages: list[Wait], logs: dict[str, Progress]) -> list[str]:
     """With no probe left, it is the first generation that failed, and any server may be why."""
-    answers = refusals([*probes, *witnesses])
-    is_well = {wait.servers[0]: not refusal for wait, refusal in zip(witnesses, answers[len(probes) :], strict=True)}
+    answers = refusals([*probes, *health_pages])
+    is_well = {wait.servers[0]: not refusal for wait, refusal in zip(health_pages, answers[len(probes) :], strict=True)}
     names = []
     for index, (wait, refusal) in enumerate(zip(probes, answers, strict=False)):
         asked, *others = wait.servers
@@ -133,7 +133,7 @@ def main() -> None:
     parser.add_argument("--stall-seconds", type=float, default=float("inf"))
     parser.add_argument("--servers", nargs="*", default=[], metavar="NAME")
     parser.add_argument("--probe", nargs=4, action="append", default=[], metavar=("LABEL", "URL", "SERVERS", "JSON"))
-    parser.add_argument("--witness", nargs=2, action="append", default=[], metavar=("SERVER", "URL"))
+    parser.add_argument("--health-page", nargs=2, action="append", default=[], metavar=("SERVER", "URL"))
     parser.add_argument("--generate", metavar="URL")
     parser.add_argument("--models-at", metavar="URL", help="for a frontend that lists no models")
     args = parser.parse_args()
@@ -146,8 +146,8 @@ def main() -> None:
     logs = {name: Progress(Path(f"logs/{name}.out")) for name in sorted(args.servers)}
     waiter = Waiter(waits, time.monotonic() + args.timeout)
     if cause := watch(waiter, logs, args.stall_seconds):
-        witnesses = [Wait(name, partial(check, url, {}), [name]) for name, url in args.witness]
-        print(",".join(suspects([wait for wait in waiter.pending if wait.servers], witnesses, logs)), flush=True)
+        health_pages = [Wait(name, partial(check, url, {}), [name]) for name, url in args.health_page]
+        print(",".join(suspects([wait for wait in waiter.pending if wait.servers], health_pages, logs)), flush=True)
         sys.exit(cause)
 
 
