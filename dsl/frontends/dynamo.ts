@@ -31,19 +31,14 @@ export const dynamoWorkerProbes: WorkerProbe[] = [
 
 const ofGenerate = (metric: string): string[] => [`dynamo_component_${metric}{dynamo_endpoint=~"generate"}`];
 
-/** Dynamo counts requests alike for every engine, and shows the engine's own counters of KV transfers beside them. */
-export function dynamoProofs({ counters, partial, gap }: Proofs): Proofs {
+/** Dynamo shows an engine's own page of counters beside its own, which count a failed request like any other. */
+export function dynamoProofs({ page, counters, partial, gap }: Proofs): Proofs {
+  const shared = { page: '/metrics', partial };
+  const held = ofGenerate('inflight_requests');
+  if (page === shared.page && counters.requests) return { ...shared, counters: { ...counters, held }, gap };
   return {
-    page: '/metrics',
-    counters: {
-      ...counters,
-      requests: ofGenerate('requests_total'),
-      tokens: ofGenerate('response_bytes_total'),
-      held: ofGenerate('inflight_requests'),
-      // Its own count takes in the requests that a client gave up.
-      errors: undefined,
-    },
-    partial,
-    gap,
+    ...shared,
+    counters: { requests: ofGenerate('requests_total'), tokens: ofGenerate('response_bytes_total'), held },
+    gap: ['Dynamo counts the requests that a worker takes, and not whether it served them.', gap].join(' ').trim(),
   };
 }

@@ -26,11 +26,11 @@ export interface Proofs {
   /** The path of a worker's metrics. */
   readonly page: string;
   readonly counters: Counters;
-  /** Those that a worker's other nodes keep for themselves, so that its first node can show too little. */
+  /** Those that a worker's other ranks keep for themselves, so that its first server can show too little. */
   readonly partial?: readonly ('requests' | 'kvSent')[];
   /** Makes one worker generate a token by itself. A POST is sent a completion request. */
   readonly generation?: `${'GET' | 'POST'} /${string}`;
-  /** Why there are no counters, or none of the KV transfer, as a sentence for the result. */
+  /** What these counters cannot prove, as a sentence for the result. They can still disprove a point. */
   readonly gap?: string;
 }
 

@@ -271,9 +271,10 @@ client_env=(
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
   PROOF_PAGE=/metrics
-  'PROOF_REQUESTS=dynamo_component_requests_total{dynamo_endpoint=~"generate"}'
-  'PROOF_TOKENS=dynamo_component_response_bytes_total{dynamo_endpoint=~"generate"}'
+  'PROOF_REQUESTS=vllm:request_success_total{finished_reason=~"length|stop"}'
+  'PROOF_TOKENS=vllm:prompt_tokens_total + vllm:generation_tokens_total'
   'PROOF_HELD=dynamo_component_inflight_requests{dynamo_endpoint=~"generate"}'
+  'PROOF_ERRORS=vllm:request_success_total{finished_reason=~"error"} + http_requests_total{status=~"5xx"}'
   'PROOF_KV_RECEIVED=vllm:prompt_tokens_by_source_total{source=~"external_kv_transfer"}'
   PROOF_KV_LOST=vllm:nixl_num_failed_transfers_total
   'PROOF_NEEDED=vllm:prompt_tokens_by_source_total{source=~"external_kv_transfer|local_compute"}'

@@ -358,7 +358,7 @@ client_env=(
   'PROOF_REQUESTS=dynamo_component_requests_total{dynamo_endpoint=~"generate"}'
   'PROOF_TOKENS=dynamo_component_response_bytes_total{dynamo_endpoint=~"generate"}'
   'PROOF_HELD=dynamo_component_inflight_requests{dynamo_endpoint=~"generate"}'
-  'PROOF_GAP=No counter of KV transfers is known for TensorRT-LLM.'
+  'PROOF_GAP=Dynamo counts the requests that a worker takes, and not whether it served them. No counter of KV transfers is known for TensorRT-LLM.'
 )
 stage eval-gsm8k --node 0 "${client_env[@]}" \
   bash "${JOB_RUNTIME}/srt_eval.sh"

@@ -12,14 +12,13 @@ import os
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from counters import Server, in_parallel, read_all
+from counters import STALL_SECONDS, Server, in_parallel, read_all
 from probe import NotYet, Refused, request
-from proof import Finding, Load, findings_of, proof_of
+from proof import Finding, Load, findings_of, is_partial, proof_of
 
-STALL_SECONDS = float(os.environ["STALL_SECONDS"])
 # As long as a drain, since a replay leaves requests behind when its time is up.
 ANSWER_SECONDS = min(float(os.environ["DRAIN_SECONDS"]), STALL_SECONDS)
 # For servers that are known to have nothing to do.
@@ -32,9 +31,10 @@ class Deployment:
     url: str
     model: str
     servers: list[Server]
+    refusals: list[Finding] = field(default_factory=list)
 
     def why_no_token(self, base: str, probe: str, seconds: float) -> str:
-        """Asks for one token. A request that is refused for its form has still been answered."""
+        """Asks for one token. A request that is refused for its form proves nothing, and disproves nothing."""
         method, path = probe.split()
         body = {"model": self.model, "prompt": "Once upon a time", "max_tokens": 1} if method == "POST" else None
         deadline, why = time.monotonic() + seconds, ""
@@ -43,7 +43,8 @@ class Deployment:
             try:
                 request(base + path, body, deadline, patience=seconds)
                 return ""
-            except Refused:
+            except Refused as cause:
+                self.refusals.append(Finding(f"The closing request was refused: {cause}."))
                 return ""
             except NotYet as cause:
                 why = str(cause)
@@ -79,15 +80,20 @@ class Deployment:
 
     def hung(self, idle_seconds: float) -> list[Finding]:
         """Who is to blame for a point in which no counter moves. Nobody, if it may be only the counters."""
-        sees_tokens = any(server.has("TOKENS") for server in self.servers)
-        if not sees_tokens or any(server.unreadable for server in self.servers):
-            # A full queue is no hang, so the request gets as long again.
-            return self.out_of_service(STALL_SECONDS)
-        held = [Finding(f"{each.name} holds requests that it does not serve.", each.name) for each in self.holders()]
         # A client may install its tools and fetch its data before it sends anything.
         is_overdue = idle_seconds >= 2 * STALL_SECONDS
-        client = [Finding("The servers are idle and answer, and the client sends nothing.", "client")]
-        return self.out_of_service(BRIEF_SECONDS) or held or (client if is_overdue else [])
+        sees_all = not is_partial("REQUESTS") and not any(server.unreadable for server in self.servers)
+        if sees_all and any(server.has("TOKENS") for server in self.servers):
+            held = [
+                Finding(f"{each.name} holds requests that it does not serve.", each.name) for each in self.holders()
+            ]
+            client = [Finding("The servers are idle and answer, and the client sends nothing.", "client")]
+            return self.out_of_service(BRIEF_SECONDS) or held or (client if is_overdue else [])
+        if sees_all and is_overdue and any(server.has_worked() for server in self.servers):
+            first = min(self.servers, key=Server.quiet_since).name
+            return [Finding(f"{first} was the first to fall silent.", first)]
+        # A full queue is no hang, so the request gets as long again.
+        return self.out_of_service(STALL_SECONDS)
 
 
 def has_ended(load: subprocess.Popen[bytes], seconds: float) -> bool:
@@ -130,10 +136,8 @@ def main(proof_file: str, stage: str, conc: str, url: str, model: str, listed: s
     findings = watch(load, deployment)
     if not findings:
         read_all(servers)
-        if any(server.silent for server in servers):
-            read_all(servers)
         counted = list(findings_of(servers, Load(stage, int(conc), is_whole=load.returncode == 0)))
-        findings = deployment.out_of_service(ANSWER_SECONDS) + counted
+        findings = deployment.out_of_service(ANSWER_SECONDS) + deployment.refusals + counted
     Path(proof_file).write_text(json.dumps(proof_of(servers, findings)))
     status = load.wait()
     return status if status >= 0 else 128 - status

@@ -7,10 +7,13 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import TypeVar
 
-from probe import GET_SECONDS, NotYet, metric_values, request
+from probe import GET_SECONDS, NotYet, Refused, metric_values, request
 
+STALL_SECONDS = float(os.environ["STALL_SECONDS"])
+READ_SECONDS = min(GET_SECONDS, STALL_SECONDS)
 NAMES = ("REQUESTS", "TOKENS", "HELD", "ERRORS", "KV_RECEIVED", "KV_SENT", "KV_LOST", "NEEDED", "COMPUTED")
 SERIES = {name: os.environ[f"PROOF_{name}"].split(" + ") for name in NAMES if os.environ.get(f"PROOF_{name}")}
 
@@ -29,7 +32,7 @@ class Server:
 
     name: str
     address: str
-    # One reading for each round. A counter whose series are all absent is left out.
+    # One reading for each round, with its TIME. A counter whose series are all absent is left out.
     readings: list[dict[str, float]] = field(default_factory=list)
     # Why its page could not be read before the point, and in the latest round.
     unreadable: str = ""
@@ -53,13 +56,20 @@ class Server:
         """The first round after which it did nothing."""
         return next(index for index in range(len(self.readings)) if not self.has_worked(index))
 
-    def read(self) -> dict[str, float]:
+    def held_seconds(self, since: int) -> float:
+        """For how long from that round on it held requests without a break."""
+        held = list(takewhile(lambda reading: reading.get("HELD"), self.readings[since:]))
+        return held[-1]["TIME"] - held[0]["TIME"] if held else 0
+
+    def read(self, attempts: int = 2) -> dict[str, float]:
         """A page that does not answer repeats its last reading."""
         if self.unreadable or not SERIES:
             return {}
         try:
-            page = request(f"http://{self.address}{os.environ['PROOF_PAGE']}", None, time.monotonic() + GET_SECONDS)
+            page = request(f"http://{self.address}{os.environ['PROOF_PAGE']}", None, time.monotonic() + READ_SECONDS)
         except NotYet as cause:
+            if attempts > 1 and not isinstance(cause, Refused):
+                return self.read(attempts - 1)
             if not self.readings:
                 self.unreadable = str(cause)
                 return {}
@@ -71,4 +81,4 @@ class Server:
 
 def read_all(servers: list[Server]) -> None:
     for server, reading in zip(servers, in_parallel(Server.read, servers), strict=True):
-        server.readings.append(reading)
+        server.readings.append({**reading, "TIME": time.monotonic()})

@@ -29,7 +29,7 @@ class NotYet(Exception):
 
 
 class Refused(NotYet):
-    """The status is in the 400s."""
+    """The status is in the 400s, so the request itself is unwelcome. A server that is only busy does not count."""
 
 
 class NoSuchPage(Refused):
@@ -57,7 +57,8 @@ def request(url: str, body: object, deadline: float, patience: float = 0) -> str
     finally:
         connection.close()
     if response.status != 200:
-        failure = NoSuchPage if response.status == 404 else Refused if response.status // 100 == 4 else NotYet
+        is_refused = response.status // 100 == 4 and response.status not in (408, 429)
+        failure = NoSuchPage if response.status == 404 else Refused if is_refused else NotYet
         raise failure(f"status {response.status} from {url}: {excerpt(answer)}".rstrip(": "))
     return answer
 

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from counters import SERIES, Server
+from counters import SERIES, STALL_SECONDS, Server
 
+GAP = os.environ.get("PROOF_GAP", "")
 # Requests in flight for each worker of a role, from which no router leaves one of them idle. Sessions stay with their
 # worker and prefill lets go of a request early, so those take more.
 CROWD = 4
@@ -46,7 +47,7 @@ class Load:
 
 
 def is_partial(counter: str) -> bool:
-    """Whether ranks on a worker's other nodes count this where it is not read."""
+    """Whether a worker's other ranks count this where it is not read."""
     is_listed = counter == "REQUESTS" and bool(os.environ.get("WORKER_SERVERS"))
     return counter in os.environ.get("PROOF_PARTIAL", "").split() and not is_listed
 
@@ -58,6 +59,12 @@ def total(servers: list[Server], counter: str, since: int = 0) -> float:
 def of_worker(server: Server, peers: list[Server], load: Load) -> Iterator[Finding]:
     since = server.quiet_since()
     missed = total(peers, "REQUESTS", since)
+    # Where a worker can be asked for a token, its answer says more than its gauge.
+    held = 0 if os.environ.get("PROOF_GENERATION") else server.held_seconds(since)
+    if held and missed >= MISSED_TURNS * len(peers):
+        why = f"{server.name} held requests for {held:.0f} seconds and counted no token, while its peers served."
+        # A long prefill looks the same for a while.
+        yield Finding(why, server.name if held >= STALL_SECONDS else "")
     # As many as the concurrency were already on their way.
     if since > 0 and missed - load.conc < MISSED_TURNS * len(peers):
         return
@@ -76,7 +83,7 @@ def of_role(peers: list[Server], load: Load) -> Iterator[Finding]:
     if unread := [server for server in peers if server.unreadable]:
         yield Finding(f"The counters of {unread[0].name} could not be read: {unread[0].unreadable}.")
     elif is_partial("REQUESTS"):
-        yield Finding("Each node of a worker counts its own requests, and the launcher names only the first.")
+        yield Finding("Each server of a worker counts its own requests, and the launcher names only the first.")
     elif any(server.has_worked() for server in peers):
         for server in peers:
             yield from of_worker(server, peers, load)
@@ -106,20 +113,23 @@ def of_transfer(prefill: list[Server], decode: list[Server]) -> Iterator[Finding
         lost, requests = server.rise("KV_LOST"), server.rise("REQUESTS")
         if lost >= ERRORS and lost > requests * MAX_FAILED_TRANSFER_SHARE:
             yield Finding(f"{server.name} lost {lost:.0f} KV transfers in {requests:.0f} requests.", server.name)
-    if total(decode, "KV_RECEIVED") + total(prefill, "KV_SENT") > 0:
-        return
-    senders = [server for server in prefill if server.has("KV_SENT") and server.has_worked()]
-    if senders and not is_partial("KV_SENT"):
-        yield Finding(f"{senders[0].name} served requests, and sent no KV cache to decode.", senders[0].name)
-    else:
-        yield Finding(os.environ.get("PROOF_GAP") or "The workers of this release counted no KV transfer.")
+    if not is_partial("KV_SENT"):
+        # The series shows once one of them has sent, so it is known that this release counts.
+        senders = prefill if any(server.has("KV_SENT") for server in prefill) else []
+        for server in senders:
+            if server.rise("REQUESTS") >= ERRORS and not server.rise("KV_SENT"):
+                yield Finding(f"{server.name} served requests, and sent no KV cache to decode.", server.name)
+    if total(decode, "KV_RECEIVED") + total(prefill, "KV_SENT") == 0:
+        yield Finding(GAP or "The workers of this release counted no KV transfer.")
 
 
 def findings_of(servers: list[Server], load: Load) -> Iterator[Finding]:
+    if GAP:
+        yield Finding(GAP)
     if not servers:
         yield Finding("The launcher names no worker.")
     elif "REQUESTS" not in SERIES and "TOKENS" not in SERIES:
-        yield Finding(os.environ.get("PROOF_GAP") or "No counter is named in PROOF_REQUESTS.")
+        yield Finding(GAP or "No counter is named in PROOF_REQUESTS.")
     else:
         roles = {role: [each for each in servers if each.role == role] for role in ("prefill", "decode", "agg")}
         for peers in filter(None, roles.values()):

@@ -1,6 +1,7 @@
 import { isDirect } from '../../launch/job.js';
 import { completion, type Proofs } from '../../launch/proofs.js';
 import type { Allocation } from '../../schema/allocation.js';
+import type { Role } from '../../schema/deployment.js';
 import { spreadsReplicas } from '../launching.js';
 import { flagSet } from './flags.js';
 import { transferOf } from './transfer.js';
@@ -20,13 +21,14 @@ export function proofs(allocation: Allocation): Proofs {
   const { deployment } = allocation;
   const { roles } = deployment;
   const disagg = roles.length > 1;
-  // Other connectors read their peer's address from the request, and may die on one that no router sent.
-  const takesPlainRequests = roles.every((role) =>
-    /^(nixl|mooncake)$/.test(transferOf(role, deployment)?.transfer ?? ''),
-  );
-  const reach = { page: '/metrics', generation: !disagg || takesPlainRequests ? completion : undefined } as const;
+  const transfers = roles.map((role) => transferOf(role, deployment)?.transfer);
+  // Other connectors may die on a request that no router sent, and count KV cache that they only meant to fetch.
+  const isKnown = !disagg || transfers.every((transfer) => transfer === 'nixl' || transfer === 'mooncake');
+  const reach = { page: '/metrics', generation: isKnown ? completion : undefined } as const;
   if (roles.some(({ flags }) => flagSet(flags).on('disable-log-stats')))
     return { ...reach, counters: {}, gap: 'With disable-log-stats, vLLM keeps no counters.' };
+  const hasManyServers = (role: Role): boolean =>
+    spreadsReplicas(allocation, role) || (role.layout.dp > 1 && deployment.engineOptions.dp_launch_mode === 'per_gpu');
   return {
     ...reach,
     counters: {
@@ -36,6 +38,7 @@ export function proofs(allocation: Allocation): Proofs {
       errors: ['vllm:request_success_total{finished_reason=~"error"}', 'http_requests_total{status=~"5xx"}'],
       ...(disagg && transferCounters),
     },
-    partial: !isDirect(deployment) && roles.some((role) => spreadsReplicas(allocation, role)) ? ['requests'] : [],
+    partial: !isDirect(deployment) && roles.some(hasManyServers) ? ['requests'] : [],
+    gap: isKnown ? undefined : "vLLM's counters show that KV cache arrived only under NIXL and Mooncake.",
   };
 }

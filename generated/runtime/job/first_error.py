@@ -18,7 +18,7 @@ class Weight(IntEnum):
 
     # It only says that something else failed.
     ECHO = 1
-    # An exception after which the process went on loading.
+    # An exception after which the process went on loading or serving.
     SURVIVED = 2
     # A line with no level that reads like an error.
     MENTIONED = 3
@@ -48,10 +48,13 @@ def any_of(*patterns: str) -> re.Pattern[str]:
 NODE_WORDS = b"ECC|No space left|fallen off|Node failure on|GPU is lost|uncorrectable NVLink".split(b"|")
 ERROR_WORDS = (
     b"Traceback|rror|ERR|xception|atal|FATAL|CRITICAL|\nE|\nF|[E|[F|[emerg|oom-kill|oom_kill|panicked|what():|"
-    b"already in use|ut of memory|ation fault|not found|No such file|No module named|Failed to"
+    b"already in use|ut of memory|ation fault|not found|No such file|No module named|Failed to|access fault"
 ).split(b"|")
-# What a server says when it has got further.
-MILESTONES = b"startup complete|100%|Load weight|Loading weights|Loading model".split(b"|")
+# What a server says when it has got further, with loading or with a request.
+MILESTONES = (
+    b'startup complete|100%|Load weight|Loading weights|Loading model|completions HTTP/1.1" 200|Decode batch|'
+    b"Prefill batch"
+).split(b"|")
 
 NODE_TROUBLE = any_of(
     r"(uncorrectable|uncorrected|double.bit) ECC|ECC ?(uncorrectable|NotCorrectable)|uncorrectable NVLink",
@@ -70,7 +73,7 @@ UNFINISHED = re.compile(r":$|validation errors? for \w+$")
 CHAINED = any_of(r"^During handling of the above|^The above exception was")
 CRASH = any_of(
     r"^\s*what\(\):|panicked at|^Fatal Python error|Segmentation fault|^[\w./ -]+: error: |^error: ",
-    r"address already in use|out of memory|oom.kill|(CUDA|HIP|NCCL) error",
+    r"address already in use|out of memory|oom.kill|(CUDA|HIP|NCCL) error|Memory access fault by GPU",
     r"command not found$|^(env|\S*bash|\S*python[\d.]*): .*(No such file|No module named)",
 )
 ENDS_THE_PROCESS = any_of(r"hit an exception|failed to start|(?<!non-)(?<!not )fatal|^Process \S+:$|what\(\):|oom.kill")
@@ -154,7 +157,7 @@ class Search:
         if ECHO.search(message):
             return Weight.ECHO
         if SYMPTOM.search(message):
-            return Weight.SYMPTOM
+            return Weight.SURVIVED if at < self.last_milestone else Weight.SYMPTOM
         is_excused = heading.message != message and EXCUSED.search(heading.message)
         if ENDS_THE_PROCESS.search(heading.message) and heading.level not in ("info", "warning") and not is_excused:
             return Weight.FATAL

@@ -3,8 +3,9 @@
 set -euo pipefail
 
 mkdir -p root/usr/{bin,lib,lib64}
-# Apptainer adds the user only to a file that is there, and PyTorch looks the user up.
-install -D /dev/null root/etc/passwd
+# PyTorch looks its user up.
+mkdir root/etc
+echo 'root:x:0:0::/:/bin/sh' >root/etc/passwd
 ln -s usr/bin usr/lib usr/lib64 root/
 for file in /bin/sh /bin/true $(ldd /bin/sh /bin/true | grep -o '/lib[^ ]*'); do
   install -D "${file}" "root${file}"

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { type Benchmark, dep16, tp8 } from 'benchsmith';
+import { type Benchmark, dep8, dep16, tp8 } from 'benchsmith';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { proofEnv } from '../../../dsl/launch/proofs.js';
@@ -116,6 +116,21 @@ const sent = (requests: number): Series => ({
   'sglang:kv_transfer_total_mb_count{a="b"}': requests,
 });
 
+const dynamoServed = (requests: number) => ({
+  'dynamo_component_requests_total{dynamo_endpoint="generate"}': requests,
+  'dynamo_component_requests_total{dynamo_endpoint="load_metrics"}': 7,
+});
+/** A replay ends on time, whoever still holds requests. Under Dynamo no worker can be asked for a token. */
+const frozen = (rounds: number): Scene => ({
+  benchmark: vllm.frontend('dynamo'),
+  stage: 'agentic',
+  conc: 512,
+  stretches: [
+    { agg_w1: { ...finished(9), 'dynamo_component_inflight_requests{dynamo_endpoint="generate"}': 250 } },
+    ...Array<Stretch>(rounds).fill({ agg_w0: finished(40) }),
+  ],
+});
+
 const sharing: Record<string, [Scene, object]> = {
   'counts from where the counters stood': [
     {
@@ -174,13 +189,31 @@ const sharing: Record<string, [Scene, object]> = {
     { benchmark: sglang, stretches: [{ agg_w0: served(5), agg_w1: served(5) }], generation: { agg_w1: 503 } },
     blames('agg_w1', /stopped serving: status 503/),
   ],
-  'takes a refusal of the form of its request for an answer': [
+  'proves nothing by a request that is refused for its form': [
+    { benchmark: sglang, stretches: [{ agg_w0: served(5), agg_w1: served(5) }], generation: { frontend: 404 } },
+    lacks(/closing request was refused: status 404/),
+  ],
+  'fails a worker that stays too busy to answer': [
+    { benchmark: sglang, stretches: [{ agg_w0: served(5), agg_w1: served(5) }], generation: { agg_w1: 429 } },
+    blames('agg_w1', /status 429/),
+  ],
+  'fails a Dynamo worker that takes requests and serves none': [
     {
-      benchmark: sglang,
-      stretches: [{ agg_w0: served(5), agg_w1: served(5) }],
-      generation: { agg_w1: 400, frontend: 404 },
+      benchmark: vllm.frontend('dynamo'),
+      conc: 8,
+      stretches: [
+        { agg_w0: { ...dynamoServed(48), ...finished(48) }, agg_w1: { ...dynamoServed(48), ...finished(0) } },
+      ],
     },
-    proven,
+    { ...blames('agg_w1', /served none of the 48/), requests: { agg_w0: 48, agg_w1: 0 } },
+  ],
+  'doubts a worker that holds requests in silence, since it may be in a long prefill': [
+    frozen(2),
+    lacks(/agg_w1 held requests/),
+  ],
+  'fails that worker after the stall limit': [
+    { ...frozen(12), env: { STALL_SECONDS: '2' } },
+    blames('agg_w1', /held requests/),
   ],
   'fails a worker whose counters go away': [
     { benchmark: sglang, stretches: [{ agg_w0: served(5), agg_w1: served(5) }], pages: { agg_w1: [200, 500] } },
@@ -215,10 +248,6 @@ const vllmMoves = (decode_w0: Series, benchmark = vllmPd): Scene => ({
   benchmark,
   stretches: [{ prefill_w0: prompts(0, 9000), decode_w0 }],
 });
-const dynamoServed = (requests: number) => ({
-  'dynamo_component_requests_total{dynamo_endpoint="generate"}': requests,
-  'dynamo_component_requests_total{dynamo_endpoint="load_metrics"}': 7,
-});
 const sentNothing = { before: { prefill_w0: sent(1) }, stretches: [{ prefill_w0: served(9), decode_w0: served(9) }] };
 
 const transfers: Record<string, [Scene, object]> = {
@@ -249,6 +278,10 @@ const transfers: Record<string, [Scene, object]> = {
   'fails SGLang when that count stands still': [
     { benchmark: sglangPd, ...sentNothing },
     blames('prefill_w0', /sent no KV/),
+  ],
+  'fails one prefill worker that sends nothing beside one that does': [
+    { benchmark: sglangPd, stretches: [{ prefill_w0: sent(9), prefill_w1: served(9), decode_w0: served(18) }] },
+    blames('prefill_w1', /sent no KV/),
   ],
   'allows for ranks on other nodes, which count for themselves': [
     { benchmark: sweep(lab().disagg({ prefill: dep16, decode: tp8 })), ...sentNothing },
@@ -293,6 +326,27 @@ const gaps: Record<string, [Scene, object]> = {
     { benchmark: sglang.flags({ 'enable-metrics': false }), conc: 64, stretches: oneIdle },
     lacks(/enable-metrics/),
   ],
+  "vLLM's count of what MoRI meant to fetch": [
+    vllmMoves(prompts(9000, 0), vllmPd.transfer('mori')),
+    lacks(/only under NIXL and Mooncake/),
+  ],
+  'a server for each replica, of which srtctl names one': [
+    {
+      benchmark: vllmPd
+        .engine('vllm', { dp_launch_mode: 'per_gpu' })
+        .disagg({ prefill: dep8, decode: tp8 })
+        .frontend('dynamo'),
+      stretches: [{ prefill_w0: finished(0), decode_w0: prompts(9000, 0) }],
+    },
+    lacks(/names only the first/),
+  ],
+  "only Dynamo's own counters": [
+    {
+      benchmark: sglang.flags({ 'enable-metrics': false }).frontend('dynamo'),
+      stretches: [{ agg_w0: dynamoServed(5), agg_w1: dynamoServed(5) }],
+    },
+    { ...lacks(/not whether it served them/), requests: { agg_w0: 5, agg_w1: 5 } },
+  ],
   "TensorRT-LLM's transfer": [
     {
       benchmark: sweep(lab().engine('trtllm').disagg(pd)),
@@ -332,6 +386,27 @@ const hangs: Record<string, [Scene, object]> = {
   'a frontend': [{ ...stalling, generation: { frontend: 'hang' } }, blames('frontend', /no answer/)],
   'a client': [stalling, { ...blames('client', /sends nothing/), exitCode: 143 }],
   'a worker that has no counters': [{ ...uncounted, generation: { agg_w0: 'hang' } }, blames('agg_w0', /no answer/)],
+  'the first to fall silent of workers that count only requests': [
+    {
+      ...stalling,
+      benchmark: sweep(lab().engine('trtllm').disagg(pd)),
+      before: {},
+      stretches: [
+        { decode_w1: { trtllm_request_success_total: 3 } },
+        { decode_w0: { trtllm_request_success_total: 9 } },
+      ],
+    },
+    blames('decode_w1', /first to fall silent/),
+  ],
+  'nobody, while the servers that it cannot see may be working': [
+    {
+      ...stalling,
+      benchmark: sweep(lab().engine('vllm').agg(dep16.workers(2))),
+      before: { agg_w0: { 'vllm:prompt_tokens_total': 1 } },
+      ending: 'time.sleep(5)',
+    },
+    { ...lacks(/names only the first/), exitCode: 0 },
+  ],
   'nobody, while workers with no counters answer': [
     { ...uncounted, ending: 'time.sleep(3)' },
     { ...lacks(/enable-metrics/), exitCode: 0 },

@@ -76,6 +76,15 @@ describe.skipIf(!hasPython)('the first error in a log', () => {
       'after one that the process outlived',
       [...traceback('OSError: no cache'), 'Loading shards: 100%|###|', ...traceback(real)],
     ],
+    [
+      'after one that failed only a request',
+      [...traceback('KeyError: 3'), 'INFO: 10.0.0.1:5 - "POST /v1/completions HTTP/1.1" 200 OK', ...traceback(real)],
+    ],
+    [
+      'of a GPU that read a wrong address',
+      ['Memory access fault by GPU node-2 on address 0x7f'],
+      'Memory access fault by GPU node-2 on address 0x7f',
+    ],
     ['of any name', traceback('subprocess.TimeoutExpired: nvcc'), 'subprocess.TimeoutExpired: nvcc'],
     [
       'that is a missing library',
