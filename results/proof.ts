@@ -3,14 +3,11 @@ import { groupBy, sum } from '../dsl/data.js';
 import type { Proof } from '../dsl/schema/run-status.js';
 import { outcomeOf, type Result } from './result.js';
 
-const unrecorded: Proof = { verdict: 'not proven', why: 'The job recorded no proof.', requests: {} };
 /** A role is uneven where a worker's share is off its fair one by more than this part of it. */
 const tolerance = 0.25;
 
-/** Undefined for a result that did not get as far as its load. */
-export function proofOf({ run, step, conc, status }: Result): Proof | undefined {
-  return outcomeOf(run, step, conc)?.proof ?? (status === 'passed' ? unrecorded : undefined);
-}
+/** Undefined where the job recorded none: its load never began, or its client was not this release's. */
+export const proofOf = ({ run, step, conc }: Result): Proof | undefined => outcomeOf(run, step, conc)?.proof;
 
 /** A worker that stopped serving says more than the failed requests that followed from it. */
 export function withDisproof<T extends Result>(result: T): T {

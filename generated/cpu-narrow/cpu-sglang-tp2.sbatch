@@ -132,7 +132,7 @@ client_env=(
   PROOF_REQUESTS=sglang:num_requests_total
   'PROOF_TOKENS=sglang:time_to_first_token_seconds_count + sglang:inter_token_latency_seconds_count'
   'PROOF_HELD=sglang:num_running_reqs + sglang:num_queue_reqs'
-  'PROOF_ERRORS=sglang:http_responses_total{status_code=~"5.."} + sglang:num_bootstrap_failed_reqs_total'
+  'PROOF_ERRORS=sglang:http_responses_total{status_code=~"5.."}'
   'PROOF_GENERATION=POST /v1/completions'
 )
 stage fixed-sequence --node 0 "${client_env[@]}" \

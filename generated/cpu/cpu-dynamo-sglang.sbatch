@@ -167,7 +167,7 @@ client_env=(
   PROOF_REQUESTS=sglang:num_requests_total
   'PROOF_TOKENS=sglang:time_to_first_token_seconds_count + sglang:inter_token_latency_seconds_count'
   'PROOF_HELD=dynamo_component_inflight_requests{dynamo_endpoint=~"generate"}'
-  'PROOF_ERRORS=sglang:http_responses_total{status_code=~"5.."} + sglang:num_bootstrap_failed_reqs_total'
+  'PROOF_ERRORS=sglang:http_responses_total{status_code=~"5.."}'
 )
 stage fixed-sequence --node 0 "${client_env[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"

@@ -152,8 +152,8 @@ benchmark:
     PROOF_REQUESTS: sglang:num_requests_total
     PROOF_TOKENS: "sglang:time_to_first_token_seconds_count + sglang:inter_token_latency_seconds_count"
     PROOF_HELD: "dynamo_component_inflight_requests{dynamo_endpoint=~\"generate\"}"
-    PROOF_ERRORS: "sglang:http_responses_total{status_code=~\"5..\"} + sglang:num_bootstrap_failed_reqs_total"
+    PROOF_ERRORS: "sglang:http_responses_total{status_code=~\"5..\"}"
     PROOF_KV_SENT: sglang:kv_transfer_total_mb_count
-    PROOF_KV_LOST: sglang:num_transfer_failed_reqs_total
+    PROOF_KV_LOST: "sglang:num_transfer_failed_reqs_total + sglang:num_bootstrap_failed_reqs_total"
     PROOF_NEEDED: sglang:prompt_tokens_total
     PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"

@@ -65,11 +65,15 @@ def of_worker(server: Server, peers: list[Server], load: Load) -> Iterator[Findi
         why = f"{server.name} held requests for {held:.0f} seconds and counted no token, while its peers served."
         # A long prefill looks the same for a while.
         yield Finding(why, server.name if held >= STALL_SECONDS else "")
+    errors = server.rise("ERRORS")
     # As many as the concurrency were already on their way.
     if since > 0 and missed - load.conc < MISSED_TURNS * len(peers):
+        # Some engines count a request that they refuse as one that they finished.
+        if errors >= max(ERRORS, server.rise("REQUESTS")):
+            yield Finding(f"{server.name} failed {errors:.0f} requests, as many as it finished or more.", server.name)
         return
     what = f"served none of the {'last ' if since else ''}{missed:.0f} {server.role} requests"
-    if (errors := server.rise("ERRORS")) >= ERRORS:
+    if errors >= ERRORS:
         yield Finding(f"{server.name} failed {errors:.0f} requests, and {what}.", server.name)
     # Prefill workers that are not short of time are rightly left idle once the first burst is over.
     elif load.crowds(peers) and not (since and server.role == "prefill"):

@@ -20,8 +20,9 @@ const subjects = {
   sglang: {
     agg: 'cpu-sglang-sweep',
     disagg: 'cpu-sglang-mooncake',
-    command: (model: string) => [
-      ...words('python3 -m sglang.launch_server --enable-metrics --skip-server-warmup --device cpu'),
+    command: (model: string, port: number) => [
+      ...words('python3 -m sglang.launch_server --enable-metrics --skip-server-warmup --sleep-on-idle --device cpu'),
+      ...words(`--nccl-port ${port + 10_000}`),
       ...words('--attention-backend torch_native --max-total-tokens 16384 --disable-radix-cache --model-path'),
       model,
     ],
@@ -37,7 +38,8 @@ const subjects = {
         decode: { requests: 1, tokens: 4, needed: 40 },
       },
       plainRequest: 400,
-      decodeAlone: { decode: {} },
+      // What its scheduler refuses counts as a request of one token.
+      decodeAlone: { decode: { requests: 1, tokens: 1, needed: 40 } },
       // SIGKILL, from itself.
       exitWithoutWeights: -9,
       exitOnTerm: -9,
@@ -80,7 +82,7 @@ function planOf(engine: keyof typeof subjects, isReal: boolean) {
     const { page, counters } = proofsOf(allocation);
     const port = 6100 + index * 100;
     return {
-      command: [...subject.command(folder), ...words(`--served-model-name tiny --port ${port}`), ...args],
+      command: [...subject.command(folder, port), ...words(`--served-model-name tiny --port ${port}`), ...args],
       env: {
         ...env,
         ...(isReal && { PATH }),

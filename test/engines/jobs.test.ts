@@ -14,11 +14,17 @@ const { slurm, project, submit } = useEngineSite();
 const recipe = 'recipes/cpu-engines.ts';
 const green = new Map<string, string>();
 
+/** Both engines rename their child processes, which wipes out the variables that jobs' processes are known by. */
+async function leftovers() {
+  const renamed = await slurm.exec('pgrep', ['--list-full', '--full', '^(sglang|VLLM)::']);
+  return [...(await slurm.leftovers()), ...renamed.stdout.split('\n').filter(Boolean)];
+}
+
 /** Runs a script to a green end, and gives each point's proof. */
 async function run(name: string) {
   const job = await (await submit(name)).wait();
   expect(job.state, job.output).toBe('COMPLETED');
-  expect(await slurm.leftovers()).toEqual([]);
+  expect(await leftovers()).toEqual([]);
   green.set(name, job.folder);
   const { points } = parseRunStatus(job.read('status.json'), 'status.json');
   return { job, proofs: points.map(({ proof }) => proof!) };
@@ -136,13 +142,10 @@ test('a worker whose scheduler freezes in mid-point ends the job, and is named',
   );
   const log = join(project.folder, `runs/${job.id}-cpu-sglang-router/logs/agg_w1.out`);
   await until(() => existsSync(log) && readFileSync(log, 'utf8').split('POST /v1/completions').length > 5);
-  const isSecond = `grep -qz '^CUDA_VISIBLE_DEVICES=1$' /proc/$pid/environ`;
-  await slurm.run('bash', [
-    '-c',
-    `for pid in $(pgrep -f '^sglang::scheduler'); do ! ${isSecond} || kill -STOP $pid; done`,
-  ]);
+  const second = `"$(pgrep -f '^python3 -m sglang.launch_server --port 6132')"`;
+  await slurm.run('bash', ['-c', `pkill -STOP -P ${second} -f '^sglang::scheduler'`]);
 
   expect((await job.wait()).state).toBe('FAILED');
   expect(job.status.failure).toMatchObject({ process: 'agg_w1', cause: expect.stringContaining('stallSeconds') });
-  expect(await slurm.leftovers()).toEqual([]);
+  expect(await leftovers()).toEqual([]);
 });

@@ -27,11 +27,15 @@ test("a proven point keeps each worker's requests, and shows shares only for a r
   expect(collection.notes).toEqual([]);
 });
 
-test.for([
-  [{ proof: { verdict: 'not proven', why: 'It keeps no counters.', requests: {} } }, 'It keeps no counters.'],
-  [undefined, 'The job recorded no proof.'],
-] as const)('a point that is not proven passes, and says why: %j', async ([point, why]) => {
-  const { collection, row, record } = await collected(point);
+test('a run that recorded no proof has no verdict', async () => {
+  const { collection, row, record } = await collected(undefined);
+  expect(row).not.toHaveProperty('Work');
+  expect([record.status, record.proof, collection.notes]).toEqual(['passed', undefined, []]);
+});
+
+test('a point that is not proven passes, and says why', async () => {
+  const why = 'It keeps no counters.';
+  const { collection, row, record } = await collected({ proof: { verdict: 'not proven', why, requests: {} } });
   expect(isSound(collection)).toBe(true);
   expect(row).toMatchObject({ Work: 'not proven', Status: 'passed' });
   expect(row).not.toHaveProperty('Uneven shares');

@@ -7,7 +7,7 @@ import { flagSet } from './flags.js';
 const transferCounters = {
   // Decode's own counts of transfers take in health checks.
   kvSent: ['sglang:kv_transfer_total_mb_count'],
-  kvLost: ['sglang:num_transfer_failed_reqs_total'],
+  kvLost: ['sglang:num_transfer_failed_reqs_total', 'sglang:num_bootstrap_failed_reqs_total'],
   needed: ['sglang:prompt_tokens_total'],
   computed: ['sglang:realtime_tokens_total{mode=~"prefill_compute"}'],
 };
@@ -27,11 +27,12 @@ export function proofs(allocation: Allocation): Proofs {
     page,
     generation,
     counters: {
+      // It takes in those that the scheduler refused, so failures are counted beside it.
       requests: ['sglang:num_requests_total'],
       // The scheduler's own token counts rise with every health check.
       tokens: ['sglang:time_to_first_token_seconds_count', 'sglang:inter_token_latency_seconds_count'],
       held: ['sglang:num_running_reqs', 'sglang:num_queue_reqs'],
-      errors: ['sglang:http_responses_total{status_code=~"5.."}', 'sglang:num_bootstrap_failed_reqs_total'],
+      errors: ['sglang:http_responses_total{status_code=~"5.."}'],
       ...(disagg && transferCounters),
     },
     partial: disagg && spreadsReplicas(allocation, roles[0]!) ? ['kvSent'] : [],

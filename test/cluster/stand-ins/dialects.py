@@ -80,6 +80,8 @@ class Sglang(Engine):
 
     def refusal(self, request):
         if self.mode != "unified" and request.get("bootstrap_room") is None:
+            self.made_token(0)
+            self.finished("abort", len(request.get("prompt", "")), 1)
             return "A prefill or decode worker needs a bootstrap room."
 
     def took(self, request, prompt_tokens):

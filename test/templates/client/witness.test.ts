@@ -177,6 +177,15 @@ const sharing: Record<string, [Scene, object]> = {
     },
     blames('agg_w1', /failed 5 requests/),
   ],
+  'fails a worker that counts the requests it failed as finished': [
+    {
+      benchmark: sglang,
+      stretches: [
+        { agg_w0: served(80), agg_w1: { ...served(9), 'sglang:http_responses_total{status_code="500"}': 9 } },
+      ],
+    },
+    blames('agg_w1', /failed 9 requests/),
+  ],
   'does not count aborted requests as served': [
     {
       benchmark: vllm,
