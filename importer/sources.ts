@@ -5,12 +5,12 @@ import { globSync } from 'tinyglobby';
 import type { Diagnostic } from '../dsl/diagnostic.js';
 import { Problem } from '../dsl/problem.js';
 import { attempt } from './attempt.js';
-import { isObject, valueAt } from './json.js';
+import { isObject, valueAt } from '../dsl/srt/json.js';
 import { type MasterEntry, masterEntries, type Reference, withinRecipes } from './master/entries.js';
 import { completeFragment, isFragment, resolveImageAlias } from './master/fragment.js';
 import { byNumbers } from './order.js';
-import { type Variant, variantsOf } from './recipe/variants.js';
-import { readYamlFile, type YamlFile } from './yaml/read-yaml.js';
+import { type Variant, variantsOf } from '../dsl/srt/variants.js';
+import { readYamlFile, type YamlFile } from '../dsl/srt/yaml/read-yaml.js';
 
 /** What becomes one benchmark. */
 export interface Source extends Variant {

@@ -4,7 +4,7 @@ import { Problem } from '../../dsl/problem.js';
 import { parse } from '../../dsl/schema/parse.js';
 import { line } from '../../dsl/schema/values.js';
 import { toYaml } from '../../generators/yaml.js';
-import { readYaml } from '../../importer/yaml/read-yaml.js';
+import { readYaml } from '../../dsl/srt/yaml/read-yaml.js';
 
 export const changelogFile = 'perf-changelog.yaml';
 

@@ -9,7 +9,7 @@ import type { Allocation } from '../../dsl/schema/allocation.js';
 import { fragmentMark, submissionOf, type SubmittedKey } from '../../generators/inferencex/submission.js';
 import { toYaml } from '../../generators/yaml.js';
 import { masterEntries, setEntries } from '../../importer/edit/master-config.js';
-import { readYamlFile } from '../../importer/yaml/read-yaml.js';
+import { readYamlFile } from '../../dsl/srt/yaml/read-yaml.js';
 import { printDiagnostics } from '../diagnostics.js';
 import { checkReadable } from '../generate/recipe-files.js';
 import { plural } from '../table.js';

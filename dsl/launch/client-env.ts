@@ -1,4 +1,4 @@
-import { srtFrontendType } from '../frontends/srt-type.js';
+import { srtFrontendType } from '../srt/frontend-types.js';
 import { servicesOf } from '../services/index.js';
 import type { Job } from './job.js';
 import type { TextEnv } from './launch.js';

@@ -8,9 +8,9 @@ import { clientEnv } from './client-env.js';
 import { configsMount } from './configs.js';
 import { Job } from './job.js';
 import type { Launch, Process } from './launch.js';
-import { forSiteSrtctl } from './legacy.js';
+import { forSiteSrtctl } from '../srt/site-srtctl.js';
 import { localWeights, mountsOf } from './paths.js';
-import { refuseSrtctlOnly } from './srtctl-only.js';
+import { refuseSrtctlOnly } from '../srt/srtctl-only.js';
 import { hostPath } from './text.js';
 import { workersOf } from './workers.js';
 

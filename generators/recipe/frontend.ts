@@ -1,8 +1,8 @@
 /** The recipe's frontend, Dynamo and services blocks. */
 import { declaresNats } from '../../dsl/frontends/dynamo-release.js';
-import { srtFrontendType } from '../../dsl/frontends/srt-type.js';
+import { srtFrontendType } from '../../dsl/srt/frontend-types.js';
 import type { Deployment, FrontendSettings, Service } from '../../dsl/schema/deployment.js';
-import { commandLineFlags, unlessEmpty } from './values.js';
+import { commandLineFlags, unlessEmpty } from '../../dsl/srt/values.js';
 
 export const placementOf = (node: string | undefined): object | undefined =>
   node === undefined || node === 'head' ? undefined : { node };

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isObject } from '../../dsl/data.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Json, JsonObject } from '../../dsl/schema/values.js';
-import { readYaml } from '../yaml/read-yaml.js';
+import { readYaml } from '../../dsl/srt/yaml/read-yaml.js';
 
 /** An entry's value, and its YAML from the key on. */
 export interface Replacement {

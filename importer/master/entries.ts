@@ -4,9 +4,9 @@ import { limits } from '../../dsl/limits.js';
 import { type Place, Problem } from '../../dsl/problem.js';
 import { parse } from '../../dsl/schema/parse.js';
 import { count, line, name as fileName } from '../../dsl/schema/values.js';
-import { isObject } from '../json.js';
+import { isObject } from '../../dsl/srt/json.js';
 import { attempt } from '../attempt.js';
-import type { YamlFile } from '../yaml/read-yaml.js';
+import type { YamlFile } from '../../dsl/srt/yaml/read-yaml.js';
 
 const worker = z.object({
   'num-worker': z.int().nonnegative().default(1),

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../../dsl/schema/values.js';
-import { isObject, valueAt, withValue } from '../json.js';
+import { isObject, valueAt, withValue } from '../../dsl/srt/json.js';
 import type { MasterEntry } from './entries.js';
 
 /** InferenceX's later recipes leave out what their master entry says, starting with the model. */

@@ -2,7 +2,7 @@ import { clusters } from '../../dsl/catalogue/clusters.js';
 import type { Gpu } from '../../dsl/schema/cluster.js';
 import { count, name as fileName } from '../../dsl/schema/values.js';
 import { literal } from '../emit/literal.js';
-import type { Fields } from '../recipe/fields.js';
+import type { Fields } from '../../dsl/srt/fields.js';
 
 export interface ClusterChoice {
   readonly name: string;

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import type { Engine } from '../../dsl/engines/engine.js';
 import { dynamoSchema, type FrontendName, nodeChoice, serviceSchema } from '../../dsl/schema/deployment.js';
 import { count, jsonObject, line, name } from '../../dsl/schema/values.js';
-import { isEmpty } from '../json.js';
-import type { Fields } from '../recipe/fields.js';
+import { isEmpty } from '../../dsl/srt/json.js';
+import type { Fields } from '../../dsl/srt/fields.js';
 import { call, keys, type Setting } from './setting.js';
 import { commented, takeEnv, takeOptions } from './values.js';
 

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { canonicalJson } from '../../dsl/data.js';
 import type { EngineName } from '../../dsl/schema/deployment.js';
 import { count, line, mount, slurmOptions, timeLimit } from '../../dsl/schema/values.js';
-import { type Fields, mapping } from '../recipe/fields.js';
+import { type Fields, mapping } from '../../dsl/srt/fields.js';
 import { call, keys, type Setting } from './setting.js';
 import { commented, takeJobEnv, takeTexts } from './values.js';
 

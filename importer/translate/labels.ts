@@ -1,7 +1,7 @@
 import { offloadSchema } from '../../dsl/schema/deployment.js';
 import { name as fileName } from '../../dsl/schema/values.js';
 import type { MasterEntry } from '../master/entries.js';
-import type { Fields } from '../recipe/fields.js';
+import type { Fields } from '../../dsl/srt/fields.js';
 import type { ClusterChoice } from './cluster.js';
 import { call, keys, type Setting } from './setting.js';
 

@@ -4,7 +4,7 @@ import type { Model } from '../../dsl/schema/model.js';
 import { line, name as fileName } from '../../dsl/schema/values.js';
 import { keyCode, literal } from '../emit/literal.js';
 import type { MasterEntry } from '../master/entries.js';
-import type { Fields } from '../recipe/fields.js';
+import type { Fields } from '../../dsl/srt/fields.js';
 
 export interface ModelChoice extends Pick<Model, 'id' | 'prefix' | 'precision' | 'alias'> {
   /** The argument of `.model()`. */

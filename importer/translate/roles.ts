@@ -3,7 +3,7 @@ import type { Engine, RoleFacts } from '../../dsl/engines/engine.js';
 import { limits } from '../../dsl/limits.js';
 import { type Role, type RoleName, roleName, roleSchema } from '../../dsl/schema/deployment.js';
 import { count, type JsonObject, line } from '../../dsl/schema/values.js';
-import type { Fields } from '../recipe/fields.js';
+import type { Fields } from '../../dsl/srt/fields.js';
 import { takeEngineFlags, takeRoleEnv } from './values.js';
 
 /** A role as its recipe has it, before any of its flags are put down to a layout. */

@@ -11,8 +11,8 @@ import {
   speculationSchema,
 } from '../../dsl/schema/deployment.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
-import { leavesOf } from '../json.js';
-import type { Fields } from '../recipe/fields.js';
+import { leavesOf } from '../../dsl/srt/json.js';
+import type { Fields } from '../../dsl/srt/fields.js';
 import { flagChanges, hasLeaf, leavesBeyond } from './flag-changes.js';
 import { layoutChoices, layoutCode } from './layout.js';
 import type { RecipeRole } from './roles.js';

@@ -3,8 +3,8 @@ import { mapValues } from '../../dsl/data.js';
 import type { Engine } from '../../dsl/engines/engine.js';
 import type { EngineName } from '../../dsl/schema/deployment.js';
 import { type Env, env, type Flags, flags, type Json } from '../../dsl/schema/values.js';
-import { isObject, parseObject, pythonText } from '../json.js';
-import { type Fields, mapping } from '../recipe/fields.js';
+import { isObject, parseObject, pythonText } from '../../dsl/srt/json.js';
+import { type Fields, mapping } from '../../dsl/srt/fields.js';
 import type { Setting } from './setting.js';
 
 /** A map whose values srtctl wants as text. */

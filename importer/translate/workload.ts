@@ -6,8 +6,8 @@ import { fixedSeqSchema } from '../../dsl/schema/stage.js';
 import { count, jsonObject, line, name, text } from '../../dsl/schema/values.js';
 
 import type { MasterEntry } from '../master/entries.js';
-import { srtctlDefaults } from '../recipe/defaults.js';
-import type { Fields } from '../recipe/fields.js';
+import { srtctlDefaults } from '../../dsl/srt/keys.js';
+import type { Fields } from '../../dsl/srt/fields.js';
 import type { Source } from '../sources.js';
 import { call, keys, type Setting } from './setting.js';
 import { commented, takeEnv } from './values.js';

@@ -1,8 +1,8 @@
 import { containerPaths } from '../../dsl/launch/paths.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
-import { Fields } from '../recipe/fields.js';
-import { upgradeLegacy } from '../recipe/legacy.js';
+import { Fields } from '../../dsl/srt/fields.js';
+import { upgradeLegacy } from '../../dsl/srt/upgrade.js';
 import type { Source } from '../sources.js';
 import type { Imported } from '../translate/translate.js';
 import { type Meaning, meaningOf } from './meaning.js';

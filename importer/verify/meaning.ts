@@ -4,8 +4,8 @@ import { canonicalJson, mapValues } from '../../dsl/data.js';
 import { engines } from '../../dsl/engines/index.js';
 import type { EngineName } from '../../dsl/schema/deployment.js';
 import type { Json, JsonObject } from '../../dsl/schema/values.js';
-import { isEmpty, isObject, leavesOf, parseObject, pythonText } from '../json.js';
-import { srtctlDefaults } from '../recipe/defaults.js';
+import { isEmpty, isObject, leavesOf, parseObject, pythonText } from '../../dsl/srt/json.js';
+import { srtctlDefaults } from '../../dsl/srt/keys.js';
 
 export type Meaning = ReadonlyMap<string, string>;
 

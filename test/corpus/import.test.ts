@@ -5,11 +5,11 @@ import { describe, expect, it } from 'vitest';
 import { countsOf, summaryOf } from '../../cli/import/summary.js';
 import { groupBy, mapValues } from '../../dsl/data.js';
 import { engines } from '../../dsl/engines/index.js';
-import { legacyRecipe } from '../../generators/recipe/legacy.js';
+import { legacyRecipe } from '../../dsl/srt/downgrade.js';
 import { recipeOf } from '../../generators/recipe/recipe.js';
-import { srtctlDefaults } from '../../importer/recipe/defaults.js';
-import { readYamlFile } from '../../importer/yaml/read-yaml.js';
-import { pyyaml } from '../importer/yaml/pyyaml.js';
+import { srtctlDefaults } from '../../dsl/srt/keys.js';
+import { readYamlFile } from '../../dsl/srt/yaml/read-yaml.js';
+import { pyyaml } from '../dsl/srt/yaml/pyyaml.js';
 import { hasTool, referenceData } from '../support/requirements.js';
 import { inferencex, labelledCorpus } from './corpus.js';
 

@@ -10,7 +10,7 @@ import { resolve } from '../../dsl/resolve/resolve.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { exportedRows } from '../../generators/inferencex/exported-rows.js';
 import { throughputJobs } from '../../generators/inferencex/matrix.js';
-import { readYamlFile } from '../../importer/yaml/read-yaml.js';
+import { readYamlFile } from '../../dsl/srt/yaml/read-yaml.js';
 import flagship from '../../recipes/dsv4-mi355x.js';
 import { inferencex, labelledCorpus } from './corpus.js';
 

@@ -4,7 +4,7 @@ import { cluster, tp, tp4 } from 'benchsmith';
 import { expect, it } from 'vitest';
 import { dramBudgetGb } from '../../dsl/resolve/dram-budget.js';
 import { resolve } from '../../dsl/resolve/resolve.js';
-import { readYamlFile } from '../../importer/yaml/read-yaml.js';
+import { readYamlFile } from '../../dsl/srt/yaml/read-yaml.js';
 import { referenceData } from '../support/requirements.js';
 
 it("gives a worker its share of a node's memory, counting at most 3 TB and one node", () => {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { toYaml } from '../../generators/yaml.js';
-import { pyyaml } from '../importer/yaml/pyyaml.js';
+import { pyyaml } from '../dsl/srt/yaml/pyyaml.js';
 import { hasTool } from '../support/requirements.js';
 
 const traps = [

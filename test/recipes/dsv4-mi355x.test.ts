@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { sum } from '../../dsl/data.js';
 import { checkPlan, resolvePlan } from '../../dsl/plan.js';
 import { resolve } from '../../dsl/resolve/resolve.js';
-import { readYamlFile } from '../../importer/yaml/read-yaml.js';
+import { readYamlFile } from '../../dsl/srt/yaml/read-yaml.js';
 import flagship from '../../recipes/dsv4-mi355x.js';
 import quickstart from '../../recipes/quickstart.js';
 import { referenceData } from '../support/requirements.js';

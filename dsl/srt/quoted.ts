@@ -1,5 +1,5 @@
-import { leavesOf } from '../json.js';
-import { plainScalar } from '../yaml/scalar.js';
+import { leavesOf } from './json.js';
+import { plainScalar } from './yaml/scalar.js';
 import type { Fields } from './fields.js';
 
 const typedFields = [

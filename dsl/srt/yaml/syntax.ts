@@ -1,5 +1,5 @@
 import { type Document, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
-import { Problem } from '../../dsl/problem.js';
+import { Problem } from '../../problem.js';
 
 export interface Syntax {
   readonly document: Document.Parsed;

@@ -1,11 +1,11 @@
 /** How values are spelt so that srtctl hands them on unchanged. */
-import { mapValues } from '../../dsl/data.js';
-import { isStructured } from '../../dsl/launch/argv.js';
-import { containerPaths } from '../../dsl/launch/paths.js';
-import { partsOf, type Text } from '../../dsl/launch/text.js';
-import { Unsupported } from '../../dsl/problem.js';
-import type { Cluster } from '../../dsl/schema/cluster.js';
-import type { Env, Flags } from '../../dsl/schema/values.js';
+import { mapValues } from '../data.js';
+import { isStructured } from '../launch/argv.js';
+import { containerPaths } from '../launch/paths.js';
+import { partsOf, type Text } from '../launch/text.js';
+import { Unsupported } from '../problem.js';
+import type { Cluster } from '../schema/cluster.js';
+import type { Env, Flags } from '../schema/values.js';
 
 export function unlessEmpty<T extends object>(value: T | undefined): T | undefined {
   return value && Object.values(value).some((item) => item !== undefined) ? value : undefined;

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { Diagnostic } from '../../dsl/diagnostic.js';
-import { type Place, Problem } from '../../dsl/problem.js';
-import { parse } from '../../dsl/schema/parse.js';
-import type { Json, JsonObject } from '../../dsl/schema/values.js';
-import { isEmpty, isObject, leavesOf, type Path, valueAt, withValue } from '../json.js';
-import type { Mark } from '../yaml/read-yaml.js';
-import { srtctlDefaults } from './defaults.js';
+import type { Diagnostic } from '../diagnostic.js';
+import { type Place, Problem } from '../problem.js';
+import { parse } from '../schema/parse.js';
+import type { Json, JsonObject } from '../schema/values.js';
+import { isEmpty, isObject, leavesOf, type Path, valueAt, withValue } from './json.js';
+import type { Mark } from './yaml/read-yaml.js';
+import { srtctlDefaults } from './keys.js';
 import type { Variant } from './variants.js';
 
 export const mapping = z.custom<JsonObject>(isObject, 'must be a mapping');

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { readYaml, readYamlFile } from '../../../importer/yaml/read-yaml.js';
-import { sandbox } from '../../support/sandbox.js';
+import { readYaml, readYamlFile } from '../../../../dsl/srt/yaml/read-yaml.js';
+import { sandbox } from '../../../support/sandbox.js';
 
 const read = (text) => readYaml(text, 'a.yaml');
 const failure = (code, line, message) =>

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { JsonObject } from '../../dsl/schema/values.js';
-import { isEmpty, isObject } from '../json.js';
+import type { JsonObject } from '../schema/values.js';
+import { isEmpty, isObject } from './json.js';
 import { type Fields, mapping } from './fields.js';
 import { unquoteTypedFields } from './quoted.js';
 

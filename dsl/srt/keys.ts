@@ -1,4 +1,4 @@
-import type { Json } from '../../dsl/schema/values.js';
+import type { Json } from '../schema/values.js';
 
 /** What srtctl assumes for a field that a recipe leaves out. Spelling one of these out changes nothing. */
 export const srtctlDefaults: Readonly<Record<string, Json>> = {

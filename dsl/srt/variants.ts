@@ -1,9 +1,9 @@
 import picomatch from 'picomatch';
-import { mapValues } from '../../dsl/data.js';
-import { Problem } from '../../dsl/problem.js';
-import type { Json, JsonObject } from '../../dsl/schema/values.js';
-import { isObject, leavesOf, type Path, pythonText, valueAt } from '../json.js';
-import type { Mark, YamlFile } from '../yaml/read-yaml.js';
+import { mapValues } from '../data.js';
+import { Problem } from '../problem.js';
+import type { Json, JsonObject } from '../schema/values.js';
+import { isObject, leavesOf, type Path, pythonText, valueAt } from './json.js';
+import type { Mark, YamlFile } from './yaml/read-yaml.js';
 
 const maxVariants = 1000;
 const maxKibibytes = 256;

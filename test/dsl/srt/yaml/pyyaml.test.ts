@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { readYaml } from '../../../importer/yaml/read-yaml.js';
-import { hasTool } from '../../support/requirements.js';
+import { readYaml } from '../../../../dsl/srt/yaml/read-yaml.js';
+import { hasTool } from '../../../support/requirements.js';
 import { pyyaml } from './pyyaml.js';
 
 const words = 'y n Y yes No ON off oN true False tRUE null Null ~ .inf -.INF +.inf .nan .NaN inf 0x 0b 0o 2026-01-02';

@@ -1,8 +1,8 @@
 import { dep8, tp4 } from 'benchsmith';
 import { expect, test } from 'vitest';
-import { srtctlRefusal } from '../../../dsl/checks/srtctl-refusal.js';
+import { srtctlRefusal } from '../../../dsl/srt/refusal.js';
 import { resolve } from '../../../dsl/resolve/resolve.js';
-import { pair, sglang, trtllm, vllm } from './support.js';
+import { pair, sglang, trtllm, vllm } from '../checks/support.js';
 
 const halves = sglang.disagg({ prefill: tp4, decode: tp4 });
 const dynamo = (settings) => sglang.frontend('dynamo', { dynamo: settings });

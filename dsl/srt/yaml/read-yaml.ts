@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
-import type { Diagnostic } from '../../dsl/diagnostic.js';
-import { Problem } from '../../dsl/problem.js';
-import type { Json } from '../../dsl/schema/values.js';
+import type { Diagnostic } from '../../diagnostic.js';
+import { Problem } from '../../problem.js';
+import type { Json } from '../../schema/values.js';
 import { plainScalar, taggedScalar } from './scalar.js';
 import { parseSyntax, type Syntax } from './syntax.js';
 

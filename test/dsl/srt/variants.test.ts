@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { variantsOf } from '../../importer/recipe/variants.js';
-import { readYaml } from '../../importer/yaml/read-yaml.js';
+import { variantsOf } from '../../../dsl/srt/variants.js';
+import { readYaml } from '../../../dsl/srt/yaml/read-yaml.js';
 
 const bundle = `
 schema: 2

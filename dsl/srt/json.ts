@@ -1,5 +1,5 @@
-import { isObject as isPlainObject } from '../dsl/data.js';
-import type { Json, JsonObject } from '../dsl/schema/values.js';
+import { isObject as isPlainObject } from '../data.js';
+import type { Json, JsonObject } from '../schema/values.js';
 
 export type Path = readonly string[];
 

@@ -1,8 +1,8 @@
 /** Rewrites a schema-2 recipe in the layout of srt-slurm 1.x. */
-import { mapValues } from '../../dsl/data.js';
-import { defined, objectOf, omit } from '../../dsl/engines/flag-set.js';
-import { Unsupported } from '../../dsl/problem.js';
-import type { Json, JsonObject } from '../../dsl/schema/values.js';
+import { mapValues } from '../data.js';
+import { defined, objectOf, omit } from '../engines/flag-set.js';
+import { Unsupported } from '../problem.js';
+import type { Json, JsonObject } from '../schema/values.js';
 import { unlessEmpty } from './values.js';
 
 type Draft = Record<string, Json | undefined>;
