@@ -17,6 +17,9 @@ export class Problem extends Error {
   }
 }
 
+/** What is worth telling the user, though the work goes on. */
+export type Remark = Pick<Problem, 'code' | 'message' | 'place'>;
+
 /** One target (sbatch or srt-slurm) cannot honour a setting. The allocation is still written for the other. */
 export class Unsupported extends Problem {
   constructor(message: string) {

@@ -1,6 +1,7 @@
 import { groupBy } from '../dsl/data.js';
 import type { Diagnostic } from '../dsl/diagnostic.js';
 import { attempt } from './attempt.js';
+import { warning } from './diagnostics.js';
 import { moduleOf } from './emit/module.js';
 import { describeDisagreement, disagreementsOf } from './master/disagreements.js';
 import { withUniqueNames } from './names.js';
@@ -45,7 +46,7 @@ export async function importRecipes(paths: readonly string[], options: ImportOpt
     (source) => attempt(diagnostics, () => translate(source, clusters)) ?? [],
   );
   const benchmarks = withUniqueNames(bestCandidates(translated), diagnostics);
-  diagnostics.push(...benchmarks.flatMap((one) => [...one.warnings, ...labelFindings(one)]));
+  diagnostics.push(...benchmarks.flatMap((one) => [...one.warnings.map(warning), ...labelFindings(one)]));
 
   const modules = new Map<string, string>();
   for (const [name, family] of groupBy(benchmarks, ({ family }) => family))

@@ -1,5 +1,6 @@
 import { groupBy } from '../dsl/data.js';
 import type { Diagnostic } from '../dsl/diagnostic.js';
+import { note } from './diagnostics.js';
 import { commonWords, wordsOf } from './emit/identifiers.js';
 import { call } from './translate/setting.js';
 import type { Imported } from './translate/translate.js';
@@ -42,13 +43,7 @@ export function withUniqueNames(all: readonly Imported[], diagnostics: Diagnosti
     if (name !== one.name) {
       const cause = group.length > 1 ? `${group.length} benchmarks would share it` : 'it is not a plain file name';
       const place = { file: one.source.file, line: one.source.markAt(['name'])?.line };
-      diagnostics.push({
-        code: 'renamed',
-        severity: 'note',
-        message: `${one.name} is now ${name}, as ${cause}.`,
-        place,
-        allocations: [],
-      });
+      diagnostics.push(note({ code: 'renamed', message: `${one.name} is now ${name}, as ${cause}.`, place }));
     }
     return { ...one, name, settings: [call('name', [name]), ...one.settings] };
   });

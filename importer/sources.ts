@@ -4,13 +4,14 @@ import { dirname, join, posix, resolve, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
 import type { Diagnostic } from '../dsl/diagnostic.js';
 import { Problem } from '../dsl/problem.js';
+import { blockOf, valueAt } from '../dsl/srt/json.js';
+import { type Variant, variantsOf } from '../dsl/srt/variants.js';
+import { readYamlFile, type YamlFile } from '../dsl/srt/yaml/read-yaml.js';
 import { attempt } from './attempt.js';
-import { isObject, valueAt } from '../dsl/srt/json.js';
+import { note, warning } from './diagnostics.js';
 import { type MasterEntry, masterEntries, type Reference, withinRecipes } from './master/entries.js';
 import { completeFragment, isFragment, resolveImageAlias } from './master/fragment.js';
 import { byNumbers } from './order.js';
-import { type Variant, variantsOf } from '../dsl/srt/variants.js';
-import { readYamlFile, type YamlFile } from '../dsl/srt/yaml/read-yaml.js';
 
 /** What becomes one benchmark. */
 export interface Source extends Variant {
@@ -28,14 +29,6 @@ interface Input {
 }
 
 const recipeKeys = ['base', 'model', 'resources', 'roles', 'backend', 'benchmark'];
-
-const note = (code: string, message: string, place?: Diagnostic['place']): Diagnostic => ({
-  code,
-  severity: 'note',
-  message,
-  place,
-  allocations: [],
-});
 
 function inputsAt(path: string): Input[] {
   const [, file = path, selector] = (!existsSync(path) && /^(.+):([^:/]+)$/.exec(path)) || [];
@@ -67,20 +60,19 @@ function sourcesIn(
   diagnostics: Diagnostic[],
 ): Source[] {
   const yaml = readYamlFile(file);
-  const { value } = yaml;
-  if (inFolder && !(isObject(value) && recipeKeys.some((key) => key in value))) {
-    diagnostics.push(note('not-a-recipe', 'Skipped, as it has no model, resources or base.', { file }));
+  const skip = (code: string, reason: string): [] => {
+    diagnostics.push(note({ code, message: `Skipped, as ${reason}.`, place: { file } }));
     return [];
+  };
+  if (inFolder && !recipeKeys.some((key) => key in blockOf(yaml.value))) {
+    return skip('not-a-recipe', 'it has no model, resources or base');
   }
-  diagnostics.push(...yaml.warnings);
+  diagnostics.push(...yaml.warnings.map(warning));
   const variants = variantsOf(file, yaml, selector);
   const absolute = posixPath(file);
   const isMeant = (reference?: Reference): boolean => !!reference && absolute.endsWith(`/${reference.path}`);
   if (isFragment(variants[0]?.recipe ?? {}) && entries.some(({ evalRecipe }) => isMeant(evalRecipe))) {
-    diagnostics.push(
-      note('eval-twin', 'Skipped, as .eval() derives the servers for an eval from the benchmark.', { file }),
-    );
-    return [];
+    return skip('eval-twin', '.eval() derives the servers for an eval from the benchmark');
   }
   const isWanted = (source: Source): boolean => !selector || variants.some((one) => one.selector === source.selector);
   const named = entries
@@ -97,7 +89,7 @@ function missingRecipes(entries: readonly MasterEntry[], inputs: readonly Input[
     const folder = folders.get(posix.dirname(path));
     if (folder === undefined || existsSync(join(folder, posix.basename(path)))) return [];
     const message = `${key} names ${path}, which does not exist. Restore the recipe, or remove the entry.`;
-    return [{ code: 'missing-recipe', severity: 'warning', message, place, allocations: [] }];
+    return warning({ code: 'missing-recipe', message, place });
   });
 }
 
@@ -106,7 +98,7 @@ function unmatched(entries: readonly MasterEntry[], sources: readonly Source[]):
   const unused = entries.filter(({ point }) => !used.has(point)).length;
   const orphans = sources.filter(({ entry }) => !entry).length;
   const message = `Master entries whose recipe is not among these: ${unused}. Recipes that no entry names, and that get no labels from one: ${orphans}.`;
-  return unused + orphans > 0 ? [note('unmatched', message)] : [];
+  return unused + orphans > 0 ? [note({ code: 'unmatched', message })] : [];
 }
 
 /** `paths` are files, folders or `FILE:selector`. Whatever cannot be read is reported, and the rest is returned. */

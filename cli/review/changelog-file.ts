@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { Problem } from '../../dsl/problem.js';
 import { parse } from '../../dsl/schema/parse.js';
 import { line } from '../../dsl/schema/values.js';
-import { toYaml } from '../../generators/yaml.js';
 import { readYaml } from '../../dsl/srt/yaml/read-yaml.js';
+import { toYaml } from '../../generators/yaml.js';
 
 export const changelogFile = 'perf-changelog.yaml';
 

@@ -1,5 +1,5 @@
-import { srtFrontendType } from '../srt/frontend-types.js';
 import { servicesOf } from '../services/index.js';
+import { srtFrontendType } from '../srt/frontend-types.js';
 import type { Job } from './job.js';
 import type { TextEnv } from './launch.js';
 import { address, host, joinText, text, type Text } from './text.js';

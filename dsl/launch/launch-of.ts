@@ -4,13 +4,13 @@ import { frontendLayer } from '../frontends/index.js';
 import { Unsupported } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import { serviceLayer } from '../services/index.js';
+import { forSiteSrtctl } from '../srt/site-srtctl.js';
+import { refuseSrtctlOnly } from '../srt/srtctl-only.js';
 import { clientEnv } from './client-env.js';
 import { configsMount } from './configs.js';
 import { Job } from './job.js';
 import type { Launch, Process } from './launch.js';
-import { forSiteSrtctl } from '../srt/site-srtctl.js';
 import { localWeights, mountsOf } from './paths.js';
-import { refuseSrtctlOnly } from '../srt/srtctl-only.js';
 import { hostPath } from './text.js';
 import { workersOf } from './workers.js';
 

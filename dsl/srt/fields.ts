@@ -1,21 +1,20 @@
 import { z } from 'zod';
-import type { Diagnostic } from '../diagnostic.js';
-import { type Place, Problem } from '../problem.js';
+import { type Place, Problem, type Remark } from '../problem.js';
 import { parse } from '../schema/parse.js';
 import type { Json, JsonObject } from '../schema/values.js';
 import { isEmpty, isObject, leavesOf, type Path, valueAt, withValue } from './json.js';
-import type { Mark } from './yaml/read-yaml.js';
 import { srtctlDefaults } from './keys.js';
 import type { Variant } from './variants.js';
+import type { Mark } from './yaml/read-yaml.js';
 
 export const mapping = z.custom<JsonObject>(isObject, 'must be a mapping');
 
 /**
- * A recipe being taken apart. Each field that is understood is taken out, so whatever remains at the end is exactly
+ * A recipe being taken apart or rewritten. Each field that is understood is taken out, so whatever remains at the end is exactly
  * what must be carried raw. Errors name a field where and as the file spells it, even after it was moved.
  */
 export class Fields {
-  readonly warnings: Diagnostic[] = [];
+  readonly warnings: Remark[] = [];
   #rest: JsonObject;
   readonly #origins: [to: string, from: string][] = [];
 
@@ -29,6 +28,11 @@ export class Fields {
 
   peek(field: string): Json | undefined {
     return valueAt(this.#rest, field.split('.'));
+  }
+
+  /** What srtctl goes by: the field, or else its default. */
+  effective(field: string): Json | undefined {
+    return this.peek(field) ?? srtctlDefaults[field];
   }
 
   set(field: string, value: Json | undefined): void {
@@ -47,8 +51,7 @@ export class Fields {
   take<T>(field: string, schema: z.ZodType<T>): T | undefined {
     const value = this.peek(field) ?? undefined;
     this.set(field, undefined);
-    if (value === undefined) return undefined;
-    return this.check(field, schema, value);
+    return value === undefined ? undefined : this.check(field, schema, value);
   }
 
   /** Validates a value that was made from a field. */
@@ -60,9 +63,8 @@ export class Fields {
 
   /** Like `take`, but a missing field has srtctl's default or, if there is none, is an error. */
   need<T>(field: string, schema: z.ZodType<T>): T {
-    return (
-      this.take(field, schema) ?? (srtctlDefaults[field] as T | undefined) ?? this.refuse(field, 'is missing. Add it.')
-    );
+    const value = this.take(field, schema) ?? (srtctlDefaults[field] as T | undefined);
+    return value ?? this.refuse(field, 'is missing. Add it.');
   }
 
   /** Like `take`, but a value that the schema does not accept stays, to be carried raw. */
@@ -84,7 +86,7 @@ export class Fields {
 
   warn(code: string, field: string, complaint: string, inside: Path = []): void {
     const message = `${[this.#written(field), ...inside].join('.')} ${complaint}`;
-    this.warnings.push({ code, severity: 'warning', message, place: this.#place(field, inside), allocations: [] });
+    this.warnings.push({ code, message, place: this.#place(field, inside) });
   }
 
   markAt(field: string, inside: Path = []): Mark | undefined {

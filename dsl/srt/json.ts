@@ -5,13 +5,16 @@ export type Path = readonly string[];
 
 export const isObject = isPlainObject as (value: unknown) => value is JsonObject;
 
+/** A mapping as it is. Anything else has no fields. */
+export const blockOf = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
+
 export function valueAt(root: Json | undefined, path: Path): Json | undefined {
   return path.reduce((value, key) => (isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined), root);
 }
 
 /** A copy with the value at a path replaced or, given undefined, removed along with any mapping that leaves empty. */
 export function withValue(root: Json | undefined, [key = '', ...rest]: Path, value: Json | undefined): JsonObject {
-  const object = isObject(root) ? root : {};
+  const object = blockOf(root);
   const child = rest.length > 0 ? withValue(valueAt(object, [key]), rest, value) : value;
   if (child !== undefined && (value !== undefined || !isEmpty(child))) return { ...object, [key]: child };
   return Object.fromEntries(Object.entries(object).filter(([name]) => name !== key));

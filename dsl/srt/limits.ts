@@ -1,8 +1,8 @@
-import { srtctlRefusal } from './refusal.js';
 import { mountsOf } from '../launch/paths.js';
 import { place } from '../placement/place.js';
 import { Unsupported } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
+import { srtctlRefusal } from './refusal.js';
 import { literal, survivesFormat } from './values.js';
 
 /** Gives the reason that srtctl would refuse or alter an allocation, if it would. */

@@ -1,24 +1,14 @@
-import { objectOf } from '../engines/flag-set.js';
 import { engines } from '../engines/index.js';
 import { Unsupported } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { JsonObject } from '../schema/values.js';
+import { isObject } from './json.js';
+import { words } from './keys.js';
 
 /** Raw recipe fields that only describe the job, or that the launch honours too. */
-const harmless = [
-  'identity',
-  'reporting',
-  'output',
-  'enable_config_dump',
-  'health_check.max_attempts',
-  'health_check.interval_seconds',
-  'benchmark.colocate_with_frontend',
-  'benchmark.stream_output',
-  'frontend.ctx_router',
-  'frontend.gen_router',
-  'frontend.server_config_extra',
-  'frontend.nginx_keepalive_timeout',
-];
+const harmless = words(`identity reporting output enable_config_dump
+  health_check.max_attempts health_check.interval_seconds benchmark.colocate_with_frontend benchmark.stream_output
+  frontend.ctx_router frontend.gen_router frontend.server_config_extra frontend.nginx_keepalive_timeout`);
 
 /** Raw fields that can turn off what the launch would do. */
 const switches = ['dynamo.install', 'frontend.enable_multiple_frontends', 'resources.spread_workers'];
@@ -30,7 +20,7 @@ function activeFields(fields: JsonObject, prefix: string): string[] {
     const path = prefix + key;
     if (switches.includes(path)) return [path];
     if (harmless.includes(path) || value === null || value === false || value === 0) return [];
-    return typeof value === 'object' && !Array.isArray(value) ? activeFields(objectOf(value), `${path}.`) : [path];
+    return isObject(value) ? activeFields(value, `${path}.`) : [path];
   });
 }
 

@@ -2,7 +2,7 @@ import picomatch from 'picomatch';
 import { mapValues } from '../data.js';
 import { Problem } from '../problem.js';
 import type { Json, JsonObject } from '../schema/values.js';
-import { isObject, leavesOf, type Path, pythonText, valueAt } from './json.js';
+import { isObject, leavesOf, type Path, pythonText } from './json.js';
 import type { Mark, YamlFile } from './yaml/read-yaml.js';
 
 const maxVariants = 1000;
@@ -64,21 +64,14 @@ function bundleVariants(file: string, yaml: YamlFile, selector: string | undefin
   for (const key of selectedKeys(keys.sort(), selector, fail)) {
     const block = blockAt(key);
     const markAt = (path: Path): Mark | undefined => yaml.markAt([key, ...path]) ?? yaml.markAt(['base', ...path]);
+    const add = (selector: string, recipe: JsonObject): number => variants.push({ file, selector, markAt, recipe });
     const name = `${pythonText(base.name ?? 'unnamed')}_${key.replace(/^(zip_)?override_/, '')}`;
-    const length = key.startsWith('zip_') ? zipLength(key, block, fail) : undefined;
-    checkCount(variants.length + (length ?? 1), fail);
-    if (length === undefined) {
-      variants.push({
-        file,
-        selector: key,
-        markAt,
-        recipe: key === 'base' ? base : override({ ...base, name }, block),
-      });
-    }
-    for (let index = 0; index < (length ?? 0); index++) {
+    const length = key.startsWith('zip_') ? zipLength(key, block, fail) : 0;
+    checkCount(variants.length + (length || 1), fail);
+    if (length === 0) add(key, key === 'base' ? base : override({ ...base, name }, block));
+    for (let index = 0; index < length; index++) {
       const merged = override(base, zipSlice(block, index) as JsonObject);
-      const recipe = Array.isArray(block.name) ? merged : { ...merged, name: `${name}_${index}` };
-      variants.push({ file, selector: `${key}[${index}]`, markAt, recipe });
+      add(`${key}[${index}]`, Array.isArray(block.name) ? merged : { ...merged, name: `${name}_${index}` });
     }
   }
   if (!selector || !/^\w[^*?]*\[\d+\]$/.test(selector)) return variants;
@@ -116,10 +109,6 @@ function sweepVariants(variant: Variant, fail: Fail): Variant[] {
   return recipes.map((recipe) => ({ ...variant, recipe }));
 }
 
-function isBundle(yaml: YamlFile): boolean {
-  return valueAt(yaml.value, ['base']) !== undefined;
-}
-
 /** The recipes that `srtctl apply -f FILE[:selector]` would submit. A bundle with no overrides gives its base. */
 export function variantsOf(file: string, yaml: YamlFile, selector?: string): Variant[] {
   const fail: Fail = (message, key) => {
@@ -130,7 +119,7 @@ export function variantsOf(file: string, yaml: YamlFile, selector?: string): Var
     const message = `Its values come to more than the limit of ${maxKibibytes} KiB for a recipe. Check that it is one.`;
     throw new Problem('too-large', message, { file });
   }
-  if (isBundle(yaml)) return bundleVariants(file, yaml, selector, fail);
+  if ('base' in yaml.value) return bundleVariants(file, yaml, selector, fail);
   if (selector !== undefined) fail(`The file has no base, so :${selector} selects nothing. Leave the selector out.`);
   return sweepVariants({ file, recipe: yaml.value, markAt: yaml.markAt }, fail);
 }

@@ -3,7 +3,7 @@ import { engines } from '../../dsl/engines/index.js';
 import { recipeRouterFlags } from '../../dsl/frontends/vllm-router.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
-import { unlessEmpty } from './values.js';
+import { unlessEmpty } from '../../dsl/srt/values.js';
 
 /** The recipe fields for what the launch sets up and srtctl would not. Throws `Unsupported` if no field can say it. */
 export function recipeAdditions(allocation: Allocation): JsonObject {

@@ -2,9 +2,9 @@ import { clientSteps } from '../../dsl/clients/index.js';
 import { mapValues } from '../../dsl/data.js';
 import { Unsupported } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import { literal, unlessEmpty } from '../../dsl/srt/values.js';
 import { quote } from '../quote.js';
 import { placementOf } from './frontend.js';
-import { literal, unlessEmpty } from '../../dsl/srt/values.js';
 
 /** Evals run here too, since srtctl's own eval step is switched by the submitting shell and may fail unnoticed. */
 export function benchmarkBlock(allocation: Allocation): object {

@@ -1,7 +1,8 @@
 /** The recipe's frontend, Dynamo and services blocks. */
 import { declaresNats } from '../../dsl/frontends/dynamo-release.js';
-import { srtFrontendType } from '../../dsl/srt/frontend-types.js';
 import type { Deployment, FrontendSettings, Service } from '../../dsl/schema/deployment.js';
+import { srtFrontendType } from '../../dsl/srt/frontend-types.js';
+import { dynamoRepository } from '../../dsl/srt/keys.js';
 import { commandLineFlags, unlessEmpty } from '../../dsl/srt/values.js';
 
 export const placementOf = (node: string | undefined): object | undefined =>
@@ -25,7 +26,7 @@ export function frontendBlock(deployment: Deployment): object {
 
 export function dynamoBlock({ dynamo = {} }: FrontendSettings): object | undefined {
   const { install, version, wheel, commit, requestPlane, eventPlane } = dynamo;
-  const git = commit && 'https://github.com/ai-dynamo/dynamo.git';
+  const git = commit && dynamoRepository;
   const source = unlessEmpty({ pypi: version, wheel, git, rev: commit });
   return unlessEmpty({ install, source, request_plane: requestPlane, event_plane: eventPlane });
 }

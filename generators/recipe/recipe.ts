@@ -1,17 +1,17 @@
 import { isObject, merge } from '../../dsl/data.js';
-import { forSiteSrtctl } from '../../dsl/srt/site-srtctl.js';
 import { containerPaths, localWeights, mountsOf, seenPath } from '../../dsl/launch/paths.js';
 import { hostPath } from '../../dsl/launch/text.js';
 import { nodeCounts } from '../../dsl/placement/place.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { Role } from '../../dsl/schema/deployment.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
+import { legacyRecipe } from '../../dsl/srt/downgrade.js';
+import { refuseWhatSrtctlLacks } from '../../dsl/srt/limits.js';
+import { forSiteSrtctl } from '../../dsl/srt/site-srtctl.js';
+import { commandLineFlags, formatProof, literal, unlessEmpty } from '../../dsl/srt/values.js';
 import { recipeAdditions } from './additions.js';
 import { benchmarkBlock } from './benchmark.js';
 import { dynamoBlock, frontendBlock, servicesBlock } from './frontend.js';
-import { legacyRecipe } from '../../dsl/srt/downgrade.js';
-import { refuseWhatSrtctlLacks } from '../../dsl/srt/limits.js';
-import { commandLineFlags, formatProof, literal, unlessEmpty } from '../../dsl/srt/values.js';
 
 const healthInterval = 5;
 

@@ -4,9 +4,10 @@ import { limits } from '../../dsl/limits.js';
 import { type Place, Problem } from '../../dsl/problem.js';
 import { parse } from '../../dsl/schema/parse.js';
 import { count, line, name as fileName } from '../../dsl/schema/values.js';
-import { isObject } from '../../dsl/srt/json.js';
-import { attempt } from '../attempt.js';
+import { blockOf } from '../../dsl/srt/json.js';
 import type { YamlFile } from '../../dsl/srt/yaml/read-yaml.js';
+import { attempt } from '../attempt.js';
+import { warning } from '../diagnostics.js';
 
 const worker = z.object({
   'num-worker': z.int().nonnegative().default(1),
@@ -134,10 +135,10 @@ function entriesOf(key: string, value: unknown, file: string, yaml: YamlFile): M
 
 /** The entries that name a recipe. A config key that cannot be read is reported, and the others are still used. */
 export function masterEntries(file: string, yaml: YamlFile, diagnostics: Diagnostic[]): MasterEntry[] {
-  const configs = Object.entries(isObject(yaml.value) ? yaml.value : {});
-  if (!configs.some(([, value]) => isObject(value) && value.scenarios)) {
+  const configs = Object.entries(blockOf(yaml.value));
+  if (!configs.some(([, value]) => blockOf(value).scenarios)) {
     throw new Problem('invalid-master', 'No entry has scenarios. Give --master an InferenceX master config.', { file });
   }
-  diagnostics.push(...yaml.warnings);
+  diagnostics.push(...yaml.warnings.map(warning));
   return configs.flatMap(([key, value]) => attempt(diagnostics, () => entriesOf(key, value, file, yaml)) ?? []);
 }

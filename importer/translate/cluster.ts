@@ -1,8 +1,8 @@
 import { clusters } from '../../dsl/catalogue/clusters.js';
 import type { Gpu } from '../../dsl/schema/cluster.js';
 import { count, name as fileName } from '../../dsl/schema/values.js';
-import { literal } from '../emit/literal.js';
 import type { Fields } from '../../dsl/srt/fields.js';
+import { literal } from '../emit/literal.js';
 
 export interface ClusterChoice {
   readonly name: string;

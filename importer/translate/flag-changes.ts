@@ -2,8 +2,8 @@
 import { canonicalJson } from '../../dsl/data.js';
 import type { Engine } from '../../dsl/engines/engine.js';
 import type { Flags, Json } from '../../dsl/schema/values.js';
-import { literal } from '../emit/literal.js';
 import { isObject, leavesOf, type Path, valueAt } from '../../dsl/srt/json.js';
+import { literal } from '../emit/literal.js';
 import type { Setting } from './setting.js';
 
 function flagAt(engine: Engine, flags: Flags, [flag = '', ...inside]: Path): Json | undefined {

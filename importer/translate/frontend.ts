@@ -2,21 +2,11 @@ import { z } from 'zod';
 import type { Engine } from '../../dsl/engines/engine.js';
 import { dynamoSchema, type FrontendName, nodeChoice, serviceSchema } from '../../dsl/schema/deployment.js';
 import { count, jsonObject, line, name } from '../../dsl/schema/values.js';
-import { isEmpty } from '../../dsl/srt/json.js';
 import type { Fields } from '../../dsl/srt/fields.js';
+import { frontendTypes } from '../../dsl/srt/frontend-types.js';
+import { isEmpty } from '../../dsl/srt/json.js';
 import { call, keys, type Setting } from './setting.js';
 import { commented, takeEnv, takeOptions } from './values.js';
-
-/** By srt-slurm's type. It names the absence of a router after the engine. */
-const kinds = new Map<string, FrontendName>([
-  ['dynamo', 'dynamo'],
-  ['sglang-router', 'sglang-router'],
-  ['vllm-router', 'vllm-router'],
-  ['atomesh', 'atomesh'],
-  ['trtllm_serve', 'trtllm-serve'],
-  ['sglang', 'none'],
-  ['vllm', 'none'],
-]);
 
 function takeNginx(fields: Fields): object | undefined {
   const isWanted = fields.need('frontend.enable_multiple_frontends', z.boolean());
@@ -98,7 +88,7 @@ export function translateFrontend(
   fields: Fields,
   engine: Engine,
 ): { kind: FrontendName; router?: string; settings: Setting[] } {
-  const known = kinds.get(String(fields.peek('frontend.type') ?? 'dynamo'));
+  const known = frontendTypes.get(String(fields.effective('frontend.type')))?.kind;
   // A type that the builder lacks stays raw, over a router that can serve any number of workers.
   const kind = known ?? engine.defaultFrontend({ disagg: false, workers: 2 });
   if (known) fields.set('frontend.type', undefined);

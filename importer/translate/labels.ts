@@ -1,7 +1,7 @@
 import { offloadSchema } from '../../dsl/schema/deployment.js';
 import { name as fileName } from '../../dsl/schema/values.js';
-import type { MasterEntry } from '../master/entries.js';
 import type { Fields } from '../../dsl/srt/fields.js';
+import type { MasterEntry } from '../master/entries.js';
 import type { ClusterChoice } from './cluster.js';
 import { call, keys, type Setting } from './setting.js';
 
@@ -18,7 +18,7 @@ function offloadSettings(
   const { data: offload } = offloadLabel.safeParse({ backend, version, utilization: scenario['dram-utilization'] });
   if (offload && cluster.isBuiltIn) return [call('offload', [offload])];
   const message = `The offload label of ${key} is left out. It needs a known backend, a dram-utilization and a cluster with dramMib.`;
-  fields.warnings.push({ code: 'field-dropped', severity: 'warning', message, place, allocations: [] });
+  fields.warnings.push({ code: 'field-dropped', message, place });
   return [];
 }
 

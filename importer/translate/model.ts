@@ -2,9 +2,9 @@ import { models } from '../../dsl/catalogue/models.js';
 import { clusterPath } from '../../dsl/schema/cluster.js';
 import type { Model } from '../../dsl/schema/model.js';
 import { line, name as fileName } from '../../dsl/schema/values.js';
+import type { Fields } from '../../dsl/srt/fields.js';
 import { keyCode, literal } from '../emit/literal.js';
 import type { MasterEntry } from '../master/entries.js';
-import type { Fields } from '../../dsl/srt/fields.js';
 
 export interface ModelChoice extends Pick<Model, 'id' | 'prefix' | 'precision' | 'alias'> {
   /** The argument of `.model()`. */

@@ -11,9 +11,17 @@ export interface RecipeRole extends Omit<Role, 'layout'> {
   readonly facts: RoleFacts;
 }
 
+/** What runs every role. */
+export interface Host {
+  readonly engine: Engine;
+  readonly options: JsonObject;
+  readonly gpusPerNode: number;
+}
+
 const size = count.max(limits.gpus);
 
-function takeRole(fields: Fields, name: RoleName, engine: Engine, options: JsonObject, sizes: Sizes): RecipeRole {
+function takeRole(fields: Fields, name: RoleName, host: Host, prefill?: RecipeRole): RecipeRole {
+  const { engine, options, gpusPerNode } = host;
   const at = (key: string): string => `roles.${name}.${key}`;
   if (fields.peek(at('engine')))
     fields.refuse(at('engine'), 'cannot be imported, as a benchmark has one engine. Move it to the top level.');
@@ -22,8 +30,8 @@ function takeRole(fields: Fields, name: RoleName, engine: Engine, options: JsonO
     at('nodes'),
     z.union([size, z.literal('colocate')], 'must be a number of nodes, or colocate'),
   );
-  const evenShare = typeof nodes === 'number' ? Math.floor((nodes * sizes.perNode) / workers) : sizes.otherwise;
-  const gpus = fields.take(at('gpus'), size) ?? evenShare;
+  const evenShare = typeof nodes === 'number' ? Math.floor((nodes * gpusPerNode) / workers) : prefill?.gpus;
+  const gpus = fields.take(at('gpus'), size) ?? evenShare ?? gpusPerNode;
   if (gpus < 1 || gpus > limits.gpus)
     fields.refuse(at('workers'), `would get ${gpus} GPUs each. Check them and the nodes.`);
   const settings = {
@@ -43,19 +51,11 @@ function takeRole(fields: Fields, name: RoleName, engine: Engine, options: JsonO
   };
 }
 
-interface Sizes {
-  readonly perNode: number;
-  /** A worker's GPUs when the role has no nodes of its own to share out. */
-  readonly otherwise: number;
-}
-
-export function takeRoles(fields: Fields, engine: Engine, options: JsonObject, perNode: number): RecipeRole[] {
+export function takeRoles(fields: Fields, host: Host): RecipeRole[] {
   const names = roleName.options.filter((name) => fields.peek(`roles.${name}`));
   if (names.join() !== 'agg' && names.join() !== 'prefill,decode') {
     fields.refuse('roles', `has ${names.join(' and ') || 'no workers'}. Give either agg, or both prefill and decode.`);
   }
-  const roles: RecipeRole[] = [];
-  for (const name of names)
-    roles.push(takeRole(fields, name, engine, options, { perNode, otherwise: roles[0]?.gpus ?? perNode }));
-  return roles;
+  const first = takeRole(fields, names[0]!, host);
+  return names[1] ? [first, takeRole(fields, names[1], host, first)] : [first];
 }

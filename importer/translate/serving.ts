@@ -1,6 +1,6 @@
 // Puts a recipe's flags down to a layout, speculation and a KV transfer, wherever lowering gives those flags back.
 import { layoutName } from '../../dsl/builder/layout.js';
-import type { Engine, Lowered, RoleIntent } from '../../dsl/engines/engine.js';
+import type { Lowered, RoleIntent } from '../../dsl/engines/engine.js';
 import { gpusOf } from '../../dsl/engines/lowering.js';
 import { nodesUsed, walk } from '../../dsl/placement/walk.js';
 import { Problem } from '../../dsl/problem.js';
@@ -10,22 +10,18 @@ import {
   type Speculation,
   speculationSchema,
 } from '../../dsl/schema/deployment.js';
-import type { JsonObject } from '../../dsl/schema/values.js';
-import { leavesOf } from '../../dsl/srt/json.js';
 import type { Fields } from '../../dsl/srt/fields.js';
+import { leavesOf } from '../../dsl/srt/json.js';
 import { flagChanges, hasLeaf, leavesBeyond } from './flag-changes.js';
 import { layoutChoices, layoutCode } from './layout.js';
-import type { RecipeRole } from './roles.js';
+import type { Host, RecipeRole } from './roles.js';
 import { call, keys, type Setting } from './setting.js';
 import { commented } from './values.js';
 
-export interface Serving {
-  readonly engine: Engine;
+export interface Serving extends Host {
   readonly image: string;
-  readonly options: JsonObject;
   readonly frontend: FrontendName;
   readonly roles: readonly RecipeRole[];
-  readonly gpusPerNode: number;
   readonly spread: boolean;
 }
 

@@ -1,7 +1,7 @@
 import type { Benchmark } from '../../dsl/builder/benchmark.js';
-import { literal } from '../emit/literal.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
 import { leavesOf, type Path } from '../../dsl/srt/json.js';
+import { literal } from '../emit/literal.js';
 
 /** The builder's calls, in the order that they are written. */
 export const methods = [

@@ -1,14 +1,13 @@
 import { z } from 'zod';
-import type { Diagnostic } from '../../dsl/diagnostic.js';
 import { engines } from '../../dsl/engines/index.js';
-import { Problem } from '../../dsl/problem.js';
+import { Problem, type Remark } from '../../dsl/problem.js';
 import { engineName } from '../../dsl/schema/deployment.js';
 import { jsonObject, line, text } from '../../dsl/schema/values.js';
+import type { Fields } from '../../dsl/srt/fields.js';
+import { leavesOf } from '../../dsl/srt/json.js';
+import { upgraded } from '../../dsl/srt/upgrade.js';
 import { wordsOf } from '../emit/identifiers.js';
-import { isObject, leavesOf } from '../../dsl/srt/json.js';
 import { isFragment } from '../master/fragment.js';
-import { Fields } from '../../dsl/srt/fields.js';
-import { upgradeLegacy } from '../../dsl/srt/upgrade.js';
 import type { Source } from '../sources.js';
 import type { ClusterChooser } from './cluster.js';
 import { translateFrontend } from './frontend.js';
@@ -33,7 +32,7 @@ export interface Imported {
   readonly traits: readonly string[];
   /** The srt-slurm fields that the builder does not model. */
   readonly rawFields: readonly string[];
-  readonly warnings: readonly Diagnostic[];
+  readonly warnings: readonly Remark[];
   /** What will run, to hold against a master entry. */
   readonly facts: {
     readonly image: string;
@@ -71,14 +70,12 @@ function warnOfLauncherValues(fields: Fields): void {
 /** Throws a `Problem` that names the field and line of anything that no benchmark could say. */
 export function translate(source: Source, clusters: ClusterChooser): Imported {
   const { entry } = source;
-  const fields = new Fields(source);
   if (isFragment(source.recipe)) {
     const message =
       "model.path is missing. If this is one of InferenceX's fragments, give --master the config that names it.";
     throw new Problem('invalid-recipe', message, { file: source.file, line: 1 });
   }
-  upgradeLegacy(fields);
-  if (!isObject(fields.peek('engine'))) fields.move('engine', 'engine.type');
+  const fields = upgraded(source);
   fields.tidy();
   if (source.isFragment) warnOfLauncherValues(fields);
 
@@ -87,7 +84,8 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
   const engine = engines[fields.need('engine.type', srtEngine)];
   const options = fields.take('engine', jsonObject) ?? {};
   const image = fields.need('model.container', line);
-  const roles = takeRoles(fields, engine, options, cluster.gpu.perNode);
+  const host = { engine, options, gpusPerNode: cluster.gpu.perNode };
+  const roles = takeRoles(fields, host);
   const workload = translateWorkload(fields, source);
   const model = chooseModel(fields, {
     entry,
@@ -96,15 +94,7 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
   });
   const frontend = translateFrontend(fields, engine);
   const spread = fields.need('resources.spread_workers', z.boolean());
-  const serving = translateServing(fields, {
-    image,
-    engine,
-    options,
-    frontend: frontend.kind,
-    roles,
-    gpusPerNode: cluster.gpu.perNode,
-    spread,
-  });
+  const serving = translateServing(fields, { ...host, image, frontend: frontend.kind, roles, spread });
   const job = translateJob(fields, engine.name);
   const raw = leaves('srt', fields.check('', jsonObject, fields.rest));
   const family = [model.prefix, model.precision, cluster.name, engine.name].join('-').toLowerCase();

@@ -3,8 +3,9 @@ import { mapValues } from '../../dsl/data.js';
 import type { Engine } from '../../dsl/engines/engine.js';
 import type { EngineName } from '../../dsl/schema/deployment.js';
 import { type Env, env, type Flags, flags, type Json } from '../../dsl/schema/values.js';
-import { isObject, parseObject, pythonText } from '../../dsl/srt/json.js';
 import { type Fields, mapping } from '../../dsl/srt/fields.js';
+import { isObject, parseObject, pythonText } from '../../dsl/srt/json.js';
+import { survivesFormat } from '../../dsl/srt/values.js';
 import type { Setting } from './setting.js';
 
 /** A map whose values srtctl wants as text. */
@@ -28,18 +29,15 @@ function takePlainEnv(fields: Fields, field: string, isPlain: (value: string) =>
   return Object.fromEntries(given.filter(([, value]) => isPlain(value)));
 }
 
-/** srtctl formats a worker's variables: it fills in these two, leaves other names alone and halves doubled braces. */
-const unknownName = /\{(?!node\}|node_id\})[A-Za-z_]\w*\}/g;
-const hasBraces = (value: string): boolean => /[{}]/.test(value.replace(unknownName, ''));
-
+/** srtctl halves doubled braces in a worker's variables. */
 export function takeRoleEnv(fields: Fields, field: string, engine: EngineName): Env {
   if (engine === 'trtllm') return takeEnv(fields, field);
-  const plain = takePlainEnv(fields, field, (value) => !hasBraces(value.replace(/\{\{|\}\}/g, '')));
+  const plain = takePlainEnv(fields, field, (value) => survivesFormat(value.replace(/\{\{|\}\}/g, '')));
   return mapValues(plain, (value) => value.replace(/([{}])\1/g, '$1'));
 }
 
 export function takeJobEnv(fields: Fields, engine: EngineName): Env {
-  return takePlainEnv(fields, 'environment', (value) => engine === 'trtllm' || !hasBraces(value));
+  return takePlainEnv(fields, 'environment', (value) => engine === 'trtllm' || survivesFormat(value));
 }
 
 function commandLineValue(fields: Fields, field: string, flag: string, value: Json): Json {

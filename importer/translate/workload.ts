@@ -4,10 +4,10 @@ import { lengthsName } from '../../dsl/resolve/labels.js';
 import { nodeChoice } from '../../dsl/schema/deployment.js';
 import { fixedSeqSchema } from '../../dsl/schema/stage.js';
 import { count, jsonObject, line, name, text } from '../../dsl/schema/values.js';
-
-import type { MasterEntry } from '../master/entries.js';
-import { srtctlDefaults } from '../../dsl/srt/keys.js';
 import type { Fields } from '../../dsl/srt/fields.js';
+import { srtctlDefaults } from '../../dsl/srt/keys.js';
+import { saBenchFields } from '../../dsl/srt/sa-bench.js';
+import type { MasterEntry } from '../master/entries.js';
 import type { Source } from '../sources.js';
 import { call, keys, type Setting } from './setting.js';
 import { commented, takeEnv } from './values.js';
@@ -35,16 +35,7 @@ const rate = z.preprocess(
   (value) => (/^inf/i.test(String(value)) ? 'inf' : Number(value)),
   fixedSeqSchema.shape.requestRate,
 );
-const { rangeRatio, promptsPerConc, warmupsPerConc, chatTemplate } = fixedSeqSchema.shape;
-
-/** The shared client's options, by the sa-bench field that each comes from. Their defaults are the same. */
-const clientOptions = {
-  random_range_ratio: ['rangeRatio', rangeRatio],
-  num_prompts_mult: ['promptsPerConc', promptsPerConc],
-  num_warmup_mult: ['warmupsPerConc', warmupsPerConc],
-  req_rate: ['requestRate', rate],
-  use_chat_template: ['chatTemplate', chatTemplate],
-} as const;
+const optionSchemas = { ...fixedSeqSchema.shape, requestRate: rate };
 const encoderFields = ['custom_tokenizer', 'tokenizer_mode'];
 const namesEncoder = (value: unknown): boolean => /deepseek_v4/.test(String(value));
 
@@ -67,17 +58,17 @@ function fitsSharedClient(fields: Fields): boolean {
   const benchmark = fields.peek('benchmark');
   return Object.entries(benchmark ?? {}).every(([field, value]) => {
     if (encoderFields.includes(field)) return namesEncoder(value);
-    if (!Object.hasOwn(clientOptions, field))
-      return /^(isl|osl|placement|stream_output|colocate_with_frontend)$/.test(field);
-    return clientOptions[field as keyof typeof clientOptions][1].safeParse(value).success;
+    const [, option] = saBenchFields.find(([known]) => known === field) ?? [];
+    if (option) return optionSchemas[option].safeParse(value).success;
+    return /^(isl|osl|placement|stream_output|colocate_with_frontend)$/.test(field);
   });
 }
 
 function fixedSeq(fields: Fields, conc: number[] | undefined, isFragment: boolean): Workload {
   const isl = fields.need('benchmark.isl', count);
   const osl = fields.need('benchmark.osl', count);
-  const options = Object.entries(clientOptions).flatMap(([field, [option, schema]]) => {
-    const value = fields.need<unknown>(`benchmark.${field}`, schema);
+  const options = saBenchFields.flatMap(([field, option]) => {
+    const value = fields.need<unknown>(`benchmark.${field}`, optionSchemas[option]);
     return value === srtctlDefaults[`benchmark.${field}`] ? [] : [[option, value] as const];
   });
   const hasEncoder = encoderFields.map((field) => fields.take(`benchmark.${field}`, text)).some(Boolean);

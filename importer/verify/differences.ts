@@ -1,8 +1,7 @@
 import { containerPaths } from '../../dsl/launch/paths.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
-import { Fields } from '../../dsl/srt/fields.js';
-import { upgradeLegacy } from '../../dsl/srt/upgrade.js';
+import { saBenchEnv, saBenchFields } from '../../dsl/srt/sa-bench.js';
 import type { Source } from '../sources.js';
 import type { Imported } from '../translate/translate.js';
 import { type Meaning, meaningOf } from './meaning.js';
@@ -13,36 +12,20 @@ export interface Difference {
   readonly after?: string;
 }
 
-/** For each sa-bench field, the shared client's variable and the value that both assume. */
-const clientVariables = {
-  isl: ['ISL'],
-  osl: ['OSL'],
-  concurrencies: ['CONC_LIST'],
-  random_range_ratio: ['RANDOM_RANGE_RATIO', '0.8'],
-  num_prompts_mult: ['PROMPTS_PER_CONC', '10'],
-  num_warmup_mult: ['WARMUPS_PER_CONC', '2'],
-  req_rate: ['REQUEST_RATE', 'inf'],
-  use_chat_template: ['USE_CHAT_TEMPLATE', 'true'],
-};
-
 /** What a sa-bench workload must look like once it has moved to the shared client. */
 function onSharedClient(saBench: Meaning, { isFragment }: Source): Meaning {
   const moved = new Map(saBench);
-  const take = (field: string): string | undefined => {
-    moved.delete(`benchmark.${field}`);
-    return saBench.get(`benchmark.${field}`);
-  };
-  for (const [field, [variable, usual]] of Object.entries(clientVariables)) {
-    moved.set(`benchmark.env.${variable}`, (take(field) ?? usual ?? '').replace(/^inf.*/i, 'inf'));
-  }
-  const hasEncoder = [take('custom_tokenizer'), take('tokenizer_mode')].some(Boolean);
+  const options = saBenchFields.map(([field]) => field);
+  const fields = ['isl', 'osl', 'concurrencies', 'custom_tokenizer', 'tokenizer_mode', ...options];
+  const taken = Object.fromEntries(fields.map((field) => [field, saBench.get(`benchmark.${field}`)]));
+  for (const field of fields) moved.delete(`benchmark.${field}`);
+  const env = { ...saBenchEnv(taken), CONC_LIST: taken.concurrencies, MIN_PROMPTS: 1, CLIENT_BACKEND: 'openai' };
+  for (const [variable, value] of Object.entries(env)) moved.set(`benchmark.env.${variable}`, String(value));
+  const hasEncoder = taken.custom_tokenizer || taken.tokenizer_mode;
   if (!isFragment && !saBench.has('benchmark.use_chat_template')) {
     moved.set('benchmark.env.CHAT_ENCODER', hasEncoder ? 'deepseek-v4' : 'tokenizer');
   }
-  return moved
-    .set('benchmark.env.MIN_PROMPTS', '1')
-    .set('benchmark.env.CLIENT_BACKEND', 'openai')
-    .set('benchmark.type', 'custom');
+  return moved.set('benchmark.type', 'custom');
 }
 
 /** Whether a field that only the generated recipe has is the cluster's, the master entry's or the shared client's. */
@@ -67,12 +50,11 @@ export function differencesOf(
   allocation: Allocation,
   generated: JsonObject,
 ): Difference[] {
-  const fields = new Fields(source);
-  upgradeLegacy(fields);
   const gpusPerNode = allocation.cluster.gpu?.perNode ?? 1;
-  const written = meaningOf(fields.rest, gpusPerNode);
+  const written = meaningOf(source, gpusPerNode);
   const hasMoved = written.get('benchmark.type') === 'sa-bench' && allocation.stages[0]?.kind === 'fixedSeq';
-  const [before, after] = [hasMoved ? onSharedClient(written, source) : written, meaningOf(generated, gpusPerNode)];
+  const before = hasMoved ? onSharedClient(written, source) : written;
+  const after = meaningOf({ ...source, recipe: generated }, gpusPerNode);
 
   // --cluster and --master may each change a label.
   const isRelabelled = (field: string): boolean =>

@@ -4,30 +4,31 @@ import { canonicalJson, mapValues } from '../../dsl/data.js';
 import { engines } from '../../dsl/engines/index.js';
 import type { EngineName } from '../../dsl/schema/deployment.js';
 import type { Json, JsonObject } from '../../dsl/schema/values.js';
-import { isEmpty, isObject, leavesOf, parseObject, pythonText } from '../../dsl/srt/json.js';
+import { blockOf, isEmpty, leavesOf, parseObject, pythonText } from '../../dsl/srt/json.js';
 import { srtctlDefaults } from '../../dsl/srt/keys.js';
+import { upgraded } from '../../dsl/srt/upgrade.js';
+import type { Variant } from '../../dsl/srt/variants.js';
 
 export type Meaning = ReadonlyMap<string, string>;
 
-const block = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
-const texts = (value: Json | undefined): JsonObject => mapValues(block(value), pythonText);
+const texts = (value: Json | undefined): JsonObject => mapValues(blockOf(value), pythonText);
 
 /** The words after each flag. JSON text is compared as data. */
 function commandLine(args: Json | undefined, canonical = (flag: string): string => flag): JsonObject {
-  const passed = Object.entries(block(args)).filter(([, value]) => value !== false && value !== null);
+  const passed = Object.entries(blockOf(args)).filter(([, value]) => value !== false && value !== null);
   const words = passed
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([flag, value]) => {
       const json = parseObject(value);
-      const list: readonly Json[] = Array.isArray(value)
-        ? value
-        : value === true
-          ? []
-          : [json ? canonicalJson(json) : value];
+      const list: readonly Json[] = value === true ? [] : [json ? canonicalJson(json) : value].flat();
       return [canonical(flag), JSON.stringify(list.map(pythonText))];
     });
   return Object.fromEntries(words) as JsonObject;
 }
+
+/** Here null and {} mean something, so they are kept as text. */
+const configFile = (args: Json | undefined): JsonObject =>
+  Object.fromEntries(leavesOf(blockOf(args)).map(([path, value]) => [path.join('.'), canonicalJson(value)]));
 
 /** A worker's variable after Python's `format`. Braces that it would act on are marked, so that they differ from text. */
 function formatted(value: Json): string {
@@ -37,20 +38,16 @@ function formatted(value: Json): string {
 }
 
 function rolesMeaning(recipe: JsonObject, engine: EngineName, gpusPerNode: number): JsonObject {
-  const roles = mapValues(block(recipe.roles), block);
+  const roles = mapValues(blockOf(recipe.roles), blockOf);
   const gpusOf = ({ gpus, nodes, workers }: JsonObject = {}): Json =>
     gpus ?? (typeof nodes === 'number' ? Math.floor((nodes * gpusPerNode) / Number(workers)) : null);
   return mapValues(roles, (role) => ({
     ...role,
     gpus: gpusOf(role) ?? gpusOf(roles.prefill),
-    container: role.container ?? block(recipe.model).container ?? null,
+    container: role.container ?? blockOf(recipe.model).container ?? null,
     kv_events: role.kv_events || null,
-    env: engine === 'trtllm' ? texts(role.env) : mapValues(block(role.env), formatted),
-    // Here null and {} mean something, so they are kept as text.
-    args:
-      engine === 'trtllm'
-        ? Object.fromEntries(leavesOf(block(role.args)).map(([path, value]) => [path.join('.'), canonicalJson(value)]))
-        : commandLine(role.args, engines[engine].canonicalFlag),
+    env: engine === 'trtllm' ? texts(role.env) : mapValues(blockOf(role.env), formatted),
+    args: engine === 'trtllm' ? configFile(role.args) : commandLine(role.args, engines[engine].canonicalFlag),
   }));
 }
 
@@ -65,24 +62,21 @@ function frontendMeaning(frontend: JsonObject): JsonObject {
 
 /** Dynamo implies etcd. It shares a node with NATS, which a dedicated one implies. */
 function servicesMeaning(services: Json | undefined): JsonObject {
-  const named = (Array.isArray(services) ? services.map(block) : []).flatMap(
-    ({ name, ...service }): [string, Json][] => {
-      if (name !== 'etcd' && name !== 'nats') return [[String(name), { type: 'generic', ...service }]];
-      const { type, placement, ...rest } = service;
-      return [
-        [name, rest],
-        ...(name === 'nats' || block(placement).node === 'dedicated' ? [['runs nats', true] as [string, Json]] : []),
-        ...(block(placement).node === 'dedicated' ? [['infra', 'dedicated'] as [string, Json]] : []),
-      ];
-    },
-  );
-  const order = named.flatMap(([name, service]) => (block(service).type ? [name] : []));
-  return Object.fromEntries([...named, ['in order', order.length > 1 ? order : null]]);
+  const named = new Map<string, Json>();
+  for (const { name, ...service } of Array.isArray(services) ? services.map(blockOf) : []) {
+    const { type, placement, ...rest } = service;
+    const isInfra = name === 'etcd' || name === 'nats';
+    named.set(String(name), isInfra ? rest : { type: 'generic', ...service });
+    if (isInfra && blockOf(placement).node === 'dedicated') named.set('runs nats', true).set('infra', 'dedicated');
+    if (name === 'nats') named.set('runs nats', true);
+  }
+  const order = [...named].flatMap(([name, service]) => (blockOf(service).type ? [name] : []));
+  return Object.fromEntries(named.set('in order', order.length > 1 ? order : null));
 }
 
 function mountsMeaning({ extra_mount: listed, container_mounts: mapped }: JsonObject): JsonObject {
   const pairs = (Array.isArray(listed) ? listed : []).map((mount) => String(mount).split(/:(.*)/s));
-  return { ...(Object.fromEntries(pairs) as JsonObject), ...block(mapped) };
+  return { ...(Object.fromEntries(pairs) as JsonObject), ...blockOf(mapped) };
 }
 
 function concurrenciesOf(written: Json | undefined): string | null {
@@ -90,13 +84,16 @@ function concurrenciesOf(written: Json | undefined): string | null {
   return [...new Set(list.map(Number))].filter(Boolean).join(' ') || null;
 }
 
-/** `recipe` is in schema 2. Whatever has srtctl's default is left out, as is the name. */
-export function meaningOf(recipe: JsonObject, gpusPerNode: number): Meaning {
-  const { name, schema, extra_mount, container_mounts, ...rest } = recipe;
-  const { type = 'sglang', ...knobs } = isObject(recipe.engine) ? recipe.engine : { type: recipe.engine };
-  const { container, ...model } = block(recipe.model);
-  const { max_attempts: attempts, interval_seconds: interval, ...health } = block(recipe.health_check);
-  const [frontend, benchmark, resources] = [block(recipe.frontend), block(recipe.benchmark), block(recipe.resources)];
+/** Whatever has srtctl's default is left out, as is the name. */
+export function meaningOf(variant: Variant, gpusPerNode: number): Meaning {
+  const fields = upgraded(variant);
+  const recipe = fields.rest;
+  const { name, extra_mount, container_mounts, ...rest } = recipe;
+  const { frontend = {}, benchmark = {}, resources = {} } = mapValues(recipe, blockOf);
+  const { type = null, ...knobs } = blockOf(recipe.engine);
+  const { container, ...model } = blockOf(recipe.model);
+  const { max_attempts, interval_seconds, ...health } = blockOf(recipe.health_check);
+  const polling = (key: string): number => Number(fields.effective(`health_check.${key}`));
   const normal: JsonObject = {
     ...rest,
     model,
@@ -104,9 +101,9 @@ export function meaningOf(recipe: JsonObject, gpusPerNode: number): Meaning {
     engine: { type, ...mapValues(knobs, canonicalJson) },
     roles: rolesMeaning(recipe, type as EngineName, Number(resources.gpus_per_node ?? gpusPerNode)),
     frontend: frontendMeaning(frontend),
-    dynamo: (frontend.type ?? 'dynamo') === 'dynamo' ? (recipe.dynamo ?? null) : null,
+    dynamo: fields.effective('frontend.type') === 'dynamo' ? (recipe.dynamo ?? null) : null,
     services: servicesMeaning(recipe.services),
-    health_check: { ...health, seconds: Math.ceil((Number(attempts ?? 180) * Number(interval ?? 10)) / 5) * 5 },
+    health_check: { ...health, seconds: Math.ceil((polling('max_attempts') * polling('interval_seconds')) / 5) * 5 },
     benchmark: { ...benchmark, concurrencies: concurrenciesOf(benchmark.concurrencies), env: texts(benchmark.env) },
     mounts: mountsMeaning(recipe),
     ...Object.fromEntries(['environment', 'sbatch_directives', 'srun_options'].map((key) => [key, texts(recipe[key])])),

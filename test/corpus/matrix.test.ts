@@ -8,9 +8,9 @@ import { markEvals } from '../../dsl/inferencex/eval-marks.js';
 import { dramBudgetGb } from '../../dsl/resolve/dram-budget.js';
 import { resolve } from '../../dsl/resolve/resolve.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import { readYamlFile } from '../../dsl/srt/yaml/read-yaml.js';
 import { exportedRows } from '../../generators/inferencex/exported-rows.js';
 import { throughputJobs } from '../../generators/inferencex/matrix.js';
-import { readYamlFile } from '../../dsl/srt/yaml/read-yaml.js';
 import flagship from '../../recipes/dsv4-mi355x.js';
 import { inferencex, labelledCorpus } from './corpus.js';
 

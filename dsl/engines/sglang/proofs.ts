@@ -1,4 +1,4 @@
-import { forSiteSrtctl } from '../../launch/legacy.js';
+import { forSiteSrtctl } from '../../srt/site-srtctl.js';
 import { completion, type Proofs } from '../../launch/proofs.js';
 import type { Allocation } from '../../schema/allocation.js';
 import { spreadsReplicas } from '../launching.js';

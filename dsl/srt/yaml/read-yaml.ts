@@ -1,15 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
-import type { Diagnostic } from '../../diagnostic.js';
-import { Problem } from '../../problem.js';
+import { isObject } from '../../data.js';
+import { Problem, type Remark } from '../../problem.js';
 import type { Json } from '../../schema/values.js';
 import { plainScalar, taggedScalar } from './scalar.js';
 import { parseSyntax, type Syntax } from './syntax.js';
 
 const mebibyte = 2 ** 20;
 const limits = { fileBytes: 4 * mebibyte, expandedCharacters: 8 * mebibyte, depth: 64 };
-
-export type YamlPath = readonly (string | number)[];
 
 /** Where a key or list item was written, and the comment above or beside it. */
 export interface Mark {
@@ -21,8 +19,8 @@ export interface YamlFile {
   /** What PyYAML's `safe_load` gives, except that keys and dates are text. An alias shares its anchor's value. */
   readonly value: Json;
   /** One for each repeated key. */
-  readonly warnings: readonly Diagnostic[];
-  markAt(path: YamlPath): Mark | undefined;
+  readonly warnings: readonly Remark[];
+  markAt(path: readonly (string | number)[]): Mark | undefined;
 }
 
 interface Built extends Mark {
@@ -37,10 +35,9 @@ const repeatedMerge =
   '<< is repeated. All are merged, as in PyYAML 6.0.3, but 6.0.5 keeps only the last. Write <<: [*first, *second].';
 
 const isMergeKey = (key: ParsedNode): boolean => isScalar(key) && key.type === 'PLAIN' && key.value === '<<';
-const isMapping = ({ value }: Built): boolean => typeof value === 'object' && value !== null && !Array.isArray(value);
 
 class Composer {
-  readonly warnings: Diagnostic[] = [];
+  readonly warnings: Remark[] = [];
   readonly #anchors = new Map<string, Built>();
 
   constructor(
@@ -89,7 +86,8 @@ class Composer {
         if (merged.size > 0) this.#warn(key.line, repeatedMerge);
         // Of several mappings merged at once, the first wins.
         for (const source of Array.isArray(built.value) ? [...built.children.values()].reverse() : [built]) {
-          if (!isMapping(source)) this.#fail(key.line, '<< takes a mapping or a list of mappings. Check its alias.');
+          if (!isObject(source.value))
+            this.#fail(key.line, '<< takes a mapping or a list of mappings. Check its alias.');
           source.children.forEach((child, name) => merged.set(name, child));
         }
         continue;
@@ -116,13 +114,7 @@ class Composer {
   }
 
   #warn(line: number, message: string): void {
-    this.warnings.push({
-      code: 'duplicate-key',
-      severity: 'warning',
-      message,
-      place: { file: this.file, line },
-      allocations: [],
-    });
+    this.warnings.push({ code: 'duplicate-key', message, place: { file: this.file, line } });
   }
 
   #leaf(value: Json, line: number): Built {

@@ -1,7 +1,7 @@
 import { dep8, tp4 } from 'benchsmith';
 import { expect, test } from 'vitest';
-import { srtctlRefusal } from '../../../dsl/srt/refusal.js';
 import { resolve } from '../../../dsl/resolve/resolve.js';
+import { srtctlRefusal } from '../../../dsl/srt/refusal.js';
 import { pair, sglang, trtllm, vllm } from '../checks/support.js';
 
 const halves = sglang.disagg({ prefill: tp4, decode: tp4 });
