@@ -1,5 +1,4 @@
 import { readFileSync, statSync } from 'node:fs';
-import { parse as parseYaml } from 'yaml';
 import type { z } from 'zod';
 import { Problem } from '../dsl/problem.js';
 import { parse } from '../dsl/schema/parse.js';
@@ -46,18 +45,7 @@ export function readJson<T>(file: string, schema: z.ZodType<T>, what: string, te
   return expectShape(file, schema, what, value);
 }
 
-export function readYaml<T>(file: string, schema: z.ZodType<T>, what: string): T {
-  const text = readText(file);
-  let value: unknown;
-  try {
-    value = parseYaml(text.replace(/\r\n?/g, '\n'), { merge: true, uniqueKeys: false, logLevel: 'error' });
-  } catch (error) {
-    throw unreadable(file, `Not valid YAML (${(error as Error).message.split(/:?\n/)[0]}). Mend or restore it.`);
-  }
-  return expectShape(file, schema, what, value);
-}
-
-function expectShape<T>(file: string, schema: z.ZodType<T>, what: string, value: unknown): T {
+export function expectShape<T>(file: string, schema: z.ZodType<T>, what: string, value: unknown): T {
   try {
     return parse(schema, value, '');
   } catch (error) {

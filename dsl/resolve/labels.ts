@@ -6,7 +6,9 @@ import type { Labels } from '../schema/allocation.js';
 import type { Deployment } from '../schema/deployment.js';
 import type { Complete } from './complete.js';
 
-function frameworkOf({ engine, frontend, roles }: Deployment): string {
+type Served = Readonly<{ engine: string; frontend: { kind: string }; roles: readonly unknown[] }>;
+
+export function frameworkOf({ engine, frontend, roles }: Served): string {
   const short = engine === 'trtllm' ? 'trt' : engine;
   if (frontend.kind === 'dynamo') return `dynamo-${short}`;
   return roles.length > 1 ? `${short}-disagg` : short;

@@ -4,6 +4,7 @@ import type { JsonObject } from '../schema/values.js';
 import { Fields } from './fields.js';
 import { frontendTypes } from './frontend-types.js';
 import { blockOf, leavesOf } from './json.js';
+import { dynamoRepository } from './keys.js';
 import { dedicatedSwitches, legacyEngines, legacyFields } from './legacy-names.js';
 import { expandEngine } from './upgrade.js';
 
@@ -64,6 +65,7 @@ export function legacyRecipe(recipe: JsonObject): JsonObject {
   for (const [field, legacy] of dedicatedSwitches)
     if (fields.takeIf(field, z.literal('dedicated'))) fields.set(legacy, true);
   for (const [field, legacy] of legacyFields(engine)) fields.move(field, legacy);
+  if (fields.effective('dynamo.source.git') !== dynamoRepository) lacks('dynamo.source.git');
   for (const field of ['schema', 'services', 'dynamo.source']) fields.set(field, undefined);
   // Moving a block puts it last, which gives the order that 1.x recipes are written in.
   for (const block of [`backend.${engine}_config`, 'frontend', 'dynamo', 'infra', 'benchmark'])

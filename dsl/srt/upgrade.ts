@@ -4,26 +4,26 @@ import type { JsonObject } from '../schema/values.js';
 import { Fields, mapping } from './fields.js';
 import { frontendTypes } from './frontend-types.js';
 import { isEmpty, isObject, leavesOf } from './json.js';
+import { srtctlDefaults } from './keys.js';
 import { dedicatedSwitches, legacyEngines, legacyFields } from './legacy-names.js';
 import type { Variant } from './variants.js';
 import { plainScalar } from './yaml/scalar.js';
 
 const defaultEngine = 'sglang';
 
+/** Fields that hold a number or a switch, beside those whose default shows it. */
 const typedFields = [
-  /^resources\.(?!gpu_type)\w+$/,
-  /^roles\.\w+\.(nodes|workers|gpus)$/,
-  /^(health_check|infra)\.\w+$/,
-  /^benchmark\.(isl|osl|random_range_ratio|num_\w+|use_chat_template)$/,
-  /^frontend\.(enable_multiple_frontends|num_additional_frontends|nginx_session_affinity)$/,
-  /^dynamo\.install$/,
+  /^(resources\.(?!gpu_type)|health_check\.|infra\.)\w+$/,
+  /^(roles\.\w+\.(nodes|workers|gpus)|benchmark\.(isl|osl|num_\w+))$/,
+  /^(frontend\.dedicated_node|benchmark\.client_dedicated_node|telemetry\.default_frequency)$/,
 ];
 
 /** srtctl takes "8" for a number and "true" for a switch, and a sweep fills in nothing but text. */
 function unquoteTypedFields(fields: Fields): void {
   for (const [path, value] of leavesOf(fields.rest)) {
     const field = path.join('.');
-    if (typeof value !== 'string' || !typedFields.some((pattern) => pattern.test(field))) continue;
+    const isTyped = /number|boolean/.test(typeof srtctlDefaults[field]) || typedFields.some((one) => one.test(field));
+    if (typeof value !== 'string' || !isTyped) continue;
     fields.set(field, /^\d+$/.test(value) ? Number(value) : (plainScalar(value) ?? value));
   }
 }
@@ -36,7 +36,9 @@ export function expandEngine(fields: Fields): string {
 }
 
 function upgradeRoles(fields: Fields, store: JsonObject | undefined): void {
-  const isDisagg = ['prefill', 'decode'].some((role) => (fields.peek(`roles.${role}.nodes`) ?? null) !== null);
+  // srtctl goes by the nodes. Where a recipe has no resources, only its flags can tell.
+  const sign = fields.markAt('resources') ? 'nodes' : 'args';
+  const isDisagg = ['prefill', 'decode'].some((role) => (fields.peek(`roles.${role}.${sign}`) ?? null) !== null);
   const storeEnv = fields.check('backend.mooncake_kv_store.env', mapping.nullish(), store?.env);
   const allPublish = fields.take('backend.kv_events_config', z.unknown()) === true;
   for (const role of roleName.options) {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Env } from '../../dsl/schema/values.js';
+import { saBenchEnv } from '../../dsl/srt/sa-bench.js';
 import { readJson } from '../read.js';
 import { listPointFiles } from './logs.js';
 import type { Recipe } from './recipe.js';
@@ -48,11 +49,7 @@ function foreignCalls({ benchmark }: Recipe, logs: string): ClientCall[] {
   const declared = benchmark.env.CONC_LIST ?? String(benchmark.concurrencies ?? '').replace(/[x,]/g, ' ');
   const calls: ClientCall[] = [];
   const add = (kind: Step['kind'], env: Env): number => calls.push({ kind, env: { ...benchmark.env, ...env } });
-  const saBench = benchmark.type === 'sa-bench' && {
-    RANDOM_RANGE_RATIO: String(benchmark.random_range_ratio ?? 0.8),
-    REQUEST_RATE: String(benchmark.req_rate ?? 'inf'),
-    USE_CHAT_TEMPLATE: String(benchmark.use_chat_template ?? true),
-  };
+  const saBench = benchmark.type === 'sa-bench' && saBenchEnv(benchmark);
 
   for (const name of names) {
     const [, ISL, OSL] = /^sa-bench_isl_(\d+)_osl_(\d+)$/.exec(name) ?? [];
@@ -69,9 +66,7 @@ function foreignCalls({ benchmark }: Recipe, logs: string): ClientCall[] {
     const prefix = meta.infmax_model_prefix && { MODEL_PREFIX: meta.infmax_model_prefix };
     add('eval', { ...prefix, EVAL_SUITE: meta.eval_suite, EVAL_CONC: (meta.eval_concs ?? [meta.conc]).join(' ') });
   }
-  if (saBench && calls.length === 0) {
-    add('fixedSeq', { ...saBench, ISL: String(benchmark.isl), OSL: String(benchmark.osl), CONC_LIST: declared });
-  }
+  if (saBench && calls.length === 0) add('fixedSeq', { ...saBench, CONC_LIST: declared });
   return calls;
 }
 

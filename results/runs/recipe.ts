@@ -2,49 +2,40 @@ import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { engines } from '../../dsl/engines/index.js';
+import { frameworkOf } from '../../dsl/resolve/labels.js';
 import { engineName, type RoleName } from '../../dsl/schema/deployment.js';
-import type { Env, Flags } from '../../dsl/schema/values.js';
-import { readJson, readYaml } from '../read.js';
+import type { Env } from '../../dsl/schema/values.js';
+import { mapping } from '../../dsl/srt/fields.js';
+import { blockOf } from '../../dsl/srt/json.js';
+import { upgraded } from '../../dsl/srt/upgrade.js';
+import { readYaml } from '../../dsl/srt/yaml/read-yaml.js';
+import { expectShape, readJson, readText } from '../read.js';
 
 const variables = z.record(z.string(), z.coerce.string()).catch({});
-const flags = z.record(z.string(), z.json()).catch({});
-const scalar = z.union([z.string(), z.number(), z.boolean()]).nullish();
 
-/** The parts of an srt-slurm recipe, in either layout, that say what a job measured. */
+/** The parts of an upgraded recipe that say what a job measured. */
 const recipeSchema = z.looseObject({
   name: z.coerce.string(),
   model: z.looseObject({ path: z.string(), container: z.string(), precision: z.string() }),
-  engine: z.union([z.string(), z.looseObject({ type: z.string() })]).optional(),
-  roles: z.record(z.string(), z.looseObject({ args: flags })).optional(),
-  backend: z.looseObject({ type: z.string().optional() }).optional(),
+  engine: z.looseObject({ type: z.string() }),
+  roles: z.record(z.string(), z.looseObject({ args: mapping.nullish() })).optional(),
   environment: variables,
-  benchmark: z
-    .looseObject({
-      type: z.string().optional(),
-      command: z.string().nullish(),
-      env: variables,
-      concurrencies: z.union([z.string(), z.number(), z.array(z.number())]).nullish(),
-      random_range_ratio: scalar,
-      req_rate: scalar,
-      use_chat_template: scalar,
-      isl: scalar,
-      osl: scalar,
-    })
-    .prefault({ env: {} }),
+  benchmark: z.looseObject({ command: z.string().nullish(), env: variables }).prefault({ env: {} }),
   telemetry: z.looseObject({ enabled: z.boolean().optional(), required: z.boolean().optional() }).optional(),
 });
 
 export type Recipe = z.infer<typeof recipeSchema>;
 
-/** For a variant of a bundle, `config.yaml` is the whole bundle and `config_<variant>.yaml` is what ran. */
+/** In schema 2. For a variant of a bundle, `config.yaml` is the whole bundle and `config_<variant>.yaml` is what ran. */
 export function readRecipe(folder: string): Recipe {
-  const file = readdirSync(folder).find((name) => /^config_.*\.yaml$/.test(name)) ?? 'config.yaml';
-  return readYaml(join(folder, file), recipeSchema, 'an srt-slurm recipe');
+  const file = join(folder, readdirSync(folder).find((name) => /^config_.*\.yaml$/.test(name)) ?? 'config.yaml');
+  const { value, markAt } = readYaml(readText(file), file, true);
+  // Some srtctl has run it, so its roles show its layout, whatever schema it names.
+  const recipe = { ...blockOf(value), ...(blockOf(value).roles !== undefined && { schema: 2 }) };
+  return expectShape(file, recipeSchema, 'an srt-slurm recipe', upgraded({ file, recipe, markAt }).rest);
 }
 
-export function engineOf({ engine, backend }: Recipe): string {
-  return (typeof engine === 'string' ? engine : engine?.type) ?? backend?.type ?? 'sglang';
-}
+export const engineOf = ({ engine }: Recipe): string => engine.type;
 
 const size = z.int().nonnegative().catch(0);
 
@@ -54,14 +45,6 @@ const submissionSchema = z.object({
   resources: z.object({ gpu_type: z.string() }).catchall(size),
 });
 
-function flagsOf(recipe: Recipe, role: RoleName): Flags {
-  const legacy = z
-    .record(z.string(), flags)
-    .catch({})
-    .parse(recipe.backend?.[`${engineOf(recipe)}_config`]);
-  return recipe.roles?.[role]?.args ?? legacy[role === 'agg' ? 'aggregated' : role] ?? {};
-}
-
 /** Label variables for a recipe that carries none, from its resources and engine flags. */
 export function inferLabels(recipe: Recipe, submissionFile: string): Env {
   const { resources, frontend_type: frontend } = readJson(submissionFile, submissionSchema, "srtctl's job record");
@@ -70,7 +53,7 @@ export function inferLabels(recipe: Recipe, submissionFile: string): Env {
   const disagg = Number(resources.decode_workers) > 0;
   const pool = (role: RoleName): Record<string, string | number | boolean> => {
     const [workers, gpus] = [Number(resources[`${role}_workers`]), Number(resources[`gpus_per_${role}`])];
-    const facts = known && engines[known].read({ flags: flagsOf(recipe, role), env: {}, gpus });
+    const facts = known && engines[known].read({ flags: recipe.roles?.[role]?.args ?? {}, env: {}, gpus });
     const { tp = gpus, ep = 1, dp = 1, pp = 1, dcp = 1, pcp = 1, dwdp = 1 } = facts?.layout ?? {};
     const sizes = { PP_SIZE: pp, DCP_SIZE: dcp, PCP_SIZE: pcp, DWDP_SIZE: dwdp };
     const speculation = facts?.speculation && { SPEC_DECODING: facts.speculation.label };
@@ -88,7 +71,7 @@ export function inferLabels(recipe: Recipe, submissionFile: string): Env {
     PRECISION: recipe.model.precision,
     IMAGE: recipe.model.container,
     RUNNER_TYPE: resources.gpu_type,
-    FRAMEWORK: frontend === 'dynamo' ? `dynamo-${engine.replace('trtllm', 'trt')}` : engine,
+    FRAMEWORK: frameworkOf({ engine, frontend: { kind: frontend }, roles: disagg ? [prefill, decode] : [prefill] }),
     SPEC_DECODING: String(decode.SPEC_DECODING ?? 'none'),
     IS_MULTINODE: 'true',
     DISAGG: String(disagg),

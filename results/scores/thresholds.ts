@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { defaultThreshold, suites } from '../../dsl/builder/suites.js';
 import { models } from '../../dsl/catalogue/models.js';
 import type { EvalStage } from '../../dsl/schema/stage.js';
-import { readYaml } from '../read.js';
+import { readYaml } from '../../dsl/srt/yaml/read-yaml.js';
+import { expectShape, readText } from '../read.js';
 import type { ThresholdOf } from './result-file.js';
 
 const byTask = z.record(z.string(), z.number().min(0).max(1));
@@ -18,7 +19,7 @@ const retired: Readonly<Record<string, number>> = { glm5: 0.94, gptoss: 0.91, 'm
 
 /** Reads InferenceX's `thresholds.yaml`, or its earlier form: one flat map from task to score. */
 export function thresholdsIn(file: string): (prefix: string) => ThresholdOf {
-  const config = readYaml(file, fileSchema, 'a thresholds file');
+  const config = expectShape(file, fileSchema, 'a thresholds file', readYaml(readText(file), file).value);
   return (prefix) => (task) => config.models?.[prefix]?.[task] ?? config.default?.[task] ?? unlisted;
 }
 

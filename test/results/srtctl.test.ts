@@ -98,6 +98,16 @@ describe('a generated recipe', () => {
     expect((await collect([parent])).points).toHaveLength(2);
   });
 
+  test('opens in the 1.x layout with the same results', async () => {
+    const allocation = only(disagg.conc([8]).env({ NOTE: 'on \uFFFD' }));
+    const legacy = { ...allocation, cluster: { ...allocation.cluster, srtLayout: 'legacy' as const } };
+    const [old, current] = await Promise.all(
+      [legacy, allocation].map(async (each) => (await collect([srtctlRun(sandbox(), each)])).points[0].aggregate),
+    );
+    expect(old).toBeDefined();
+    expect(old).toEqual(current);
+  });
+
   test("integrates srtctl's telemetry", async () => {
     const power = powerFiles(
       { prefill: 8, decode: 8 },
@@ -148,6 +158,72 @@ benchmark: { type: sa-bench, isl: 1024, osl: 1024, concurrencies: 4x8 }`;
     ]);
     expect(collection.points[0].aggregate).toMatchObject({ framework: 'dynamo-sglang', image: 'sglang:v3' });
     expect(collection.points[0].step.settings.values['environment.HF_TOKEN']).toBe('(hidden)');
+  });
+
+  test('is read as PyYAML reads it', async () => {
+    const more = 'telemetry: { enabled: no }\nsrun_options: { nice: 010 }';
+    const { points, notes } = await byHand({ ...point, 'config.yaml': `${recipe}\n${more}` });
+    expect([points[0].status, notes]).toEqual(['passed', []]);
+    expect(points[0].step.settings.values['srun_options.nice']).toBe('8');
+  });
+
+  test('may quote a switch, as srtctl allows', async () => {
+    const more = 'telemetry: { enabled: "false" }\nfrontend: { dedicated_node: "true" }';
+    const { points } = await byHand({ ...point, 'config.yaml': `${recipe}\n${more}` });
+    expect(points[0].step.settings.values['frontend.placement.node']).toBe('dedicated');
+  });
+
+  test.each([
+    ['sglang', 'sglang', 1, 'sglang-disagg'],
+    ['sglang', 'sglang', 0, 'sglang'],
+    ['vllm', 'vllm-router', 1, 'vllm-disagg'],
+    ['trtllm', 'trtllm_serve', 1, 'trt-disagg'],
+    ['trtllm', 'trtllm_serve', 0, 'trt'],
+    ['trtllm', 'dynamo', 1, 'dynamo-trt'],
+  ])('of %s behind %s, with %i decode workers, has the generated label %s', async (engine, type, decode, framework) => {
+    const { points } = await byHand({
+      ...point,
+      'config.yaml': recipe.replace('sglang_config:', `type: ${engine}\n  ${engine}_config:`),
+      '5.json': {
+        frontend_type: type,
+        resources: { ...resources, decode_workers: decode, agg_workers: 2, gpus_per_agg: 8 },
+      },
+    });
+    expect(points[0].aggregate).toMatchObject({ framework });
+  });
+
+  const common = `
+name: by-hand
+model: { path: "hf:org/Model", container: "sglang:v3", precision: fp4 }
+benchmark: { type: sa-bench, isl: 1024, osl: 1024, concurrencies: 4 }`;
+  const inSchema2 = `${common}
+resources: { gpus_per_node: 4 }
+engine: sglang
+roles:
+  prefill: { nodes: 2, workers: 2, args: { tp-size: 4 } }
+  decode: { nodes: 2, workers: 1, args: { tp-size: 8, ep-size: 8 }, env: { HF_TOKEN: made-up-value-of-a-token } }
+frontend: { type: sglang-router }
+observability: { tachometer: { enabled: false } }`;
+
+  test('has the same settings in either layout', async () => {
+    const inLegacy = `${common}
+resources: { prefill_nodes: 2, prefill_workers: 2, decode_nodes: 2, decode_workers: 1 }
+backend:
+  decode_environment: { HF_TOKEN: made-up-value-of-a-token }
+  sglang_config: { prefill: { tp-size: 4 }, decode: { tp-size: 8, ep-size: 8 }, aggregated: { tp-size: 2 } }
+frontend: { type: sglang }`;
+    const [old, current] = await Promise.all(
+      [inLegacy, `schema: 2${inSchema2}`].map(async (text) => {
+        return (await byHand({ ...point, 'config.yaml': text })).points[0].step.settings;
+      }),
+    );
+    expect(old.values).toMatchObject({ 'roles.decode.args.ep-size': '8', 'roles.decode.env.HF_TOKEN': '(hidden)' });
+    expect(old).toEqual(current);
+  });
+
+  test('opens with roles and no schema', async () => {
+    const collection = await byHand({ ...point, 'config.yaml': inSchema2 });
+    expect(recordsOf(collection)).toMatchObject([{ topology: '2P TP4 + 1D TEP8', status: 'passed' }]);
   });
 
   test('is read from the resolved variant of a bundle', async () => {

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { isObject } from '../../data.js';
@@ -43,6 +44,7 @@ class Composer {
   constructor(
     private readonly file: string,
     private readonly syntax: Syntax,
+    private readonly isIntact: boolean,
   ) {}
 
   build(node: ParsedNode | null, line: number): Built {
@@ -70,7 +72,8 @@ class Composer {
   }
 
   #scalar({ source, tag, type }: Scalar.Parsed, line: number): Json {
-    if (source.includes('\uFFFD')) this.#fail(line, 'This value is not valid UTF-8. Save the file as UTF-8.');
+    if (!this.isIntact && source.includes('\uFFFD'))
+      this.#fail(line, 'This value is not valid UTF-8. Save the file as UTF-8.');
     if (!tag || tag === '!') return type === 'PLAIN' ? plainScalar(source) : source;
     const value = taggedScalar(tag, source);
     return value === undefined ? this.#fail(line, `The tag ${tag} cannot apply to this value. Remove it.`) : value;
@@ -146,11 +149,14 @@ function checkSize(bytes: number, file: string): void {
   throw new Problem('too-large', message, { file });
 }
 
-/** Reads YAML text as PyYAML does. `file` names it in errors, which are thrown as a `Problem` with a line. */
-export function readYaml(text: string, file: string): YamlFile {
+/**
+ * Reads YAML text as PyYAML does. `file` names it in errors, which are thrown as a `Problem` with a line.
+ * U+FFFD in a value is taken for a broken encoding, unless the text `isIntact`.
+ */
+export function readYaml(text: string, file: string, isIntact = false): YamlFile {
   checkSize(Buffer.byteLength(text), file);
   const syntax = parseSyntax(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), file);
-  const composer = new Composer(file, syntax);
+  const composer = new Composer(file, syntax, isIntact);
   const root = { ...composer.build(syntax.document.contents, 1), comment: syntax.document.commentBefore ?? undefined };
   return {
     value: root.value,
@@ -166,5 +172,5 @@ export function readYamlFile(file: string): YamlFile {
   checkSize(stats.size, file);
   const bytes = readFileSync(file);
   const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
-  return readYaml(new TextDecoder(encoding).decode(bytes), file);
+  return readYaml(new TextDecoder(encoding).decode(bytes), file, isUtf8(bytes));
 }

@@ -118,6 +118,15 @@ describe('the 1.x layout', () => {
     [serving('sglang', [tp8], legacy).service('cache', { command: ['x'] }), 'such as cache'],
     [serving('sglang', [tp8, tp8], legacy).role('decode', { image: 'other:1' }), 'no roles.decode.container'],
     [serving('trtllm', [tp(12)], legacy), 'whole nodes'],
+    [serving('sglang', [tp8], legacy).srt({ roles: { agg: { critical: false } } }), 'no roles.agg.critical'],
+    [serving('sglang', [tp8], legacy).srt({ post_eval: { command: 'true' } }), 'no post_eval.'],
+    [serving('vllm', [tp8], legacy).engine('vllm', { vllm_serve_binary: 'x' }), 'no engine.vllm_serve_binary'],
+    [
+      serving('vllm', [tp8], legacy)
+        .frontend('dynamo', { dynamo: { commit: 'abc' } })
+        .srt({ dynamo: { source: { git: 'https://example.com/fork.git' } } }),
+      'no dynamo.source.git',
+    ],
   ])('names what 1.x lacks: case %#', (benchmark, reason) => {
     expect(() => recipe(benchmark)).toThrow(reason);
   });
