@@ -15,19 +15,15 @@ export const mapping = z.custom<JsonObject>(isObject, 'must be a mapping');
  */
 export class Fields {
   readonly warnings: Remark[] = [];
-  #rest: JsonObject;
+  rest: JsonObject;
   readonly #origins: [to: string, from: string][] = [];
 
   constructor(private readonly variant: Variant) {
-    this.#rest = variant.recipe;
-  }
-
-  get rest(): JsonObject {
-    return this.#rest;
+    this.rest = variant.recipe;
   }
 
   peek(field: string): Json | undefined {
-    return valueAt(this.#rest, field.split('.'));
+    return valueAt(this.rest, field.split('.'));
   }
 
   /** What srtctl goes by: the field, or else its default. */
@@ -37,7 +33,7 @@ export class Fields {
 
   set(field: string, value: Json | undefined): void {
     if (value !== undefined || this.peek(field) !== undefined)
-      this.#rest = withValue(this.#rest, field.split('.'), value);
+      this.rest = withValue(this.rest, field.split('.'), value);
   }
 
   move(from: string, to: string): void {
@@ -74,9 +70,9 @@ export class Fields {
 
   /** Removes what srtctl would do just the same without: defaults, nulls and empty blocks. */
   tidy(): void {
-    for (const [path, value] of leavesOf(this.#rest)) {
+    for (const [path, value] of leavesOf(this.rest)) {
       const isIdle = value === null || isEmpty(value) || value === srtctlDefaults[path.join('.')];
-      if (isIdle && !/^(roles|engine)$/.test(path[0] ?? '')) this.#rest = withValue(this.#rest, path, undefined);
+      if (isIdle && !/^(roles|engine)$/.test(path[0] ?? '')) this.rest = withValue(this.rest, path, undefined);
     }
   }
 

@@ -10,6 +10,12 @@ export const saBenchFields = [
   ['use_chat_template', 'chatTemplate', 'USE_CHAT_TEMPLATE'],
 ] as const;
 
+/** The items of `benchmark.concurrencies`, which is a list, one number, or `4x8x16`. */
+export function listedConcurrencies(written: unknown): unknown[] {
+  const items: unknown[] = Array.isArray(written) ? written : String(written ?? '').split('x');
+  return items.map((item) => (/^\s*\d+\s*$/.test(String(item)) ? Number(item) : item));
+}
+
 /** The variables that would make the shared client do what a recipe's `benchmark` block asks of sa-bench. */
 export function saBenchEnv(benchmark: Readonly<Record<string, unknown>>): Env {
   const valueOf = (field: string): string => String(benchmark[field] ?? srtctlDefaults[`benchmark.${field}`]);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { doubling } from '../../dsl/builder/ranges.js';
 import type { Diagnostic } from '../../dsl/diagnostic.js';
 import { limits } from '../../dsl/limits.js';
 import { type Place, Problem } from '../../dsl/problem.js';
@@ -88,10 +89,7 @@ export interface MasterEntry {
 
 function concurrencies(point: Point): readonly number[] {
   const { 'conc-list': list, 'conc-start': start = 1, 'conc-end': end = start } = point;
-  if (list) return [...new Set(list)];
-  const doubled: number[] = [];
-  for (let conc = start; conc < end; conc *= 2) doubled.push(conc);
-  return [...doubled, end];
+  return list ? [...new Set(list)] : doubling(Math.min(start, end), end);
 }
 
 function workersOf(point: Point, place: Place): MasterEntry['workers'] {

@@ -1,5 +1,5 @@
 // Compares the flags that a recipe has with those that lowering gives, whatever their spelling, and key by key in objects.
-import { canonicalJson } from '../../dsl/data.js';
+import { canonicalJson, groupBy } from '../../dsl/data.js';
 import type { Engine } from '../../dsl/engines/engine.js';
 import type { Flags, Json } from '../../dsl/schema/values.js';
 import { isObject, leavesOf, type Path, valueAt } from '../../dsl/srt/json.js';
@@ -29,14 +29,10 @@ function removal(engine: Engine, wanted: Flags, path: Path): Path | undefined {
 
 /** The `.flags()` settings that turn what lowering gives into what the recipe has. */
 export function flagChanges(engine: Engine, given: Flags, wanted: Flags, subject?: string): Setting[] {
-  const removed = new Map(
-    leavesOf(given)
-      .map(([path]) => removal(engine, wanted, path))
-      .map((path) => [path?.join(), path]),
+  const lacking = leavesOf(given).map(([path]) => removal(engine, wanted, path));
+  const removed = [...groupBy(lacking, String).values()].flatMap(([path]) =>
+    path ? [[path, undefined] as const] : [],
   );
-  const changes = [
-    ...leavesBeyond(engine, wanted, given),
-    ...[...removed.values()].flatMap((path) => (path ? [[path, undefined] as const] : [])),
-  ];
+  const changes = [...leavesBeyond(engine, wanted, given), ...removed];
   return changes.map(([path, value]) => ({ method: 'flags', subject, path, code: literal(value) }));
 }

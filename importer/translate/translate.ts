@@ -57,13 +57,8 @@ function aboutSettings(source: Source): Setting[] {
 
 function warnOfLauncherValues(fields: Fields): void {
   for (const [[block = '', ...inside], value] of leavesOf(fields.rest)) {
-    if (!/@(fabric|dram)\./.test(String(value))) continue;
-    fields.warn(
-      'launcher-value',
-      block,
-      `is ${value}, which only InferenceX's launcher resolves. Put the value in its place.`,
-      inside,
-    );
+    const complaint = `is ${value}, which only InferenceX's launcher resolves. Put the value in its place.`;
+    if (/@(fabric|dram)\./.test(String(value))) fields.warn('launcher-value', block, complaint, inside);
   }
 }
 

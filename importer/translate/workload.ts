@@ -6,7 +6,7 @@ import { fixedSeqSchema } from '../../dsl/schema/stage.js';
 import { count, jsonObject, line, name, text } from '../../dsl/schema/values.js';
 import type { Fields } from '../../dsl/srt/fields.js';
 import { srtctlDefaults } from '../../dsl/srt/keys.js';
-import { saBenchFields } from '../../dsl/srt/sa-bench.js';
+import { listedConcurrencies, saBenchFields } from '../../dsl/srt/sa-bench.js';
 import type { MasterEntry } from '../master/entries.js';
 import type { Source } from '../sources.js';
 import { call, keys, type Setting } from './setting.js';
@@ -23,14 +23,6 @@ export interface Workload {
   readonly chatEncoder?: 'deepseek-v4' | null;
 }
 
-/** A list, one number, or `4x8x16`. */
-const concList = z.preprocess(
-  (value) =>
-    (Array.isArray(value) ? value : String(value).split('x')).map((one) =>
-      /^\s*\d+\s*$/.test(String(one)) ? Number(one) : one,
-    ),
-  z.array(count),
-);
 const rate = z.preprocess(
   (value) => (/^inf/i.test(String(value)) ? 'inf' : Number(value)),
   fixedSeqSchema.shape.requestRate,
@@ -40,7 +32,7 @@ const encoderFields = ['custom_tokenizer', 'tokenizer_mode'];
 const namesEncoder = (value: unknown): boolean => /deepseek_v4/.test(String(value));
 
 function takeConc(fields: Fields): number[] | undefined {
-  const written = fields.take('benchmark.concurrencies', concList);
+  const written = fields.take('benchmark.concurrencies', z.preprocess(listedConcurrencies, z.array(count)));
   if (!written?.length) return undefined;
   const distinct = [...new Set(written)];
   if (distinct.length < written.length) {

@@ -6,6 +6,7 @@ import type { EngineName } from '../../dsl/schema/deployment.js';
 import type { Json, JsonObject } from '../../dsl/schema/values.js';
 import { blockOf, isEmpty, leavesOf, parseObject, pythonText } from '../../dsl/srt/json.js';
 import { srtctlDefaults } from '../../dsl/srt/keys.js';
+import { listedConcurrencies } from '../../dsl/srt/sa-bench.js';
 import { upgraded } from '../../dsl/srt/upgrade.js';
 import type { Variant } from '../../dsl/srt/variants.js';
 
@@ -79,11 +80,6 @@ function mountsMeaning({ extra_mount: listed, container_mounts: mapped }: JsonOb
   return { ...(Object.fromEntries(pairs) as JsonObject), ...blockOf(mapped) };
 }
 
-function concurrenciesOf(written: Json | undefined): string | null {
-  const list = Array.isArray(written) ? written : String(written ?? '').split('x');
-  return [...new Set(list.map(Number))].filter(Boolean).join(' ') || null;
-}
-
 /** Whatever has srtctl's default is left out, as is the name. */
 export function meaningOf(variant: Variant, gpusPerNode: number): Meaning {
   const fields = upgraded(variant);
@@ -93,6 +89,7 @@ export function meaningOf(variant: Variant, gpusPerNode: number): Meaning {
   const { type = null, ...knobs } = blockOf(recipe.engine);
   const { container, ...model } = blockOf(recipe.model);
   const { max_attempts, interval_seconds, ...health } = blockOf(recipe.health_check);
+  const concurrencies = [...new Set(listedConcurrencies(benchmark.concurrencies))].join(' ') || null;
   const polling = (key: string): number => Number(fields.effective(`health_check.${key}`));
   const normal: JsonObject = {
     ...rest,
@@ -104,7 +101,7 @@ export function meaningOf(variant: Variant, gpusPerNode: number): Meaning {
     dynamo: fields.effective('frontend.type') === 'dynamo' ? (recipe.dynamo ?? null) : null,
     services: servicesMeaning(recipe.services),
     health_check: { ...health, seconds: Math.ceil((polling('max_attempts') * polling('interval_seconds')) / 5) * 5 },
-    benchmark: { ...benchmark, concurrencies: concurrenciesOf(benchmark.concurrencies), env: texts(benchmark.env) },
+    benchmark: { ...benchmark, concurrencies, env: texts(benchmark.env) },
     mounts: mountsMeaning(recipe),
     ...Object.fromEntries(['environment', 'sbatch_directives', 'srun_options'].map((key) => [key, texts(recipe[key])])),
   };
