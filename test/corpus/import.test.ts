@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { describe, expect, it } from 'vitest';
 import { countsOf, summaryOf } from '../../cli/import/summary.js';
-import { groupBy, mapValues } from '../../dsl/data.js';
-import { engines } from '../../dsl/engines/index.js';
+import { groupBy } from '../../dsl/data.js';
 import { legacyRecipe } from '../../dsl/srt/downgrade.js';
 import { srtctlDefaults } from '../../dsl/srt/keys.js';
 import { readYamlFile } from '../../dsl/srt/yaml/read-yaml.js';
@@ -12,33 +11,11 @@ import { recipeOf } from '../../generators/recipe/recipe.js';
 import { pyyaml } from '../dsl/srt/yaml/pyyaml.js';
 import { hasTool, referenceData } from '../support/requirements.js';
 import { inferencex, labelledCorpus } from './corpus.js';
+import { rolesOf } from './legacy-roles.js';
 
 const schemaFile = referenceData('srt-slurm/recipe.schema.json');
 const tally = (diagnostics) =>
   Object.fromEntries([...groupBy(diagnostics, ({ code }) => code)].map(([code, all]) => [code, all.length]));
-
-/** A role as the 1.x layout has it. This uses none of the importer, whose own verdict rests on its upgrade to schema 2. */
-function legacyRole({ resources, backend, model }, role) {
-  const [engine, mode] = [backend.type ?? 'sglang', role === 'agg' ? 'aggregated' : role];
-  const [nodes, workers] = [resources[`${role}_nodes`], resources[`${role}_workers`]];
-  if (!workers) return undefined;
-  const args = backend[`${engine}_config`][mode];
-  const words = Object.entries(args)
-    .filter(([, value]) => value !== false && value !== null)
-    .map(([flag, value]) => [
-      engines[engine].canonicalFlag(flag),
-      /^\{/.test(value) ? JSON.parse(value) : String(value),
-    ]);
-  const env = { ...backend[`${mode}_environment`], ...backend.mooncake_kv_store?.env };
-  return {
-    image: model.container,
-    nodes,
-    workers,
-    gpus: resources[`gpus_per_${role}`] ?? Math.floor((nodes * resources.gpus_per_node) / workers),
-    flags: engine === 'trtllm' ? args : Object.fromEntries(words),
-    env: mapValues(env, (value) => value.replace(/([{}])\1/g, '$1')),
-  };
-}
 
 describe.skipIf(!inferencex || !schemaFile)("InferenceX's recipes", () => {
   it('all import, type-check and round-trip, into at most a fifth of the lines', async () => {
@@ -53,7 +30,6 @@ describe.skipIf(!inferencex || !schemaFile)("InferenceX's recipes", () => {
   });
 
   it('give back their roles when written in the layout that they came in', async () => {
-    const rolesOf = (recipe) => ['prefill', 'decode', 'agg'].map((role) => legacyRole(recipe, role));
     for (const { recipe, allocation } of (await labelledCorpus()).benchmarks) {
       // Released 1.x versions measure no power for our client.
       const regenerated = legacyRecipe(recipeOf({ ...allocation, power: undefined }));

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const repository = fileURLToPath(new URL('../..', import.meta.url));
@@ -12,10 +13,15 @@ export function hasTool(tool: string, probe = `command -v ${tool}`) {
   return false;
 }
 
-/** The path of upstream reference data kept beside the checkout, or undefined, saying so, where it is absent. */
-export function referenceData(path: string) {
-  const found = fileURLToPath(new URL(`../../../shared/data/${path}`, import.meta.url));
+/**
+ * The path of upstream reference data kept beside the checkout. With no `../shared` its tests are skipped, saying so.
+ * A `../shared` that lacks the data fails them, since they were meant to run.
+ */
+export function referenceData(path: string, shared = join(repository, '../shared')) {
+  const found = join(shared, 'data', path);
   if (existsSync(found)) return found;
-  console.warn(`Skipping the tests that need ../shared/data/${path}, which is absent.`);
+  if (existsSync(shared))
+    throw new Error(`../shared exists but lacks data/${path}. Restore it, or move ../shared away.`);
+  console.warn(`Skipping the tests that need ../shared/data/${path}, since there is no ../shared.`);
   return undefined;
 }
