@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { catalogueText, type ImageCatalogue, imageCatalogueSchema } from '../../dsl/flags/catalogue.js';
 import { Problem } from '../../dsl/problem.js';
 import { sha256 } from '../../dsl/sha256.js';
+import { replaceFile } from '../replace-files.js';
 
 const folderIn = (recipes: string): string => join(recipes, 'flags');
 const suffix = '.flags.json';
@@ -32,8 +33,6 @@ export function saveImageCatalogue(recipes: string, catalogue: ImageCatalogue): 
     .slice(0, 100);
   const hash = sha256(catalogue.image).slice(0, 8);
   const file = join(folderIn(recipes), `${stem}-${hash}${suffix}`);
-  mkdirSync(folderIn(recipes), { recursive: true });
-  writeFileSync(`${file}.${process.pid}`, catalogueText(catalogue));
-  renameSync(`${file}.${process.pid}`, file);
+  replaceFile(file, catalogueText(catalogue));
   return file;
 }

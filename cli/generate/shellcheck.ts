@@ -1,12 +1,13 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { Problem } from '../../dsl/problem.js';
 import { sha256 } from '../../dsl/sha256.js';
 import type { GeneratedFile } from '../../generators/file.js';
 import { progress } from '../progress.js';
+import { replaceFile } from '../replace-files.js';
 import { type Cache } from './cache.js';
 import type { ShellCheck } from './shellcheck-binary.js';
 
@@ -69,10 +70,7 @@ export async function shellcheck(
   const folder = mkdtempSync(join(tmpdir(), 'benchsmith-'));
   const meter = progress('ShellCheck', shared.length + jobs.length);
   try {
-    for (const { path, text } of [...library, ...jobs]) {
-      mkdirSync(dirname(join(folder, path)), { recursive: true });
-      writeFileSync(join(folder, path), text);
-    }
+    for (const { path, text } of [...library, ...jobs]) replaceFile(join(folder, path), text);
     const findings = await pLimit(cores).map(batches, async ({ scripts, flags }) => {
       const found = await run(tool, [...flags, ...scripts.map(({ path }) => path)], folder);
       for (const script of scripts) if (!found.some(({ file }) => file === script.path)) cache.set(keyOf(script), '');

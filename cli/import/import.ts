@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isError } from '../../dsl/diagnostic.js';
 import { Problem } from '../../dsl/problem.js';
@@ -6,6 +6,7 @@ import { parse } from '../../dsl/schema/parse.js';
 import { name as fileName } from '../../dsl/schema/values.js';
 import { type Import, importRecipes, type ImportOptions } from '../../importer/import.js';
 import { printDiagnostics } from '../diagnostics.js';
+import { replaceFiles } from '../replace-files.js';
 import { countsOf, summaryOf } from './summary.js';
 import { verifyImport } from './verify.js';
 
@@ -27,18 +28,6 @@ function refuseToOverwrite(modules: Import['modules'], out: string): void {
   );
 }
 
-/** Every module is written in full before any takes its place, so a full disk leaves the folder as it was. */
-function write(modules: Import['modules'], out: string): void {
-  const partial = (name: string): string => join(out, `.${name}.${process.pid}`);
-  mkdirSync(out, { recursive: true });
-  try {
-    for (const [name, text] of modules) writeFileSync(partial(name), text);
-    for (const name of modules.keys()) renameSync(partial(name), join(out, name));
-  } finally {
-    for (const name of modules.keys()) rmSync(partial(name), { force: true });
-  }
-}
-
 export async function runImport(paths: readonly string[], options: ImportCommandOptions): Promise<void> {
   const { out, force, cluster } = options;
   parse(fileName.optional(), cluster, '--cluster');
@@ -49,7 +38,7 @@ export async function runImport(paths: readonly string[], options: ImportCommand
   }
   if (!force) refuseToOverwrite(imported.modules, out);
   const verdict = await verifyImport(imported, out);
-  write(imported.modules, out);
+  replaceFiles([...imported.modules].map(([name, text]) => [join(out, name), text]));
 
   const diagnostics = [...imported.diagnostics, ...verdict.diagnostics];
   printDiagnostics(diagnostics);

@@ -1,9 +1,10 @@
 /** The record of one submitted job, kept in its snapshot. */
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { parse } from '../../dsl/schema/parse.js';
 import { parseVersioned } from '../../dsl/stored-plan.js';
+import { replaceFile } from '../replace-files.js';
 
 /** Inside a runs folder. It is hidden so that `runs/*` names only runs. */
 export const snapshotsFolder = '.submitted';
@@ -37,7 +38,5 @@ export function readSubmission(snapshot: string): Submission {
 }
 
 export function writeSubmission(snapshot: string, submission: Submission): void {
-  const file = join(snapshot, submissionFile);
-  writeFileSync(`${file}.${process.pid}`, `${JSON.stringify({ version, ...submission }, null, 2)}\n`);
-  renameSync(`${file}.${process.pid}`, file);
+  replaceFile(join(snapshot, submissionFile), `${JSON.stringify({ version, ...submission }, null, 2)}\n`);
 }

@@ -6,9 +6,9 @@ import type { Result } from '../../results/result.js';
 import { recordsOf } from '../../results/tables/records.js';
 import { oneLine } from '../../results/tables/table.js';
 import { tablesOf } from '../../results/tables/tables.js';
+import { replaceFile } from '../replace-files.js';
 import { plural } from '../table.js';
 import { formatRecords, formatTables } from './formats.js';
-import { writeWhole } from './write-file.js';
 
 export interface CollectOptions {
   readonly format: 'text' | 'markdown' | 'csv' | 'json';
@@ -31,7 +31,7 @@ function writeFiles({ points, evals }: Collection, { out, runnerName }: CollectO
   let written = 0;
   for (const folder of new Set([...pointsIn.keys(), ...evalsIn.keys()])) {
     const files = inferencexFiles(pointsIn.get(folder) ?? [], evalsIn.get(folder) ?? [], runnerName);
-    for (const [name, content] of files) writeWhole(join(folder, name), `${JSON.stringify(content, null, 2)}\n`);
+    for (const [name, content] of files) replaceFile(join(folder, name), `${JSON.stringify(content, null, 2)}\n`);
     written += files.size;
   }
   return written;

@@ -6,10 +6,10 @@ import { pageOf } from '../../results/report/page.js';
 import { picturesOf } from '../../results/report/pictures.js';
 import { reportOf } from '../../results/report/report.js';
 import { changeTables } from '../../results/tables/tables.js';
+import { replaceFile } from '../replace-files.js';
 import { plural } from '../table.js';
 import { printFindings } from './collect.js';
 import { formatTables } from './formats.js';
-import { writeWhole } from './write-file.js';
 
 export interface ReportOptions {
   readonly out: string;
@@ -54,10 +54,10 @@ export async function reportCommand(paths: readonly string[], options: ReportOpt
   if (comparison && !judge(comparison, collection, options)) process.exitCode = 1;
 
   const report = reportOf(collection, comparison, maxRegression);
-  writeWhole(out, pageOf(report));
+  replaceFile(out, pageOf(report));
   console.error(`Wrote ${out}.`);
   if (svg === undefined) return;
   const pictures = await picturesOf(report);
-  for (const [name, picture] of pictures) writeWhole(join(svg, name), picture);
+  for (const [name, picture] of pictures) replaceFile(join(svg, name), picture);
   console.error(`Wrote ${plural(pictures.size, 'picture')} to ${svg}.`);
 }

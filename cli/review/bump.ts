@@ -17,9 +17,9 @@ import { generate } from '../generate/generate.js';
 import { loadPlan } from '../generate/load-plan.js';
 import { recipeFiles } from '../generate/recipe-files.js';
 import { recipeProject } from '../generate/recipe-project.js';
+import { replaceFiles } from '../replace-files.js';
 import { currentPlan, type PlanOptions } from './current-plan.js';
 import { diffFormats } from './format-diff.js';
-import { replaceFiles } from './replace-files.js';
 
 export interface BumpOptions extends PlanOptions {
   readonly out: string;
@@ -104,7 +104,7 @@ export async function bump(old: string, next: string, options: BumpOptions): Pro
   checkImages(before, old, next);
   const texts = await bumpedSources(recipes, before, old, next);
   for (const [file, text] of texts) texts.set(file, await keepFormatted(file, readFileSync(file, 'utf8'), text));
-  replaceFiles(texts);
+  replaceFiles([...texts]);
   for (const file of texts.keys()) console.error(`Edited ${displayPath(file)}.`);
 
   const generated = await generate(options);

@@ -12,15 +12,17 @@ import { toYaml } from '../../generators/yaml.js';
 import { masterEntries, setEntries } from '../../importer/edit/master-config.js';
 import { printDiagnostics } from '../diagnostics.js';
 import { checkReadable } from '../generate/recipe-files.js';
+import { type Edit, replaceFiles } from '../replace-files.js';
 import { plural } from '../table.js';
 import { changelogFile, countEntries, entriesOf, names, readIfPresent, withEntry } from './changelog-file.js';
-import { type Edits, replaceFiles } from './replace-files.js';
 
 export interface SubmissionOptions {
   readonly out: string;
   readonly description?: readonly string[];
   readonly prLink: string;
 }
+
+type Edits = Map<string, Edit[1]>;
 
 const textOf = (file: string): string => readIfPresent(file).toString();
 
@@ -75,7 +77,7 @@ function editFragments(
   return edits;
 }
 
-const differs = ([file, content]: [string, string | Buffer | undefined]): boolean =>
+const differs = ([file, content]: Edit): boolean =>
   content === undefined || !readIfPresent(file).equals(Buffer.from(content));
 
 /** The placeholder is written alone, or as the end of a URL. */
@@ -140,9 +142,9 @@ export function writeSubmission(allocations: readonly Allocation[], options: Sub
   const changelog = join(tree, changelogFile);
   edits.set(changelog, editChangelog(changelog, changed, old, options));
 
-  const needed = new Map([...edits].filter(differs));
+  const needed = [...edits].filter(differs);
   replaceFiles(needed);
-  for (const file of needed.keys()) console.log(displayPath(file));
+  for (const [file] of needed) console.log(displayPath(file));
   for (const key of changed.filter((each) => old.has(each) && !earlier.has(each))) {
     console.error(`The checkout's own entry for ${key} was replaced whole. Check that it held no point to keep.`);
   }

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { format } from 'prettier';
 import { type ClusterOptions, defineCluster } from '../../dsl/builder/profile.js';
 import { displayPath } from '../../dsl/problem.js';
@@ -8,6 +8,7 @@ import type { GeneratedFile } from '../../generators/file.js';
 import { quote } from '../../generators/quote.js';
 import { renderTemplate } from '../../generators/template.js';
 import { workflowFiles } from '../../generators/workflows/index.js';
+import { replaceFile } from '../replace-files.js';
 import { draftProfile, exampleProfile } from './draft-profile.js';
 import { packageFile } from './package-file.js';
 
@@ -82,10 +83,7 @@ export async function init(folder: string, { fromSlurm, partition }: InitOptions
     const target = join(project, file.path);
     const existed = existsSync(target);
     const keep = existed && (created.includes(file) || textOf(target) === file.text);
-    if (!keep) {
-      mkdirSync(dirname(target), { recursive: true });
-      writeFileSync(target, file.text);
-    }
+    if (!keep) replaceFile(target, file.text);
     console.error(`${keep ? 'kept   ' : existed ? 'updated' : 'created'} ${displayPath(target)}`);
   }
   if (profile.paths?.hubCache) mkdirSync(profile.paths.hubCache, { recursive: true });

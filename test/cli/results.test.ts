@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
@@ -92,4 +92,13 @@ test("users' text stays text in Markdown and CSV", async () => {
   );
   const [record] = parse(formatRecords(recordsOf(collection), 'csv'), { columns: true });
   expect(record).toMatchObject({ image: "'=1+1", cause: `'${cause}.`, tput_per_gpu: '' });
+});
+
+test('report keeps a private page private', async () => {
+  const cwd = sandbox({ 'report.html': 'old' });
+  chmodSync(join(cwd, 'report.html'), 0o600);
+  writeRun(join(cwd, 'runs'), sweep);
+  await benchsmith(cwd, ['report', 'runs']);
+  expect(readFileSync(join(cwd, 'report.html'), 'utf8')).toContain('<html');
+  expect(statSync(join(cwd, 'report.html')).mode & 0o777).toBe(0o600);
 });

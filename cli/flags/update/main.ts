@@ -1,9 +1,10 @@
 // Adds releases to the shipped catalogues and rewrites the typings: npm run update-flags -- sglang 0.5.18 0.5.19
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { Argument, Command } from 'commander';
 import { catalogueText } from '../../../dsl/flags/catalogue.js';
 import { type History, historyFile, type Package } from '../../../dsl/flags/history.js';
 import { packagePath } from '../../../dsl/package-path.js';
+import { replaceFile } from '../../replace-files.js';
 import { withRelease } from './history.js';
 import { extractors } from './packages.js';
 import { typingsFile, typingsOf } from './typings.js';
@@ -28,8 +29,8 @@ await program
           `${name} ${release} gave ${flags.length} flags, against ${before}. Mend cli/flags/update/packages.ts.`,
         );
       }
-      writeFileSync(historyFile(name), catalogueText(withRelease(history, release, { flags, variables })));
-      writeFileSync(packagePath(typingsFile), await typingsOf({ sglang: read('sglang'), vllm: read('vllm') }));
+      replaceFile(historyFile(name), catalogueText(withRelease(history, release, { flags, variables })));
+      replaceFile(packagePath(typingsFile), await typingsOf({ sglang: read('sglang'), vllm: read('vllm') }));
       console.error(`${name} ${release}: ${flags.length} flags, ${variables.length} variables`);
     }
   })

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Benchmark } from 'benchsmith';
 import { globSync } from 'tinyglobby';
@@ -120,4 +120,12 @@ it('gives another pull request an entry of its own, and says when it adds none',
   expect(linksAfter('i:2', 'XXX')).toEqual(['XXX']);
   expect(printed.error).toContain('give its --pr-link');
   expect(linksAfter('i:3', 'https://example.com/pull/9')).toEqual(['XXX', 'https://example.com/pull/9']);
+});
+
+it('edits a master config that is a link where it really is', () => {
+  captureConsole();
+  const out = sandbox({ 'real.yaml': 'first: 1\n', 'inferencex-e2e/configs/README': '' });
+  symlinkSync('../../real.yaml', join(out, master));
+  expect(Object.keys(parse(exportTo(out, ours)['real.yaml']))).toEqual(['first', 'ours']);
+  expect(readlinkSync(join(out, master))).toBe('../../real.yaml');
 });
