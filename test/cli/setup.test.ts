@@ -1,10 +1,13 @@
-import { expect, it } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
 import { doctor } from '../../cli/setup/doctor.js';
 import { init, newFiles } from '../../cli/setup/init.js';
 import { parsePartitions } from '../../cli/setup/site-survey.js';
 import { contentsOf, generateIn } from '../support/project.js';
+import { hasTool, repository } from '../support/requirements.js';
 import { benchsmith, sandbox } from '../support/sandbox.js';
-import { captureConsole } from './review/repository.js';
+import { captureConsole, repositoryWith, twoKeys } from './review/repository.js';
 
 function quietInit(folder: string) {
   captureConsole();
@@ -76,4 +79,20 @@ it('says what a bare machine lacks, and how to get it', async () => {
     1,
     expect.stringMatching(/MISSING +ShellCheck +Install it with.*absent +Slurm/s),
   ]);
+});
+
+describe.runIf(hasTool('git'))("git's diff of a project", () => {
+  it.each([
+    ['that is new', undefined],
+    ['made by an earlier init', 'generated/** text eol=lf\ngenerated/*.json linguist-generated\n'],
+    ['with the attributes of this repository', readFileSync(join(repository, '.gitattributes'), 'utf8')],
+  ])('%s shows the scripts, and not the plan', async (kind, attributes) => {
+    const project = await repositoryWith({ ...twoKeys(), 'generated/a.sbatch': 'old\n' });
+    if (attributes) project.write({ '.gitattributes': attributes });
+    if (!kind.includes('repository')) await quietInit(project.folder);
+    project.write({ 'generated/plan.json': 'new plan\n', 'generated/a.sbatch': 'new script\n' });
+    const shown = project.git('diff').toString();
+    expect(shown).toContain('+new script');
+    expect(shown).toContain('b/generated/plan.json differ');
+  });
 });
