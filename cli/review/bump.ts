@@ -5,7 +5,7 @@ import { distance } from 'fastest-levenshtein';
 import type { SourceFile } from 'ts-morph';
 import { groupBy, mapValues } from '../../dsl/data.js';
 import { diffPlans } from '../../dsl/diff/diff.js';
-import { settingsOf } from '../../dsl/diff/settings.js';
+import { imagesIn, imagesOf } from '../../dsl/diff/images.js';
 import { displayPath, Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { parsePlan, planFile } from '../../dsl/stored-plan.js';
@@ -23,12 +23,6 @@ import { diffFormats } from './format-diff.js';
 
 export interface BumpOptions extends PlanOptions {
   readonly out: string;
-}
-
-/** Each image of an allocation, by setting. */
-function imagesOf(allocation: Allocation): Record<string, string> {
-  const images = [...settingsOf(allocation)].filter(([name]) => /^(?!.*\.(flags|env)\.).*\.image$/.test(name));
-  return Object.fromEntries(images) as Record<string, string>;
 }
 
 function editedTexts(edits: readonly SourceEdit[]): Map<string, string> {
@@ -86,7 +80,7 @@ function checkImages(before: readonly Allocation[], old: string, next: string): 
       `${JSON.stringify(next)} is not an image. Give a reference such as name:tag, or a path.`,
     );
   }
-  const inUse = [...new Set(before.flatMap((allocation) => Object.values(imagesOf(allocation))))];
+  const inUse = imagesIn(before);
   if (inUse.includes(old)) return;
   const nearest = inUse.sort((a, b) => distance(a, old) - distance(b, old)).slice(0, 5);
   const hint =

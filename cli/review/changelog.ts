@@ -6,7 +6,7 @@ import type { Allocation } from '../../dsl/schema/allocation.js';
 import { type ChangelogEntry, countEntries, entriesOf, names, readIfPresent, withEntry } from './changelog-file.js';
 import { currentPlan, type PlanOptions } from './current-plan.js';
 import { committedFile, committedPlan } from './git.js';
-import { sectionsOf, sentenceOf } from './statements.js';
+import { imageSentence, sectionsOf, sentenceOf } from './statements.js';
 
 export interface ChangelogOptions extends PlanOptions {
   readonly out: string;
@@ -50,7 +50,10 @@ function describe(diff: PlanDiff): string[] {
     ...diff.removed.map((name) => `Remove ${name}`),
   ];
   const more = all.length - describedChanges;
-  return more > 0 ? [...all.slice(0, describedChanges), `Make ${more} more changes`] : all;
+  // A whole list of changed settings already names every image.
+  if (more <= 0 && diff.added.length + diff.removed.length === 0) return all;
+  const images = diff.images.map((each) => `Change the images of ${imageSentence(each)}`);
+  return [...images, ...all.slice(0, describedChanges), ...(more > 0 ? [`Make ${more} more changes`] : [])];
 }
 
 /** Appends an entry for the changed keys that have none since the base, or with `check` fails for want of one. */

@@ -1,7 +1,7 @@
 import { markdownTable } from 'markdown-table';
 import type { PlanDiff } from '../../dsl/diff/diff.js';
 import { plural } from '../table.js';
-import { type Section, sectionsOf, sentenceOf, summaryOf } from './statements.js';
+import { imageSentence, type Section, sectionsOf, sentenceOf, summaryOf } from './statements.js';
 
 /** GitHub refuses a comment of over 65,536 characters. */
 const markdownLimit = 60_000;
@@ -12,19 +12,14 @@ function abridged(names: readonly string[], show: (name: string) => string): str
   return [...names.slice(0, namesShown).map(show), ...(hidden > 0 ? [`and ${hidden} more`] : [])];
 }
 
-function listsOf({
-  added,
-  removed,
-  renamed,
-  runtime = [],
-  rewritten = [],
-}: PlanDiff): [title: string, names: readonly string[]][] {
+function listsOf(diff: PlanDiff): [title: string, names: readonly string[]][] {
   const lists = {
-    Added: added,
-    Removed: removed,
-    Renamed: renamed.map((each) => `${each.old} -> ${each.new}`),
-    Runtime: runtime,
-    Rewritten: rewritten,
+    Images: diff.images.map(imageSentence),
+    Added: diff.added,
+    Removed: diff.removed,
+    Renamed: diff.renamed.map((each) => `${each.old} -> ${each.new}`),
+    Runtime: diff.runtime ?? [],
+    Rewritten: diff.rewritten ?? [],
   };
   return Object.entries(lists).filter(([, names]) => names.length > 0);
 }

@@ -1,5 +1,6 @@
 import { groupBy } from '../../dsl/data.js';
 import { isUnchanged, type PlanDiff, type SharedChange } from '../../dsl/diff/diff.js';
+import type { ImageChange } from '../../dsl/diff/images.js';
 import type { Json } from '../../dsl/schema/values.js';
 import { plural } from '../table.js';
 
@@ -46,6 +47,12 @@ export function sectionsOf({ changes }: PlanDiff): Section[] {
 }
 
 export const sentenceOf = ({ setting, old, new: now }: Statement): string => `${setting}: ${old} -> ${now}`;
+
+export function imageSentence({ configKey, added, removed }: ImageChange): string {
+  const [came, went] = [added, removed].map((images) => images.map((image) => show(image)).join(', '));
+  if (came && went) return `${configKey}: ${went} -> ${came}`;
+  return came ? `${configKey}: adds ${came}` : `${configKey}: drops ${went}`;
+}
 
 function upgradeSummary({ runtime = [], rewritten = [] }: PlanDiff): string[] {
   const isClient = runtime.some((path) => /^runtime\/(srt_|client\/)/.test(path));

@@ -2,6 +2,7 @@ import { gpuHours } from '../allocation.js';
 import { groupBy, sum } from '../data.js';
 import type { Allocation } from '../schema/allocation.js';
 import { type Change, compareSettings, incomparability } from './compare.js';
+import { type ImageChange, imageChanges } from './images.js';
 import { pairAllocations } from './pair.js';
 
 export interface SharedChange extends Change {
@@ -18,6 +19,7 @@ export interface PlanDiff {
   /** A new name alone is not a change. */
   readonly renamed: readonly { readonly old: string; readonly new: string }[];
   readonly changes: readonly SharedChange[];
+  readonly images: readonly ImageChange[];
   /** The config keys that still exist and now run something else. */
   readonly configKeys: readonly string[];
   /** The most that running every added and changed allocation can cost. */
@@ -56,6 +58,7 @@ export function diffPlans(old: readonly Allocation[], current: readonly Allocati
       const { change } = group[0];
       return { ...change, incomparable: incomparability(change.setting), allocations: group.map(({ name }) => name) };
     }),
+    images: imageChanges(old, current),
     configKeys: [...new Set(current.map(({ labels }) => labels.configKey))].filter((key) => touched.has(key)),
     gpuHours: sum(rerun.map(gpuHours)),
   };

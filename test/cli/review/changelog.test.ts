@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { changelog } from '../../../cli/review/changelog.js';
 import { withEntry } from '../../../cli/review/changelog-file.js';
 import { hasTool } from '../../support/requirements.js';
-import { captureConsole, repositoryWith, twoKeys } from './repository.js';
+import { captureConsole, repositoryWith, sweepOn, twoKeys } from './repository.js';
 
 const name = 'perf-changelog.yaml';
 const entry = (key: string, more = '') =>
@@ -42,6 +42,32 @@ describe.runIf(hasTool('git'))('changelog', () => {
     expect(parse(read(name)).slice(2)).toEqual([
       { 'config-keys': ['b'], description: ['a: "b"\n\t# c'], 'pr-link': 'https://example.com/pull/7' },
     ]);
+  });
+
+  it('names both images when the topology changes with them', async () => {
+    const { write, read, append } = await setUp(sweepOn('v1', 'tp8'));
+    write(sweepOn('v2', 'tp8.workers(2)'));
+    await append();
+    expect(parse(read(name))[0].description).toEqual([
+      'Change the images of dsr1-fp8-h200-sglang: i:v1 -> i:v2',
+      'Add dsr1-fp8-h200-sglang-2xtp8-64x64',
+      'Remove dsr1-fp8-h200-sglang-tp8-64x64',
+    ]);
+  });
+
+  it('names the image of a new config key', async () => {
+    const { write, read, append } = await setUp(sweepOn('v1', 'tp8'));
+    write(sweepOn('v2', 'tp8', '.disagg({ prefill: tp8, decode: tp8 })'));
+    await append();
+    expect(parse(read(name))[0].description).toContain('Change the images of dsr1-fp8-h200-sglang-disagg: adds i:v2');
+  });
+
+  it('names an image however many other changes there are', async () => {
+    const { write, read, append } = await setUp(sweepOn('v1', 'tp8'));
+    const flags = Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`flag-${index}`, 1]));
+    write(sweepOn('v1', 'tp8', `.flags(${JSON.stringify(flags)}).client({ image: 'client:1' })`));
+    await append();
+    expect(parse(read(name))[0].description[0]).toBe('Change the images of dsr1-fp8-h200-sglang: adds client:1');
   });
 
   it('starts the file at the first change, and not before', async () => {

@@ -7,7 +7,7 @@ import { sha256 } from '../../../dsl/sha256.js';
 import { render } from '../../../generators/index.js';
 import { hasTool } from '../../support/requirements.js';
 import { benchsmith, sandbox } from '../../support/sandbox.js';
-import { captureConsole, repositoryWith, twoKeys } from './repository.js';
+import { captureConsole, repositoryWith, sweepOn, twoKeys } from './repository.js';
 
 describe.runIf(hasTool('git'))('diff', () => {
   it('reads the old plan, and never runs the old recipes', async () => {
@@ -28,11 +28,31 @@ describe.runIf(hasTool('git'))('diff', () => {
         { setting: 'prefill.image', ...change },
         { setting: 'decode.image', ...change },
       ],
+      images: [{ configKey: 'a', added: ['i:2'], removed: ['i:1'] }],
       configKeys: ['a'],
       gpuHours: 256,
       runtime: [],
       rewritten: [],
     });
+  });
+
+  it('names both images when the topology changes with them', async () => {
+    const project = await repositoryWith(sweepOn('v1', 'tp8'));
+    project.write(sweepOn('v2', 'tp8.workers(2)'));
+    const printed = captureConsole();
+    async function shown(format) {
+      printed.log = '';
+      await diff({ ...project.folders, base: 'HEAD', format });
+      return printed.log;
+    }
+    expect(JSON.parse(await shown('json'))).toMatchObject({
+      added: ['dsr1-fp8-h200-sglang-2xtp8-64x64'],
+      removed: ['dsr1-fp8-h200-sglang-tp8-64x64'],
+      changed: [],
+      images: [{ configKey: 'dsr1-fp8-h200-sglang', added: ['i:v2'], removed: ['i:v1'] }],
+    });
+    expect(await shown('text')).toContain('Images:\n  dsr1-fp8-h200-sglang: i:v1 -> i:v2\n');
+    expect(await shown('markdown')).toContain('### Images\n\n- `dsr1-fp8-h200-sglang: i:v1 -> i:v2`\n');
   });
 
   it('does not call an upgrade that changes the client or a script "no change"', async () => {

@@ -5,6 +5,7 @@ import { format } from 'node:util';
 import { onTestFinished, vi } from 'vitest';
 import { currentPlan } from '../../../cli/review/current-plan.js';
 import { formatPlan } from '../../../dsl/stored-plan.js';
+import { recipe } from '../../support/project.js';
 import { sandbox, writeFiles } from '../../support/sandbox.js';
 
 /** A project in a git repository, with its plan committed. */
@@ -41,6 +42,11 @@ export function captureConsole() {
   }
   return printed;
 }
+
+/** One benchmark whose name follows its layout. */
+export const sweepOn = (tag: string, layout: string, more = '') => ({
+  'recipes/r.ts': recipe(`export default base.image('i:${tag}').agg(${layout}).conc([4, 8])${more};`),
+});
 
 /** Two config keys, `a` and `b`, with more calls on each. */
 export const twoKeys = (a = '', b = '') => ({

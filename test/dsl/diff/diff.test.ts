@@ -125,6 +125,9 @@ it('states each change once, and prices what must run again', () => {
 Running the added and changed ones takes at most 384 GPU-hours.
 Results of 1 allocation will be incomparable with earlier ones.
 
+Images:
+  dsv4-fp4-mi355x-sglang-disagg: old:1 -> new:2
+
 Added:
   a-c1024
 
@@ -164,5 +167,32 @@ describe('Markdown', () => {
     const markdown = diffFormats.markdown(diff(base, base.jobEnv(many)));
     expect(markdown.length).toBeLessThan(65_536);
     expect(markdown).toContain('too long for a comment');
+  });
+});
+
+describe('the images of a config key', () => {
+  const named = (name: string, image: string, configKey = 'k') => on().name(name).image(image).labels({ configKey });
+  const old = named('a', 'i:1');
+  const wider = { prefill: tp8.workers(2), decode: dep8 };
+
+  it.each<[string, Benchmark[], object[]]>([
+    ['stay with a new topology', [named('b', 'i:1').disagg(wider)], []],
+    ['gain one', [old, named('b', 'i:2')], [{ configKey: 'k', added: ['i:2'], removed: [] }]],
+    [
+      "include a client's",
+      [named('b', 'i:1').disagg(wider).client({ image: 'c:1' })],
+      [{ configKey: 'k', added: ['c:1'], removed: [] }],
+    ],
+    ['include no flag or variable', [old.flags({ image: 'f' }).env({ image: 'e' }).jobEnv({ image: 'j' })], []],
+    [
+      'come and go with the key',
+      [named('b', 'i:2', 'l').disagg(wider)],
+      [
+        { configKey: 'l', added: ['i:2'], removed: [] },
+        { configKey: 'k', added: [], removed: ['i:1'] },
+      ],
+    ],
+  ])('%s', (_, after, images) => {
+    expect(diff(old, after).images).toEqual(images);
   });
 });
