@@ -6,7 +6,7 @@ import { groupBy, sum } from './data.js';
 import { type Diagnostic, diagnosticOf, isError } from './diagnostic.js';
 import type { ImageCatalogue } from './flags/catalogue.js';
 import { limits } from './limits.js';
-import { formatPlace, Problem } from './problem.js';
+import { formatPlace, type Place, Problem } from './problem.js';
 import { resolve } from './resolve/resolve.js';
 import type { Allocation } from './schema/allocation.js';
 import { unusedCalls } from './unused-calls.js';
@@ -25,7 +25,8 @@ export interface Plan {
   readonly specs: ReadonlyMap<string, Spec>;
 }
 
-export type PlanFinding = Finding & { readonly allocation: string };
+/** It points at the allocation's recipe, unless it has a `place`. */
+export type PlanFinding = Finding & { readonly allocation: string; readonly place?: Place };
 
 function refuseAbove(limit: number, count: number, things: string): void {
   if (count <= limit) return;
@@ -88,7 +89,7 @@ export function withFindings(plan: Plan, findings: readonly PlanFinding[]): Plan
     allocation,
     diagnostic: {
       ...finding,
-      place: layer?.site() ?? placeOfSetting(plan.specs.get(allocation)!, at),
+      place: finding.place ?? layer?.site() ?? placeOfSetting(plan.specs.get(allocation)!, at),
       waived: finding.severity === 'warning' ? waivers.get(allocation)?.get(finding.code) : undefined,
     },
   }));

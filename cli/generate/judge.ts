@@ -1,4 +1,5 @@
 /** Checks and renders allocations. Both depend on nothing but an allocation's data, so unchanged ones are remembered. */
+import { type ProjectCheck, projectFindings } from '../../dsl/define-check.js';
 import type { ImageCatalogue } from '../../dsl/flags/catalogue.js';
 import { findingsAcross, findingsIn, type Plan, withFindings } from '../../dsl/plan.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
@@ -14,8 +15,14 @@ export interface JudgedPlan extends Plan {
   readonly files: ReadonlyMap<string, readonly GeneratedFile[]>;
 }
 
-/** `out` is the name of the generated folder. */
-export function judge(plan: Plan, catalogues: readonly ImageCatalogue[], out: string, cache: Cache): JudgedPlan {
+/** `out` is the name of the generated folder. The project's own checks run every time, as no key could cover their code. */
+export function judge(
+  plan: Plan,
+  checks: readonly ProjectCheck[],
+  catalogues: readonly ImageCatalogue[],
+  out: string,
+  cache: Cache,
+): JudgedPlan {
   const { allocations } = plan;
   const context = ['allocation', codeStamp(), sha256(JSON.stringify(catalogues)), out];
   const work = (allocation: Allocation): Rendering => {
@@ -33,6 +40,7 @@ export function judge(plan: Plan, catalogues: readonly ImageCatalogue[], out: st
     ...results.flatMap((result) => result.findings),
     ...findingsAcross(allocations),
     ...clusterConflicts(allocations),
+    ...projectFindings(checks, allocations),
   ];
   return {
     ...withFindings(plan, findings),

@@ -30,16 +30,26 @@ export interface LoadedPlan extends JudgedPlan {
   readonly workflows?: Workflows;
 }
 
-function planOf(entries: Recipes['entries'], options: LoadOptions, cache: Cache): JudgedPlan {
-  const { recipes, out = 'generated', srtLayout, checks } = options;
+function planOf(
+  { entries, checks }: Pick<Recipes, 'entries' | 'checks'>,
+  options: LoadOptions,
+  cache: Cache,
+): JudgedPlan {
+  const { recipes, out = 'generated', srtLayout } = options;
   const resolved = resolvePlan(entries);
   const allocations = resolved.allocations.map((each) =>
     withSetupHash(srtLayout ? { ...each, cluster: { ...each.cluster, srtLayout } } : each, dirname(resolve(out))),
   );
   const plan = { ...resolved, allocations };
-  return checks === false
+  return options.checks === false
     ? { ...plan, files: new Map() }
-    : judge(plan, readImageCatalogues(recipes), basename(resolve(out)), cache);
+    : judge(
+        plan,
+        checks.map(({ check }) => check),
+        readImageCatalogues(recipes),
+        basename(resolve(out)),
+        cache,
+      );
 }
 
 async function load(options: LoadOptions): Promise<LoadedPlan> {
@@ -48,12 +58,13 @@ async function load(options: LoadOptions): Promise<LoadedPlan> {
   tuneV8(files.length);
   const folder = realpathSync(options.recipes);
   const typeErrors = typeCheck(options.types === false || options.overlay ? [] : files, cache, ambientFiles(folder));
-  const { entries, workflows, diagnostics } = await loadRecipes(folder, files, cache, options.overlay);
-  const hopeful = planOf(entries, options, cache);
+  const { entries, checks, workflows, diagnostics } = await loadRecipes(folder, files, cache, options.overlay);
+  const hopeful = planOf({ entries, checks }, options, cache);
 
   // What a mistyped recipe does when it runs follows from its type errors, so only those are reported.
   const mistyped = await typeErrors;
-  const wellTyped = entries.filter(({ file }) => !mistyped.has(file));
+  const isWellTyped = ({ file }: { file: string }): boolean => !mistyped.has(file);
+  const wellTyped = { entries: entries.filter(isWellTyped), checks: checks.filter(isWellTyped) };
   const plan = mistyped.size === 0 ? hopeful : planOf(wellTyped, options, cache);
   const thrown = new Map(diagnostics.map(({ file, diagnostic }) => [file, diagnostic]));
   const perFile = files.flatMap((file) => {

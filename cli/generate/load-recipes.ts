@@ -7,6 +7,7 @@ import { Benchmark } from '../../dsl/builder/benchmark.js';
 import { resetCallBudget } from '../../dsl/builder/call-budget.js';
 import { placeIn } from '../../dsl/builder/call-site.js';
 import { isObject } from '../../dsl/data.js';
+import { ProjectCheck } from '../../dsl/define-check.js';
 import { type Diagnostic, diagnosticOf } from '../../dsl/diagnostic.js';
 import * as benchsmith from '../../dsl/index.js';
 import type { Entry } from '../../dsl/plan.js';
@@ -21,6 +22,7 @@ export type Overlay = ReadonlyMap<string, string>;
 
 export interface Recipes {
   readonly entries: readonly (Entry & { readonly file: string })[];
+  readonly checks: readonly { readonly check: ProjectCheck; readonly file: string }[];
   readonly workflows?: Workflows;
   /** Why each file that did not load failed to. */
   readonly diagnostics: readonly { readonly file: string; readonly diagnostic: Diagnostic }[];
@@ -52,10 +54,12 @@ function createLoader(cache: Cache, overlay: Overlay): { jiti: JitiModule.Jiti; 
   return { jiti, forget };
 }
 
+type Exported = Benchmark | ProjectCheck | Workflows;
+
 /** Benchmarks may be exported alone, or nested in collections, plain objects and promises. */
-async function gather(exported: unknown, seen = new Set<unknown>()): Promise<(Benchmark | Workflows)[]> {
+async function gather(exported: unknown, seen = new Set<unknown>()): Promise<Exported[]> {
   const value: unknown = await exported;
-  if (value instanceof Benchmark || value instanceof Workflows) return [value as Benchmark | Workflows];
+  if ([Benchmark, ProjectCheck, Workflows].some((kind) => value instanceof kind)) return [value as Exported];
   const isCollection = value instanceof Map || value instanceof Set || Array.isArray(value);
   if (seen.has(value) || !(isCollection || isObject(value))) return [];
   seen.add(value);
@@ -78,7 +82,9 @@ export async function loadRecipes(
   overlay: Overlay = new Map(),
 ): Promise<Recipes> {
   const { jiti, forget } = createLoader(cache, overlay);
-  const entries = new Map<Benchmark, Recipes['entries'][number]>();
+  const entries: Recipes['entries'][number][] = [];
+  const checks: Recipes['checks'][number][] = [];
+  const seen = new Set<Exported>();
   const diagnostics: Recipes['diagnostics'][number][] = [];
   resetCallBudget();
   let workflows: Workflows | undefined;
@@ -95,17 +101,18 @@ export async function loadRecipes(
         );
       }
       for (const value of exported) {
-        if (value instanceof Benchmark) {
-          if (!entries.has(value))
-            entries.set(value, { benchmark: value, file, source: relative(dirname(folder), file) });
-        } else if ((workflows ??= value) !== value) {
+        if (seen.has(value)) continue;
+        seen.add(value);
+        if (value instanceof Benchmark)
+          entries.push({ benchmark: value, file, source: relative(dirname(folder), file) });
+        else if (value instanceof ProjectCheck) checks.push({ check: value, file });
+        else if ((workflows ??= value) !== value)
           throw new Problem('duplicate-workflows', 'Another recipe exports githubWorkflows() too. Keep one.', { file });
-        }
       }
     } catch (error) {
       diagnostics.push({ file, diagnostic: diagnosticOf(problemOf(error, file)) });
     }
   }
   forget();
-  return { entries: [...entries.values()], workflows, diagnostics };
+  return { entries, checks, workflows, diagnostics };
 }

@@ -13,7 +13,7 @@ interface RoleTuning<E extends EngineName> {
 }
 
 /** Each field means what the builder call of that name means. */
-export interface PresetOptions<E extends EngineName> extends RoleTuning<E> {
+export interface PresetOptions<E extends EngineName = EngineName> extends RoleTuning<E> {
   readonly model: ModelName | Model;
   readonly engine: E;
   readonly image?: Setting<string>;

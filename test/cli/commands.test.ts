@@ -72,6 +72,15 @@ it('generates again on each save, and outlives a mistake and the loss of its fol
   expect(script()).toContain('CONC_LIST=16 64');
 });
 
+it("follows an edit of a team's check while watching", async () => {
+  const rule = (message: string) => `import { defineCheck } from 'benchsmith';
+export default defineCheck({ code: 'ours', allocation: () => ({ message: '${message}' }) });`;
+  const { folder, untilSaid } = watching({ 'recipes/r.ts': sweep, 'recipes/rules.ts': rule('First.') });
+  await untilSaid('warning [ours] First.');
+  writeFiles(folder, { 'recipes/rules.ts': rule('Second.') });
+  await untilSaid('warning [ours] Second.');
+});
+
 it('sees an edit of an ES module while watching', async () => {
   const { folder, untilSaid, script } = watching({
     'recipes/r.ts': recipe(`import { conc } from './_c.mjs';\nexport default base.name('a').conc(conc);`),

@@ -1,0 +1,109 @@
+import { inspect } from 'node:util';
+import { z } from 'zod';
+import { type CallSite, callSite, placeIn } from './builder/call-site.js';
+import { frozen } from './data.js';
+import type { Severity } from './diagnostic.js';
+import type { PlanFinding } from './plan.js';
+import type { Place } from './problem.js';
+import type { Allocation } from './schema/allocation.js';
+import { parse } from './schema/parse.js';
+import { name } from './schema/values.js';
+
+export interface CheckFinding {
+  /** The cause, then the remedy. Leave the allocation's name out, so that alike findings are stated once. */
+  readonly message: string;
+  /** The call to point at, such as `slurm`, or a flag or variable that a call sets. Default: the chain's last call. */
+  readonly at?: string;
+}
+
+export interface PlanCheckFinding extends CheckFinding {
+  /** The name of the allocation at fault. Default: all of them, and the finding points at the check. */
+  readonly allocation?: string;
+}
+
+/** One finding, several, or none. A generator function may yield them. */
+export type CheckResult<Finding> = Finding | Iterable<Finding> | undefined | void;
+
+export interface CheckOptions {
+  /** What diagnostics show in brackets, and what `.waive()` names. */
+  readonly code: string;
+  /** An error stops generation, and cannot be waived. Default: `warning`. */
+  readonly severity?: Severity;
+  /** Judges each allocation alone. */
+  readonly allocation?: (allocation: Allocation) => CheckResult<CheckFinding>;
+  /** Judges all of the project's allocations together. */
+  readonly plan?: (allocations: readonly Allocation[]) => CheckResult<PlanCheckFinding>;
+}
+
+/** A project's own rule. */
+export class ProjectCheck {
+  readonly site: CallSite = callSite();
+  constructor(readonly options: CheckOptions) {}
+}
+
+const rule = z.custom<() => undefined>((value) => typeof value === 'function', 'must be a function').optional();
+const optionsSchema = z
+  .strictObject({ code: name, severity: z.enum(['error', 'warning', 'note']).optional(), allocation: rule, plan: rule })
+  .refine(({ allocation, plan }) => allocation ?? plan, 'needs an allocation or a plan function');
+const text = z.string().min(1);
+const findingSchema = z.strictObject({ message: text, at: text.optional(), allocation: text.optional() });
+
+/**
+ * Export this from any recipe module, and its rule is checked beside the built-in ones, on every benchmark of the project.
+ *
+ * @example
+ * export const account = defineCheck({
+ *   code: 'team.account',
+ *   allocation: ({ slurm }) => (slurm.account ? undefined : { message: 'Name the account to bill.', at: 'slurm' }),
+ * });
+ */
+export function defineCheck(options: CheckOptions): ProjectCheck {
+  return new ProjectCheck(parse(optionsSchema, options, 'defineCheck'));
+}
+
+const shown = (value: unknown): string => inspect(value, { depth: 0, breakLength: Infinity, maxStringLength: 80 });
+
+/** Runs one of a check's functions. If that fails, nothing is known of what it was to judge, so all of that is blamed. */
+function run(check: ProjectCheck, judged: ReadonlySet<string>, call: () => unknown, unnamedAt?: Place): PlanFinding[] {
+  const { code, severity = 'warning' } = check.options;
+  const failure = (cause: string, place?: Place): PlanFinding[] =>
+    [...judged].map((allocation) => ({
+      code: 'check-failed',
+      severity: 'error',
+      message: `The check ${code} ${cause}`,
+      place: place ?? check.site(),
+      allocation,
+    }));
+  let items: unknown[];
+  try {
+    const result = call();
+    if (result instanceof Promise) {
+      result.catch(() => undefined);
+      return failure('returned a promise. Await what it needs at the top of the module instead.');
+    }
+    items = result instanceof Object && Symbol.iterator in result ? [...(result as Iterable<unknown>)] : [result];
+  } catch (error) {
+    const [cause, place] = error instanceof Error ? [String(error), placeIn(error.stack)] : [shown(error)];
+    return failure(`threw ${cause}. Mend the check.`, place);
+  }
+  return items.flatMap((item) => {
+    if (item === undefined) return [];
+    const { data } = findingSchema.safeParse(item);
+    if (!data) return failure(`returned ${shown(item)}. Return { message, at? }, a list of those, or nothing.`);
+    const { allocation: named, message, at } = data;
+    if (named !== undefined && !judged.has(named))
+      return failure(`names ${JSON.stringify(named)}, which is no allocation that it was given. Use one's name.`);
+    const place = named ? undefined : unnamedAt;
+    return (named ? [named] : [...judged]).map((allocation) => ({ code, severity, message, at, place, allocation }));
+  });
+}
+
+export function projectFindings(checks: readonly ProjectCheck[], allocations: readonly Allocation[]): PlanFinding[] {
+  if (checks.length === 0) return [];
+  // No check can change what is generated, or what another sees.
+  const all = frozen(allocations);
+  return checks.flatMap((check) => [
+    ...all.flatMap((each) => run(check, new Set([each.name]), () => check.options.allocation?.(each))),
+    ...run(check, new Set(all.map((each) => each.name)), () => check.options.plan?.(all), check.site()),
+  ]);
+}
