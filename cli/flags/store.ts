@@ -1,12 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { catalogueText, type ImageCatalogue, imageCatalogueSchema } from '../../dsl/flags/catalogue.js';
 import { Problem } from '../../dsl/problem.js';
 import { sha256 } from '../../dsl/sha256.js';
+import { catalogueFile, catalogueFiles } from '../generate/recipe-files.js';
 import { replaceFile } from '../replace-files.js';
-
-const folderIn = (recipes: string): string => join(recipes, 'flags');
-const suffix = '.flags.json';
 
 function readCatalogue(file: string): ImageCatalogue {
   const text = readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
@@ -18,12 +15,7 @@ function readCatalogue(file: string): ImageCatalogue {
   }
 }
 
-/** The catalogues that the `flags` command has saved in a recipes folder. */
-export function readImageCatalogues(recipes: string): ImageCatalogue[] {
-  const folder = folderIn(recipes);
-  const files = existsSync(folder) ? readdirSync(folder).filter((file) => file.endsWith(suffix)) : [];
-  return files.sort().map((file) => readCatalogue(join(folder, file)));
-}
+export const readImageCatalogues = (recipes: string): ImageCatalogue[] => catalogueFiles(recipes).map(readCatalogue);
 
 /** Returns the file written. The hash keeps apart images whose names shorten alike. */
 export function saveImageCatalogue(recipes: string, catalogue: ImageCatalogue): string {
@@ -31,8 +23,7 @@ export function saveImageCatalogue(recipes: string, catalogue: ImageCatalogue): 
     .replace(/^.*\/|@.*$/g, '')
     .replace(/[^\w-]+/g, '-')
     .slice(0, 100);
-  const hash = sha256(catalogue.image).slice(0, 8);
-  const file = join(folderIn(recipes), `${stem}-${hash}${suffix}`);
+  const file = catalogueFile(recipes, `${stem}-${sha256(catalogue.image).slice(0, 8)}`);
   replaceFile(file, catalogueText(catalogue));
   return file;
 }

@@ -75,15 +75,16 @@ async function lintScripts(files: readonly GeneratedFile[], options: GenerateOpt
   });
 }
 
-/** A successful run's output and setup scripts, and what another run would say on finding them all unchanged. */
+/** A successful run's inputs and output, and what another run would say on finding them all unchanged. */
 export interface Settled {
   readonly files: readonly { readonly file: string; readonly hash: string; readonly executable?: boolean }[];
+  readonly inputs: LoadedPlan['inputs'];
   readonly report: string;
 }
 
 function settledOf(
   out: string,
-  { allocations }: LoadedPlan,
+  { allocations, inputs }: LoadedPlan,
   files: readonly GeneratedFile[],
   report: readonly string[],
 ): Settled {
@@ -97,6 +98,7 @@ function settledOf(
       ...all.map(({ path, text, executable }) => ({ file: join(out, path), hash: sha256(text), executable })),
       ...setupScriptsOf(allocations, dirname(out)),
     ],
+    inputs,
     report: report.join('\n'),
   };
 }

@@ -3,7 +3,6 @@ import { basename, dirname, resolve } from 'node:path';
 import { groupBy } from '../../dsl/data.js';
 import { resolvePlan } from '../../dsl/plan.js';
 import type { Cluster } from '../../dsl/schema/cluster.js';
-import type { Workflows } from '../../dsl/workflows.js';
 import { readImageCatalogues } from '../flags/store.js';
 import { type Cache, diskCache, noCache } from './cache.js';
 import { judge, type JudgedPlan } from './judge.js';
@@ -26,9 +25,7 @@ export interface LoadOptions {
   readonly checks?: boolean;
 }
 
-export interface LoadedPlan extends JudgedPlan {
-  readonly workflows?: Workflows;
-}
+export type LoadedPlan = JudgedPlan & Pick<Recipes, 'workflows' | 'inputs'>;
 
 function planOf(
   { entries, checks }: Pick<Recipes, 'entries' | 'checks'>,
@@ -41,24 +38,18 @@ function planOf(
     withSetupHash(srtLayout ? { ...each, cluster: { ...each.cluster, srtLayout } } : each, dirname(resolve(out))),
   );
   const plan = { ...resolved, allocations };
-  return options.checks === false
-    ? { ...plan, files: new Map() }
-    : judge(
-        plan,
-        checks.map(({ check }) => check),
-        readImageCatalogues(recipes),
-        basename(resolve(out)),
-        cache,
-      );
+  if (options.checks === false) return { ...plan, files: new Map() };
+  const own = checks.map(({ check }) => check);
+  return judge(plan, own, readImageCatalogues(recipes), basename(resolve(out)), cache);
 }
 
 async function load(options: LoadOptions): Promise<LoadedPlan> {
   const cache = options.cache === false ? noCache : diskCache;
-  const files = recipeFiles(resolve(options.recipes)).map((file) => realpathSync(file));
+  const files = recipeFiles(options.recipes);
   tuneV8(files.length);
   const folder = realpathSync(options.recipes);
   const typeErrors = typeCheck(options.types === false || options.overlay ? [] : files, cache, ambientFiles(folder));
-  const { entries, checks, workflows, diagnostics } = await loadRecipes(folder, files, cache, options.overlay);
+  const { entries, checks, workflows, inputs, diagnostics } = await loadRecipes(folder, files, cache, options.overlay);
   const hopeful = planOf({ entries, checks }, options, cache);
 
   // What a mistyped recipe does when it runs follows from its type errors, so only those are reported.
@@ -73,7 +64,12 @@ async function load(options: LoadOptions): Promise<LoadedPlan> {
   });
   // A mistake in a shared module is met once for each recipe that imports it.
   const early = groupBy(perFile, (diagnostic) => JSON.stringify(diagnostic));
-  return { ...plan, workflows, diagnostics: [...[...early.values()].map(([first]) => first), ...plan.diagnostics] };
+  return {
+    ...plan,
+    workflows,
+    inputs,
+    diagnostics: [...[...early.values()].map(([first]) => first), ...plan.diagnostics],
+  };
 }
 
 /** Type-checks, runs, resolves, checks and renders a folder of recipes. What is wrong in them comes back as diagnostics. */

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { dirname, relative } from 'node:path';
 import { inspect } from 'node:util';
-import type * as JitiModule from 'jiti';
+import type { Jiti } from 'jiti';
 import { Benchmark } from '../../dsl/builder/benchmark.js';
 import { resetCallBudget } from '../../dsl/builder/call-budget.js';
 import { placeIn } from '../../dsl/builder/call-site.js';
@@ -15,6 +15,7 @@ import { Problem } from '../../dsl/problem.js';
 import { Workflows } from '../../dsl/workflows.js';
 import { type Cache, remembered } from './cache.js';
 import { checkReadable } from './recipe-files.js';
+import { createJiti, type Inputs, scopeFor, scopeModule, watched } from './recipe-inputs.js';
 import { catchingStrays } from './stray-failures.js';
 
 /** Source text to load in place of what is on disk, by real path. */
@@ -24,26 +25,26 @@ export interface Recipes {
   readonly entries: readonly (Entry & { readonly file: string })[];
   readonly checks: readonly { readonly check: ProjectCheck; readonly file: string }[];
   readonly workflows?: Workflows;
+  /** It goes on growing while settings' functions and checks run. */
+  readonly inputs: Inputs;
   /** Why each file that did not load failed to. */
   readonly diagnostics: readonly { readonly file: string; readonly diagnostic: Diagnostic }[];
 }
 
 /** Gives recipes this very copy of benchsmith, wherever they are, and runs each module once for each load. */
-function createLoader(cache: Cache, overlay: Overlay): { jiti: JitiModule.Jiti; forget: () => void } {
+function createLoader(cache: Cache, overlay: Overlay, inputs: Inputs): { jiti: Jiti; forget: () => void } {
   const require = createRequire(import.meta.url);
-  // Importing it would first scan all of it for exports.
-  const { createJiti } = require('jiti') as typeof JitiModule;
   const { version } = require('jiti/package.json') as { version: string };
   const compiler = createJiti(import.meta.url, { fsCache: false });
   const jiti = createJiti(import.meta.url, {
     fsCache: false,
     interopDefault: false,
-    virtualModules: { benchsmith },
+    virtualModules: { benchsmith, [scopeModule]: scopeFor.bind(undefined, inputs) },
     transform(given) {
       const options = { ...given, source: overlay.get(given.filename ?? '') ?? given.source };
-      return {
-        code: remembered(cache, ['compiled', version, JSON.stringify(options)], () => compiler.transform(options)),
-      };
+      const code = remembered(cache, ['compiled', version, JSON.stringify(options)], () => compiler.transform(options));
+      // Only `require` loads a module in any other way, and its use has been noted.
+      return { code: given.async ? watched(code) : code };
     },
   });
   const before = new Set(Object.keys(require.cache));
@@ -81,7 +82,8 @@ export async function loadRecipes(
   cache: Cache,
   overlay: Overlay = new Map(),
 ): Promise<Recipes> {
-  const { jiti, forget } = createLoader(cache, overlay);
+  const inputs: Inputs = { imports: [], isComplete: true };
+  const { jiti, forget } = createLoader(cache, overlay, inputs);
   const entries: Recipes['entries'][number][] = [];
   const checks: Recipes['checks'][number][] = [];
   const seen = new Set<Exported>();
@@ -114,5 +116,5 @@ export async function loadRecipes(
     }
   }
   forget();
-  return { entries, checks, workflows, diagnostics };
+  return { entries, checks, workflows, inputs, diagnostics };
 }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { displayPath, Problem } from '../../dsl/problem.js';
 
@@ -12,7 +12,7 @@ function walk(folder: string, skipped: RegExp): string[] {
     .flatMap((entry) => (entry.isDirectory() ? walk(join(folder, entry.name), skipped) : [join(folder, entry.name)]));
 }
 
-/** The recipes in a folder, in a fixed order. A file or folder whose name starts with `_` is only for importing. */
+/** The real paths of a folder's recipes, in a fixed order. A file or folder whose name starts with `_` is only for importing. */
 export function recipeFiles(folder: string): string[] {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Problem(
@@ -20,7 +20,7 @@ export function recipeFiles(folder: string): string[] {
       `There is no folder ${displayPath(folder)}. Name one with --recipes, or start with \`benchsmith init\`.`,
     );
   }
-  const files = walk(folder, /^[._]|^node_modules$/)
+  const files = walk(realpathSync(folder), /^[._]|^node_modules$/)
     .filter((file) => /(?<!\.d|\.test)\.m?ts$/.test(file))
     .sort();
   if (files.length === 0) {
@@ -29,16 +29,25 @@ export function recipeFiles(folder: string): string[] {
       `${displayPath(folder)} holds no .ts file. Write a recipe there, or name another folder with --recipes.`,
     );
   }
-  return files;
+  return files.map((file) => realpathSync(file));
 }
 
 /** The files whose declarations every recipe sees without importing them. */
 export function ambientFiles(folder: string): string[] {
-  return walk(folder, /^\.|^node_modules$/).filter(
+  return walk(realpathSync(folder), /^\.|^node_modules$/).filter(
     (file) =>
       /\.d\.m?ts$/.test(file) ||
       (/\.m?ts$/.test(file) && /\bdeclare\s+(global|module)\b/.test(readFileSync(file, 'utf8'))),
   );
+}
+
+export const catalogueFile = (recipes: string, name: string): string => join(recipes, 'flags', `${name}.flags.json`);
+
+/** The catalogues that the `flags` command has saved in a recipes folder. */
+export function catalogueFiles(recipes: string): string[] {
+  const folder = join(recipes, 'flags');
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith('.flags.json')) : [];
+  return names.sort().map((name) => join(folder, name));
 }
 
 /** Refuses a file that could only be misread. */
