@@ -1,6 +1,27 @@
-import { Option } from 'commander';
+import { Command, Option } from 'commander';
+import type { Cluster } from '../dsl/schema/cluster.js';
+
+export interface ProjectOptions {
+  readonly recipes: string;
+  /** The generated folder, whose name recipes mount. */
+  readonly out: string;
+  readonly srtLayout?: Cluster['srtLayout'];
+}
 
 export const recipesOption = (): Option => new Option('--recipes <dir>', 'the folder of recipes').default('recipes');
 export const outOption = (): Option => new Option('--out <dir>', 'the folder of generated files').default('generated');
-export const srtLayoutOption = (): Option =>
+const srtLayoutOption = (): Option =>
   new Option('--srt-layout <layout>', "the recipes' layout (default: each cluster's)").choices(['schema2', 'legacy']);
+
+export const baseOption = (): Option => new Option('--base <ref>', 'the commit to compare with').default('HEAD');
+
+export const descriptionOption = (): Option =>
+  new Option('--description <text>', 'what changed and why; may be repeated').argParser(
+    (text, earlier: string[] = []) => [...earlier, text],
+  );
+
+export const prLinkOption = (): Option => new Option('--pr-link <url>', 'the pull request').default('XXX');
+
+/** A command that takes the `ProjectOptions`, which help lists first. */
+export const projectCommand = (name: string): Command =>
+  new Command(name).addOption(recipesOption()).addOption(outOption()).addOption(srtLayoutOption());

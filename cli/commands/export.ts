@@ -1,8 +1,7 @@
 import { Command } from 'commander';
-import { recipesOption } from '../options.js';
+import { descriptionOption, prLinkOption, recipesOption } from '../options.js';
 import type { ArtifactOptions } from '../review/artifacts.js';
 import type { ExportOptions } from '../review/export-inferencex.js';
-import { descriptionOption, prLinkOption } from '../review/options.js';
 
 const inferencex = new Command('inferencex')
   .description('write master-config entries, recipe fragments and a changelog entry')

@@ -1,16 +1,13 @@
-import { Command, Option } from 'commander';
+import { Option } from 'commander';
 import type { GenerateOptions } from '../generate/generate.js';
-import { outOption, recipesOption, srtLayoutOption } from '../options.js';
+import { projectCommand } from '../options.js';
 
-export default new Command('generate')
+export default projectCommand('generate')
   .description('type-check and check the recipes, then write their sbatch scripts and srt-slurm recipes')
-  .addOption(recipesOption())
-  .addOption(outOption())
   .option('--check', 'write nothing, and fail if the generated files are out of date')
   .option('--keep-going', 'write the sound benchmarks even though others have errors')
   .addOption(new Option('--watch', 'generate again whenever a recipe is saved').conflicts('check'))
   .option('--no-cache', 'repeat every check')
-  .addOption(srtLayoutOption())
   .action(async (options: GenerateOptions & { watch?: boolean }) => {
     if (options.watch) return (await import('../generate/watch.js')).watch(options);
     const { generateIfNeeded } = await import('../generate/last-run.js');

@@ -1,10 +1,10 @@
-import { Command, Option } from 'commander';
-import { outOption, recipesOption, srtLayoutOption } from '../options.js';
+import { Option } from 'commander';
+import { projectCommand } from '../options.js';
 import type { MatrixOptions } from '../review/matrix.js';
 
 const list = (words: string, earlier: string[] = []): string[] => [...earlier, ...words.split(',')];
 
-export default new Command('matrix')
+export default projectCommand('matrix')
   .description('print the jobs of a CI sweep as a JSON array')
   .argument('[patterns...]', 'allocations, benchmarks or config keys (default: all)')
   .addOption(
@@ -22,9 +22,6 @@ export default new Command('matrix')
   .option('--framework <list>', 'only these frameworks, such as dynamo-sglang', list)
   .option('--runner <list>', 'only these runner labels', list)
   .option('--scenario <list>', 'only these workloads, such as 8k1k,agentic-coding', list)
-  .addOption(recipesOption())
-  .addOption(outOption())
-  .addOption(srtLayoutOption())
   .action(async (patterns: string[], options: MatrixOptions) => {
     const { matrix } = await import('../review/matrix.js');
     console.log(JSON.stringify(await matrix(patterns, options)));

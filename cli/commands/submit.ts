@@ -1,6 +1,6 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import type { SubmitOptions } from '../jobs/submit.js';
-import { outOption, recipesOption, srtLayoutOption } from '../options.js';
+import { projectCommand } from '../options.js';
 
 function count(value: string): number {
   if (/^\s*[1-9]\d{0,8}\s*$/.test(value)) return Number(value);
@@ -12,12 +12,9 @@ function oneLine(value: string): string {
   throw new InvalidArgumentError('Give one line of text.');
 }
 
-export default new Command('submit')
+export default projectCommand('submit')
   .description('submit snapshots of the generated allocations to Slurm, and print their run folders')
   .argument('[pattern...]', "allocations, benchmarks or recipe files, such as 'dsv4-*' or 'mi355x/*' (default: all)")
-  .addOption(recipesOption())
-  .addOption(outOption())
-  .addOption(srtLayoutOption())
   .option('--dry-run', 'show the nodes and the GPU-hour ceiling, and submit nothing')
   .option('--wait', 'show progress until every job ends, and fail unless all pass')
   .option('--max-jobs <n>', 'keep at most this many of the jobs queued or running', count)

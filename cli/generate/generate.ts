@@ -7,6 +7,7 @@ import type { GeneratedFile } from '../../generators/file.js';
 import { sharedFiles } from '../../generators/index.js';
 import { workflowFiles } from '../../generators/workflows/index.js';
 import { printDiagnostics } from '../diagnostics.js';
+import type { ProjectOptions } from '../options.js';
 import { plural } from '../table.js';
 import { diskCache, noCache } from './cache.js';
 import { type Drift, driftOf } from './drift.js';
@@ -16,8 +17,7 @@ import { setupScriptsOf } from './setup-scripts.js';
 import { shellcheck } from './shellcheck.js';
 import { findShellCheck, installShellCheck } from './shellcheck-binary.js';
 
-export interface GenerateOptions extends Pick<LoadOptions, 'recipes' | 'cache' | 'srtLayout'> {
-  readonly out: string;
+export interface GenerateOptions extends ProjectOptions, Pick<LoadOptions, 'cache'> {
   readonly check?: boolean;
   readonly keepGoing?: boolean;
 }
@@ -32,7 +32,7 @@ const driftWords: Record<Drift['kind'], string> = {
 };
 
 /** Every file that belongs in `out` but the manifest, for the benchmarks that have no error. */
-export function filesOf(plan: LoadedPlan, options: Pick<GenerateOptions, 'recipes' | 'out'>): GeneratedFile[] {
+export function filesOf(plan: LoadedPlan, options: ProjectOptions): GeneratedFile[] {
   const [recipes, out] = [resolve(options.recipes), resolve(options.out)];
   const sound = soundAllocations(plan);
   // Workflows belong to the project, so output sent anywhere else leaves them alone.

@@ -2,8 +2,8 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { groupBy } from '../../dsl/data.js';
 import { resolvePlan } from '../../dsl/plan.js';
-import type { Cluster } from '../../dsl/schema/cluster.js';
 import { readImageCatalogues } from '../flags/store.js';
+import type { ProjectOptions } from '../options.js';
 import { type Cache, diskCache, noCache } from './cache.js';
 import { judge, type JudgedPlan } from './judge.js';
 import { loadRecipes, type Overlay, type Recipes } from './load-recipes.js';
@@ -12,11 +12,8 @@ import { withSetupHash } from './setup-scripts.js';
 import { tuneV8 } from './tune-v8.js';
 import { typeCheck } from './type-check.js';
 
-export interface LoadOptions {
+export interface LoadOptions extends Partial<ProjectOptions> {
   readonly recipes: string;
-  /** The generated folder, whose name recipes mount. Default: `generated`. */
-  readonly out?: string;
-  readonly srtLayout?: Cluster['srtLayout'];
   /** For trial edits, which are not type-checked. */
   readonly overlay?: Overlay;
   /** Each of these three is on unless it is `false`. `checks` covers rendering too. */

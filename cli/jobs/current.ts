@@ -3,15 +3,14 @@ import { soundAllocations } from '../../dsl/plan.js';
 import { displayPath, Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { printDiagnostics } from '../diagnostics.js';
-import { describeDrift, filesOf, type GenerateOptions } from '../generate/generate.js';
+import { describeDrift, filesOf } from '../generate/generate.js';
 import { loadPlan } from '../generate/load-plan.js';
+import type { ProjectOptions } from '../options.js';
 
 const driftShown = 10;
 
 /** The generated allocations, provided that the files are what the recipes give now. */
-export async function currentAllocations(
-  options: Pick<GenerateOptions, 'recipes' | 'out' | 'srtLayout'>,
-): Promise<readonly Allocation[]> {
+export async function currentAllocations(options: ProjectOptions): Promise<readonly Allocation[]> {
   // Equal files need no type check, since generating them took one.
   const plan = await loadPlan({ ...options, types: false });
   printDiagnostics(plan.diagnostics.filter(isError));

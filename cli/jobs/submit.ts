@@ -4,8 +4,8 @@ import { place } from '../../dsl/placement/place.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { quote } from '../../generators/quote.js';
-import type { GenerateOptions } from '../generate/generate.js';
 import { describeStage } from '../inspect/summary.js';
+import type { ProjectOptions } from '../options.js';
 import { selectAllocations } from '../select.js';
 import { plural, textTable } from '../table.js';
 import { currentAllocations } from './current.js';
@@ -17,10 +17,7 @@ import { reliedOn, remaining } from './resume.js';
 import { discard, filesFor, type Snapshot, takeSnapshot } from './snapshot.js';
 
 export interface SubmitOptions
-  extends
-    Overrides,
-    Pick<GenerateOptions, 'recipes' | 'out' | 'srtLayout'>,
-    Pick<DispatchOptions, 'via' | 'jobName' | 'maxJobs' | 'wait'> {
+  extends Overrides, ProjectOptions, Pick<DispatchOptions, 'via' | 'jobName' | 'maxJobs' | 'wait'> {
   readonly dryRun?: boolean;
   readonly resume?: boolean;
 }

@@ -17,13 +17,10 @@ import { generate } from '../generate/generate.js';
 import { loadPlan } from '../generate/load-plan.js';
 import { recipeFiles } from '../generate/recipe-files.js';
 import { recipeProject } from '../generate/recipe-project.js';
+import type { ProjectOptions } from '../options.js';
 import { replaceFiles } from '../replace-files.js';
-import { currentPlan, type PlanOptions } from './current-plan.js';
+import { currentPlan } from './current-plan.js';
 import { diffFormats } from './format-diff.js';
-
-export interface BumpOptions extends PlanOptions {
-  readonly out: string;
-}
 
 function editedTexts(edits: readonly SourceEdit[]): Map<string, string> {
   const byFile = [...groupBy(edits, ({ file }) => file)];
@@ -89,7 +86,7 @@ function checkImages(before: readonly Allocation[], old: string, next: string): 
 }
 
 /** Returns whether generation succeeded. Its warnings name any flag that the new engine version lacks. */
-export async function bump(old: string, next: string, options: BumpOptions): Promise<boolean> {
+export async function bump(old: string, next: string, options: ProjectOptions): Promise<boolean> {
   const { recipes } = options;
   const before = await currentPlan(options);
   // Whatever else generating changes is shown too.

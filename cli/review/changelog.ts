@@ -3,13 +3,13 @@ import { diffPlans, type PlanDiff } from '../../dsl/diff/diff.js';
 import { isAgentic } from '../../dsl/inferencex/labels.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import type { ProjectOptions } from '../options.js';
 import { type ChangelogEntry, countEntries, entriesOf, names, readIfPresent, withEntry } from './changelog-file.js';
-import { currentPlan, type PlanOptions } from './current-plan.js';
+import { currentPlan } from './current-plan.js';
 import { committedFile, committedPlan } from './git.js';
 import { imageSentence, sectionsOf, sentenceOf } from './statements.js';
 
-export interface ChangelogOptions extends PlanOptions {
-  readonly out: string;
+export interface ChangelogOptions extends ProjectOptions {
   readonly file: string;
   readonly base: string;
   readonly check?: boolean;

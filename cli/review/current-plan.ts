@@ -5,8 +5,6 @@ import { printDiagnostics } from '../diagnostics.js';
 import { type LoadOptions, loadPlan } from '../generate/load-plan.js';
 import { plural } from '../table.js';
 
-export type PlanOptions = Pick<LoadOptions, 'recipes' | 'out' | 'srtLayout'>;
-
 /** A benchmark that did not load must not read as one that was removed. */
 export function requireLoaded(diagnostics: readonly Diagnostic[]): void {
   const errors = diagnostics.filter((each) => isError(each) && each.allocations.length === 0);
@@ -16,7 +14,7 @@ export function requireLoaded(diagnostics: readonly Diagnostic[]): void {
 }
 
 /** Every allocation of the recipes. Judging them is left to `check`, so that a faulty change can still be reviewed. */
-export async function currentPlan({ recipes, out, srtLayout }: PlanOptions): Promise<readonly Allocation[]> {
+export async function currentPlan({ recipes, out, srtLayout }: LoadOptions): Promise<readonly Allocation[]> {
   const { allocations, diagnostics } = await loadPlan({ recipes, out, srtLayout, types: false, checks: false });
   requireLoaded(diagnostics);
   return allocations;

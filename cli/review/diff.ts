@@ -5,12 +5,12 @@ import { sha256 } from '../../dsl/sha256.js';
 import { planFile } from '../../dsl/stored-plan.js';
 import { render } from '../../generators/index.js';
 import type { Manifest } from '../generate/manifest.js';
-import { currentPlan, type PlanOptions } from './current-plan.js';
+import type { ProjectOptions } from '../options.js';
+import { currentPlan } from './current-plan.js';
 import { diffFormats } from './format-diff.js';
 import { committedManifest, committedPlan } from './git.js';
 
-export interface DiffOptions extends PlanOptions {
-  readonly out: string;
+export interface DiffOptions extends ProjectOptions {
   readonly base: string;
   readonly format: keyof typeof diffFormats;
 }

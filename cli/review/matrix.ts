@@ -18,9 +18,10 @@ import {
   whyUnfit,
 } from '../../generators/inferencex/matrix.js';
 import { renderAllocation } from '../../generators/index.js';
+import type { ProjectOptions } from '../options.js';
 import { selectAllocations } from '../select.js';
 import { plural } from '../table.js';
-import { currentPlan, type PlanOptions } from './current-plan.js';
+import { currentPlan } from './current-plan.js';
 import { committedPlan } from './git.js';
 
 const filters = {
@@ -31,8 +32,7 @@ const filters = {
   scenario: (row: Row) => row['scenario-type'] ?? seqLenName(row.isl!, row.osl!),
 };
 
-export type MatrixOptions = { readonly [Filter in keyof typeof filters]?: readonly string[] } & PlanOptions & {
-    readonly out: string;
+export type MatrixOptions = { readonly [Filter in keyof typeof filters]?: readonly string[] } & ProjectOptions & {
     readonly format: keyof typeof formats;
     readonly evalsOnly?: boolean;
     readonly changedSince?: string;
