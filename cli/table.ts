@@ -16,3 +16,8 @@ export function textTable(headings: readonly string[], rows: readonly (readonly 
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** The first few, and how many more there are. */
+export function abridged(items: readonly string[], most: number): string[] {
+  return [...items.slice(0, most), ...(items.length > most ? [`and ${items.length - most} more`] : [])];
+}

@@ -1,13 +1,14 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { availableParallelism, tmpdir } from 'node:os';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import pLimit from 'p-limit';
 import { Problem } from '../../dsl/problem.js';
 import { sha256 } from '../../dsl/sha256.js';
 import type { GeneratedFile } from '../../generators/file.js';
 import { progress } from '../progress.js';
 import { replaceFile } from '../replace-files.js';
+import { inTemporaryFolder } from '../temporary-folder.js';
 import { type Cache } from './cache.js';
 import type { ShellCheck } from './shellcheck-binary.js';
 
@@ -18,26 +19,22 @@ export interface ShellFinding {
   readonly message: string;
 }
 
+type Ending = { code?: unknown; stdout: string; stderr: string };
+
 const maxBatch = 20;
 // A user's .shellcheckrc and SHELLCHECK_OPTS are left out, so that the verdict depends on the script alone.
 const options = ['--norc', '--format=json1', '--shell=bash'];
 const followSources = ['--external-sources', '--source-path=SCRIPTDIR'];
 
-function run({ path }: ShellCheck, args: readonly string[], cwd: string): Promise<ShellFinding[]> {
-  return new Promise((resolve, reject) => {
-    const env = { ...process.env, SHELLCHECK_OPTS: '' };
-    execFile(path, [...options, ...args], { cwd, env, maxBuffer: Infinity }, (error, stdout, stderr) => {
-      if ((!error || error.code === 1) && stdout.startsWith('{'))
-        resolve((JSON.parse(stdout) as { comments: ShellFinding[] }).comments);
-      else
-        reject(
-          new Problem(
-            'shellcheck',
-            `${path} did not finish: ${stderr.trim() || 'it gave no verdict'}. Check that it works.`,
-          ),
-        );
-    });
-  });
+async function run({ path }: ShellCheck, args: readonly string[], cwd: string): Promise<ShellFinding[]> {
+  const env = { ...process.env, SHELLCHECK_OPTS: '' };
+  const running = promisify(execFile)(path, [...options, ...args], { cwd, env, maxBuffer: Infinity });
+  const { code = 0, stdout, stderr }: Ending = await running.catch((failure: Ending) => failure);
+  // It exits with 1 when it has findings.
+  if ((code === 0 || code === 1) && stdout.startsWith('{'))
+    return (JSON.parse(stdout) as { comments: ShellFinding[] }).comments;
+  const cause = stderr.trim() || 'it gave no verdict';
+  throw new Problem('shellcheck', `${path} did not finish: ${cause}. Check that it works.`);
 }
 
 /** Checks every script among the files, on all cores, skipping those that have passed before. */
@@ -67,9 +64,8 @@ export async function shellcheck(
   for (let start = 0; start < jobs.length; start += size)
     batches.push({ scripts: jobs.slice(start, start + size), flags: [] });
 
-  const folder = mkdtempSync(join(tmpdir(), 'benchsmith-'));
   const meter = progress('ShellCheck', shared.length + jobs.length);
-  try {
+  return inTemporaryFolder(async (folder) => {
     for (const { path, text } of [...library, ...jobs]) replaceFile(join(folder, path), text);
     const findings = await pLimit(cores).map(batches, async ({ scripts, flags }) => {
       const found = await run(tool, [...flags, ...scripts.map(({ path }) => path)], folder);
@@ -78,8 +74,5 @@ export async function shellcheck(
       return found;
     });
     return findings.flat();
-  } finally {
-    meter.end();
-    rmSync(folder, { recursive: true, force: true });
-  }
+  }).finally(meter.end);
 }

@@ -1,5 +1,3 @@
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { placeOfSetting } from '../../dsl/builder/spec.js';
 import { merge } from '../../dsl/data.js';
@@ -16,6 +14,8 @@ import { noCache } from '../generate/cache.js';
 import { loadRecipes } from '../generate/load-recipes.js';
 import { recipeFiles } from '../generate/recipe-files.js';
 import { typeCheck } from '../generate/type-check.js';
+import { replaceFile } from '../replace-files.js';
+import { inTemporaryFolder } from '../temporary-folder.js';
 
 export interface Verdict {
   readonly allocations: readonly Allocation[];
@@ -37,22 +37,6 @@ export async function resolveModules(folder: string): Promise<Resolved> {
     return resolved ?? [];
   });
   return { allocations, diagnostics };
-}
-
-/** Type-checks and resolves the modules apart from whatever else `out` holds. Diagnostics point into `out`. */
-async function planOf(modules: Import['modules'], out: string): Promise<Resolved> {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'benchsmith-import-')));
-  try {
-    for (const [name, text] of modules) writeFileSync(join(folder, name), text);
-    const [mistyped, plan] = await Promise.all([typeCheck(recipeFiles(folder), noCache), resolveModules(folder)]);
-    const diagnostics = [...[...mistyped.values()].flat(), ...plan.diagnostics].map(({ place, ...rest }) => ({
-      ...rest,
-      place: place && { ...place, file: join(out, basename(place.file)) },
-    }));
-    return { ...plan, diagnostics };
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }
 
 /** Which load generator a cluster has is not the recipe's say, so compare with the one that can run any workload. */
@@ -90,7 +74,15 @@ export function verdictOn(benchmarks: readonly Imported[], { allocations, diagno
   };
 }
 
-/** Judges an import by running the very source that it emitted. */
-export async function verifyImport({ benchmarks, modules }: Import, out: string): Promise<Verdict> {
-  return verdictOn(benchmarks, await planOf(modules, out));
+/** Judges an import by running the very source that it emitted, apart from whatever else `out` holds. */
+export function verifyImport({ benchmarks, modules }: Import, out: string): Promise<Verdict> {
+  return inTemporaryFolder(async (folder) => {
+    for (const [name, text] of modules) replaceFile(join(folder, name), text);
+    const [mistyped, plan] = await Promise.all([typeCheck(recipeFiles(folder), noCache), resolveModules(folder)]);
+    const diagnostics = [...[...mistyped.values()].flat(), ...plan.diagnostics].map(({ place, ...rest }) => ({
+      ...rest,
+      place: place && { ...place, file: join(out, basename(place.file)) },
+    }));
+    return verdictOn(benchmarks, { ...plan, diagnostics });
+  });
 }

@@ -6,6 +6,7 @@ import { printDiagnostics } from '../diagnostics.js';
 import { describeDrift, filesOf } from '../generate/generate.js';
 import { loadPlan } from '../generate/load-plan.js';
 import type { ProjectOptions } from '../options.js';
+import { abridged } from '../table.js';
 
 const driftShown = 10;
 
@@ -16,13 +17,9 @@ export async function currentAllocations(options: ProjectOptions): Promise<reado
   printDiagnostics(plan.diagnostics.filter(isError));
   const drift = describeDrift(options.out, filesOf(plan, options));
   if (drift.length === 0) return soundAllocations(plan);
-  const listed = [
-    ...drift.slice(0, driftShown),
-    ...(drift.length > driftShown ? [`and ${drift.length - driftShown} more`] : []),
-  ];
   throw new Problem(
     'stale',
     `${displayPath(options.out)} does not match the recipes, so nothing was submitted. ` +
-      `Run \`npm run generate\` and review the change.\n  ${listed.join('\n  ')}`,
+      `Run \`npm run generate\` and review the change.\n  ${abridged(drift, driftShown).join('\n  ')}`,
   );
 }

@@ -1,16 +1,11 @@
 import { markdownTable } from 'markdown-table';
 import type { PlanDiff } from '../../dsl/diff/diff.js';
-import { plural } from '../table.js';
+import { abridged, plural } from '../table.js';
 import { imageSentence, type Section, sectionsOf, sentenceOf, summaryOf } from './statements.js';
 
 /** GitHub refuses a comment of over 65,536 characters. */
 const markdownLimit = 60_000;
 const namesShown = 20;
-
-function abridged(names: readonly string[], show: (name: string) => string): string[] {
-  const hidden = names.length - namesShown;
-  return [...names.slice(0, namesShown).map(show), ...(hidden > 0 ? [`and ${hidden} more`] : [])];
-}
 
 function listsOf(diff: PlanDiff): [title: string, names: readonly string[]][] {
   const lists = {
@@ -28,7 +23,7 @@ function text(diff: PlanDiff): string {
   const indented = (name: string): string => `  ${name}`;
   const section = ({ allocations, statements }: Section): string[] => [
     `Changed in ${plural(allocations.length, 'allocation')}:`,
-    ...abridged(allocations, String).map(indented),
+    ...abridged(allocations, namesShown).map(indented),
     ...statements.map(
       (each) => `    ${sentenceOf(each)}${each.incomparable ? `  (incomparable: ${each.incomparable})` : ''}`,
     ),
@@ -46,7 +41,7 @@ function code(value: string): string {
 
 function markdown(diff: PlanDiff): string {
   const list = (title: string, names: readonly string[]): string =>
-    [`### ${title}\n`, ...abridged(names, code).map((name) => `- ${name}`)].join('\n');
+    [`### ${title}\n`, ...abridged(names.map(code), namesShown).map((name) => `- ${name}`)].join('\n');
   const section = ({ allocations, statements }: Section): string => {
     const rows = statements.map(({ setting, old, new: now, incomparable }) => [
       code(setting) + (incomparable ? ` **incomparable: ${incomparable}**` : ''),

@@ -1,7 +1,7 @@
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { inTemporaryFolder } from '../../temporary-folder.js';
 import type { Node } from './python.js';
 
 export interface WheelQuery {
@@ -41,20 +41,10 @@ export async function readWheel(file: string, { modules, variables }: WheelQuery
 const platforms = Array.from({ length: 40 }, (_, minor) => `--platform=manylinux_2_${minor + 5}_x86_64`);
 
 /** Downloads one published wheel with pip, reads it and deletes it. It is neither built nor installed. */
-export async function readRelease(query: WheelQuery, release: string): Promise<Wheel> {
-  const folder = mkdtempSync(join(tmpdir(), 'benchsmith-wheel-'));
-  try {
-    const options = ['--quiet', '--no-deps', '--only-binary=:all:', '--python-version=3.12', ...platforms];
-    await execa('python3', [
-      '-m',
-      'pip',
-      'download',
-      ...options,
-      `--dest=${folder}`,
-      `${query.distribution}===${release}`,
-    ]);
-    return await readWheel(join(folder, readdirSync(folder)[0] ?? ''), query);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+export function readRelease(query: WheelQuery, release: string): Promise<Wheel> {
+  const options = ['--quiet', '--no-deps', '--only-binary=:all:', '--python-version=3.12', ...platforms];
+  return inTemporaryFolder(async (folder) => {
+    await execa`python3 -m pip download ${options} --dest=${folder} ${query.distribution}===${release}`;
+    return readWheel(join(folder, readdirSync(folder)[0] ?? ''), query);
+  });
 }
