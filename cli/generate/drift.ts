@@ -2,7 +2,7 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../../dsl/sha256.js';
 import type { GeneratedFile } from '../../generators/file.js';
-import { formatManifest, type Manifest, manifestFile } from './manifest.js';
+import { manifestFile, manifestOf, readManifest } from './manifest.js';
 
 /** One way in which a folder differs from what generation gives. */
 export interface Drift {
@@ -16,37 +16,31 @@ export interface Drift {
   readonly wanted?: GeneratedFile;
 }
 
-function inspect(file: string): { hash: string; executable: boolean } | undefined {
+function hashOf(file: string): string | undefined {
   const stats = lstatSync(file, { throwIfNoEntry: false });
-  return (
-    stats && {
-      hash: stats.isFile() ? sha256(readFileSync(file)) : 'not a file',
-      executable: (stats.mode & 0o100) !== 0,
-    }
-  );
+  return stats && (stats.isFile() ? sha256(readFileSync(file)) : 'not a file');
 }
 
 /** Compares a folder with the files that belong in it. The manifest's own drift comes last. */
-export function driftOf(out: string, files: readonly GeneratedFile[], owned: Manifest): Drift[] {
-  const hashes = new Map(files.map(({ path, text }) => [path, sha256(text)]));
-  const wrote = (path: string, hash: string): boolean => owned.get(path)?.split(' ').includes(hash) ?? false;
+export function driftOf(out: string, files: readonly GeneratedFile[]): Drift[] {
+  const owned = readManifest(out);
+  const wrote = (path: string, hash: string): boolean => owned?.get(path)?.split(' ').includes(hash) ?? false;
   const drift: Drift[] = [];
   for (const wanted of files) {
     const { path } = wanted;
-    const found = inspect(join(out, path));
+    const found = hashOf(join(out, path));
     if (!found) drift.push({ path, kind: 'missing', wanted });
-    else if (found.hash === hashes.get(path)) {
-      if (wanted.executable && !found.executable) drift.push({ path, kind: 'stale', wanted });
-    } else if (wrote(path, found.hash)) drift.push({ path, kind: 'stale', wanted });
-    else drift.push({ path, kind: owned.has(path) && found.hash !== 'not a file' ? 'edited' : 'foreign', wanted });
+    else if (found === sha256(wanted.text)) {
+      if (wanted.executable && !(lstatSync(join(out, path)).mode & 0o100)) drift.push({ path, kind: 'stale', wanted });
+    } else if (wrote(path, found)) drift.push({ path, kind: 'stale', wanted });
+    else drift.push({ path, kind: owned?.has(path) && found !== 'not a file' ? 'edited' : 'foreign', wanted });
   }
-  for (const path of owned.keys()) {
-    const found = hashes.has(path) ? undefined : inspect(join(out, path));
-    if (found) drift.push({ path, kind: wrote(path, found.hash) ? 'orphan' : 'kept' });
+  const paths = new Set(files.map(({ path }) => path));
+  for (const path of owned?.keys() ?? []) {
+    const found = paths.has(path) ? undefined : hashOf(join(out, path));
+    if (found) drift.push({ path, kind: wrote(path, found) ? 'orphan' : 'kept' });
   }
-  const manifest = { path: manifestFile, text: formatManifest(hashes) };
-  const found = inspect(join(out, manifestFile));
-  if (found?.hash !== sha256(manifest.text))
-    drift.push({ path: manifestFile, kind: found ? 'stale' : 'missing', wanted: manifest });
+  const [wanted, found] = [manifestOf(files), hashOf(join(out, manifestFile))];
+  if (found !== sha256(wanted.text)) drift.push({ path: manifestFile, kind: found ? 'stale' : 'missing', wanted });
   return drift;
 }

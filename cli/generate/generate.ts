@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { type Diagnostic, formatDiagnostic, isError } from '../../dsl/diagnostic.js';
+import { type Diagnostic, diagnosticOf, formatDiagnostic, isError } from '../../dsl/diagnostic.js';
 import { soundAllocations } from '../../dsl/plan.js';
-import { displayPath } from '../../dsl/problem.js';
+import { displayPath, Problem } from '../../dsl/problem.js';
 import { sha256 } from '../../dsl/sha256.js';
 import type { GeneratedFile } from '../../generators/file.js';
 import { sharedFiles } from '../../generators/index.js';
@@ -12,7 +12,7 @@ import { plural } from '../table.js';
 import { diskCache, noCache } from './cache.js';
 import { type Drift, driftOf } from './drift.js';
 import { type LoadedPlan, type LoadOptions, loadPlan } from './load-plan.js';
-import { formatManifest, manifestFile, readManifest } from './manifest.js';
+import { manifestFile, manifestOf } from './manifest.js';
 import { setupScriptsOf } from './setup-scripts.js';
 import { shellcheck } from './shellcheck.js';
 import { findShellCheck, installShellCheck } from './shellcheck-binary.js';
@@ -49,9 +49,7 @@ export function filesOf(plan: LoadedPlan, options: ProjectOptions): GeneratedFil
 
 /** One line for each file in `out` that is not as generation would leave it. */
 export function describeDrift(out: string, files: readonly GeneratedFile[]): string[] {
-  return driftOf(out, files, readManifest(out) ?? new Map()).map(
-    ({ path, kind }) => `${displayPath(join(out, path))} ${driftWords[kind]}`,
-  );
+  return driftOf(out, files).map(({ path, kind }) => `${displayPath(join(out, path))} ${driftWords[kind]}`);
 }
 
 async function lintScripts(files: readonly GeneratedFile[], options: GenerateOptions): Promise<Diagnostic[]> {
@@ -65,42 +63,15 @@ async function lintScripts(files: readonly GeneratedFile[], options: GenerateOpt
     const lines = files.find(({ path }) => path === file)?.text.split('\n') ?? [];
     const quoted = lines[line - 1]?.trim();
     const place = { file: join(options.out, file), line };
-    return {
-      code: 'shellcheck',
-      severity: 'error',
-      message: `SC${code}: ${message}\n  ${quoted}`,
-      place,
-      allocations: [],
-    };
+    return diagnosticOf(new Problem('shellcheck', `SC${code}: ${message}\n  ${quoted}`, place));
   });
 }
 
-/** A successful run's inputs and output, and what another run would say on finding them all unchanged. */
-export interface Settled {
+/** What a successful run read, and what another would say on finding nothing changed. */
+export interface Settled extends Pick<LoadedPlan, 'inputs'> {
+  /** The output and the setup scripts. */
   readonly files: readonly { readonly file: string; readonly hash: string; readonly executable?: boolean }[];
-  readonly inputs: LoadedPlan['inputs'];
   readonly report: string;
-}
-
-function settledOf(
-  out: string,
-  { allocations, inputs }: LoadedPlan,
-  files: readonly GeneratedFile[],
-  report: readonly string[],
-): Settled {
-  const manifest = {
-    path: manifestFile,
-    text: formatManifest(new Map(files.map(({ path, text }) => [path, sha256(text)]))),
-  };
-  const all: readonly GeneratedFile[] = [...files, manifest];
-  return {
-    files: [
-      ...all.map(({ path, text, executable }) => ({ file: join(out, path), hash: sha256(text), executable })),
-      ...setupScriptsOf(allocations, dirname(out)),
-    ],
-    inputs,
-    report: report.join('\n'),
-  };
 }
 
 /** Notes are for `check`, but for those that say why a file is not written. */
@@ -126,17 +97,13 @@ export async function generate(options: GenerateOptions, onSettled?: (settled: S
   printDiagnostics(lint);
   const allocations = plural(soundAllocations(plan).length, 'allocation');
   const summary = (written: number, removed: number): string =>
-    options.check
-      ? `${displayPath(out)} is up to date: ${allocations}.`
-      : `${displayPath(out)}: ${allocations}, ${plural(written, 'file')} written, ${removed} removed.`;
+    `${displayPath(out)}: ${allocations}, ${plural(written, 'file')} written, ${removed} removed.`;
   const isClean = errors === 0 && lint.length === 0;
-  if (isClean) onSettled?.(settledOf(out, plan, files, [...shown.map(formatDiagnostic), summary(0, 0)]));
 
   if (options.check) {
     const drift = describeDrift(out, files);
-    console.error(
-      drift.length > 0 ? `${drift.join('\n')}\nRun \`npm run generate\` and commit the result.` : summary(0, 0),
-    );
+    if (drift.length > 0) console.error(`${drift.join('\n')}\nRun \`npm run generate\` and commit the result.`);
+    else console.error(`${displayPath(out)} is up to date: ${allocations}.`);
     return isClean && drift.length === 0;
   }
   if (lint.some(isError)) return stop(errors + lint.length);
@@ -148,5 +115,15 @@ export async function generate(options: GenerateOptions, onSettled?: (settled: S
   const removed = drift.filter(({ kind }) => kind === 'orphan').length;
   const skipped = errors > 0 ? ` The benchmarks with the ${plural(errors, 'error')} above were left out.` : '';
   console.error(summary(written, removed) + skipped);
+  if (isClean && onSettled) {
+    const own = files.map(({ path, text, executable }) => ({ file: join(out, path), hash: sha256(text), executable }));
+    const manifest = { file: join(out, manifestFile), hash: sha256(manifestOf(files).text) };
+    const report = [...shown.map(formatDiagnostic), summary(0, 0)].join('\n');
+    onSettled({
+      inputs: plan.inputs,
+      files: [...own, manifest, ...setupScriptsOf(plan.allocations, dirname(out))],
+      report,
+    });
+  }
   return errors === 0;
 }

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { Problem } from '../../dsl/problem.js';
 import { parse } from '../../dsl/schema/parse.js';
+import { sha256 } from '../../dsl/sha256.js';
 import { parseVersioned } from '../../dsl/stored-plan.js';
+import type { GeneratedFile } from '../../generators/file.js';
 
 export const manifestFile = 'manifest.json';
 const version = 1;
@@ -20,6 +22,10 @@ const manifestSchema = z.strictObject({ version: z.literal(version), files: z.re
 export function formatManifest(manifest: Manifest): string {
   const files = Object.fromEntries([...manifest].sort(([a], [b]) => (a < b ? -1 : 1)));
   return `${JSON.stringify({ version, files }, undefined, 2)}\n`;
+}
+
+export function manifestOf(files: readonly GeneratedFile[]): GeneratedFile {
+  return { path: manifestFile, text: formatManifest(new Map(files.map(({ path, text }) => [path, sha256(text)]))) };
 }
 
 export function parseManifest(text: string, file: string): Manifest {

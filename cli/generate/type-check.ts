@@ -25,7 +25,7 @@ let worker: Worker | undefined;
 let turn: Promise<unknown> = Promise.resolve();
 
 /** The worker stays for later questions, which it answers much sooner, but never keeps the process alive. */
-function ask(files: readonly string[], ambient: readonly string[] = []): Promise<FileVerdict[]> {
+export function askChecker(files: readonly string[], ambient: readonly string[] = []): Promise<FileVerdict[]> {
   const answer = turn.then(async () => {
     worker ??= new Worker(workerFile);
     worker.ref();
@@ -38,11 +38,6 @@ function ask(files: readonly string[], ambient: readonly string[] = []): Promise
   });
   turn = answer.catch(() => (worker = undefined));
   return answer;
-}
-
-/** Readies the checker, so that the first edit is answered as quickly as the later ones. */
-export async function warmTypeCheck(file: string): Promise<void> {
-  await ask([file]);
 }
 
 /** The errors in each file and what it imports. Files that passed before, with the same inputs, are not checked again. */
@@ -59,7 +54,7 @@ export async function typeCheck(
   });
   if (changed.length === 0) return new Map();
 
-  const verdicts = await ask(changed, ambient);
+  const verdicts = await askChecker(changed, ambient);
   for (const { file, diagnostics, inputs } of verdicts) {
     if (diagnostics.length === 0)
       cache.set(keyOf(file), JSON.stringify(inputs.map(([input, text]) => [input, sha256(text)])));

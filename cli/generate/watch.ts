@@ -5,7 +5,7 @@ import { watch as watchFiles } from 'chokidar';
 import { describeFailure } from '../failure.js';
 import { generate, type GenerateOptions } from './generate.js';
 import { recipeFiles } from './recipe-files.js';
-import { warmTypeCheck } from './type-check.js';
+import { askChecker } from './type-check.js';
 
 /** An editor's save is several writes. */
 const settleMs = 30;
@@ -18,7 +18,8 @@ function generateInNewProcess(): Promise<unknown> {
 /** Generates now, and again after each change under the recipes folder, until interrupted. */
 export async function watch(options: GenerateOptions): Promise<never> {
   const [recipes, out] = [resolve(options.recipes), resolve(options.out)];
-  await warmTypeCheck(recipeFiles(recipes)[0]!);
+  // Readies the checker, so that the first edit is answered as quickly as the later ones.
+  await askChecker(recipeFiles(recipes).slice(0, 1));
   // From the folder above, since a change of branch can remove the recipes' own and bring it back.
   const isWatched = (path: string): boolean => path === dirname(recipes) || `${path}/`.startsWith(`${recipes}/`);
   const watcher = watchFiles(dirname(recipes), {

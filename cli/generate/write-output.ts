@@ -82,11 +82,11 @@ export async function writeOutput(
   out: string,
   files: readonly GeneratedFile[],
 ): Promise<{ drift: Drift[]; notices: string[] }> {
-  if (driftOf(out, files, readManifest(out) ?? new Map()).length === 0) return { drift: [], notices: [] };
+  if (driftOf(out, files).length === 0) return { drift: [], notices: [] };
   fs.mkdirSync(out, { recursive: true });
   return withLock(out, () => {
     const manifest = readManifest(out);
-    const drift = driftOf(out, files, manifest ?? new Map());
+    const drift = driftOf(out, files);
     const shown = (path: string): string => displayPath(join(out, path));
     const foreign = drift.filter(({ kind }) => kind === 'foreign').map(({ path }) => shown(path));
     if (foreign.length > 0) {
