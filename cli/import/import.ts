@@ -7,7 +7,7 @@ import { name as fileName } from '../../dsl/schema/values.js';
 import { type Import, importRecipes, type ImportOptions } from '../../importer/import.js';
 import { printDiagnostics } from '../diagnostics.js';
 import { replaceFiles } from '../replace-files.js';
-import { countsOf, summaryOf } from './summary.js';
+import { summaryOf } from './summary.js';
 import { verifyImport } from './verify.js';
 
 export interface ImportCommandOptions extends ImportOptions {
@@ -42,6 +42,6 @@ export async function runImport(paths: readonly string[], options: ImportCommand
 
   const diagnostics = [...imported.diagnostics, ...verdict.diagnostics];
   printDiagnostics(diagnostics);
-  console.log(summaryOf(countsOf(imported), verdict.verified.length, out));
+  console.log(summaryOf(imported, verdict.verified.length, out));
   if (diagnostics.some(isError)) process.exitCode = 1;
 }

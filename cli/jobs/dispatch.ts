@@ -56,8 +56,7 @@ function summarise(ended: readonly Sighting[], projectFlags: string): boolean {
 /** Takes each snapshot off `waiting` once Slurm has it. Returns whether all was well. */
 export async function dispatch(waiting: Snapshot[], options: DispatchOptions): Promise<boolean> {
   const { maxJobs = Infinity, wait, projectFlags } = options;
-  const [watch, progress] = [new Watch(), new Progress()];
-  for (const job of options.inFlight) watch.add(job);
+  const [watch, progress] = [new Watch([...options.inFlight]), new Progress()];
   const ended: Sighting[] = [];
   let interrupted = false;
   let finished = false;

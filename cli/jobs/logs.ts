@@ -44,8 +44,7 @@ export async function showLogs(
   const latest = (await findJobs(out, wanted === undefined ? [] : [wanted])).found.at(-1);
   if (!latest) throw new Problem('no-such-job', 'This project has no jobs yet. `benchsmith submit` starts some.');
   const { job } = latest;
-  const watch = new Watch();
-  if (follow && isLive(latest)) watch.add(job);
+  const watch = new Watch(follow && isLive(latest) ? [job] : []);
   let file: string | undefined;
   let offset = 0;
   for (;;) {

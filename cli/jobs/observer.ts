@@ -16,27 +16,23 @@ const [shortestPauseMs, longestPauseMs] = [1000, 30_000];
 
 /** Looks at jobs as often as wanted, while asking the shared controller less and less often. */
 export class Observer {
+  /** Why Slurm gave no answer to the last request, if it gave none. */
+  trouble: Problem | undefined;
   #queue = new Map<string, SlurmJob>();
   #askedAt = -Infinity;
   #changedAt = Date.now();
-  #trouble: Problem | undefined;
   /** Jobs that the last request was made for, and those that accounting has been asked about. */
   #covered = new Set<Job>();
   readonly #accounted = new Map<Job, SlurmJob | undefined>();
-
-  /** Why Slurm gave no answer to the last request, if it gave none. */
-  get trouble(): Problem | undefined {
-    return this.#trouble;
-  }
 
   /** Asks the controller now. */
   async ask(): Promise<ReadonlyMap<string, SlurmJob>> {
     try {
       this.#queue = await queue();
-      this.#trouble = undefined;
+      this.trouble = undefined;
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
-      this.#trouble = error;
+      this.trouble = error;
     }
     this.#askedAt = Date.now();
     return this.#queue;
@@ -68,7 +64,7 @@ export class Observer {
   }
 
   async #account(jobs: readonly Job[]): Promise<void> {
-    if (this.#trouble) return;
+    if (this.trouble) return;
     const found = await history(jobs.map(({ id }) => id));
     for (const job of jobs) {
       const entry = found.get(job.id);
@@ -95,7 +91,7 @@ export class Observer {
     if (slurm && hasEnded(slurm.state)) rememberEnd(job, slurm.state);
     const srtctlPoints = job.submitted?.record.via === 'srtctl' ? pointsUnderSrtctl(job) : undefined;
     const verdict = verdictOf({ slurm, status, srtctlPoints });
-    const unheard = verdict.state === 'unknown' && !slurm && this.#trouble && { detail: 'Slurm did not answer.' };
+    const unheard = verdict.state === 'unknown' && !slurm && this.trouble && { detail: 'Slurm did not answer.' };
     const points = srtctlPoints ?? status?.points ?? [];
     return { job, ...verdict, ...unheard, slurmState: slurm?.state, status, points };
   }

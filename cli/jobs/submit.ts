@@ -1,10 +1,8 @@
-import { gpuHours, workerGpus } from '../../dsl/allocation.js';
 import { sum } from '../../dsl/data.js';
-import { place } from '../../dsl/placement/place.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { quote } from '../../generators/quote.js';
-import { describeStage } from '../inspect/summary.js';
+import { describeStage, summaryOf } from '../inspect/summary.js';
 import type { ProjectOptions } from '../options.js';
 import { selectAllocations } from '../select.js';
 import { plural, textTable } from '../table.js';
@@ -23,17 +21,13 @@ export interface SubmitOptions
 }
 
 function costOf(allocations: readonly Allocation[]): string {
-  const rows = allocations.map((each) => [
-    each.name,
-    each.cluster.name,
-    place(each).nodes,
-    workerGpus(each),
-    each.stages.map(describeStage).join(', '),
-    each.slurm.timeLimit,
-    Math.ceil(gpuHours(each)),
-  ]);
-  const nodes = plural(sum(allocations.map((each) => place(each).nodes)), 'node');
-  const hours = plural(Math.ceil(sum(allocations.map(gpuHours))), 'GPU-hour');
+  const summaries = allocations.map(summaryOf);
+  const rows = summaries.map(({ name, cluster, nodes, gpus, gpuHours }, index) => {
+    const { stages, slurm } = allocations[index]!;
+    return [name, cluster, nodes, gpus, stages.map(describeStage).join(', '), slurm.timeLimit, Math.ceil(gpuHours)];
+  });
+  const nodes = plural(sum(summaries.map(({ nodes }) => nodes)), 'node');
+  const hours = plural(Math.ceil(sum(summaries.map(({ gpuHours }) => gpuHours))), 'GPU-hour');
   const table = textTable(['Allocation', 'Cluster', 'Nodes', 'GPUs', 'Stages', 'Limit', 'GPU-hours'], rows);
   return `${table}\n${plural(allocations.length, 'job')} on ${nodes} in all: at most ${hours}.`;
 }

@@ -11,16 +11,13 @@ const lateFilesMs = 60_000;
 export class Watch {
   readonly #observer = new Observer();
   readonly #completedAt = new Map<Job, number>();
-  #jobs: Job[] = [];
   #warned = false;
 
-  /** The jobs that had not ended when last seen. */
-  get live(): readonly Job[] {
-    return this.#jobs;
-  }
+  /** `live` is kept to the jobs that had not ended when last seen. */
+  constructor(public live: Job[] = []) {}
 
   add(job: Job): void {
-    this.#jobs.push(job);
+    this.live.push(job);
   }
 
   /** Waits a moment, then looks. */
@@ -31,11 +28,11 @@ export class Watch {
 
   /** Each live job as it is now. One that has ended is returned this once. */
   async look(): Promise<Sighting[]> {
-    const sightings = (await this.#observer.look(this.#jobs)).map((sighting) => this.#patient(sighting));
+    const sightings = (await this.#observer.look(this.live)).map((sighting) => this.#patient(sighting));
     const { trouble } = this.#observer;
     if (trouble && !this.#warned) console.error(`${trouble.message}\nStill waiting.`);
     this.#warned = trouble !== undefined;
-    this.#jobs = sightings.filter(isLive).map(({ job }) => job);
+    this.live = sightings.filter(isLive).map(({ job }) => job);
     return sightings;
   }
 

@@ -108,17 +108,13 @@ function jobs(all: readonly Allocation[], isWanted: IsWanted, evalsOnly: boolean
 
 const formats = { rows, inputs, jobs };
 
-async function changedSince(all: readonly Allocation[], out: string, ref: string): Promise<string[]> {
-  const { added, changed } = diffPlans(await committedPlan(out, ref), all);
-  return [...added, ...changed];
-}
-
 /** Rows are made from the whole plan and then filtered, so that no filter changes a mark or a fingerprint. */
 export async function matrix(patterns: readonly string[], options: MatrixOptions): Promise<object[]> {
   const { out, format, evalsOnly = false, changedSince: ref } = options;
   const all = await currentPlan(options);
   const chosen = new Set(selectAllocations(all, patterns));
-  const changed = ref === undefined ? undefined : new Set(await changedSince(all, out, ref));
+  const diff = ref === undefined ? undefined : diffPlans(await committedPlan(out, ref), all);
+  const changed = diff && new Set([...diff.added, ...diff.changed]);
   const isWanted: IsWanted = (allocation, row) =>
     chosen.has(allocation) &&
     (changed?.has(allocation.name) ?? true) &&

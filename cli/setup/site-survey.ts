@@ -1,5 +1,6 @@
 /** What a login node can tell about its cluster. */
 import { execaSync } from 'execa';
+import { groupBy } from '../../dsl/data.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Cluster } from '../../dsl/schema/cluster.js';
 
@@ -21,23 +22,15 @@ export function outputOf(command: string, ...args: string[]): string | undefined
 
 /** Reads `sinfo --Node` in the format that `partitions` asks for. Each partition is described by its first node. */
 export function parsePartitions(listing: string): Partition[] {
-  const found = new Map<string, Partition>();
-  for (const line of listing.split('\n').filter((line) => line.includes('|'))) {
+  const lines = listing.split('\n').filter((line) => line.includes('|'));
+  const nodes = lines.map((line): Partition => {
     const [partition = '', firstNode = '', cpus, dramMib, gres = ''] = line.trim().split('|');
     const name = partition.replace(/\*$/, '');
     const [, type, count] = /(?:^|,)gpu:(?:([^:,(]+):)?(\d+)/.exec(gres) ?? [];
     const gpu = count ? { type, perNode: Number(count) } : undefined;
-    if (!found.has(name))
-      found.set(name, {
-        name,
-        isDefault: name !== partition,
-        cpus: Number(cpus),
-        dramMib: Number(dramMib),
-        gpu,
-        firstNode,
-      });
-  }
-  return [...found.values()];
+    return { name, isDefault: name !== partition, cpus: Number(cpus), dramMib: Number(dramMib), gpu, firstNode };
+  });
+  return [...groupBy(nodes, ({ name }) => name).values()].map(([first]) => first);
 }
 
 export function partitions(): Partition[] {
