@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { displayPath, Problem } from '../../dsl/problem.js';
@@ -54,9 +55,6 @@ export function catalogueFiles(recipes: string): string[] {
 export function checkReadable(file: string): void {
   if (statSync(file).size > maxBytes)
     throw new Problem('too-large', 'A recipe may be at most 8 MiB. Split it.', { file });
-  try {
-    new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
-  } catch {
+  if (!isUtf8(readFileSync(file)))
     throw new Problem('unreadable-file', 'This file is not UTF-8 text. Save it as UTF-8.', { file });
-  }
 }

@@ -25,13 +25,9 @@ interface Verdict {
 const has = (command: string): boolean => outputOf(command, '--version') !== undefined;
 
 function machineVerdicts(onCluster: boolean): Verdict[] {
-  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+  const isRecent = process.versions.node.localeCompare('20.19', 'en', { numeric: true }) >= 0;
   return [
-    {
-      what: 'Node.js 20.19 or later',
-      found: major > 20 || (major === 20 && minor >= 19),
-      remedy: 'Install a current Node.js.',
-    },
+    { what: 'Node.js 20.19 or later', found: isRecent, remedy: 'Install a current Node.js.' },
     { what: 'ShellCheck', found: findShellCheck() !== undefined, remedy: installShellCheck },
     { what: 'git', found: has('git'), optional: true, remedy: 'Install it for diff and changelog.' },
     {

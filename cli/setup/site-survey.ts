@@ -14,9 +14,11 @@ export interface Partition {
   readonly firstNode: string;
 }
 
+const run = execaSync({ reject: false, timeout: 30_000 });
+
 /** A command's output, or undefined if it is missing or fails. */
 export function outputOf(command: string, ...args: string[]): string | undefined {
-  const { failed, stdout } = execaSync(command, args, { reject: false, timeout: 30_000 });
+  const { failed, stdout } = run(command, args);
   return failed ? undefined : stdout;
 }
 
@@ -34,10 +36,7 @@ export function parsePartitions(listing: string): Partition[] {
 }
 
 export function partitions(): Partition[] {
-  const { failed, stdout, stderr, code } = execaSync('sinfo', ['--noheader', '--Node', '--format=%P|%N|%c|%m|%G'], {
-    reject: false,
-    timeout: 30_000,
-  });
+  const { failed, stdout, stderr, code } = run('sinfo', ['--noheader', '--Node', '--format=%P|%N|%c|%m|%G']);
   if (!failed) return parsePartitions(stdout);
   const cause =
     code === 'ENOENT' ? 'sinfo is not installed here.' : `sinfo failed: ${stderr.trim() || 'it gave no answer'}.`;
