@@ -46,7 +46,7 @@ async function load(options: LoadOptions): Promise<LoadedPlan> {
   tuneV8(files.length);
   const folder = realpathSync(options.recipes);
   const typeErrors = typeCheck(options.types === false || options.overlay ? [] : files, cache, ambientFiles(folder));
-  const { entries, checks, workflows, inputs, diagnostics } = await loadRecipes(folder, files, cache, options.overlay);
+  const { entries, checks, workflows, inputs, failures } = await loadRecipes(folder, files, cache, options.overlay);
   const hopeful = planOf({ entries, checks }, options, cache);
 
   // What a mistyped recipe does when it runs follows from its type errors, so only those are reported.
@@ -54,9 +54,8 @@ async function load(options: LoadOptions): Promise<LoadedPlan> {
   const isWellTyped = ({ file }: { file: string }): boolean => !mistyped.has(file);
   const wellTyped = { entries: entries.filter(isWellTyped), checks: checks.filter(isWellTyped) };
   const plan = mistyped.size === 0 ? hopeful : planOf(wellTyped, options, cache);
-  const thrown = new Map(diagnostics.map(({ file, diagnostic }) => [file, diagnostic]));
   const perFile = files.flatMap((file) => {
-    const failure = thrown.get(file);
+    const failure = failures.get(file);
     return failure?.code === 'unreadable-file' ? [failure] : (mistyped.get(file) ?? failure ?? []);
   });
   // A mistake in a shared module is met once for each recipe that imports it.

@@ -28,7 +28,7 @@ export interface Recipes {
   /** It goes on growing while settings' functions and checks run. */
   readonly inputs: Inputs;
   /** Why each file that did not load failed to. */
-  readonly diagnostics: readonly { readonly file: string; readonly diagnostic: Diagnostic }[];
+  readonly failures: ReadonlyMap<string, Diagnostic>;
 }
 
 /** Gives recipes this very copy of benchsmith, wherever they are, and runs each module once for each load. */
@@ -69,11 +69,11 @@ async function gather(exported: unknown, seen = new Set<unknown>()): Promise<Exp
   return (await Promise.all(nested)).flat();
 }
 
-function problemOf(error: unknown, file: string): Problem {
+function failureOf(error: unknown, file: string): Diagnostic {
   const place = (error instanceof Error ? placeIn(error.stack) : undefined) ?? { file };
-  if (error instanceof Problem) return new Problem(error.code, error.message, error.place ?? place);
+  if (error instanceof Problem) return diagnosticOf(error, place);
   const [cause] = (error instanceof Error ? String(error) : inspect(error)).split('\n');
-  return new Problem('recipe-threw', `Loading this recipe threw ${cause}. Mend the code there.`, place);
+  return diagnosticOf(new Problem('recipe-threw', `Loading this recipe threw ${cause}. Mend the code there.`), place);
 }
 
 export async function loadRecipes(
@@ -87,7 +87,7 @@ export async function loadRecipes(
   const entries: Recipes['entries'][number][] = [];
   const checks: Recipes['checks'][number][] = [];
   const seen = new Set<Exported>();
-  const diagnostics: Recipes['diagnostics'][number][] = [];
+  const failures = new Map<string, Diagnostic>();
   resetCallBudget();
   let workflows: Workflows | undefined;
 
@@ -112,9 +112,9 @@ export async function loadRecipes(
           throw new Problem('duplicate-workflows', 'Another recipe exports githubWorkflows() too. Keep one.', { file });
       }
     } catch (error) {
-      diagnostics.push({ file, diagnostic: diagnosticOf(problemOf(error, file)) });
+      failures.set(file, failureOf(error, file));
     }
   }
   forget();
-  return { entries, checks, workflows, inputs, diagnostics };
+  return { entries, checks, workflows, inputs, failures };
 }

@@ -28,8 +28,8 @@ type Resolved = Pick<Plan, 'allocations' | 'diagnostics'>;
 
 /** Runs modules as they are written: workers that do not fit, like any fault of the recipe, are for check to refuse. */
 export async function resolveModules(folder: string): Promise<Resolved> {
-  const { entries, diagnostics: failures } = await loadRecipes(folder, recipeFiles(folder), noCache);
-  const diagnostics = failures.map(({ diagnostic }) => diagnostic);
+  const { entries, failures } = await loadRecipes(folder, recipeFiles(folder), noCache);
+  const diagnostics = [...failures.values()];
   const allocations = entries.flatMap(({ benchmark, source }) => {
     const faults: Diagnostic[] = [];
     const resolved = attempt(faults, () => resolveAsWritten(benchmark, source));

@@ -28,11 +28,7 @@ async function launch(
   return submittedJob(snapshot.folder, { ...launched, name, jobName, via, submittedAt: Date.now() / 1000, overrides });
 }
 
-function onInterrupt(handler: () => void): () => void {
-  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-  for (const signal of signals) process.once(signal, handler);
-  return () => signals.forEach((signal) => process.off(signal, handler));
-}
+const interruptions = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 function sayWhatIsLeft(live: readonly Job[], waiting: readonly Snapshot[], projectFlags: string): void {
   if (live.length > 0) {
@@ -60,7 +56,8 @@ export async function dispatch(waiting: Snapshot[], options: DispatchOptions): P
   const ended: Sighting[] = [];
   let interrupted = false;
   let finished = false;
-  const stopListening = onInterrupt(() => (interrupted = true));
+  const interrupt = (): boolean => (interrupted = true);
+  for (const signal of interruptions) process.once(signal, interrupt);
   try {
     while (!interrupted && (waiting.length > 0 || (wait && watch.live.length > 0))) {
       if (waiting[0] && watch.live.length < maxJobs) {
@@ -79,7 +76,7 @@ export async function dispatch(waiting: Snapshot[], options: DispatchOptions): P
     }
     finished = !interrupted;
   } finally {
-    stopListening();
+    for (const signal of interruptions) process.off(signal, interrupt);
     progress.clear();
     if (!finished) sayWhatIsLeft(watch.live, waiting, projectFlags);
   }

@@ -55,7 +55,8 @@ export function filesFor(allocation: Allocation, via: Via, out?: string): readon
   return files;
 }
 
-function fill(snapshot: Snapshot, via: Via): void {
+/** Generates the allocation afresh in its folder. */
+export function fill(snapshot: Snapshot, via: Via): void {
   const { allocation, folder, project } = snapshot;
   const files = filesFor(relocated(snapshot), via, relative(project, folder));
   // The plan keeps the recipe's own paths, so that equal settings compare equal between jobs.
@@ -69,20 +70,13 @@ function fill(snapshot: Snapshot, via: Via): void {
   }
 }
 
-/** Generates the allocation afresh under its runs folder, which the compute nodes share. */
-export function takeSnapshot(allocation: Allocation, out: string, via: Via): Snapshot {
+/** Chooses a new folder under the allocation's runs folder, which the compute nodes share. */
+export function emptySnapshot(allocation: Allocation, out: string, via: Via): Snapshot {
   mkdirSync(join(runsOf(out, allocation), snapshotsFolder), { recursive: true });
   const runs = realpathSync(runsOf(out, allocation));
   const folder = join(runs, snapshotsFolder, `${allocation.name}.${randomUUID().slice(0, 8)}`);
   const file = join(folder, launchedPath(allocation, via));
-  const snapshot = { allocation, folder, file, project: realpathSync(projectOf(out)), runs };
-  try {
-    fill(snapshot, via);
-  } catch (error) {
-    discard(snapshot);
-    throw error;
-  }
-  return snapshot;
+  return { allocation, folder, file, project: realpathSync(projectOf(out)), runs };
 }
 
 export function discard({ folder }: Snapshot): void {

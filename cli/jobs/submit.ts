@@ -12,7 +12,7 @@ import { findJobs } from './find-jobs.js';
 import type { Sighting } from './observer.js';
 import { overridden, type Overrides } from './overrides.js';
 import { reliedOn, remaining } from './resume.js';
-import { discard, filesFor, type Snapshot, takeSnapshot } from './snapshot.js';
+import { discard, emptySnapshot, filesFor, fill } from './snapshot.js';
 
 export interface SubmitOptions
   extends Overrides, ProjectOptions, Pick<DispatchOptions, 'via' | 'jobName' | 'maxJobs' | 'wait'> {
@@ -79,10 +79,10 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
 
   const given = Object.entries({ resume, evalOnly, evalLimit, agentxFast, requirePower });
   const overrides = Object.fromEntries(given.flatMap(([name, value]) => (value ? [[name, value]] : [])));
-  const waiting: Snapshot[] = [];
+  const waiting = allocations.map((allocation) => emptySnapshot(allocation, out, options.via));
   try {
     // All are taken first, so that a job held back by the limit still runs what was checked.
-    for (const allocation of allocations) waiting.push(takeSnapshot(allocation, out, options.via));
+    for (const snapshot of waiting) fill(snapshot, options.via);
     return await dispatch(waiting, {
       ...options,
       overrides,

@@ -4,7 +4,6 @@ import { execa } from 'execa';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { parsePlan, planFile } from '../../dsl/stored-plan.js';
-import { type Manifest, manifestFile, parseManifest } from '../generate/manifest.js';
 
 const nearestFolder = (path: string): string =>
   existsSync(dirname(path)) ? dirname(path) : nearestFolder(dirname(path));
@@ -39,10 +38,4 @@ export async function committedPlan(out: string, ref: string): Promise<Allocatio
   if (bytes) return parsePlan(bytes.toString(), `${ref}:${file}`);
   console.error(`${ref} has no ${file}, so every allocation counts as added.`);
   return [];
-}
-
-export async function committedManifest(out: string, ref: string): Promise<Manifest | undefined> {
-  const file = join(out, manifestFile);
-  const bytes = await committedFile(file, ref);
-  return bytes && parseManifest(bytes.toString(), `${ref}:${file}`);
 }
