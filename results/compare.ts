@@ -1,4 +1,5 @@
 import { groupBy, sum } from '../dsl/data.js';
+import { questionIn } from '../dsl/identity.js';
 import type { Collection } from './collect.js';
 import { describeHardware, describeTopology } from './labels.js';
 import type { Metrics, Named, Point } from './result.js';
@@ -29,6 +30,17 @@ function kindOf({ run, step: { labels, workload, method } }: Point): string {
   const { MODEL, PRECISION, SPEC_DECODING } = labels.env;
   const topology = [describeHardware(labels), describeTopology(labels)];
   return [MODEL, PRECISION, run.engine, SPEC_DECODING, ...topology, workload, method].join('\0');
+}
+
+const questionOf = ({ step }: Point): string | undefined => questionIn(step.settings.id);
+
+/** Finds those of these points that another can be compared with. An unknown question fits any. */
+function comparableAmong<T extends Point>(points: readonly T[]): (point: Point) => T[] {
+  const kinds = groupBy(points, kindOf);
+  return (point) => {
+    const asked = questionOf(point);
+    return kinds.get(kindOf(point))?.filter((other) => !asked || (questionOf(other) ?? asked) === asked) ?? [];
+  };
 }
 
 /** The points that no other beats in both throughput and interactivity, the most interactive first. */
@@ -89,21 +101,22 @@ function compareKind(points: readonly Named<Point>[], earlier: readonly Named<Po
 }
 
 export function compare(current: Collection, earlier: Collection): Comparison {
-  const kinds = groupBy(current.points, kindOf);
-  const baseline = earlier.points.filter((point) => point.metrics && kinds.has(kindOf(point)));
-  const peers = groupBy(baseline, kindOf);
-  const changes = [...kinds]
-    .flatMap(([kind, points]) => compareKind(points, peers.get(kind) ?? []))
+  const peersOf = comparableAmong(earlier.points.filter(({ metrics }) => metrics));
+  const kinds = [...groupBy(current.points, (point) => kindOf(point) + questionOf(point)).values()];
+  const changes = kinds
+    .flatMap((points) => compareKind(points, peersOf(points[0])))
     .filter((each) => each.baseline || each.atEqualInteractivity !== undefined);
+  const baseline = [...new Set(kinds.flatMap(([point]) => peersOf(point)))];
   return { changes, baseline, unmatched: current.points.length - changes.length };
 }
 
 /** The baseline's points that a benchmark which is still there has not been run at. */
 export function notRerun({ baseline }: Comparison, current: Collection): Named<Point>[] {
-  const runs = groupBy(current.points, (point) => `${point.run.benchmark}\0${kindOf(point)}`);
-  return baseline.filter((point) =>
-    runs.get(`${point.run.benchmark}\0${kindOf(point)}`)?.every(({ conc }) => conc !== point.conc),
-  );
+  const peersOf = comparableAmong(current.points);
+  return baseline.filter((point) => {
+    const own = peersOf(point).filter(({ run }) => run.benchmark === point.run.benchmark);
+    return own.length > 0 && own.every(({ conc }) => conc !== point.conc);
+  });
 }
 
 /**

@@ -17,6 +17,8 @@ function clash(part: Part, other: Part): boolean {
 
 /** The number of settings in which two parts differ. */
 export function differences([a]: Part, [b]: Part): number {
+  // A plan and a recipe spell the same settings differently.
+  if (a.step.settings.id === b.step.settings.id) return 0;
   const [ours, theirs] = [a.step.settings.values, b.step.settings.values];
   return Object.keys({ ...ours, ...theirs }).filter((name) => ours[name] !== theirs[name]).length;
 }

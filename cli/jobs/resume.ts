@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { canonicalJson } from '../../dsl/data.js';
+import { identityOf } from '../../dsl/identity.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { PointStatus } from '../../dsl/schema/run-status.js';
 import type { Stage } from '../../dsl/schema/stage.js';
@@ -9,21 +9,10 @@ import type { Sighting } from './observer.js';
 import { withStages } from './overrides.js';
 import { willRun } from './state.js';
 
-/**
- * All that a stage's results depend on. Names do not count, nor does how the job was scheduled, since a longer time
- * limit or an excluded node is the usual way to make a second try pass.
- */
-function settingsOf(allocation: Allocation, stage: Stage): string {
-  const { name, benchmark, source, waivers, stages, slurm, cluster, power, ...rest } = allocation;
-  const { slurm: scheduling, unsourced, ...site } = cluster;
-  return canonicalJson({
-    ...rest,
-    site,
-    partition: slurm.partition ?? scheduling.partition,
-    srunOptions: { ...scheduling.srunOptions, ...slurm.srunOptions },
-    power: stage.kind === 'eval' ? undefined : power,
-    stage: { ...stage, conc: undefined },
-  });
+/** A pass stands in only for the same measurement, held to the same gates. */
+function keyOf(allocation: Allocation, stage: Stage): string {
+  const { id, gates } = identityOf(allocation, stage);
+  return id + gates;
 }
 
 /** A stage with no concurrencies counts as one point. */
@@ -69,14 +58,14 @@ export function remaining(allocations: readonly Allocation[], earlier: readonly 
     const ran = allocationIn(sighting.status && folder) ?? allocationIn(submitted?.snapshot) ?? queued;
     if (!ran) continue;
     for (const stage of ran.stages) {
-      const settings = settingsOf(ran, stage);
+      const key = keyOf(ran, stage);
       const done = pointsOf(stage).filter((conc) => willRun(sighting) || hasPassed(sighting, ran, stage, conc));
-      covered.set(settings, new Set([...(covered.get(settings) ?? []), ...done]));
+      covered.set(key, new Set([...(covered.get(key) ?? []), ...done]));
     }
   }
   return allocations.flatMap((allocation) => {
     const stages = allocation.stages.flatMap((stage) => {
-      const done = covered.get(settingsOf(allocation, stage));
+      const done = covered.get(keyOf(allocation, stage));
       const left = pointsOf(stage).filter((conc) => !done?.has(conc));
       return left.length > 0 ? { ...stage, conc: stage.conc.filter((conc) => left.includes(conc)) } : [];
     });

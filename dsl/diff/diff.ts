@@ -1,7 +1,8 @@
 import { gpuHours } from '../allocation.js';
 import { groupBy, sum } from '../data.js';
+import { ruleFor } from '../identity.js';
 import type { Allocation } from '../schema/allocation.js';
-import { type Change, compareSettings, incomparability } from './compare.js';
+import { type Change, compareSettings } from './compare.js';
 import { type ImageChange, imageChanges } from './images.js';
 import { pairAllocations } from './pair.js';
 
@@ -56,7 +57,7 @@ export function diffPlans(old: readonly Allocation[], current: readonly Allocati
       .map(({ was, now }) => ({ old: was.name, new: now.name })),
     changes: [...alike.values()].map((group) => {
       const { change } = group[0];
-      return { ...change, incomparable: incomparability(change.setting), allocations: group.map(({ name }) => name) };
+      return { ...change, incomparable: ruleFor(change.setting)?.why, allocations: group.map(({ name }) => name) };
     }),
     images: imageChanges(old, current),
     configKeys: [...new Set(current.map(({ labels }) => labels.configKey))].filter((key) => touched.has(key)),

@@ -1,6 +1,6 @@
 import { groupBy } from '../data.js';
 import type { Allocation } from '../schema/allocation.js';
-import { settingsOf } from './settings.js';
+import { settingsOf } from '../identity.js';
 
 /** The images that a config key has gained and lost, whichever of its allocations run them. */
 export interface ImageChange {

@@ -1,7 +1,7 @@
 import { canonicalJson, groupBy } from '../data.js';
+import { type Settings, settingsOf } from '../identity.js';
 import type { Allocation } from '../schema/allocation.js';
 import { compareSettings } from './compare.js';
-import { type Settings, settingsOf } from './settings.js';
 
 export interface Version {
   readonly allocation: Allocation;

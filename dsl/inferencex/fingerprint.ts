@@ -1,4 +1,4 @@
-import { settingsOf } from '../diff/settings.js';
+import { settingsOf } from '../identity.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Json } from '../schema/values.js';
 import { sha256 } from '../sha256.js';

@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { factsOf } from '../../dsl/allocation.js';
 import { defaultThreshold } from '../../dsl/builder/suites.js';
-import { flatten } from '../../dsl/diff/settings.js';
+import { flatten } from '../../dsl/identity.js';
 import { concOf } from '../../dsl/inferencex/rows.js';
 import { localWeights } from '../../dsl/launch/paths.js';
 import type { Stage } from '../../dsl/schema/stage.js';
-import type { Json } from '../../dsl/schema/values.js';
 import { boundVariables } from './bind.js';
 import { type ExportedRow, isEligible } from './exported-rows.js';
 import { fitsRow, whyUnfit } from './matrix.js';
@@ -71,9 +70,7 @@ function* servingLosses({ allocation, row }: ExportedRow): Iterable<string> {
 }
 
 function* rawLosses({ allocation, fragment }: ExportedRow): Iterable<string> {
-  const [asked, kept] = [new Map<string, Json>(), new Map<string, Json>()];
-  flatten(asked, 'srt', allocation.srt);
-  flatten(kept, 'srt', fragment?.recipe);
+  const [asked, kept] = [flatten(allocation.srt, 'srt'), flatten(fragment?.recipe, 'srt')];
   const lost = [...asked.keys()].filter((name) => !kept.has(name) && !name.startsWith('srt.benchmark.env.'));
   for (const name of lost) yield `${name} is left out, since InferenceX's launcher sets that part of a recipe.`;
 }

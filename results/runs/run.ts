@@ -1,14 +1,16 @@
-import { canonicalJson } from '../../dsl/data.js';
+import { mapValues } from '../../dsl/data.js';
 import type { PointStatus } from '../../dsl/schema/run-status.js';
 import type { Json } from '../../dsl/schema/values.js';
-import { sha256 } from '../../dsl/sha256.js';
 import type { Labels } from '../labels.js';
 import type { ThresholdOf } from '../scores/result-file.js';
 
-/** What produced a result, by dotted name. Only results with one `id` can stand in for each other. */
+/** What produced a result. Only results with one `id` can stand in for each other. */
 export interface Settings {
   readonly id: string;
+  /** By dotted name, for showing. */
   readonly values: Readonly<Record<string, string>>;
+  /** The id that an srtctl run would have if its recipe named none. */
+  readonly inferredId?: string;
 }
 
 interface StepBase {
@@ -21,7 +23,7 @@ export interface LoadStep extends StepBase {
   readonly kind: 'fixedSeq' | 'agentic';
   /** The requests that were sent. Only results of one workload share a chart. */
   readonly workload: string;
-  /** How they were sent. A result is compared only with a baseline that agrees in this too. */
+  /** How they were sent, as far as any recipe says. It stands in for the question where an id was inferred. */
   readonly method: string;
 }
 
@@ -57,13 +59,11 @@ export interface Run {
 /** A recipe from elsewhere may hold a secret's value, and reports are passed around. */
 const secretName = /(TOKEN|SECRET|PASSWORD|[_-]KEY)$/i;
 
-export function settingsFrom(entries: readonly (readonly [string, Json])[]): Settings {
-  const shown = entries.map(([name, value]): [string, string] => {
-    if (typeof value !== 'string') return [name, JSON.stringify(value)];
-    return [name, secretName.test(name) && value.length >= 16 ? '(hidden)' : value];
+export function shown(settings: ReadonlyMap<string, Json>): Settings['values'] {
+  return mapValues(Object.fromEntries(settings), (value, name) => {
+    if (typeof value !== 'string') return JSON.stringify(value);
+    return secretName.test(name) && value.length >= 16 ? '(hidden)' : value;
   });
-  const values = Object.fromEntries(shown);
-  return { id: sha256(canonicalJson(values)).slice(0, 16), values };
 }
 
 export function describeFixedSeq(isl: unknown, osl: unknown, rangeRatio: unknown, requestRate: unknown): string {

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { settingsOf } from '../../dsl/diff/settings.js';
+import { identityOf } from '../../dsl/identity.js';
 import { labelEnv } from '../../dsl/inferencex/env.js';
 import { fingerprintOf } from '../../dsl/inferencex/fingerprint.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
@@ -9,31 +9,16 @@ import type { Stage } from '../../dsl/schema/stage.js';
 import { parsePlan, planFile } from '../../dsl/stored-plan.js';
 import { parseLabels } from '../labels.js';
 import { causeOf, readText, unreadable } from '../read.js';
-import { describeAgentic, describeFixedSeq, type Run, settingsFrom, type Step } from './run.js';
-
-/** Settings that say where, when or how much was measured, and cannot change a number. */
-const incidental =
-  /^(cluster\.(?!name$)|slurm\.(?!srunOptions)|power\.|stages$|labels\.configKey$)|^(fixedSeq|agentic|eval\..*)\.(conc|threshold)$/;
+import { describeAgentic, describeFixedSeq, type Run, shown, type Step } from './run.js';
 
 function stepsOf(allocation: Allocation, stage: Stage, fingerprint: string): Step[] {
   if (stage.kind === 'custom') return [];
-  const alone = { ...allocation, stages: [stage] };
-  const common = {
-    conc: stage.conc,
-    labels: parseLabels({ ...labelEnv(alone), RECIPE_FINGERPRINT: fingerprint }),
-    settings: settingsFrom([...settingsOf(alone)].filter(([name]) => !incidental.test(name))),
-  };
+  const { id, settings } = identityOf(allocation, stage);
+  const labels = parseLabels({ ...labelEnv({ ...allocation, stages: [stage] }), RECIPE_FINGERPRINT: fingerprint });
+  const common = { conc: stage.conc, labels, settings: { id, values: shown(settings) } };
   if (stage.kind === 'eval') {
-    const { suite, threshold } = stage;
-    return [
-      {
-        ...common,
-        kind: 'eval',
-        suite,
-        dataset: allocation.cluster.paths.datasets[suite],
-        thresholdOf: () => threshold,
-      },
-    ];
+    const dataset = allocation.cluster.paths.datasets[stage.suite];
+    return [{ ...common, kind: 'eval', suite: stage.suite, dataset, thresholdOf: () => stage.threshold }];
   }
   if (stage.kind === 'agentic') {
     const workload = describeAgentic('file' in stage.traces ? stage.traces.file : stage.traces.corpus, stage.fast);

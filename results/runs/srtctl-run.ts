@@ -1,15 +1,15 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
-import { flatten } from '../../dsl/diff/settings.js';
-import type { Env, Json } from '../../dsl/schema/values.js';
+import { digestOf, flatten } from '../../dsl/identity.js';
+import type { Env } from '../../dsl/schema/values.js';
 import { isOn, parseLabels } from '../labels.js';
 import { readJson } from '../read.js';
 import { builtInThresholds } from '../scores/thresholds.js';
 import { type ClientCall, clientCalls } from './client-calls.js';
 import { linesOf, logsOf, readOutcomes } from './logs.js';
 import { engineOf, inferLabels, readRecipe, type Recipe } from './recipe.js';
-import { describeAgentic, describeFixedSeq, type Run, type Settings, settingsFrom, type Step } from './run.js';
+import { describeAgentic, describeFixedSeq, type Run, type Settings, shown, type Step } from './run.js';
 
 /** Variables that follow from which points a job was asked for, and so differ in a job that completes it. */
 const incidental = /^(CONC_LIST|EVAL_CONC|EVAL_THRESHOLD|EVAL_RESULT_DIR|EXP_NAME|WORKER_PROBES)$/;
@@ -30,13 +30,9 @@ function settingsOf(recipe: Recipe, { kind, env }: ClientCall): Settings {
   const own = Object.entries(env).filter(
     ([key]) => !incidental.test(key) && !(kind === 'eval' ? ofLoad : /EVAL_/).test(key),
   );
-  const flat = new Map<string, Json>();
-  flatten(flat, '', {
-    ...serving,
-    extra_mount: mountsOf(extra_mount, kind),
-    benchmark: { ...client, env: Object.fromEntries(own) },
-  });
-  return settingsFrom([...flat]);
+  const mounts = mountsOf(extra_mount, kind);
+  const settings = flatten({ ...serving, extra_mount: mounts, benchmark: { ...client, env: Object.fromEntries(own) } });
+  return { id: digestOf(settings), values: shown(settings) };
 }
 
 function stepOf(recipe: Recipe, call: ClientCall, inferred: Env): Step {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { groupBy } from '../../dsl/data.js';
 import { type Change, compareSettings } from '../../dsl/diff/compare.js';
-import { flatten } from '../../dsl/diff/settings.js';
+import { flatten } from '../../dsl/identity.js';
 import { markEvals } from '../../dsl/inferencex/eval-marks.js';
 import { dramBudgetGb } from '../../dsl/resolve/dram-budget.js';
 import { resolve } from '../../dsl/resolve/resolve.js';
@@ -19,12 +19,7 @@ const ofOtherDates =
   /^((eval-)?srt-recipe|node-count|recipe-fingerprint|eval-(framework|suite)|(require-)?power|\w+\.additional-settings)$/;
 
 function differences(golden: object, ours: object) {
-  const [before, after] = [golden, ours].map((row) => {
-    const fields = new Map();
-    flatten(fields, '', row);
-    return fields;
-  });
-  return compareSettings(before, after).filter(({ setting }) => !ofOtherDates.test(setting));
+  return compareSettings(flatten(golden), flatten(ours)).filter(({ setting }) => !ofOtherDates.test(setting));
 }
 
 const rowsOf = (allocations: Allocation[]) => throughputJobs(exportedRows(allocations));

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { overridden } from '../../cli/jobs/overrides.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
@@ -8,16 +7,17 @@ import { collect, isSound } from '../../results/collect.js';
 import { recordsOf } from '../../results/tables/records.js';
 import { sandbox } from '../support/sandbox.js';
 import { jsonLines, lmEvalResult, powerFiles, rawResult } from './support/files.js';
-import { disagg, type Files, only, pointFile, resultFiles, single, write, writeRun } from './support/runs.js';
-
-function srtctlRun(parent: string, allocation: Allocation, files: Files = {}, job = 7) {
-  return write(join(parent, String(job)), {
-    'config.yaml': toYaml(recipeOf(allocation)),
-    [`${job}.json`]: { generated_at: `2027-01-15 08:00:0${job}` },
-    ...resultFiles(allocation),
-    ...files,
-  });
-}
+import {
+  disagg,
+  type Files,
+  only,
+  pointFile,
+  resultFiles,
+  single,
+  srtctlRun,
+  write,
+  writeRun,
+} from './support/runs.js';
 
 describe('a generated recipe', () => {
   const evalsToo = { afterThroughput: true, conc: [4, 8], threshold: 0.955 };

@@ -5,6 +5,8 @@ import { cluster, dep8, tp8 } from '../../../dsl/index.js';
 import { resolve } from '../../../dsl/resolve/resolve.js';
 import type { Allocation } from '../../../dsl/schema/allocation.js';
 import { formatPlan } from '../../../dsl/stored-plan.js';
+import { recipeOf } from '../../../generators/recipe/recipe.js';
+import { toYaml } from '../../../generators/yaml.js';
 import { lmEvalResult, rawResult, replay, start } from './files.js';
 
 /** Objects are written as JSON, and undefined leaves the file out. */
@@ -67,6 +69,15 @@ export function writeRun(parent: string, allocation: Allocation, { job = 1, spee
     'plan.json': formatPlan([allocation]),
     'status.json': { ...passed, nodes: ['node1'], phases: [], points: [], files: {}, ...status },
     ...resultFiles(allocation, speed),
+    ...files,
+  });
+}
+
+export function srtctlRun(parent: string, allocation: Allocation, files: Files = {}, job = 7) {
+  return write(join(parent, String(job)), {
+    'config.yaml': toYaml(recipeOf(allocation)),
+    [`${job}.json`]: { generated_at: `2027-01-15 08:00:0${job}` },
+    ...resultFiles(allocation),
     ...files,
   });
 }

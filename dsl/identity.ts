@@ -1,0 +1,138 @@
+/** What makes two results the same measurement. Resume, curves, diff and baselines all ask here. */
+import { canonicalJson, merge } from './data.js';
+import { memoize } from './flags/memoize.js';
+import { localWeights } from './launch/paths.js';
+import type { Allocation } from './schema/allocation.js';
+import type { Role } from './schema/deployment.js';
+import type { Stage } from './schema/stage.js';
+import type { Json } from './schema/values.js';
+import { sha256 } from './sha256.js';
+
+/**
+ * What a change of a setting does to earlier results.
+ *
+ * - `question`: they can be neither completed nor compared with.
+ * - `system`: they cannot be completed, but are a baseline.
+ * - `gate`: they measure the same, but passed another test.
+ * - `logistics`: they stand. Only where, when or how much is measured changes.
+ * - `bookkeeping`: they stand, and no job changes. Such a value is unused, or already lowered into other settings.
+ */
+export type SettingClass = 'question' | 'system' | 'gate' | 'logistics' | 'bookkeeping';
+
+/** The first row that names a setting classes it. `*` is any text, and `ROLE` any role. A question says why it is one. */
+const table: readonly (readonly [SettingClass, names: string, why?: string])[] = [
+  ['question', 'model.id', 'another model is served'],
+  ['question', 'fixedSeq.{isl,osl,rangeRatio}', 'requests have other lengths'],
+  ['question', 'fixedSeq.requestRate', 'requests arrive at another rate'],
+  ['question', '{fixedSeq,agentic}.client', 'another client measures'],
+  ['question', 'fixedSeq.{chatTemplate,backend} eval.*.backend', 'prompts are encoded differently'],
+  ['question', 'model.{chatEncoder,tokenizer} client.env.{CHAT_ENCODER,TOKENIZER}', 'prompts are encoded differently'],
+  ['question', 'agentic.{traces.*,durationSeconds,fast,thinking}', 'another workload is replayed'],
+  ['question', 'eval.*.{limit,dataset}', 'other samples are scored'],
+  ['question', 'custom.{type,command,fields.*}', 'another workload runs'],
+
+  [
+    'system',
+    'model.{prefix,precision,path,alias} labels.{runner,framework,specDecoding,multinode,router.*,kvTransfer}',
+  ],
+  ['system', 'engine engineOptions.* transfer offload.* spread env.* secrets mounts.* setupScript setupSha256 srt.*'],
+  ['system', 'ROLE.{workers,gpus,nodes,image,flags.*,env.*,extraArgs,kvEvents,kvEvents.*,hardware.{gpu.*,partition}}'],
+  ['system', 'frontend.{kind,version,image,flags.*,env.*,node,nginx.*,dynamo.*} services.* serviceOrder'],
+  ['system', 'fixedSeq.{promptsPerConc,minPrompts,warmupsPerConc,trustRemoteCode,percentileMetrics,percentiles,seed}'],
+  ['system', 'agentic.{warmupsPerLane,sessionAffinity} eval.*.{framework,context,isl,osl} custom.scenario'],
+  ['system', 'client.{image,env.*,node} slurm.{partition,directives.partition,srunOptions.*}'],
+  ['system', 'cluster.{name,gpu.*,arch,containers,network.*,paths.{inferencex,configs},srtLayout,srt.*}'],
+
+  ['gate', 'eval.*.threshold power.{required,intervalMs}'],
+
+  ['logistics', 'stages *.conc labels.configKey cluster.{dramMib,paths.{project,runs,images,hubCache}}'],
+  ['logistics', 'slurm.{account,gpuRequest,exclusive,segment,directives.*} ROLE.hardware.directives.*'],
+  ['logistics', 'slurm.{timeLimit,readySeconds,loadStallSeconds,stallSeconds}'],
+
+  ['bookkeeping', 'name benchmark source waivers.* copies.* *.kind eval.*.suite speculation.* ROLE.{name,layout.*}'],
+  ['bookkeeping', 'model.{thresholds.*,acceptance.*,maxContext,attentionHeads,expertWidth,quantBlock,dense}'],
+  ['bookkeeping', 'cluster.{runner,unsourced,env.*,mounts,hardware.*,imageAliases.*,paths.{models,datasets}.*}'],
+];
+
+const syntax = { '.': '\\.', '*': '.+', '{': '(', '}': ')', ',': '|', ' ': '|', ROLE: '(prefill|decode|agg)' };
+const rules = table.map(([kind, names, why]) => {
+  const pattern = names.replace(/[.*{}, ]|ROLE/g, (token) => syntax[token as keyof typeof syntax]);
+  return { kind, why, pattern: new RegExp(`^(${pattern})$`, 's') };
+});
+
+/** A setting's class, and for a question, why results from before and after a change cannot be compared. */
+export const ruleFor = memoize((setting: string) => rules.find(({ pattern }) => pattern.test(setting)));
+
+/** Values by dotted name: `decode.flags.page-size`. */
+export type Settings = ReadonlyMap<string, Json>;
+
+/** Each leaf of a value under its dotted path. A list is a leaf. */
+export function flatten(value: unknown, path = '', into = new Map<string, Json>()): Settings {
+  // `--flag '{}'` is not the same as no flag, and an empty raw list replaces a generated one.
+  const isVerbatim = /\.(flags|options|fields)\.|^(srt|engineOptions|cluster\.srt)\./.test(path);
+  const isEmpty = typeof value === 'object' && value !== null && Object.keys(value).length === 0;
+  if (value === undefined || (isEmpty && !isVerbatim)) return into;
+  if (typeof value !== 'object' || value === null || Array.isArray(value) || isEmpty) into.set(path, value as Json);
+  else for (const [key, each] of Object.entries(value)) flatten(each, path ? `${path}.${key}` : key, into);
+  return into;
+}
+
+const stageName = (stage: Stage): string => (stage.kind === 'eval' ? `eval.${stage.suite}` : stage.kind);
+
+/** All but the bookkeeping. A value has one name whether the profile or the benchmark gave it. */
+export function settingsOf(allocation: Allocation): Settings {
+  const { cluster, model, deployment, stages, client, slurm, ...rest } = allocation;
+  const { roles, frontend, services, mounts, secrets, ...serving } = deployment;
+  const withImage = <T extends { image?: string }>(owner: T): T => ({
+    ...owner,
+    image: owner.image && (cluster.imageAliases[owner.image] ?? owner.image),
+  });
+  const withHardware = (role: Role): object => ({
+    ...role,
+    hardware: role.hardware && cluster.hardware[role.hardware],
+  });
+  const withData = (stage: Stage): object =>
+    stage.kind === 'eval' ? { ...stage, dataset: cluster.paths.datasets[stage.suite] } : stage;
+  const all = flatten({
+    model: { ...model, path: localWeights(allocation) },
+    ...serving,
+    ...Object.fromEntries(roles.map((role) => [role.name, withHardware(withImage(role))])),
+    frontend: { ...withImage(frontend), nginx: frontend.nginx && withImage(frontend.nginx) },
+    services: Object.fromEntries(services.map((service) => [service.name, withImage(service)])),
+    serviceOrder: services.length > 1 ? services.map((service) => service.name) : undefined,
+    mounts: Object.fromEntries([...cluster.mounts, ...mounts].map(({ container, ...mount }) => [container, mount])),
+    secrets: secrets.toSorted(),
+    stages: stages.map(stageName),
+    ...Object.fromEntries(stages.map((stage) => [stageName(stage), withData(stage)])),
+    client: withImage(client),
+    ...rest,
+    slurm: merge(cluster.slurm, slurm),
+    cluster: { ...cluster, slurm: undefined },
+  });
+  return new Map([...all].filter(([name]) => ruleFor(name)?.kind !== 'bookkeeping'));
+}
+
+export const digestOf = (settings: Settings): string =>
+  sha256(canonicalJson(Object.fromEntries(settings))).slice(0, 16);
+
+export interface Identity {
+  /** Only results with one id can stand in for each other. Recipes store it, so equal settings must keep their id. */
+  readonly id: string;
+  /** The question and the system, of which the id is a digest. */
+  readonly settings: Settings;
+  /** A digest of the tests that a result must pass. */
+  readonly gates: string;
+}
+
+/** The identity of a stage's results, at whatever concurrency and beside whatever other stages. */
+export function identityOf(allocation: Allocation, stage: Stage): Identity {
+  const power = stage.kind === 'eval' ? undefined : allocation.power;
+  const all = [...settingsOf({ ...allocation, stages: [stage], power })];
+  const only = (kind: SettingClass): Settings => new Map(all.filter(([name]) => ruleFor(name)?.kind === kind));
+  const [question, system] = [only('question'), only('system')];
+  const id = `${digestOf(question)}-${digestOf(system)}`;
+  return { id, settings: new Map([...question, ...system]), gates: digestOf(only('gate')) };
+}
+
+/** The part of an id that comparable results share. An id that was inferred from a recipe has none. */
+export const questionIn = (id: string): string | undefined => /^\w+(?=-)/.exec(id)?.[0];
