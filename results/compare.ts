@@ -1,7 +1,7 @@
 import { groupBy, sum } from '../dsl/data.js';
 import { questionIn } from '../dsl/identity.js';
 import type { Collection } from './collect.js';
-import { describeHardware, describeTopology } from './labels.js';
+import { describeHardware, describeTopology } from './label-fields.js';
 import type { Metrics, Named, Point } from './result.js';
 import { differences } from './series.js';
 
@@ -27,9 +27,9 @@ type Spot = Pick<Metrics, 'throughput'> & { readonly interactivity: number };
 
 /** What two runs must share to be compared. The image and the flags may differ: they are what is being tried. */
 function kindOf({ run, step: { labels, workload, method } }: Point): string {
-  const { MODEL, PRECISION, SPEC_DECODING } = labels.env;
+  const served = [labels.model, labels.precision, run.engine, labels['spec-decoding']];
   const topology = [describeHardware(labels), describeTopology(labels)];
-  return [MODEL, PRECISION, run.engine, SPEC_DECODING, ...topology, workload, method].join('\0');
+  return [...served, ...topology, workload, method].join('\0');
 }
 
 const questionOf = ({ step }: Point): string | undefined => questionIn(step.settings.id);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import type { Labels } from '../dsl/inferencex/labels.js';
 import { type Fields, labelFields } from './label-fields.js';
-import { type Labels, wholeNumber } from './labels.js';
 import type { Work } from './power/energy.js';
 import { readJson } from './read.js';
 import { countRequests, requestFailure, type Requests } from './requests.js';
@@ -81,8 +81,8 @@ export function aggregate(raw: RawResult, labels: Labels): Fields {
   const { total_token_throughput: total, output_throughput: output } = raw;
   return {
     ...labelFields(labels, raw.model_id, raw.max_concurrency),
-    isl: wholeNumber(labels.env, 'ISL', 1),
-    osl: wholeNumber(labels.env, 'OSL', 1),
+    isl: labels.isl,
+    osl: labels.osl,
     benchmark_outcome: raw.benchmark_outcome,
     tput_per_gpu: total / labels.gpus,
     output_tput_per_gpu: output / (labels.decode.gpus || labels.gpus),

@@ -1,12 +1,12 @@
-import type { Env } from '../dsl/schema/values.js';
-import type { Fields } from './label-fields.js';
+import { type Fields, reported } from './label-fields.js';
 import { agenticFile, aggregateFile } from './names.js';
 import type { Evaluation, Point } from './result.js';
 import type { Score } from './scores/result-file.js';
 
 function evalRows({ step, conc, scores, file }: Evaluation): Fields[] {
-  const { env, multinode, disagg, prefill, decode } = step.labels;
-  const other = multinode ? decode : prefill;
+  const { labels } = step;
+  const { multinode, disagg = false, prefill, decode, isl = 0, osl = 0 } = labels;
+  const other = multinode ? reported(decode) : prefill;
   const split = `prefill=${prefill.dpAttention},decode=${other.dpAttention}`;
   return [...new Set(scores.map(({ task }) => task))].map((task) => {
     const own = scores.filter((score) => score.task === task);
@@ -16,14 +16,14 @@ function evalRows({ step, conc, scores, file }: Evaluation): Fields[] {
     return {
       is_multinode: multinode,
       disagg,
-      model_prefix: env.MODEL_PREFIX,
-      model: env.MODEL,
-      hw: env.RUNNER_TYPE?.toUpperCase(),
-      framework: env.FRAMEWORK?.toLowerCase(),
-      precision: env.PRECISION?.toLowerCase(),
-      spec_decoding: env.SPEC_DECODING,
-      isl: Number(env.ISL ?? 0),
-      osl: Number(env.OSL ?? 0),
+      model_prefix: labels['model-prefix'],
+      model: labels.model,
+      hw: labels.runner.toUpperCase(),
+      framework: labels.framework.toLowerCase(),
+      precision: labels.precision.toLowerCase(),
+      spec_decoding: labels['spec-decoding'],
+      isl,
+      osl,
       tp: prefill.tp,
       ep: prefill.ep,
       prefill_tp: prefill.tp,
@@ -55,17 +55,18 @@ function evalRows({ step, conc, scores, file }: Evaluation): Fields[] {
 export function inferencexFiles(
   points: readonly Point[],
   evals: readonly Evaluation[],
-  runnerName?: string,
+  runner?: string,
 ): Map<string, unknown> {
   const files = new Map<string, unknown>();
   for (const { run, step, conc, aggregate, energy } of points) {
     if (!aggregate) continue;
-    const labels: Env = { ...step.labels.env, ...(runnerName && { RUNNER_NAME: runnerName }) };
-    const nameFor = (env: Env): string =>
-      step.kind === 'fixedSeq' ? aggregateFile(env, step.conc, conc) : agenticFile(env, conc);
-    let name = nameFor(labels);
+    const nameFor = (suffix: string): string => {
+      const labels = { ...step.labels, 'exp-name': step.labels['exp-name'] + suffix, ...(runner && { runner }) };
+      return step.kind === 'fixedSeq' ? aggregateFile(labels, step.conc, conc) : agenticFile(labels, conc);
+    };
+    let name = nameFor('');
     // Two jobs can agree in every label, though not in their settings.
-    for (let copy = 2; files.has(name); copy++) name = nameFor({ ...labels, EXP_NAME: `${labels.EXP_NAME}-${copy}` });
+    for (let copy = 2; files.has(name); copy++) name = nameFor(`-${copy}`);
     files.set(name, aggregate);
     if (!energy) continue;
     const { producer, reasons, metrics } = energy;

@@ -1,36 +1,13 @@
+/** Reads labels from variables, for results that come with no plan. */
 import { z } from 'zod';
-import { layoutName } from '../dsl/builder/layout.js';
+import { gpusOf } from '../dsl/engines/lowering.js';
+import { textVariables } from '../dsl/inferencex/env.js';
+import { type Labels, onOneNode } from '../dsl/inferencex/labels.js';
+import type { Pool } from '../dsl/inferencex/row.js';
 import { Problem } from '../dsl/problem.js';
-import { parse } from '../dsl/schema/parse.js';
-import type { Env, JsonObject } from '../dsl/schema/values.js';
+import type { Env } from '../dsl/schema/values.js';
 import { parseJson } from './read.js';
 
-/** The like workers of one role. */
-export interface Pool {
-  readonly workers: number;
-  /** Physical, of all the workers. */
-  readonly gpus: number;
-  readonly tp: number;
-  readonly pp: number;
-  readonly dcp: number;
-  readonly pcp: number;
-  readonly dwdp: number;
-  readonly ep: number;
-  readonly dpAttention: boolean;
-  readonly hardware?: string;
-}
-
-/** InferenceX's label variables, parsed. As there, aggregated workers count as prefill, and decode has no GPUs. */
-export interface Labels {
-  readonly env: Env;
-  readonly multinode: boolean;
-  readonly disagg: boolean;
-  readonly prefill: Pool;
-  readonly decode: Pool;
-  readonly gpus: number;
-}
-
-const idle: Pool = { workers: 0, gpus: 0, tp: 0, pp: 1, dcp: 1, pcp: 1, dwdp: 1, ep: 0, dpAttention: false };
 const common = ['RUNNER_TYPE', 'FRAMEWORK', 'PRECISION', 'SPEC_DECODING', 'DISAGG', 'MODEL_PREFIX', 'IMAGE'];
 const perRole = ['GPUS', 'NUM_WORKERS', 'TP', 'EP', 'DP_ATTN'];
 
@@ -38,78 +15,70 @@ export const isOn = (value: string | undefined): boolean => /^(true|1|yes)$/i.te
 
 const invalid = (message: string): Problem => new Problem('invalid-labels', message);
 
-export function wholeNumber(env: Env, name: string, least: number, fallback?: number): number {
+function wholeNumber(env: Env, name: string, least: number, fallback?: number): number {
   const value = env[name]?.trim();
   if (!value && fallback !== undefined) return fallback;
   if (/^\d+$/.test(value ?? '') && Number(value) >= least) return Number(value);
   throw invalid(`${name} must be a whole number of at least ${least} (got ${JSON.stringify(value ?? '')}).`);
 }
 
-function sizesOf(env: Env, prefix: string): Pick<Pool, 'pp' | 'dcp' | 'pcp' | 'dwdp'> {
-  const size = (name: string): number => wholeNumber(env, `${prefix}${name}_SIZE`, 1, 1);
-  return { pp: size('PP'), dcp: size('DCP'), pcp: size('PCP'), dwdp: size('DWDP') };
-}
-
-function singleNodePool(env: Env): Pool {
-  const sizes = sizesOf(env, '');
-  const [tp, ep] = [wholeNumber(env, 'TP', 1), wholeNumber(env, 'EP_SIZE', 1)];
-  const perWorker = tp * sizes.pp * sizes.pcp;
-  // InferenceX's single-node jobs have one worker. Ours may have several, and then only this count shows it.
-  const gpus = wholeNumber(env, 'PREFILL_GPUS', 1, perWorker);
-  return { ...sizes, workers: Math.ceil(gpus / perWorker), gpus, tp, ep, dpAttention: isOn(env.DP_ATTENTION) };
-}
-
-function rolePool(env: Env, role: 'PREFILL' | 'DECODE'): Pool {
-  const whole = (name: string): number => wholeNumber(env, `${role}_${name}`, role === 'PREFILL' ? 1 : 0);
-  const gpus = whole('GPUS');
-  return {
-    ...(gpus > 0 ? { ...sizesOf(env, `${role}_`), gpus, tp: whole('TP'), ep: whole('EP') } : idle),
-    workers: whole('NUM_WORKERS'),
-    dpAttention: isOn(env[`${role}_DP_ATTN`]),
-    hardware: env[`${role}_HARDWARE`] || undefined,
-  };
-}
-
-/** Throws a `Problem` that lists every missing variable, those in `alsoRequired` included. */
-export function parseLabels(env: Env, alsoRequired: readonly string[] = []): Labels {
-  const [multinode, disagg] = [isOn(env.IS_MULTINODE), isOn(env.DISAGG)];
-  const topology = multinode
-    ? ['PREFILL', 'DECODE'].flatMap((role) => perRole.map((name) => `${role}_${name}`))
-    : ['TP', 'EP_SIZE', 'DP_ATTENTION'];
-  const missing = [...common, ...alsoRequired, ...topology].filter((name) => env[name] === undefined);
-  if (missing.length > 0) throw invalid(`These label variables are not set: ${missing.join(', ')}. Set them.`);
-  if (disagg && !multinode) throw invalid('DISAGG is true, which InferenceX allows only with IS_MULTINODE=true.');
-
-  const prefill = multinode ? rolePool(env, 'PREFILL') : singleNodePool(env);
-  const decode = multinode ? rolePool(env, 'DECODE') : idle;
-  if (!prefill.hardware !== !decode.hardware)
-    throw invalid('Set both PREFILL_HARDWARE and DECODE_HARDWARE, or neither.');
-  return { env, multinode, disagg, prefill, decode, gpus: prefill.gpus + decode.gpus };
-}
-
 /** A variable that holds `{"name": ..., "version": ...}`, or undefined where it is empty. */
-export function componentIn(env: Env, name: string): JsonObject | undefined {
+function componentIn(env: Env, name: string): Labels['router'] {
   const value = env[name];
   if (!value || value === 'null') return undefined;
   try {
-    return parse(z.strictObject({ name: z.string().min(1), version: z.string().optional() }), parseJson(value), name);
+    return z.strictObject({ name: z.string().min(1), version: z.string().optional() }).parse(parseJson(value));
   } catch {
     throw invalid(`${name} must be JSON such as {"name":"x","version":"1.0"} (got ${JSON.stringify(value)}).`);
   }
 }
 
-function describePool(pool: Pool): string {
-  return layoutName({ ...pool, dp: pool.dpAttention ? pool.tp : 1 }).toUpperCase();
+function poolIn(env: Env, role: '' | 'PREFILL_' | 'DECODE_'): Pool {
+  const whole = (name: string, fallback?: number): number => wholeNumber(env, role + name, 1, fallback);
+  const [tp, ep] = [whole('TP'), whole(role ? 'EP' : 'EP_SIZE')];
+  const dpAttention = isOn(env[role ? `${role}DP_ATTN` : 'DP_ATTENTION']);
+  const size = (name: string): number => whole(`${name}_SIZE`, 1);
+  const sizes = { pp: size('PP'), dcp: size('DCP'), pcp: size('PCP'), dwdp: size('DWDP') };
+  const layout = { tp, ep, dp: dpAttention ? tp : 1, ...sizes, dpAttention };
+  if (!role) return onOneNode({ ...layout, workers: 1, gpus: whole('PREFILL_GPUS', gpusOf(layout)) });
+  const hardware = env[`${role}HARDWARE`] || undefined;
+  return { ...layout, workers: whole('NUM_WORKERS'), gpus: whole('GPUS'), hardware };
 }
 
-/** `TP8`, `2x TP8PP2`, or `1P TP8 + 2D DEP8`. */
-export function describeTopology({ prefill, decode }: Labels): string {
-  if (decode.gpus > 0)
-    return `${prefill.workers}P ${describePool(prefill)} + ${decode.workers}D ${describePool(decode)}`;
-  return `${prefill.workers > 1 ? `${prefill.workers}x ` : ''}${describePool(prefill)}`;
-}
+/** Throws a `Problem` that lists every missing variable. With `needsLengths`, ISL and OSL are among them. */
+export function parseLabels(env: Env, needsLengths = false): Labels {
+  const [multinode, disagg] = [isOn(env.IS_MULTINODE), isOn(env.DISAGG)];
+  const topology = multinode
+    ? ['PREFILL', 'DECODE'].flatMap((role) => perRole.map((name) => `${role}_${name}`))
+    : ['TP', 'EP_SIZE', 'DP_ATTENTION'];
+  const missing = [...common, ...(needsLengths ? ['ISL', 'OSL'] : []), ...topology].filter(
+    (name) => env[name] === undefined,
+  );
+  if (missing.length > 0) throw invalid(`These label variables are not set: ${missing.join(', ')}. Set them.`);
+  if (disagg && !multinode) throw invalid('DISAGG is true, which InferenceX allows only with IS_MULTINODE=true.');
+  if (multinode && !env.PREFILL_HARDWARE !== !env.DECODE_HARDWARE)
+    throw invalid('Set both PREFILL_HARDWARE and DECODE_HARDWARE, or neither.');
 
-export function describeHardware({ env, prefill, decode }: Labels): string {
-  if (prefill.hardware !== decode.hardware) return `${prefill.hardware} + ${decode.hardware}`;
-  return prefill.hardware ?? (env.RUNNER_TYPE ?? '').replace(/^cluster:/, '');
+  const prefill = poolIn(env, multinode ? 'PREFILL_' : '');
+  const hasDecode = multinode && wholeNumber(env, 'DECODE_GPUS', 0) > 0;
+  const workers = multinode ? wholeNumber(env, 'DECODE_NUM_WORKERS', 0) : 0;
+  const idle = { ...prefill, workers, gpus: 0, dpAttention: multinode && isOn(env.DECODE_DP_ATTN) };
+  const decode = hasDecode ? poolIn(env, 'DECODE_') : idle;
+  const length = (name: string): number => (needsLengths ? wholeNumber(env, name, 1) : wholeNumber(env, name, 0, 0));
+  return {
+    ...Object.fromEntries(Object.entries(textVariables).map(([name, key]) => [key, env[name] ?? ''])),
+    multinode,
+    disagg,
+    prefill,
+    decode,
+    gpus: prefill.gpus + decode.gpus,
+    isl: length('ISL'),
+    osl: length('OSL'),
+    router: componentIn(env, 'ROUTER_METADATA'),
+    'kv-p2p-transfer': env.KV_P2P_TRANSFER || undefined,
+    'kv-offloading': env.KV_OFFLOADING || undefined,
+    'kv-offload-backend': componentIn(env, 'KV_OFFLOAD_BACKEND_METADATA'),
+    'total-cpu-dram-gb': wholeNumber(env, 'TOTAL_CPU_DRAM_GB', 0, 0),
+    'recipe-fingerprint': env.RECIPE_FINGERPRINT,
+  } as Labels;
 }

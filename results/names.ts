@@ -1,10 +1,9 @@
-import type { Env } from '../dsl/schema/values.js';
+import { type Labels, runnerName } from '../dsl/inferencex/labels.js';
+import type { Pool } from '../dsl/inferencex/row.js';
 import { sha256 } from '../dsl/sha256.js';
 
 /** InferenceX's limit for a result name, which leaves room for a point's suffix within a file name's 255 bytes. */
 const resultNameBytes = 120;
-/** 255 bytes, less the affixes of InferenceX's longest sidecar: `power_validation_`, `_` and `.json.tmp`. */
-const pointNameBytes = 228;
 
 /** Fits a name into `bytes` of UTF-8. What is cut off is replaced by a hash, so long names stay distinct. */
 export function shorten(name: string, bytes: number): string {
@@ -15,94 +14,66 @@ export function shorten(name: string, bytes: number): string {
   return new TextDecoder().decode(encoded.subarray(0, bytes - hash.length), { stream: true }) + hash;
 }
 
-/** Fills `{VARIABLE}` from labels, and replaces what a file system or GitHub's artifact store would refuse. */
-function fill(pattern: string, labels: Env): string {
-  const values: Env = {
-    ...labels,
-    RUNNER_NAME: labels.RUNNER_NAME || (labels.RUNNER_TYPE ?? '').replace(/^cluster:/, ''),
-  };
-  const filled = pattern.replace(
-    /\{(\w+)\}/g,
-    (_, name: string) => values[name] ?? (name.endsWith('_SIZE') ? '1' : ''),
-  );
-  return filled.replace(/[\p{Cc}/\\":<>|*?]/gu, '-');
+/** Replaces what a file system or GitHub's artifact store would refuse. */
+const joined = (...parts: readonly unknown[]): string => parts.join('_').replace(/[\p{Cc}/\\":<>|*?]/gu, '-');
+
+/** Only prefill's DWDP is named. */
+const dwdpOf = ({ prefill: { dwdp } }: Labels): string => (dwdp > 1 ? `-dwdp${dwdp}` : '');
+
+function topology(labels: Labels): string {
+  const { multinode, prefill, decode } = labels;
+  const sizes = ({ tp, pp, dcp, pcp }: Pool): string => `tp${tp}-pp${pp}-dcp${dcp}-pcp${pcp}`;
+  const rest = ({ ep, dpAttention, workers }: Pool): string => `ep${ep}-dp${dpAttention}-nw${workers}`;
+  if (!multinode) return `${sizes(prefill)}-ep${prefill.ep}-dpa${prefill.dpAttention}`;
+  return `prefill-${sizes(prefill)}${dwdpOf(labels)}-${rest(prefill)}_decode-${sizes(decode)}-${rest(decode)}`;
 }
 
-const isMultinode = (labels: Env): boolean => labels.IS_MULTINODE === 'true';
-const dwdp = ({ PREFILL_DWDP_SIZE: size }: Env): string => (Number(size) > 1 ? `-dwdp${size}` : '');
+const experimentOf = (labels: Labels): string => joined(labels['exp-name'], labels.precision, labels.framework);
 
-function topology(labels: Env): string {
-  if (!isMultinode(labels)) return 'tp{TP}-pp{PP_SIZE}-dcp{DCP_SIZE}-pcp{PCP_SIZE}-ep{EP_SIZE}-dpa{DP_ATTENTION}';
-  const role = (name: string, extra: string): string =>
-    `tp{#TP}-pp{#PP_SIZE}-dcp{#DCP_SIZE}-pcp{#PCP_SIZE}${extra}-ep{#EP}-dp{#DP_ATTN}-nw{#NUM_WORKERS}`.replaceAll(
-      '#',
-      `${name}_`,
-    );
-  return `prefill-${role('PREFILL', dwdp(labels))}_decode-${role('DECODE', '')}`;
-}
-
-/**
- * InferenceX's `RESULT_FILENAME` for a job with these label variables and concurrencies. It ends with `RUNNER_NAME`,
- * or the runner label where that is not set.
- */
-export function resultName(labels: Env, conc: readonly number[]): string {
-  const pattern = [
-    '{EXP_NAME}_{PRECISION}_{FRAMEWORK}',
-    topology(labels),
-    `disagg-{DISAGG}_spec-{SPEC_DECODING}_conc${conc.join('x')}_{RUNNER_NAME}`,
-    ...(labels.RECIPE_FINGERPRINT ? ['recipe-{RECIPE_FINGERPRINT}'] : []),
-  ].join('_');
-  return shorten(fill(pattern, labels), resultNameBytes);
+/** InferenceX's `RESULT_FILENAME` for a job with these labels and concurrencies. */
+export function resultName(labels: Labels, conc: readonly number[]): string {
+  const { disagg = false, 'spec-decoding': speculation, 'recipe-fingerprint': fingerprint } = labels;
+  const job = `disagg-${disagg}_spec-${speculation}_conc${conc.join('x')}_${runnerName(labels)}`;
+  const recipe = fingerprint ? [`recipe-${fingerprint}`] : [];
+  return shorten(joined(experimentOf(labels), topology(labels), job, ...recipe), resultNameBytes);
 }
 
 /** The file of one fixed-sequence point's aggregate. A single-node job is named for that one concurrency. */
-export function aggregateFile(labels: Env, jobConc: readonly number[], conc: number): string {
-  if (!isMultinode(labels)) return `agg_${resultName(labels, [conc])}.json`;
-  const [prefill, decode] = [Number(labels.PREFILL_GPUS), Number(labels.DECODE_GPUS)];
-  const job = resultName(labels, jobConc);
-  const tail = `_conc${conc}_gpus_${prefill + decode}_ctx_${prefill}_gen_${decode}`;
-  const folder = fill('sa-bench_isl_{ISL}_osl_{OSL}', labels);
-  return `agg_${job}_${shorten(folder, pointNameBytes - Buffer.byteLength(job) - tail.length)}${tail}.json`;
+export function aggregateFile(labels: Labels, jobConc: readonly number[], conc: number): string {
+  const { multinode, gpus, prefill, decode, isl, osl } = labels;
+  if (!multinode) return `agg_${resultName(labels, [conc])}.json`;
+  const point = `conc${conc}_gpus_${gpus}_ctx_${prefill.gpus}_gen_${decode.gpus}`;
+  return `agg_${resultName(labels, jobConc)}_sa-bench_isl_${isl}_osl_${osl}_${point}.json`;
 }
 
-export function agenticFile(labels: Env, conc: number): string {
-  return `${resultName(labels, [conc])}${isMultinode(labels) ? `_conc${conc}` : ''}.json`;
+export function agenticFile(labels: Labels, conc: number): string {
+  return `${resultName(labels, [conc])}${labels.multinode ? `_conc${conc}` : ''}.json`;
 }
 
-export interface ArtifactNames {
-  readonly results: string;
-  readonly agenticResults: string;
-  readonly agenticRaw: string;
-  readonly power: string;
-  readonly logs: string;
-  /** InferenceX's multi-node workflow adds `_<run attempt>`. */
-  readonly evals: string;
-}
+type Artifact = 'results' | 'agenticResults' | 'agenticRaw' | 'power' | 'logs' | 'evals';
 
-/** The names under which InferenceX uploads a job's files. Evals read `EVAL_ONLY`, `EVAL_FRAMEWORK` and `EVAL_SUITE`. */
-export function artifactNames(labels: Env, conc: readonly number[]): ArtifactNames {
+/** The names under which InferenceX uploads a job's files. Its multi-node workflow adds the attempt to `evals`. */
+export function artifactNames(labels: Labels, conc: readonly number[]): Record<Artifact, string> {
+  const { multinode, 'eval-only': evalOnly } = labels;
   const job = resultName(labels, conc);
-  const evalOnly = labels.EVAL_ONLY === 'true';
-  const suite = fill('_{EVAL_FRAMEWORK}_{EVAL_SUITE}', labels);
-  const multinodeLogs = `multinode_server_logs_${job}${evalOnly ? suite : ''}`;
+  const suite = joined(labels['eval-framework'], labels['eval-suite']);
+  const multinodeLogs = `multinode_server_logs_${job}${evalOnly ? `_${suite}` : ''}`;
   return {
     results: `bmk_${job}`,
     agenticResults: `bmk_agentic_${job}`,
     agenticRaw: `agentic_${job}`,
     power: `power_audit_${job}`,
-    logs: isMultinode(labels) ? multinodeLogs : `${evalOnly ? 'eval_' : ''}server_logs_${job}`,
-    evals: isMultinode(labels) ? multinodeEvals(labels, conc) : fill('eval_{EXP_NAME}_', labels) + job,
+    logs: multinode ? multinodeLogs : `${evalOnly ? 'eval_' : ''}server_logs_${job}`,
+    evals: multinode ? multinodeEvals(labels, conc, suite) : joined('eval', labels['exp-name'], job),
   };
 }
 
-function multinodeEvals(labels: Env, conc: readonly number[]): string {
-  const role = (name: string, extra: string): string =>
-    `{#NUM_WORKERS}x{#TP}p{#PP_SIZE}c{#DCP_SIZE}k{#PCP_SIZE}${extra}e{#EP}d{#DP_ATTN}`.replaceAll('#', `${name}_`);
-  const pattern = [
-    'eval_{EXP_NAME}_{PRECISION}_{FRAMEWORK}',
-    `p${role('PREFILL', dwdp(labels))}_d${role('DECODE', '')}_g{DISAGG}`,
-    `r${(labels.RECIPE_FINGERPRINT ?? '').slice(0, 16)}_c${sha256(conc.join(' ')).slice(0, 12)}`,
-    'kv{KV_OFFLOADING}-{KV_OFFLOAD_BACKEND}_spec{SPEC_DECODING}_{EVAL_FRAMEWORK}_{EVAL_SUITE}_{RUNNER_NAME}',
-  ];
-  return fill(pattern.join('_'), labels);
+function multinodeEvals(labels: Labels, conc: readonly number[], suite: string): string {
+  const role = ({ workers, tp, pp, dcp, pcp, ep, dpAttention }: Pool, extra: string): string =>
+    `${workers}x${tp}p${pp}c${dcp}k${pcp}${extra}e${ep}d${dpAttention}`;
+  const roles = `p${role(labels.prefill, dwdpOf(labels))}_d${role(labels.decode, '')}_g${labels.disagg}`;
+  const job = `r${labels['recipe-fingerprint']?.slice(0, 16) ?? ''}_c${sha256(conc.join(' ')).slice(0, 12)}`;
+  const offload = `kv${labels['kv-offloading'] ?? ''}-${labels['kv-offload-backend']?.name ?? ''}`;
+  const speculation = `spec${labels['spec-decoding']}`;
+  return joined('eval', experimentOf(labels), roles, job, offload, speculation, suite, runnerName(labels));
 }

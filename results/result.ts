@@ -49,7 +49,7 @@ export function outcomeOf(run: Run, step: Step, conc: number): PointStatus | und
     (each) => each.stage === step.kind && each.conc === conc && (step.kind !== 'eval' || each.suite === step.suite),
   );
   // Where a job runs several pairs of lengths, only the file tells their outcomes apart.
-  const lengths = `_isl_${step.labels.env.ISL}_osl_${step.labels.env.OSL}/`;
+  const lengths = `_isl_${step.labels.isl}_osl_${step.labels.osl}/`;
   return (
     candidates.find(({ file }) => file?.includes(lengths)) ?? candidates.find(({ file }) => !file?.includes('_isl_'))
   );

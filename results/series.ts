@@ -10,7 +10,7 @@ function clash(part: Part, other: Part): boolean {
   if (a.step.settings.id === b.step.settings.id) return false;
   return (
     a.run.allocation === b.run.allocation ||
-    a.step.labels.env.IMAGE !== b.step.labels.env.IMAGE ||
+    a.step.labels.image !== b.step.labels.image ||
     part.some(({ conc }) => other.some((result) => result.conc === conc))
   );
 }
@@ -42,7 +42,7 @@ function variantsOf(results: readonly Result[]): Result[][] {
 }
 
 const stageOf = ({ run, step }: Result): string =>
-  [run.benchmark, step.labels.env.RUNNER_TYPE, step.kind === 'eval' ? step.suite : step.workload].join('\0');
+  [run.benchmark, step.labels.runner, step.kind === 'eval' ? step.suite : step.workload].join('\0');
 
 /** Gives each result its series, and sorts by that and the concurrency. */
 export function named<T extends Result>(results: readonly T[]): Named<T>[] {

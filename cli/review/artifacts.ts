@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isEvalOnly } from '../../dsl/allocation.js';
-import { labelEnv } from '../../dsl/inferencex/env.js';
 import { fingerprintOf } from '../../dsl/inferencex/fingerprint.js';
-import { isAgentic } from '../../dsl/inferencex/labels.js';
+import { labelsFor } from '../../dsl/inferencex/labels.js';
+import { isAgentic } from '../../dsl/inferencex/row.js';
 import { Problem } from '../../dsl/problem.js';
 import { parsePlan, planFile } from '../../dsl/stored-plan.js';
 import { artifactNames } from '../../results/names.js';
@@ -22,12 +22,12 @@ export function artifactLines(run: string, { runnerName, attempt }: ArtifactOpti
   const evaluation = allocation.stages.find((stage) => stage.kind === 'eval');
   const measures = !isEvalOnly(allocation);
   const labels = {
-    ...labelEnv(allocation),
-    RECIPE_FINGERPRINT: fingerprintOf(allocation),
-    RUNNER_NAME: runnerName,
-    EVAL_ONLY: String(!measures),
-    EVAL_FRAMEWORK: evaluation?.framework ?? '',
-    EVAL_SUITE: evaluation?.framework === 'lm-eval' ? '' : (evaluation?.suite ?? ''),
+    ...labelsFor(allocation),
+    'recipe-fingerprint': fingerprintOf(allocation),
+    ...(runnerName && { runner: runnerName }),
+    ...(!measures && { 'eval-only': true as const }),
+    'eval-framework': evaluation?.framework,
+    'eval-suite': evaluation?.framework === 'lm-eval' ? '' : evaluation?.suite,
   };
   const names = artifactNames(labels, first.conc);
   const artifacts = {

@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { diffPlans, type PlanDiff } from '../../dsl/diff/diff.js';
-import { isAgentic } from '../../dsl/inferencex/labels.js';
+import { isAgentic } from '../../dsl/inferencex/row.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { ProjectOptions } from '../options.js';

@@ -1,49 +1,33 @@
-import { factsOf } from '../allocation.js';
+import { gpusOf } from '../engines/lowering.js';
 import type { Allocation } from '../schema/allocation.js';
-import type { Role } from '../schema/deployment.js';
 import type { Stage } from '../schema/stage.js';
+import { type Pool, poolsOf, type Row, rowOf, type Worker } from './row.js';
 
-/** A role's workers, in InferenceX's keys. */
-export type Worker = {
-  readonly 'num-worker': number;
-  readonly tp: number;
-  readonly pp: number;
-  readonly 'dcp-size': number;
-  readonly 'pcp-size': number;
-  readonly 'dwdp-size'?: number;
-  readonly ep: number;
-  readonly 'dp-attn': boolean;
-  readonly hardware?: string;
-};
+/** What a result is filed under: its row, with the physical facts that a row leaves out. */
+export interface Labels extends Omit<Row, keyof Worker | 'prefill' | 'decode' | 'conc'> {
+  readonly benchmark: string;
+  readonly multinode: boolean;
+  readonly prefill: Pool;
+  readonly decode: Pool;
+  readonly gpus: number;
+}
 
-/** Read from the flags, since those are what the engine obeys. */
-function workerOf(allocation: Allocation, role: Role): Worker {
-  const { cluster, deployment } = allocation;
-  const { tp, pp, dcp, pcp, dwdp, ep, dp } = factsOf(allocation, role).layout;
-  // InferenceX wants the hardware of both roles or of neither.
-  const mixed = deployment.roles.some((each) => each.hardware);
-  const gpu = role.hardware ? cluster.hardware[role.hardware]?.gpu : cluster.gpu;
+/** The labels of a stage's results. Variables, file names and InferenceX's fields are all outputs of these. */
+export function labelsFor(allocation: Allocation, stage: Stage = allocation.stages[0]!): Labels {
+  const [row, { prefill, decode }] = [rowOf(allocation, stage), poolsOf(allocation)];
+  const { multinode } = allocation.labels;
   return {
-    'num-worker': role.workers,
-    tp,
-    pp,
-    'dcp-size': dcp,
-    'pcp-size': pcp,
-    ...(dwdp > 1 && { 'dwdp-size': dwdp }),
-    ep,
-    'dp-attn': dp > 1,
-    ...(mixed && gpu && { hardware: gpu.type }),
+    ...row,
+    benchmark: allocation.benchmark,
+    multinode,
+    prefill: multinode ? prefill : onOneNode(prefill),
+    decode,
+    gpus: prefill.gpus + decode.gpus,
   };
 }
 
-/** InferenceX spells aggregated serving as prefill workers, and a like decode role with none. */
-export function workersOf(allocation: Allocation): { readonly prefill: Worker; readonly decode: Worker } {
-  const [prefill, decode] = allocation.deployment.roles.map((role) => workerOf(allocation, role)) as [Worker, Worker?];
-  return { prefill, decode: decode ?? { ...prefill, 'num-worker': 0 } };
-}
+/** InferenceX's single-node jobs have one copy of the model. Ours may have several, which only their GPUs show. */
+export const onOneNode = (pool: Pool): Pool => ({ ...pool, workers: Math.ceil(pool.gpus / gpusOf(pool)) });
 
-/** Whether a stage replays traces, or is an eval that vouches for one that does. */
-export function isAgentic(stage: Stage): boolean {
-  if (stage.kind === 'custom') return stage.scenario === 'agentic-coding';
-  return stage.kind === 'agentic' || stage.isl === 0;
-}
+/** The runner without InferenceX's mark for a whole cluster. */
+export const runnerName = ({ runner }: Labels): string => runner.replace(/^cluster:/, '');

@@ -1,7 +1,49 @@
+import { factsOf } from '../allocation.js';
+import { gpuOf } from '../placement/hardware.js';
 import { nodeCounts } from '../placement/place.js';
 import type { Allocation } from '../schema/allocation.js';
+import type { Parallelism } from '../schema/deployment.js';
 import type { Stage } from '../schema/stage.js';
-import { isAgentic, type Worker, workersOf } from './labels.js';
+
+/** The like workers of one role. */
+export interface Pool extends Parallelism {
+  readonly workers: number;
+  /** Physical, of all the workers. */
+  readonly gpus: number;
+  /** InferenceX also sets this for workers of one GPU, where `dp` is 1. */
+  readonly dpAttention: boolean;
+  readonly hardware?: string;
+}
+
+/** InferenceX spells aggregated serving as prefill workers, and a like decode role with none. */
+export function poolsOf(allocation: Allocation): { readonly prefill: Pool; readonly decode: Pool } {
+  const { roles } = allocation.deployment;
+  const [prefill, decode] = roles.map((role): Pool => {
+    // Read from the flags, since those are what the engine obeys.
+    const { layout } = factsOf(allocation, role);
+    // InferenceX wants the hardware of both roles or of neither.
+    const hardware = roles.some((each) => each.hardware) ? gpuOf(allocation.cluster, role)?.type : undefined;
+    return { ...layout, workers: role.workers, gpus: role.workers * role.gpus, dpAttention: layout.dp > 1, hardware };
+  }) as [Pool, Pool?];
+  return { prefill, decode: decode ?? { ...prefill, workers: 0, gpus: 0 } };
+}
+
+function workerOf({ workers, tp, pp, dcp, pcp, dwdp, ep, dpAttention, hardware }: Pool) {
+  return {
+    'num-worker': workers,
+    tp,
+    pp,
+    'dcp-size': dcp,
+    'pcp-size': pcp,
+    ...(dwdp > 1 && { 'dwdp-size': dwdp }),
+    ep,
+    'dp-attn': dpAttention,
+    ...(hardware && { hardware }),
+  };
+}
+
+/** A pool in InferenceX's keys. */
+export type Worker = Readonly<ReturnType<typeof workerOf>>;
 
 /** One job of InferenceX's matrix. A single-node row has a worker's fields at the top, and one concurrency. */
 export type Row = Partial<Omit<Worker, 'num-worker'>> & {
@@ -25,7 +67,7 @@ export type Row = Partial<Omit<Worker, 'num-worker'>> & {
   readonly 'total-cpu-dram-gb'?: number;
   readonly duration?: number;
   readonly disagg?: boolean;
-  readonly router?: { readonly name: string; readonly version: string };
+  readonly router?: { readonly name: string; readonly version?: string };
   readonly 'kv-p2p-transfer'?: string;
   readonly 'node-count'?: number;
   readonly power?: true;
@@ -48,15 +90,19 @@ export function seqLenName(isl: number, osl: number): string {
   return (isl === 1024 || isl === 8192) && osl === 1024 ? `${isl / 1024}k1k` : `${isl}_${osl}`;
 }
 
-function workerTag(worker: Worker): string {
-  const ep = worker.ep === 1 ? '' : `ep${worker.ep}`;
-  const dwdp = worker['dwdp-size'] ? `dwdp${worker['dwdp-size']}` : '';
-  return `${worker['num-worker']}x${worker.tp}${ep}${worker['dp-attn'] ? 'dpa' : ''}${dwdp}`;
+/** Whether a stage replays traces, or is an eval that vouches for one that does. */
+export function isAgentic(stage: Stage): boolean {
+  if (stage.kind === 'custom') return stage.scenario === 'agentic-coding';
+  return stage.kind === 'agentic' || stage.isl === 0;
+}
+
+function workerTag({ workers, tp, ep, dpAttention, dwdp }: Pool): string {
+  return `${workers}x${tp}${ep > 1 ? `ep${ep}` : ''}${dpAttention ? 'dpa' : ''}${dwdp > 1 ? `dwdp${dwdp}` : ''}`;
 }
 
 function agenticName(allocation: Allocation, conc: readonly number[]): string {
   const { model, labels, deployment } = allocation;
-  const { prefill, decode } = workersOf(allocation);
+  const { prefill, decode } = poolsOf(allocation);
   const offload = deployment.offload && `kvdram-${deployment.offload.backend}`;
   const point = `conc${conc.join('x')}`;
   const parts = labels.multinode
@@ -96,8 +142,8 @@ function fixedFields({ model, labels, power }: Allocation, stage: Stage) {
 /** The row of a stage, with no eval marked. A single-node row takes the first of `conc`. */
 export function rowOf(allocation: Allocation, stage: Stage, conc: readonly number[] = stage.conc): Row {
   const { cluster, model, labels, deployment } = allocation;
-  const { prefill, decode } = workersOf(allocation);
-  const { 'num-worker': workers, ...layout } = prefill;
+  const { prefill, decode } = poolsOf(allocation);
+  const { 'num-worker': workers, ...layout } = workerOf(prefill);
   const image = deployment.roles.at(-1)?.image ?? '';
   const agentic = isAgentic(stage);
   return {
@@ -109,7 +155,7 @@ export function rowOf(allocation: Allocation, stage: Stage, conc: readonly numbe
     runner: labels.runner,
     'spec-decoding': labels.specDecoding,
     ...(labels.multinode
-      ? { prefill, decode, conc, 'node-count': nodeCounts(allocation).nodes }
+      ? { prefill: workerOf(prefill), decode: workerOf(decode), conc, 'node-count': nodeCounts(allocation).nodes }
       : { ...layout, conc: conc[0] ?? 0 }),
     ...((labels.multinode || !agentic) && { disagg: deployment.roles.length > 1 }),
     ...(labels.router && { router: labels.router }),

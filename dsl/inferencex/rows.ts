@@ -1,8 +1,7 @@
 import { canonicalJson, groupBy } from '../data.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { EvalStage, Stage } from '../schema/stage.js';
-import { isAgentic } from './labels.js';
-import { type Row, rowOf } from './row.js';
+import { isAgentic, type Row, rowOf } from './row.js';
 
 /** A row with no eval marked, and where it came from. */
 export interface SourcedRow {

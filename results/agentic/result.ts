@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { type Fields, labelFields } from '../label-fields.js';
-import { componentIn, type Labels, wholeNumber } from '../labels.js';
+import type { Labels } from '../../dsl/inferencex/labels.js';
+import { type Fields, labelFields, reported } from '../label-fields.js';
 import { readJson } from '../read.js';
 import { requestFailure } from '../requests.js';
 import type { Replay } from './records.js';
@@ -25,20 +25,20 @@ export function replayFailure({ requests, records }: Replay): string | undefined
 
 /** InferenceX's agentic result, less its power fields. `artifacts` is AIPerf's output folder. */
 export async function agenticResult(replay: Replay, artifacts: string, labels: Labels, conc: number): Promise<Fields> {
-  const { env, prefill, decode, gpus } = labels;
+  const { prefill, decode, gpus } = labels;
   const summaryFile = join(artifacts, 'profile_export_aiperf.json');
   const summary = existsSync(summaryFile) ? readJson(summaryFile, summarySchema, "AIPerf's summary") : undefined;
   const hits = summary?.theoretical_prefix_cache_hit;
   return {
-    ...labelFields(labels, env.MODEL ?? '', conc),
+    ...labelFields(labels, labels.model, conc),
     scenario_type: 'agentic-coding',
     num_gpus: gpus,
-    tp: prefill.tp + decode.tp,
+    tp: prefill.tp + reported(decode).tp,
     ep: Math.max(prefill.ep, decode.ep),
     dp_attention: String(prefill.dpAttention || decode.dpAttention),
-    kv_offloading: env.KV_OFFLOADING || 'none',
-    kv_offload_backend: componentIn(env, 'KV_OFFLOAD_BACKEND_METADATA') ?? null,
-    allocated_cpu_dram_gb: wholeNumber(env, 'TOTAL_CPU_DRAM_GB', 0, 0),
+    kv_offloading: labels['kv-offloading'] ?? 'none',
+    kv_offload_backend: labels['kv-offload-backend'] ?? null,
+    allocated_cpu_dram_gb: labels['total-cpu-dram-gb'],
     num_requests_total: replay.accounting.records_total,
     num_requests_successful: replay.records.length,
     request_accounting: replay.accounting,

@@ -1,5 +1,5 @@
+import type { Labels } from '../../dsl/inferencex/labels.js';
 import type { Fields } from '../label-fields.js';
-import type { Labels } from '../labels.js';
 import { integrate, type Reason } from './integrate.js';
 import type { Telemetry } from './telemetry.js';
 

@@ -57,7 +57,7 @@ function entryOf<T extends Named<Result>>(result: T, columns: readonly Column<T>
     ...columns.filter(({ title }) => title !== 'Benchmark').map(({ title, cell }) => [title, cell(result)]),
     ['Cause', cause],
     ['Not proven', proof?.verdict === 'not proven' ? proof.why : undefined],
-    ['Image', step.labels.env.IMAGE],
+    ['Image', step.labels.image],
     ['Job', `${run.jobId} (${run.allocation})`],
   ];
   return {

@@ -1,13 +1,13 @@
 /** Where the clients leave their results under a run's `logs/`. It is the same under sbatch and srtctl. */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Labels } from '../../dsl/inferencex/labels.js';
 import { type PointStatus, runStatusSchema } from '../../dsl/schema/run-status.js';
-import type { Labels } from '../labels.js';
 
 export const logsOf = (runFolder: string): string => join(runFolder, 'logs');
 
-export function pointsFolder(runFolder: string, { env }: Labels): string {
-  return join(logsOf(runFolder), `sa-bench_isl_${env.ISL}_osl_${env.OSL}`);
+export function pointsFolder(runFolder: string, { isl, osl }: Labels): string {
+  return join(logsOf(runFolder), `sa-bench_isl_${isl}_osl_${osl}`);
 }
 
 /** The result files in a `pointsFolder`, by concurrency. */

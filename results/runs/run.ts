@@ -1,7 +1,7 @@
 import { mapValues } from '../../dsl/data.js';
+import type { Labels } from '../../dsl/inferencex/labels.js';
 import type { PointStatus } from '../../dsl/schema/run-status.js';
 import type { Json } from '../../dsl/schema/values.js';
-import type { Labels } from '../labels.js';
 import type { ThresholdOf } from '../scores/result-file.js';
 
 /** What produced a result. Only results with one `id` can stand in for each other. */

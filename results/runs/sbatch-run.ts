@@ -1,20 +1,19 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { identityOf } from '../../dsl/identity.js';
-import { labelEnv } from '../../dsl/inferencex/env.js';
 import { fingerprintOf } from '../../dsl/inferencex/fingerprint.js';
+import { labelsFor } from '../../dsl/inferencex/labels.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { parseRunStatus, type RunStatus, statusFile } from '../../dsl/schema/run-status.js';
 import type { Stage } from '../../dsl/schema/stage.js';
 import { parsePlan, planFile } from '../../dsl/stored-plan.js';
-import { parseLabels } from '../labels.js';
 import { causeOf, readText, unreadable } from '../read.js';
 import { describeAgentic, describeFixedSeq, type Run, shown, type Step } from './run.js';
 
 function stepsOf(allocation: Allocation, stage: Stage, fingerprint: string): Step[] {
   if (stage.kind === 'custom') return [];
   const { id, settings } = identityOf(allocation, stage);
-  const labels = parseLabels({ ...labelEnv({ ...allocation, stages: [stage] }), RECIPE_FINGERPRINT: fingerprint });
+  const labels = { ...labelsFor(allocation, stage), 'recipe-fingerprint': fingerprint };
   const common = { conc: stage.conc, labels, settings: { id, values: shown(settings) } };
   if (stage.kind === 'eval') {
     const dataset = allocation.cluster.paths.datasets[stage.suite];

@@ -1,4 +1,4 @@
-import { describeHardware, describeTopology } from '../labels.js';
+import { describeHardware, describeTopology } from '../label-fields.js';
 import { proofOf, unevenShares } from '../proof.js';
 import { describeRequests } from '../requests.js';
 import type { Evaluation, Named, Point, Result } from '../result.js';
@@ -10,7 +10,7 @@ import { type Column, figure } from './table.js';
 export type ScoreRow = Named<Evaluation> & { readonly score?: Score };
 
 export const hardwareOf = ({ step }: Result): string => describeHardware(step.labels);
-export const speculationOf = ({ step }: Result): string => step.labels.env.SPEC_DECODING ?? 'none';
+export const speculationOf = ({ step }: Result): string => step.labels['spec-decoding'];
 
 /** What rates are divided by. A CPU cluster's labels count one device for each worker. */
 export const unitOf = (results: readonly Result[]): string =>
@@ -20,7 +20,7 @@ export const identityColumns: readonly Column<Named<Result>>[] = [
   { title: 'Benchmark', kind: 'subject', cell: ({ series }) => series },
   { title: 'Hardware', kind: 'label', cell: hardwareOf },
   { title: 'Engine', kind: 'label', cell: ({ run }) => run.engine },
-  { title: 'Precision', kind: 'label', cell: ({ step }) => step.labels.env.PRECISION },
+  { title: 'Precision', kind: 'label', cell: ({ step }) => step.labels.precision },
   { title: 'Speculation', kind: 'label', cell: speculationOf },
   { title: 'Topology', kind: 'subject', cell: ({ step }) => describeTopology(step.labels) },
   { title: 'GPUs', kind: 'subject', cell: ({ run, step }) => (run.hasGpus ? String(step.labels.gpus) : undefined) },
@@ -71,7 +71,7 @@ function describeScore({ value, stderr }: Score): string {
 }
 
 export const scoreColumns: readonly Column<ScoreRow>[] = [
-  ...identityColumns.toSpliced(1, 0, { title: 'Model', kind: 'label', cell: ({ step }) => step.labels.env.MODEL }),
+  ...identityColumns.toSpliced(1, 0, { title: 'Model', kind: 'label', cell: ({ step }) => step.labels.model }),
   { title: 'Task', cell: ({ step, score }) => score?.task ?? step.suite },
   { title: 'Local data', kind: 'label', cell: ({ step }) => step.dataset },
   { title: 'Metric', cell: ({ score }) => score?.metric },

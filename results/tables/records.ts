@@ -1,5 +1,5 @@
 import type { Collection } from '../collect.js';
-import { describeTopology } from '../labels.js';
+import { describeTopology } from '../label-fields.js';
 import { proofOf } from '../proof.js';
 import type { Named, Result } from '../result.js';
 import { hardwareOf, scoreRows, speculationOf } from './columns.js';
@@ -9,22 +9,22 @@ export type ResultRecord = Readonly<Record<string, string | number | undefined>>
 
 function identity(result: Named<Result>): ResultRecord {
   const { run, step, series, conc, status, cause } = result;
-  const { env, gpus } = step.labels;
+  const { labels } = step;
   return {
     kind: step.kind,
     benchmark: series,
-    model: env.MODEL,
+    model: labels.model,
     workload: step.kind === 'eval' ? step.suite : step.workload,
     hardware: hardwareOf(result),
     engine: run.engine,
-    precision: env.PRECISION,
+    precision: labels.precision,
     speculation: speculationOf(result),
-    topology: describeTopology(step.labels),
-    gpus: run.hasGpus ? gpus : 0,
+    topology: describeTopology(labels),
+    gpus: run.hasGpus ? labels.gpus : 0,
     conc,
     status,
     cause,
-    image: env.IMAGE,
+    image: labels.image,
     settings_id: step.settings.id,
     job_id: run.jobId,
     run: run.folder,

@@ -8,7 +8,7 @@ import { type Column, figure, type Table, tabulate } from './table.js';
 const itself = (result: Result): Result => result;
 
 /** Points share a table and charts when the same model got the same requests. */
-export const sectionOf = ({ step }: Point): string => `${step.labels.env.MODEL}: ${step.workload}`;
+export const sectionOf = ({ step }: Point): string => `${step.labels.model}: ${step.workload}`;
 
 export function pointTable(title: string, points: readonly Named<Point>[]): Table {
   return tabulate(title, pointColumns(unitOf(points)), points, itself);

@@ -1,24 +1,34 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { parseLabels } from '../../results/labels.js';
 import { agenticFile, aggregateFile, artifactNames, resultName, shorten } from '../../results/names.js';
 
 const common = {
   EXP_NAME: 'dsr1_8k1k',
+  MODEL_PREFIX: 'dsr1',
+  IMAGE: 'sglang:1',
   PRECISION: 'fp8',
   SPEC_DECODING: 'mtp',
   RUNNER_TYPE: 'cluster:mi355x-amds',
   ISL: '8192',
   OSL: '1024',
 };
-const single = { ...common, FRAMEWORK: 'sglang', DISAGG: 'false', TP: '8', EP_SIZE: '1', DP_ATTENTION: 'false' };
-const multi = {
+const single = parseLabels({
+  ...common,
+  FRAMEWORK: 'sglang',
+  DISAGG: 'false',
+  TP: '8',
+  EP_SIZE: '1',
+  DP_ATTENTION: 'false',
+});
+const multi = parseLabels({
   ...common,
   FRAMEWORK: 'sglang-disagg',
   DISAGG: 'true',
   IS_MULTINODE: 'true',
   ...{ PREFILL_TP: '8', PREFILL_EP: '1', PREFILL_DP_ATTN: 'false', PREFILL_NUM_WORKERS: '1', PREFILL_GPUS: '8' },
   ...{ DECODE_TP: '8', DECODE_EP: '8', DECODE_DP_ATTN: 'true', DECODE_NUM_WORKERS: '2', DECODE_GPUS: '16' },
-};
+});
 // The hashes here were computed with Python's hashlib.
 const multiName =
   'dsr1_8k1k_fp8_sglang-disagg_prefill-tp8-pp1-dcp1-pcp1-ep1-dpfalse-nw1_decode-tp8-pp1-dcp1-pcp1-ep8--81e0677b06a61d43ec2b';
@@ -52,17 +62,17 @@ describe('file names', () => {
   });
 
   test('the fingerprint and the runner tell jobs apart even when cut off', () => {
-    const variants = [{}, { RECIPE_FINGERPRINT: 'a'.repeat(64) }, { RUNNER_NAME: 'mi355x-amds_00' }];
+    const variants = [{}, { 'recipe-fingerprint': 'a'.repeat(64) }, { runner: 'mi355x-amds_00' }];
     expect(new Set(variants.map((each) => resultName({ ...multi, ...each }, [8]))).size).toBe(3);
   });
 
   test('a label cannot lead out of the folder', () => {
-    expect(aggregateFile({ ...single, FRAMEWORK: '../a\\b\n' }, [1], 1)).toContain('_fp8_..-a-b-_tp8');
+    expect(aggregateFile({ ...single, framework: '../a\\b\n' }, [1], 1)).toContain('_fp8_..-a-b-_tp8');
   });
 });
 
 test('artifacts of an eval-only job', () => {
-  const evals = { EVAL_ONLY: 'true', EVAL_FRAMEWORK: 'lm-eval', EVAL_SUITE: 'gsm8k', KV_OFFLOADING: 'none' };
+  const evals = { 'eval-only': true, 'eval-framework': 'lm-eval', 'eval-suite': 'gsm8k', 'kv-offloading': 'none' };
   expect(artifactNames({ ...multi, ...evals }, [8, 16])).toMatchObject({
     results: `bmk_${multiName}`,
     logs: `multinode_server_logs_${multiName}_lm-eval_gsm8k`,
