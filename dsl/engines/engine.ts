@@ -61,6 +61,8 @@ export interface RoleFacts {
   readonly admission?: number;
   readonly prefixCaching: boolean;
   readonly speculation?: { readonly label: 'mtp' | 'draft_model'; readonly steps?: number };
+  /** A Hub id or a folder. */
+  readonly draftModel?: string;
   /** The acceptance length being simulated. */
   readonly acceptance?: number;
   readonly transfer?: Transfer;

@@ -1,4 +1,3 @@
-import { engines } from '../engines/index.js';
 import { checkFrontend } from '../frontends/check.js';
 import { frontendLayer } from '../frontends/index.js';
 import { Unsupported } from '../problem.js';
@@ -8,10 +7,10 @@ import { forSiteSrtctl } from '../srt/site-srtctl.js';
 import { refuseSrtctlOnly } from '../srt/srtctl-only.js';
 import { clientEnv } from './client-env.js';
 import { configsMount } from './configs.js';
+import { withWeights } from './hub.js';
 import { Job } from './job.js';
 import type { Launch, Process } from './launch.js';
-import { localWeights, mountsOf } from './paths.js';
-import { hostPath } from './text.js';
+import { mountsOf } from './paths.js';
 import { workersOf } from './workers.js';
 
 /** Ports that are given out never clash in a job of ordinary size, but one that a flag or service names can. */
@@ -25,12 +24,6 @@ function refusePortClashes(processes: readonly Process[]): void {
       holders.set(key, name);
     }
   }
-}
-
-function weightsOf(allocation: Allocation): Launch['model'] {
-  const folder = localWeights(allocation);
-  if (folder !== undefined) return { path: hostPath(folder) };
-  return engines[allocation.deployment.engine].fetchesWeights ? undefined : { hubId: allocation.model.id };
 }
 
 /** The processes that srtctl would start from the allocation's recipe. Throws `Unsupported` for what only it can do. */
@@ -48,10 +41,9 @@ export function launchOf(given: Allocation): Launch {
     ...frontend.phases,
   ];
   refusePortClashes(phases.flatMap((phase) => phase.processes));
-  return {
+  return withWeights(allocation, {
     components: job.placement.components,
     mounts: [...configsMount(allocation.cluster), ...mountsOf(allocation)],
-    model: weightsOf(allocation),
     files: [...services.files, ...workers.files, ...frontend.files],
     groups: [...services.groups, ...workers.groups, ...frontend.groups],
     phases,
@@ -61,5 +53,5 @@ export function launchOf(given: Allocation): Launch {
       image: job.image(allocation.client.image),
       env: clientEnv(job, workers.servers, frontend.api),
     },
-  };
+  });
 }

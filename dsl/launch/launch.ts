@@ -20,6 +20,8 @@ export interface Group {
   readonly setup: readonly (readonly Text[])[];
   /** It writes to the container's own files, so it needs a writable container in which the user is root. */
   readonly root?: boolean;
+  /** For workers, the Hub repositories that they fetch themselves, such as a draft model. */
+  readonly hubModels?: readonly string[];
 }
 
 /** One job step. Its exit, for any reason, fails the job. */
@@ -111,8 +113,11 @@ export type LaunchFile = { readonly name: string } & ({ readonly text: Text } | 
 export interface Launch {
   readonly components: readonly Component[];
   readonly mounts: readonly { readonly host: Text; readonly container: string; readonly readOnly?: boolean }[];
-  /** Weights to check on every worker node, or to download once, before anything loads. Left out if the engine fetches its own. */
-  readonly model?: { readonly path: Text } | { readonly hubId: string };
+  /** Weights to check on every worker node, or to download once, before anything loads. Left out if the workers fetch their own. */
+  readonly model?:
+    | { readonly path: Text }
+    /** A container of `group` downloads it. `cache` is as the host sees it; without containers, the group's env says where. */
+    | { readonly hubId: string; readonly group: string; readonly node: number; readonly cache?: Text };
   /** Written to the log folder before any process starts. */
   readonly files: readonly LaunchFile[];
   readonly groups: readonly Group[];

@@ -12,7 +12,7 @@ export const containerPaths = {
   inputs: '/benchsmith-inputs',
 } as const;
 
-const isPath = (value: string | undefined): value is string => value !== undefined && /^\.?\//.test(value);
+export const isPath = (value: string | undefined): value is string => value !== undefined && /^\.?\//.test(value);
 
 /** The model's folder on the cluster, or undefined when it comes from the Hub. */
 export function localWeights({ model, cluster }: Allocation): string | undefined {

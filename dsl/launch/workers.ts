@@ -3,6 +3,7 @@ import { gpuOf, maskVariable } from '../placement/hardware.js';
 import type { Role, RoleName } from '../schema/deployment.js';
 import { discoveryEnv } from '../services/discovery.js';
 import { mooncakeEnv } from '../services/mooncake.js';
+import { otherHubModels } from './hub.js';
 import type { Job, Layer } from './job.js';
 import type { Group, Process } from './launch.js';
 import type { RoleLaunch, Server, WorkerStep } from './role-launch.js';
@@ -40,6 +41,7 @@ function groupOf(role: Role, launch: RoleLaunch, job: Job): Group {
       ...job.allocation.deployment.env,
     },
     args: [...launch.args, ...(role.extraArgs?.length ? [role.extraArgs] : [])],
+    hubModels: otherHubModels(job.allocation, role),
     ...setupOf(job),
   };
 }

@@ -6,15 +6,18 @@ import type { Allocation } from '../../dsl/schema/allocation.js';
 import { renderTemplate } from '../template.js';
 import { toYaml } from '../yaml.js';
 import { directivesOf } from './directives.js';
-import { type Download, withDownload } from './model.js';
 import { powerLines } from './power.js';
 import { beginJob, containerLines, nodeLines } from './preparation.js';
 import { envOf, groupParagraphs, phaseLines } from './servers.js';
 import { array, call, envLines, option, words } from './shell.js';
 
-function fetchModel({ hubId, group, node, cache }: Download, launch: Launch): string {
-  const env = launch.groups.flatMap((each) => (each.name === group ? envOf(each).use : []));
-  return [words('fetch_model', hubId, '--group', group, '--node', node), ...option('--cache', cache), ...env].join(' ');
+function fetchLines({ model, groups }: Launch): string[] {
+  if (!model || !('hubId' in model)) return [];
+  const { hubId, group, node, cache } = model;
+  const env = groups.flatMap((each) => (each.name === group ? envOf(each).use : []));
+  return [
+    [words('fetch_model', hubId, '--group', group, '--node', node), ...option('--cache', cache), ...env].join(' '),
+  ];
 }
 
 function writeFile(file: LaunchFile): string {
@@ -41,13 +44,13 @@ function stageLines(allocation: Allocation, { client }: Launch): string[] {
 
 /** The whole `.sbatch` file. Throws `Unsupported` for an allocation that only srtctl can run. */
 export function sbatchScript(allocation: Allocation): string {
-  const { launch, download } = withDownload(allocation, launchOf(allocation));
+  const launch = launchOf(allocation);
   const paragraphs = [
     [beginJob(allocation), ...containerLines(allocation, launch)],
     nodeLines(allocation, launch),
     ...groupParagraphs(launch.groups),
     launch.files.map(writeFile),
-    download ? [fetchModel(download, launch)] : [],
+    fetchLines(launch),
     powerLines(allocation, launch),
     ...launch.phases.map((phase) => phaseLines(phase, launch)),
     stageLines(allocation, launch),

@@ -66,6 +66,7 @@ export function read({ gpus, ...settings }: RoleSettings & { readonly gpus: numb
     admission: cap && cap * dp,
     prefixCaching: !flags.on('no-enable_prefix_caching'),
     speculation: flags.text('method') ? speculationFacts(false, flags.number('num-speculative-tokens')) : undefined,
+    draftModel: flags.text('draft-model'),
     acceptance: flags.number('spec-decode-acceptance-length'),
   };
 }

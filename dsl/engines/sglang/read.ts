@@ -45,6 +45,7 @@ export function read(settings: RoleSettings): RoleFacts {
           flags.number('speculative-dspark-block-size') ?? flags.number('speculative-num-steps'),
         )
       : undefined,
+    draftModel: flags.text('speculative-draft-model-path'),
     acceptance: acceptance !== undefined && acceptance > 0 ? acceptance : undefined,
     transfer: Object.values(transferBackends).find((each) => each === flags.text('disaggregation-transfer-backend')),
   };

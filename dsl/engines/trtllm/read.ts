@@ -29,6 +29,7 @@ export function read(settings: RoleSettings & { readonly options?: JsonObject })
     speculation: speculative.decoding_type
       ? speculationFacts(speculative.decoding_type === 'DraftTarget', steps)
       : undefined,
+    draftModel: (speculative.speculative_model ?? speculative.speculative_model_dir)?.toString(),
     acceptance: accepted ? Number((accepted + 1).toFixed(6)) : undefined,
     transfer: transferName.options.find((each) => each === backend),
   };

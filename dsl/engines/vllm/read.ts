@@ -31,6 +31,7 @@ export function read(settings: RoleSettings & { readonly options?: JsonObject })
       speculative.method || speculative.model
         ? speculationFacts(speculative.method === 'draft_model', numberOf(speculative.num_speculative_tokens))
         : undefined,
+    draftModel: speculative.model?.toString(),
     acceptance: numberOf(speculative.synthetic_acceptance_length),
     transfer: transferIn(settings.flags, flags.get('connector') ?? settings.options?.connector)?.transfer,
   };

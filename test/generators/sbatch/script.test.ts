@@ -50,6 +50,23 @@ describe('a model from the Hub', () => {
     );
     expect(scriptOf(fromHub().flags({ 'speculative-config': { model: 'lab/draft' } }))).not.toContain('OFFLINE');
   });
+
+  test.each(['sglang', 'vllm', 'trtllm', 'atom'] as const)('leaves %s online only for a draft on the Hub', (engine) => {
+    const drafted = (draftModel: string) =>
+      scriptOf(fromHub().engine(engine).image('lab/engine:1').speculate({ method: 'eagle3', steps: 3, draftModel }));
+    expect(drafted('org/draft')).not.toContain('OFFLINE');
+    expect(drafted('gpt2')).not.toContain('OFFLINE');
+    expect(drafted('/weights/draft')).toContain('HF_HUB_OFFLINE=1');
+  });
+
+  test('leaves online a worker whose raw settings name a repository, wherever they are written', () => {
+    const inFile = fromHub().engine('trtllm').image('lab/engine:1');
+    expect(scriptOf(inFile.flags({ lora_config: { lora_dir: ['org/adapter'] } }))).not.toContain('OFFLINE');
+    expect(scriptOf(inFile.role('agg', { extraArgs: ['--tokenizer=org/words'] }))).not.toContain('OFFLINE');
+    expect(scriptOf(fromHub().flags({ 'tokenizer-path': 'org/words' }))).not.toContain('OFFLINE');
+    expect(scriptOf(fromHub().flags({ config: '{"model": "org/draft"}' }))).not.toContain('OFFLINE');
+    expect(scriptOf(fromHub().jobEnv({ DRAFT: 'org/draft' }))).not.toContain('OFFLINE');
+  });
 });
 
 describe('directives', () => {

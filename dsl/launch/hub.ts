@@ -1,0 +1,59 @@
+/** What a job takes from the Hugging Face Hub. */
+import { factsOf } from '../allocation.js';
+import { engines } from '../engines/index.js';
+import type { Allocation } from '../schema/allocation.js';
+import type { Role } from '../schema/deployment.js';
+import type { Group, Launch, TextEnv } from './launch.js';
+import { containerPaths, hubVariables, isPath, localWeights } from './paths.js';
+import { hostPath, partsOf, type Text, text } from './text.js';
+
+/** The repositories that a role's workers load besides the model's own. */
+export function otherHubModels(allocation: Allocation, role: Role): string[] {
+  const { model, deployment } = allocation;
+  // Any raw setting may name one too, such as a tokenizer or an adapter.
+  const raw = JSON.stringify([role.flags, role.env, role.extraArgs, deployment.env, deployment.engineOptions]);
+  const named = [factsOf(allocation, role).draftModel ?? [], raw.match(/(?<=["=])\w[\w.-]*\/[\w.-]+(?=\\?")/g) ?? []];
+  return [...new Set(named.flat())].filter((id) => id !== model.id && !isPath(id));
+}
+
+function cacheIn(env: TextEnv): Text | undefined {
+  return env.HF_HUB_CACHE ?? env.HUGGINGFACE_HUB_CACHE ?? (env.HF_HOME && text`${env.HF_HOME}/hub`);
+}
+
+function onHost(seen: Text, mounts: Launch['mounts']): Text | undefined {
+  const path = partsOf(seen).join('');
+  const [mount] = mounts
+    .filter(({ container }) => `${path}/`.startsWith(`${container}/`))
+    .sort((a, b) => b.container.length - a.container.length);
+  return mount && text`${mount.host}${path.slice(mount.container.length)}`;
+}
+
+/** Says where the weights are. A model from the Hub is downloaded once, and workers that need no other run offline. */
+export function withWeights(allocation: Allocation, launch: Launch): Launch {
+  const { cluster, model, deployment } = allocation;
+  const folder = localWeights(allocation);
+  if (folder !== undefined) return { ...launch, model: { path: hostPath(folder) } };
+  if (engines[deployment.engine].fetchesWeights) return launch;
+
+  const worker = launch.phases.flatMap((phase) => phase.processes).find(({ role }) => role)!;
+  const { env } = launch.groups.find(({ name }) => name === worker.group)!;
+  const contained = cluster.containers !== 'none';
+  // A container's own disk goes when it does, so a cluster that names no cache keeps models with its images.
+  const home = contained && cacheIn(env) === undefined ? hubVariables(containerPaths.hubCache) : undefined;
+  const ownCache = { host: hostPath(cluster.paths.images), container: containerPaths.hubCache };
+  const mounts = home ? [...launch.mounts, ownCache] : launch.mounts;
+  const cache = contained ? onHost(cacheIn({ ...home, ...env })!, mounts) : undefined;
+  if (contained && !cache) return launch;
+
+  const withHome = (group: Group): Group => ({
+    ...group,
+    env: { ...home, ...(group.hubModels?.length === 0 && { HF_HUB_OFFLINE: '1' }), ...group.env },
+  });
+  return {
+    ...launch,
+    mounts,
+    model: { hubId: model.id, group: worker.group, node: worker.nodes[0]!.node, cache },
+    groups: launch.groups.map(withHome),
+    client: { ...launch.client, env: { ...home, ...launch.client.env } },
+  };
+}
