@@ -39,7 +39,7 @@ function poolIn(env: Env, role: '' | 'PREFILL_' | 'DECODE_'): Pool {
   const dpAttention = isOn(env[role ? `${role}DP_ATTN` : 'DP_ATTENTION']);
   const size = (name: string): number => whole(`${name}_SIZE`, 1);
   const sizes = { pp: size('PP'), dcp: size('DCP'), pcp: size('PCP'), dwdp: size('DWDP') };
-  const layout = { tp, ep, dp: dpAttention ? tp : 1, ...sizes, dpAttention };
+  const layout = { tp, ep, dp: whole('DP_SIZE', dpAttention ? tp : 1), ...sizes, dpAttention };
   if (!role) return onOneNode({ ...layout, workers: 1, gpus: whole('PREFILL_GPUS', gpusOf(layout)) });
   const hardware = env[`${role}HARDWARE`] || undefined;
   return { ...layout, workers: whole('NUM_WORKERS'), gpus: whole('GPUS'), hardware };

@@ -21,24 +21,15 @@ export interface Snapshot {
 
 /** Points the allocation at copies of the project's files that it runs, and at the project as it is found here. */
 function relocated({ allocation, folder, project }: Snapshot): Allocation {
-  const copyOf = (path: string): string => {
-    if (!path.startsWith('./')) return path;
-    const copy = join(folder, 'inputs', basename(path));
-    mkdirSync(dirname(copy), { recursive: true });
-    copyFileSync(join(project, path), copy);
-    return copy;
-  };
   const { cluster, deployment, stages } = allocation;
-  return {
-    ...allocation,
-    cluster: { ...cluster, paths: { ...cluster.paths, project } },
-    deployment: { ...deployment, setupScript: deployment.setupScript && copyOf(deployment.setupScript) },
-    stages: stages.map((stage) =>
-      stage.kind === 'agentic' && 'file' in stage.traces
-        ? { ...stage, traces: { file: copyOf(stage.traces.file) } }
-        : stage,
-    ),
-  };
+  const traces = stages.map((stage) => (stage.kind === 'agentic' && 'file' in stage.traces ? stage.traces.file : ''));
+  const copies: Record<string, string> = {};
+  for (const path of [deployment.setupScript ?? '', ...traces].filter((each) => each.startsWith('./'))) {
+    copies[path] = join(folder, 'inputs', basename(path));
+    mkdirSync(dirname(copies[path]), { recursive: true });
+    copyFileSync(join(project, path), copies[path]);
+  }
+  return { ...allocation, copies, cluster: { ...cluster, paths: { ...cluster.paths, project } } };
 }
 
 const launchedPath = ({ cluster, name }: Allocation, via: Via): string =>

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isEvalOnly } from '../../dsl/allocation.js';
-import { fingerprintOf } from '../../dsl/inferencex/fingerprint.js';
 import { labelsFor } from '../../dsl/inferencex/labels.js';
 import { isAgentic } from '../../dsl/inferencex/row.js';
 import { Problem } from '../../dsl/problem.js';
@@ -23,7 +22,6 @@ export function artifactLines(run: string, { runnerName, attempt }: ArtifactOpti
   const measures = !isEvalOnly(allocation);
   const labels = {
     ...labelsFor(allocation),
-    'recipe-fingerprint': fingerprintOf(allocation),
     ...(runnerName && { runner: runnerName }),
     ...(!measures && { 'eval-only': true as const }),
     'eval-framework': evaluation?.framework,

@@ -32,7 +32,8 @@ function stepOf(stage: Stage, allocation: Allocation): ClientStep {
     case 'eval':
       return withCommonEnv(evalStep(stage, allocation), allocation);
     case 'custom':
-      if (stage.command === undefined) throw new Unsupported(`Only srtctl can run the ${stage.type} benchmark.`);
+      if (stage.type !== 'custom' || stage.command === undefined)
+        throw new Unsupported(`Only srtctl can run the ${stage.type} benchmark.`);
       return { name: 'custom', command: ['bash', '-lc', stage.command], env: {} };
   }
 }

@@ -1,35 +1,41 @@
+import { objectOf } from '../engines/flag-set.js';
+import { labelVariables } from '../inferencex/env.js';
+import { labelsFor } from '../inferencex/labels.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { ClientStep } from './client.js';
 
-/** Results are named, labelled and judged by the plan, so only the option behind each of these may change it. */
-const options: Readonly<Record<string, string>> = {
-  ISL: '.fixedSeq()',
-  OSL: '.fixedSeq()',
-  CONC_LIST: '.conc()',
-  RANDOM_RANGE_RATIO: "fixedSeq's rangeRatio",
-  REQUEST_RATE: "fixedSeq's requestRate",
-  CLIENT_BACKEND: "fixedSeq's backend",
-  USE_CHAT_TEMPLATE: "fixedSeq's chatTemplate",
-  LOAD_GENERATOR: "the workload's client",
-  DURATION: "agentic's durationSeconds",
-  TRACE_FILE: "agentic's traces",
-  WEKA_LOADER_OVERRIDE: "agentic's traces",
-  EVAL_FRAMEWORK: '.eval()',
-  EVAL_SUITE: '.eval()',
-  EVAL_CONC: "eval's conc",
-  EVAL_LIMIT: "eval's limit",
-  EVAL_THRESHOLD: "eval's threshold",
-  EVAL_DATASET: "the cluster's paths.datasets",
-};
+/** Results are named and judged by these variables too, so only the call behind each may change it. */
+const calls: readonly (readonly [RegExp, string])[] = [
+  [/^CONC_LIST$/, '.conc()'],
+  [/^(ISL|OSL|RANDOM_RANGE_RATIO|REQUEST_RATE|CLIENT_BACKEND|USE_CHAT_TEMPLATE)$/, '.fixedSeq() and its options'],
+  [/^LOAD_GENERATOR$/, "the workload's client"],
+  [/^(DURATION|AIPERF_EXPERIMENTAL_FAST|TRACE_FILE|WEKA_LOADER_OVERRIDE)$/, '.agentic() and its options'],
+  [/^EVAL_(FRAMEWORK|SUITE|CONC|LIMIT|THRESHOLD)$/, '.eval() and its conc, limit or threshold'],
+  [/^EVAL_DATASET$/, "the cluster's paths.datasets"],
+];
 
-export function refuseOverrides({ env }: ClientStep, { client }: Allocation): void {
-  for (const [name, option] of Object.entries(options)) {
-    const value = client.env[name];
-    if (value === undefined || !(name in env) || value === env[name]) continue;
-    throw new Problem(
-      'client-override',
-      `client.env sets ${name} to ${value}, so the job would not run what its plan and results say. Use ${option}.`,
-    );
+/** Throws for a variable of the user's that would make a result say something other than what ran. */
+export function refuseOverrides(step: ClientStep, allocation: Allocation): void {
+  const { client, deployment, srt } = allocation;
+  const labels = { ...labelVariables(labelsFor(allocation)), STAGE_IDS: undefined };
+  const own: Readonly<Record<string, unknown>> = { ...labels, ...step.env };
+  const given = {
+    'client.env': client.env,
+    jobEnv: deployment.env,
+    secrets: Object.fromEntries(deployment.secrets.map((name) => [name, 'a secret'])),
+    'srt.environment': objectOf(srt.environment),
+    'srt.benchmark.env': objectOf(objectOf(srt.benchmark).env),
+  };
+  for (const [source, env] of Object.entries(given)) {
+    for (const [name, value] of Object.entries(env)) {
+      const call = calls.find(([pattern]) => name in own && pattern.test(name))?.[1];
+      if (String(value) === own[name] || !(call || Object.hasOwn(labels, name))) continue;
+      throw new Problem(
+        'client-override',
+        `${source} sets ${name} to ${value}, so the results would not say what the job ran. ` +
+          `Use ${call ?? 'the call that it describes, .labels(), or for workers alone .env()'}.`,
+      );
+    }
   }
 }

@@ -18,8 +18,8 @@ export const textVariables = {
 } as const;
 
 function poolVariables(role: '' | 'PREFILL_' | 'DECODE_', pool: Pool): object {
-  const { workers, tp, ep, dpAttention, hardware } = pool;
-  const sizes = { PP_SIZE: pool.pp, DCP_SIZE: pool.dcp, PCP_SIZE: pool.pcp, DWDP_SIZE: pool.dwdp };
+  const { workers, tp, ep, dpAttention, hardware, pp, dcp, pcp, dwdp, dp } = pool;
+  const sizes = { PP_SIZE: pp, DCP_SIZE: dcp, PCP_SIZE: pcp, DWDP_SIZE: dwdp, DP_SIZE: dp };
   if (!role) return { TP: tp, EP_SIZE: ep, DP_ATTENTION: dpAttention, ...sizes };
   const own = { NUM_WORKERS: workers, TP: tp, EP: ep, DP_ATTN: dpAttention, ...sizes, HARDWARE: hardware };
   return Object.fromEntries(Object.entries(own).map(([name, value]) => [role + name, value]));
@@ -46,13 +46,15 @@ export function labelVariables(labels: Labels): Partial<Env> {
     KV_OFFLOAD_BACKEND: labels['kv-offload-backend']?.name,
     KV_OFFLOAD_BACKEND_METADATA: JSON.stringify(labels['kv-offload-backend']),
     TOTAL_CPU_DRAM_GB: labels['total-cpu-dram-gb'],
+    RECIPE_FINGERPRINT: labels['recipe-fingerprint'],
   };
   return mapValues(values, (value) => value?.toString());
 }
 
-/** InferenceX defines most absent sizes as 1, so only the others take a line of review. */
+/** What a job's clients are told. An absent size is 1, and the fingerprint would add a line to every change's review. */
 export function labelEnv(allocation: Allocation): Env {
+  const { RECIPE_FINGERPRINT, ...all } = labelVariables(labelsFor(allocation));
   const isWritten = ([name, value]: [string, unknown]): boolean =>
     value !== undefined && !(value === '1' && /(?<!EP)_SIZE$/.test(name));
-  return Object.fromEntries(Object.entries(labelVariables(labelsFor(allocation))).filter(isWritten)) as Env;
+  return Object.fromEntries(Object.entries(all).filter(isWritten)) as Env;
 }

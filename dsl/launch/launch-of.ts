@@ -1,3 +1,4 @@
+import { merge } from '../data.js';
 import { checkFrontend } from '../frontends/check.js';
 import { frontendLayer } from '../frontends/index.js';
 import { Unsupported } from '../problem.js';
@@ -30,7 +31,10 @@ function refusePortClashes(processes: readonly Process[]): void {
 export function launchOf(given: Allocation): Launch {
   const allocation = forSiteSrtctl(given);
   checkFrontend(allocation.deployment);
-  refuseSrtctlOnly(allocation);
+  // A command's lengths only describe it. Its other fields are raw ones of srtctl's benchmark block.
+  const [first] = allocation.stages;
+  const { isl, osl, ...benchmark } = first?.kind === 'custom' && first.type === 'custom' ? first.fields : {};
+  refuseSrtctlOnly({ ...allocation, srt: merge({ benchmark }, allocation.srt) });
   const job = new Job(allocation);
   const services = serviceLayer(job);
   const workers = workersOf(job);

@@ -39,9 +39,14 @@ function inputsOf(allocation: Allocation): Map<string, string> {
   return new Map(pairs.filter((pair): pair is [string, string] => isPath(pair[0])));
 }
 
+/** Where the host has an input: in a submission's snapshot, if that holds a copy. */
+export const inputPath = ({ copies }: Allocation, path: string): Text => hostPath(copies?.[path] ?? path);
+
 /** How a process names one of the allocation's host paths. Anything else, such as a Hub id, is left as it is. */
 export function seenPath(allocation: Allocation, path: string): Text {
-  return allocation.cluster.containers === 'none' ? hostPath(path) : (inputsOf(allocation).get(path) ?? path);
+  return allocation.cluster.containers === 'none'
+    ? inputPath(allocation, path)
+    : (inputsOf(allocation).get(path) ?? path);
 }
 
 /** What an engine is told to load: a folder or a Hub id. */
@@ -59,7 +64,7 @@ export function mountsOf(allocation: Allocation): Launch['mounts'] {
   // In order of place, so that no folder is mounted over a mount inside it.
   return [...byPlace.values()]
     .sort((a, b) => (a.container < b.container ? -1 : 1))
-    .map((each) => ({ ...each, host: hostPath(each.host) }));
+    .map((each) => ({ ...each, host: inputPath(allocation, each.host) }));
 }
 
 /** The setup script, if it is one of the project's own files. */

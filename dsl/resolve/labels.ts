@@ -1,8 +1,10 @@
 /** Names and InferenceX labels, all computed from what will run. */
+import { factsOf } from '../allocation.js';
 import { layoutName } from '../builder/layout.js';
 import type { JobValues } from '../builder/options.js';
-import { engines } from '../engines/index.js';
-import type { Labels } from '../schema/allocation.js';
+import { nodeCounts } from '../placement/place.js';
+import { Problem } from '../problem.js';
+import type { Allocation, Labels } from '../schema/allocation.js';
 import type { Deployment } from '../schema/deployment.js';
 import type { Complete } from './complete.js';
 
@@ -19,24 +21,25 @@ function routerOf({ frontend: { kind, version, dynamo } }: Deployment): Labels['
   return release === undefined ? undefined : { name: kind === 'dynamo' ? 'dynamo-router' : kind, version: release };
 }
 
-export function labelsOf(spec: Complete, deployment: Deployment, job: JobValues, nodes: number): Labels {
-  const { cluster, model, workload } = spec;
-  const facts = deployment.roles.map((role) =>
-    engines[deployment.engine].read({ ...role, options: deployment.engineOptions }),
-  );
+export function labelsOf({ workload }: Complete, allocation: Allocation, job: JobValues): Labels {
+  const { cluster, model, deployment } = allocation;
+  const facts = deployment.roles.map((role) => factsOf(allocation, role));
   const specDecoding = facts.at(-1)?.speculation?.label ?? 'none';
   const framework = job.labels?.framework ?? frameworkOf(deployment);
   const key = [model.prefix, model.precision, cluster.gpu?.type ?? cluster.name, framework];
   if (workload.kind === 'agentic') key.push('agentic');
   if (specDecoding !== 'none') key.push('mtp');
   const disagg = deployment.roles.length > 1;
+  if (disagg && job.labels?.multinode === false) {
+    throw new Problem('invalid-value', 'A result with multinode: false has no place for decode. Remove that label.');
+  }
   return {
     configKey: key.join('-'),
     runner: cluster.runner ?? cluster.name,
     framework,
     specDecoding,
     // InferenceX's single-node rows have exactly one worker.
-    multinode: disagg || nodes > 1 || deployment.roles.some(({ workers }) => workers > 1),
+    multinode: disagg || nodeCounts(allocation).nodes > 1 || deployment.roles.some(({ workers }) => workers > 1),
     router: routerOf(deployment),
     kvTransfer: disagg ? (facts.find(({ transfer }) => transfer)?.transfer ?? deployment.transfer) : undefined,
     ...job.labels,

@@ -5,6 +5,7 @@ import type { EvalRequest } from '../builder/spec.js';
 import { canonicalJson, frozen, groupBy, merge } from '../data.js';
 import { engines } from '../engines/index.js';
 import { checkFrontend } from '../frontends/check.js';
+import { withRawFields } from '../inferencex/labels.js';
 import { carriesCacheOver } from '../launch/worker-probes.js';
 import { nodeCounts, place } from '../placement/place.js';
 import { Problem } from '../problem.js';
@@ -17,7 +18,7 @@ import { defaultName, labelsOf } from './labels.js';
 import { jobValues } from './layers.js';
 import { hubEnv } from './roles.js';
 import { slurmOf } from './slurm.js';
-import { evalStage, lengthsOf, workloadStage } from './workload.js';
+import { evalStage, lengthsOf, splitFields, workloadStage } from './workload.js';
 
 /** An allocation that is yet to be named. */
 type Draft = Omit<Allocation, 'name' | 'benchmark' | 'source'>;
@@ -40,18 +41,19 @@ function draftAt(spec: Complete, conc: number, evaluation?: EvalStage): Draft {
   const { cluster, model } = spec;
   const { point, job } = settingsAt(spec, conc, evaluation !== undefined);
   const deployment = resolveDeployment(spec, point, job, evaluation?.context);
+  const inherited: Draft['client'] = { env: spec.bare ? {} : hubEnv(cluster), node: 'head' };
   const unlabelled = {
     ...slurmOf(spec, point, job),
     model,
     deployment,
     stages: [evaluation ?? workloadStage(spec, job)],
-    client: merge<Draft['client']>({ env: spec.bare ? {} : hubEnv(cluster), node: 'head' }, job.client ?? {}),
+    client: merge(merge(inherited, evaluation ? {} : splitFields(spec.workload).client), job.client ?? {}),
     power: job.power && !evaluation ? { required: false, intervalMs: 1000, ...job.power } : undefined,
     srt: (job.srt ?? {}) as Draft['srt'],
     waivers: job.waivers ?? {},
   };
-  const { nodes } = nodeCounts(unlabelled as Allocation);
-  return { ...unlabelled, labels: labelsOf(spec, deployment, job, nodes) };
+  const asRun = withRawFields(unlabelled as Allocation);
+  return { ...unlabelled, labels: labelsOf(spec, asRun, job) };
 }
 
 function needsFreshServers({ workload, bare }: Complete, { deployment, waivers }: Draft): boolean {

@@ -1,8 +1,12 @@
 /** The stages of an allocation, with InferenceX's defaults written out. */
-import type { JobValues } from '../builder/options.js';
+import { jobOptions, type JobValues } from '../builder/options.js';
 import type { EvalRequest } from '../builder/spec.js';
 import { defaultThreshold } from '../builder/suites.js';
+import { defined, objectOf } from '../engines/flag-set.js';
+import { nodeChoice } from '../schema/deployment.js';
+import { parse } from '../schema/parse.js';
 import type { EvalStage, Stage } from '../schema/stage.js';
+import type { JsonObject } from '../schema/values.js';
 import type { Complete } from './complete.js';
 
 /** Room for the chat template and re-tokenising. */
@@ -15,10 +19,19 @@ export function lengthsOf({ workload }: Complete): { isl: number; osl: number } 
   return workload.kind === 'fixedSeq' ? { isl: workload.isl, osl: workload.osl } : { isl: 0, osl: 0 };
 }
 
+/** Parts a custom workload's fields into those that `.client()` also sets, and the rest. */
+export function splitFields(workload: Complete['workload']): { client: object; fields: JsonObject } {
+  const { env, container_image: image, ...fields } = (workload.kind === 'custom' && workload.fields) || {};
+  const node = nodeChoice.safeParse(objectOf(fields.placement).node).data;
+  if (node) delete fields.placement;
+  return { client: parse(jobOptions.shape.client.unwrap(), defined({ env, image, node }), 'custom.fields'), fields };
+}
+
 /** The stage without its concurrencies, which are filled in once points are grouped. */
 export function workloadStage({ workload, cluster, model, engine }: Complete, job: JobValues): Stage {
   const client = cluster.paths.inferencex ? 'inferencex' : 'aiperf';
-  if (workload.kind === 'custom') return { type: 'custom', fields: {}, ...workload, conc: [] };
+  if (workload.kind === 'custom')
+    return { type: 'custom', ...workload, fields: splitFields(workload).fields, conc: [] };
   if (workload.kind === 'agentic') {
     const { fast = false, traces } = job.agentic ?? {};
     return {

@@ -52,6 +52,8 @@ export const allocationSchema = z.strictObject({
   srt: jsonObject,
   /** The reason for each waived warning, by code. */
   waivers: z.record(name, line),
+  /** While a submission's files are written, its own copy of each `./` input. No plan stores it. */
+  copies: z.record(line, line).optional(),
 });
 
 export type Labels = z.infer<typeof labelsSchema>;

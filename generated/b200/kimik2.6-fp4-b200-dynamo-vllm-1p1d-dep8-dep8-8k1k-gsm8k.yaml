@@ -116,10 +116,12 @@ benchmark:
     PREFILL_TP: "8"
     PREFILL_EP: "8"
     PREFILL_DP_ATTN: "true"
+    PREFILL_DP_SIZE: "8"
     DECODE_NUM_WORKERS: "1"
     DECODE_TP: "8"
     DECODE_EP: "8"
     DECODE_DP_ATTN: "true"
+    DECODE_DP_SIZE: "8"
     PREFILL_GPUS: "8"
     DECODE_GPUS: "8"
     ISL: "8192"
@@ -149,3 +151,5 @@ benchmark:
     PROOF_KV_LOST: vllm:nixl_num_failed_transfers_total
     PROOF_NEEDED: "vllm:prompt_tokens_by_source_total{source=~\"external_kv_transfer|local_compute\"}"
     PROOF_COMPUTED: "vllm:prompt_tokens_by_source_total{source=~\"local_compute\"}"
+    RECIPE_FINGERPRINT: "4b97579ccfe7922966d224fac0eeb945f67822733f7d264f07bd5f6a7b692293"
+    STAGE_IDS: "0b21d1a2c3719466-bfff483a5517aa64"

@@ -116,10 +116,12 @@ benchmark:
     PREFILL_TP: "8"
     PREFILL_EP: "8"
     PREFILL_DP_ATTN: "true"
+    PREFILL_DP_SIZE: "8"
     DECODE_NUM_WORKERS: "1"
     DECODE_TP: "8"
     DECODE_EP: "8"
     DECODE_DP_ATTN: "true"
+    DECODE_DP_SIZE: "8"
     PREFILL_GPUS: "8"
     DECODE_GPUS: "8"
     ISL: "8192"
@@ -153,3 +155,5 @@ benchmark:
     PROOF_KV_LOST: vllm:nixl_num_failed_transfers_total
     PROOF_NEEDED: "vllm:prompt_tokens_by_source_total{source=~\"external_kv_transfer|local_compute\"}"
     PROOF_COMPUTED: "vllm:prompt_tokens_by_source_total{source=~\"local_compute\"}"
+    RECIPE_FINGERPRINT: "9f9162b5be539c5b3ad9607e07fda32ceff6c5761497c17e207741cefea0cbef"
+    STAGE_IDS: "2ee453f478af27df-00d791cea83fcd68"

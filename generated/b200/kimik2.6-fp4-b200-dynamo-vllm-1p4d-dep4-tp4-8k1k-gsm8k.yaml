@@ -114,6 +114,7 @@ benchmark:
     PREFILL_TP: "4"
     PREFILL_EP: "4"
     PREFILL_DP_ATTN: "true"
+    PREFILL_DP_SIZE: "4"
     DECODE_NUM_WORKERS: "4"
     DECODE_TP: "4"
     DECODE_EP: "1"
@@ -147,3 +148,5 @@ benchmark:
     PROOF_KV_LOST: vllm:nixl_num_failed_transfers_total
     PROOF_NEEDED: "vllm:prompt_tokens_by_source_total{source=~\"external_kv_transfer|local_compute\"}"
     PROOF_COMPUTED: "vllm:prompt_tokens_by_source_total{source=~\"local_compute\"}"
+    RECIPE_FINGERPRINT: "250486434b5e8625fb3b5c50cd1b82081224959dc60f50fdf62d5559ee2f8b9d"
+    STAGE_IDS: "0b21d1a2c3719466-b2b3e429093e1fbf"

@@ -114,6 +114,7 @@ benchmark:
     PREFILL_TP: "4"
     PREFILL_EP: "4"
     PREFILL_DP_ATTN: "true"
+    PREFILL_DP_SIZE: "4"
     DECODE_NUM_WORKERS: "4"
     DECODE_TP: "4"
     DECODE_EP: "1"
@@ -151,3 +152,5 @@ benchmark:
     PROOF_KV_LOST: vllm:nixl_num_failed_transfers_total
     PROOF_NEEDED: "vllm:prompt_tokens_by_source_total{source=~\"external_kv_transfer|local_compute\"}"
     PROOF_COMPUTED: "vllm:prompt_tokens_by_source_total{source=~\"local_compute\"}"
+    RECIPE_FINGERPRINT: "06d02fc5bf22fbdb4b7344c79407f78a72e59383d218a67ea4d186abd2204ac0"
+    STAGE_IDS: "2ee453f478af27df-4edb8b3d67c40c88"

@@ -117,10 +117,12 @@ benchmark:
     PREFILL_TP: "4"
     PREFILL_EP: "4"
     PREFILL_DP_ATTN: "true"
+    PREFILL_DP_SIZE: "4"
     DECODE_NUM_WORKERS: "1"
     DECODE_TP: "16"
     DECODE_EP: "16"
     DECODE_DP_ATTN: "true"
+    DECODE_DP_SIZE: "16"
     PREFILL_GPUS: "16"
     DECODE_GPUS: "16"
     ISL: "8192"
@@ -150,3 +152,5 @@ benchmark:
     PROOF_KV_LOST: "sglang:num_transfer_failed_reqs_total + sglang:num_bootstrap_failed_reqs_total"
     PROOF_NEEDED: sglang:prompt_tokens_total
     PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"
+    RECIPE_FINGERPRINT: "5caea20e70ae320f81f1519190702321860f17dbef0eb4fb0b2f5eb592972814"
+    STAGE_IDS: a30aa6527cc33504-ee9f3386e4348361

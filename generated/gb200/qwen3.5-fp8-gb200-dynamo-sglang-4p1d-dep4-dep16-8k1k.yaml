@@ -117,10 +117,12 @@ benchmark:
     PREFILL_TP: "4"
     PREFILL_EP: "4"
     PREFILL_DP_ATTN: "true"
+    PREFILL_DP_SIZE: "4"
     DECODE_NUM_WORKERS: "1"
     DECODE_TP: "16"
     DECODE_EP: "16"
     DECODE_DP_ATTN: "true"
+    DECODE_DP_SIZE: "16"
     PREFILL_GPUS: "16"
     DECODE_GPUS: "16"
     ISL: "8192"
@@ -154,3 +156,5 @@ benchmark:
     PROOF_KV_LOST: "sglang:num_transfer_failed_reqs_total + sglang:num_bootstrap_failed_reqs_total"
     PROOF_NEEDED: sglang:prompt_tokens_total
     PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"
+    RECIPE_FINGERPRINT: "7d29b4baf86f9c2d3af63331e7a732f18c6a60b445396b6bd806a727d9d49298"
+    STAGE_IDS: "2bdc04135c0981e0-e1b5a6289f81ff71"

@@ -122,6 +122,7 @@ benchmark:
     PREFILL_TP: "2"
     PREFILL_EP: "2"
     PREFILL_DP_ATTN: "true"
+    PREFILL_DP_SIZE: "2"
     DECODE_NUM_WORKERS: "8"
     DECODE_TP: "8"
     DECODE_EP: "8"
@@ -151,3 +152,5 @@ benchmark:
     PROOF_TOKENS: "dynamo_component_response_bytes_total{dynamo_endpoint=~\"generate\"}"
     PROOF_HELD: "dynamo_component_inflight_requests{dynamo_endpoint=~\"generate\"}"
     PROOF_GAP: "Dynamo counts the requests that a worker takes, and not whether it served them. No counter of KV transfers is known for TensorRT-LLM."
+    RECIPE_FINGERPRINT: e42753c45faef536ad0cb6aa90f9e60a197e1b622eb3af8f901990cb154e4056
+    STAGE_IDS: "640d8690cb32f906-8bed652e4132f35e"

@@ -122,10 +122,12 @@ benchmark:
     PREFILL_TP: "2"
     PREFILL_EP: "2"
     PREFILL_DP_ATTN: "true"
+    PREFILL_DP_SIZE: "2"
     DECODE_NUM_WORKERS: "1"
     DECODE_TP: "4"
     DECODE_EP: "4"
     DECODE_DP_ATTN: "true"
+    DECODE_DP_SIZE: "4"
     PREFILL_GPUS: "6"
     DECODE_GPUS: "4"
     ISL: "8192"
@@ -151,3 +153,5 @@ benchmark:
     PROOF_TOKENS: "dynamo_component_response_bytes_total{dynamo_endpoint=~\"generate\"}"
     PROOF_HELD: "dynamo_component_inflight_requests{dynamo_endpoint=~\"generate\"}"
     PROOF_GAP: "Dynamo counts the requests that a worker takes, and not whether it served them. No counter of KV transfers is known for TensorRT-LLM."
+    RECIPE_FINGERPRINT: ee24c275271faa216d7f97005a851ddf0f2588e9bf2830867a9f0309278e9abe
+    STAGE_IDS: "640d8690cb32f906-3e172d334d0cb7ae"

@@ -68,6 +68,7 @@ benchmark:
     TP: "8"
     EP_SIZE: "8"
     DP_ATTENTION: "true"
+    DP_SIZE: "8"
     PREFILL_GPUS: "8"
     DECODE_GPUS: "0"
     ISL: "8192"
@@ -94,3 +95,5 @@ benchmark:
     PROOF_HELD: "vllm:num_requests_running + vllm:num_requests_waiting"
     PROOF_ERRORS: "vllm:request_success_total{finished_reason=~\"error\"} + http_requests_total{status=~\"5xx\"}"
     PROOF_GENERATION: "POST /v1/completions"
+    RECIPE_FINGERPRINT: e98ddb31ee58da96da6a8bc6bc9927421b49395825a36ee69636a14c614220f5
+    STAGE_IDS: "28db3c827f447e37-de8f022b2bc5f8c5"

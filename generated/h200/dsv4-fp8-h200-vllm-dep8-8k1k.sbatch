@@ -103,6 +103,7 @@ client_env=(
   TP=8
   EP_SIZE=8
   DP_ATTENTION=true
+  DP_SIZE=8
   PREFILL_GPUS=8
   DECODE_GPUS=0
   ISL=8192

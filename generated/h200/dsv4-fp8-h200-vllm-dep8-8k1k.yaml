@@ -68,6 +68,7 @@ benchmark:
     TP: "8"
     EP_SIZE: "8"
     DP_ATTENTION: "true"
+    DP_SIZE: "8"
     PREFILL_GPUS: "8"
     DECODE_GPUS: "0"
     ISL: "8192"
@@ -97,3 +98,5 @@ benchmark:
     PROOF_HELD: "vllm:num_requests_running + vllm:num_requests_waiting"
     PROOF_ERRORS: "vllm:request_success_total{finished_reason=~\"error\"} + http_requests_total{status=~\"5xx\"}"
     PROOF_GENERATION: "POST /v1/completions"
+    RECIPE_FINGERPRINT: "36d1cfca3703dd6871548654bece6ff2a498cde290299cbe39bd55ee8ac27b27"
+    STAGE_IDS: a0e9d05a33804ce4-6ad6aa8daeb568c5

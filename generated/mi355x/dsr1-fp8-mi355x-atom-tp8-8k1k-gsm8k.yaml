@@ -98,3 +98,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
+    RECIPE_FINGERPRINT: cf278b8bf06fd161235556a0233e7fd84771cd05fc60020e6224fb95f8d914cc
+    STAGE_IDS: f32ec1209efe8011-4eaafaf0682ba365

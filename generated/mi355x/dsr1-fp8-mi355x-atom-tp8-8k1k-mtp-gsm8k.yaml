@@ -100,3 +100,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
+    RECIPE_FINGERPRINT: db657d1d3d2ae57b788c2e57aac77bf94409c7ef65417ff311b151474c212d97
+    STAGE_IDS: f32ec1209efe8011-12cd176e80b42447

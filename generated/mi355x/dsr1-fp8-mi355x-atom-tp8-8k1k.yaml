@@ -102,3 +102,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
+    RECIPE_FINGERPRINT: "93487d0484380bc87f03aeddf76ff85a4a5eee1dd324b101686ff18d2f371377"
+    STAGE_IDS: "45c945af4029c899-6e436b4a8436c9b3"

@@ -178,3 +178,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
+    RECIPE_FINGERPRINT: "7974d81d913437bd928a2b2a212c06158e05d8cc7ffe09b264c7b235dbcf0086"
+    STAGE_IDS: f32ec1209efe8011-74e00c834ed8f998

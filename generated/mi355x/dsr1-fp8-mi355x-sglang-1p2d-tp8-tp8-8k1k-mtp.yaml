@@ -182,3 +182,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
+    RECIPE_FINGERPRINT: c5b32163d4addf3eed2485e31287fd50567cd5e386a6be73d64bf4c21846d278
+    STAGE_IDS: "45c945af4029c899-65bf60a77f4f89f7"

@@ -159,10 +159,12 @@ benchmark:
     PREFILL_TP: "8"
     PREFILL_EP: "8"
     PREFILL_DP_ATTN: "true"
+    PREFILL_DP_SIZE: "8"
     DECODE_NUM_WORKERS: "1"
     DECODE_TP: "8"
     DECODE_EP: "8"
     DECODE_DP_ATTN: "true"
+    DECODE_DP_SIZE: "8"
     PREFILL_GPUS: "16"
     DECODE_GPUS: "8"
     ISL: "8192"
@@ -200,3 +202,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
+    RECIPE_FINGERPRINT: aa2f6653134b9533b47ac9cf835784c0ab19b28f5a1a523acb310e6e65938e17
+    STAGE_IDS: "45c945af4029c899-2512dc786659112b"

@@ -157,10 +157,12 @@ benchmark:
     PREFILL_TP: "8"
     PREFILL_EP: "8"
     PREFILL_DP_ATTN: "true"
+    PREFILL_DP_SIZE: "8"
     DECODE_NUM_WORKERS: "1"
     DECODE_TP: "8"
     DECODE_EP: "8"
     DECODE_DP_ATTN: "true"
+    DECODE_DP_SIZE: "8"
     PREFILL_GPUS: "16"
     DECODE_GPUS: "8"
     ISL: "8192"
@@ -194,3 +196,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
+    RECIPE_FINGERPRINT: "585e83cb09b6e087c8986672110ba68c33f23713eb7f4fe5f01a4c8161f7d54e"
+    STAGE_IDS: f32ec1209efe8011-440a1c260f5a8a76

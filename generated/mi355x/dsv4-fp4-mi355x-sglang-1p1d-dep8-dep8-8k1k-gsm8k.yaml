@@ -222,10 +222,12 @@ benchmark:
     PREFILL_TP: "8"
     PREFILL_EP: "8"
     PREFILL_DP_ATTN: "true"
+    PREFILL_DP_SIZE: "8"
     DECODE_NUM_WORKERS: "1"
     DECODE_TP: "8"
     DECODE_EP: "8"
     DECODE_DP_ATTN: "true"
+    DECODE_DP_SIZE: "8"
     PREFILL_GPUS: "8"
     DECODE_GPUS: "8"
     ISL: "8192"
@@ -252,3 +254,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
+    RECIPE_FINGERPRINT: b528c86691f12ce45767a015d7aa2fe48959b4933ba7c51ed620e22e49e2d6ac
+    STAGE_IDS: "28db3c827f447e37-611b978c105f7d8a"

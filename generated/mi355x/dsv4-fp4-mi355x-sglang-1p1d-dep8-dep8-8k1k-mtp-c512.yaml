@@ -232,10 +232,12 @@ benchmark:
     PREFILL_TP: "8"
     PREFILL_EP: "8"
     PREFILL_DP_ATTN: "true"
+    PREFILL_DP_SIZE: "8"
     DECODE_NUM_WORKERS: "1"
     DECODE_TP: "8"
     DECODE_EP: "8"
     DECODE_DP_ATTN: "true"
+    DECODE_DP_SIZE: "8"
     PREFILL_GPUS: "8"
     DECODE_GPUS: "8"
     ISL: "8192"
@@ -266,3 +268,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
+    RECIPE_FINGERPRINT: "100d24c535ea99c24c2fe636ab7218fccf418066b993a9ac983d57bfc75a8824"
+    STAGE_IDS: a816b3dbbdfb7c25-6161aa72d42626b2

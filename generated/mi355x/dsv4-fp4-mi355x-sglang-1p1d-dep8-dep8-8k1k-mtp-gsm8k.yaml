@@ -230,10 +230,12 @@ benchmark:
     PREFILL_TP: "8"
     PREFILL_EP: "8"
     PREFILL_DP_ATTN: "true"
+    PREFILL_DP_SIZE: "8"
     DECODE_NUM_WORKERS: "1"
     DECODE_TP: "8"
     DECODE_EP: "8"
     DECODE_DP_ATTN: "true"
+    DECODE_DP_SIZE: "8"
     PREFILL_GPUS: "8"
     DECODE_GPUS: "8"
     ISL: "8192"
@@ -260,3 +262,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
+    RECIPE_FINGERPRINT: "5fe0e0b74368b0a8ece81f594bf4d89bc4512b9a0ff4594fd712c790c40a3632"
+    STAGE_IDS: "28db3c827f447e37-b6ec20fffbafbb74"

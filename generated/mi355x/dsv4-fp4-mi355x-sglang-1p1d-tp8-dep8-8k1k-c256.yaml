@@ -220,6 +220,7 @@ benchmark:
     DECODE_TP: "8"
     DECODE_EP: "8"
     DECODE_DP_ATTN: "true"
+    DECODE_DP_SIZE: "8"
     PREFILL_GPUS: "8"
     DECODE_GPUS: "8"
     ISL: "8192"
@@ -249,3 +250,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
+    RECIPE_FINGERPRINT: b8366e8470b1f3340913efd2331777d8ded7d3021ba21c8cfaf55691d0b66faf
+    STAGE_IDS: a0e9d05a33804ce4-541fad7ee4f5ea22

@@ -220,6 +220,7 @@ benchmark:
     DECODE_TP: "8"
     DECODE_EP: "8"
     DECODE_DP_ATTN: "true"
+    DECODE_DP_SIZE: "8"
     PREFILL_GPUS: "8"
     DECODE_GPUS: "8"
     ISL: "8192"
@@ -249,3 +250,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
+    RECIPE_FINGERPRINT: d21914573d8fe6ead927268efafd3e12489f08b7c8b1d757fc1e6f6d851f4415
+    STAGE_IDS: a0e9d05a33804ce4-09a00696d31c5412

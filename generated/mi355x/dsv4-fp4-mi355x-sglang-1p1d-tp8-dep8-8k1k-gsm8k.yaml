@@ -219,6 +219,7 @@ benchmark:
     DECODE_TP: "8"
     DECODE_EP: "8"
     DECODE_DP_ATTN: "true"
+    DECODE_DP_SIZE: "8"
     PREFILL_GPUS: "8"
     DECODE_GPUS: "8"
     ISL: "8192"
@@ -245,3 +246,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
+    RECIPE_FINGERPRINT: c1caa2a19ec202a75eea2271fbc4be0c16d01fd5b7526aacdd2dab2b616e7737
+    STAGE_IDS: "28db3c827f447e37-7dff543770a092a8"

@@ -246,3 +246,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
+    RECIPE_FINGERPRINT: "32f192429c37c320ac8d95e062deb71b5c91756f1e26d105c18cd3534e548252"
+    STAGE_IDS: "28db3c827f447e37-9e7c0957fc8c2199"

@@ -10,7 +10,7 @@ import { refuseWhatSrtctlLacks } from '../../dsl/srt/limits.js';
 import { forSiteSrtctl } from '../../dsl/srt/site-srtctl.js';
 import { commandLineFlags, formatProof, literal, unlessEmpty } from '../../dsl/srt/values.js';
 import { recipeAdditions } from './additions.js';
-import { benchmarkBlock } from './benchmark.js';
+import { benchmarkBlock, withIdentity } from './benchmark.js';
 import { dynamoBlock, frontendBlock, servicesBlock } from './frontend.js';
 
 const healthInterval = 5;
@@ -96,6 +96,7 @@ export function recipeOf(allocation: Allocation, out = 'generated'): JsonObject 
   refuseWhatSrtctlLacks(allocation);
   const onSite = forSiteSrtctl(allocation);
   // Raw fields still have the last word.
-  const recipe = schema2Recipe({ ...onSite, srt: merge(recipeAdditions(onSite), onSite.srt) }, out);
+  const srt = merge(recipeAdditions(onSite), onSite.srt);
+  const recipe = withIdentity(schema2Recipe({ ...onSite, srt }, out), allocation);
   return allocation.cluster.srtLayout === 'legacy' ? legacyRecipe(recipe) : recipe;
 }

@@ -1,4 +1,5 @@
 import type { Launch } from '../../dsl/launch/launch.js';
+import { inputPath } from '../../dsl/launch/paths.js';
 import { hostPath } from '../../dsl/launch/text.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { call, option, words } from './shell.js';
@@ -11,7 +12,8 @@ const openFilesFor = (conc: number): number => 3 * conc + 1024;
 /** A load that says nothing for 40 minutes survives. */
 const defaultLoadStallSeconds = 2700;
 
-export function beginJob({ name, cluster, deployment, slurm, stages }: Allocation): string {
+export function beginJob(allocation: Allocation): string {
+  const { name, cluster, deployment, slurm, stages } = allocation;
   const srunOptions = Object.entries({ ...cluster.slurm.srunOptions, ...slurm.srunOptions });
   const { setupScript = '' } = deployment;
   return call(
@@ -24,7 +26,7 @@ export function beginJob({ name, cluster, deployment, slurm, stages }: Allocatio
     words('--open-files', openFilesFor(Math.max(0, ...stages.flatMap((stage) => stage.conc)))),
     ...srunOptions.map(([key, value]) => words('--srun', value === '' ? `--${key}` : `--${key}=${value}`)),
     ...deployment.secrets.map((secret) => words('--secret', secret)),
-    ...(/^\.?\//.test(setupScript) ? [words('--input', hostPath(setupScript))] : []),
+    ...(/^\.?\//.test(setupScript) ? [words('--input', inputPath(allocation, setupScript))] : []),
   );
 }
 

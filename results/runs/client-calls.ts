@@ -12,6 +12,8 @@ import type { Step } from './run.js';
 export interface ClientCall {
   readonly kind: Step['kind'];
   readonly env: Env;
+  /** The id of its stage, if the recipe says. */
+  readonly id?: string;
 }
 
 const kindByScript: Readonly<Record<string, Step['kind']>> = {
@@ -30,7 +32,7 @@ function generatedCalls({ benchmark }: Recipe): ClientCall[] {
     const kind = kindByScript[/^\/benchsmith\/srt_(\w+)\.sh$/.exec(word)?.[1] ?? ''];
     if (name) own[name] = value;
     if (!kind) continue;
-    calls.push({ kind, env: { ...benchmark.env, ...own } });
+    calls.push({ kind, env: { ...benchmark.env, ...own }, id: benchmark.env.STAGE_IDS?.split(' ')[calls.length] });
     own = {};
   }
   return calls;

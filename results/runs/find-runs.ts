@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { causeOf } from '../read.js';
-import type { Run } from './run.js';
+import type { Run, Step } from './run.js';
 import { isSbatchRun, readSbatchRun } from './sbatch-run.js';
 import { isSrtctlRun, readSrtctlRun } from './srtctl-run.js';
 
@@ -19,6 +19,14 @@ function runFolders(path: string, depth: number): string[] {
   if (depth === deepest) return [];
   const names = readdirSync(path).filter((name) => !name.startsWith('.') && name !== 'node_modules');
   return names.sort().flatMap((name) => runFolders(join(path, name), depth + 1));
+}
+
+/** A recipe that names no ids is the same measurement as a later one that reads alike and does. */
+function withWrittenIds(runs: readonly Run[]): Run[] {
+  const all = runs.flatMap(({ steps }) => steps.map(({ settings }) => settings));
+  const written = new Map(all.filter(({ id, inferredId }) => id !== inferredId).map((each) => [each.inferredId, each]));
+  const renamed = (step: Step): Step => ({ ...step, settings: written.get(step.settings.id) ?? step.settings });
+  return runs.map((run) => ({ ...run, steps: run.steps.map(renamed) }));
 }
 
 /** The runs in or under these folders, oldest first. One that cannot be read does not stop the others. */
@@ -44,5 +52,5 @@ export function findRuns(paths: readonly string[]): { runs: Run[]; faults: Fault
     }
   }
   runs.sort((a, b) => a.startedAt - b.startedAt || Number(a.jobId) - Number(b.jobId));
-  return { runs, faults };
+  return { runs: withWrittenIds(runs), faults };
 }

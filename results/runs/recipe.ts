@@ -55,7 +55,7 @@ export function inferLabels(recipe: Recipe, submissionFile: string): Env {
     const [workers, gpus] = [Number(resources[`${role}_workers`]), Number(resources[`gpus_per_${role}`])];
     const facts = known && engines[known].read({ flags: recipe.roles?.[role]?.args ?? {}, env: {}, gpus });
     const { tp = gpus, ep = 1, dp = 1, pp = 1, dcp = 1, pcp = 1, dwdp = 1 } = facts?.layout ?? {};
-    const sizes = { PP_SIZE: pp, DCP_SIZE: dcp, PCP_SIZE: pcp, DWDP_SIZE: dwdp };
+    const sizes = { PP_SIZE: pp, DCP_SIZE: dcp, PCP_SIZE: pcp, DWDP_SIZE: dwdp, DP_SIZE: dp };
     const speculation = facts?.speculation && { SPEC_DECODING: facts.speculation.label };
     return { NUM_WORKERS: workers, GPUS: workers * gpus, TP: tp, EP: ep, DP_ATTN: dp > 1, ...sizes, ...speculation };
   };

@@ -1,7 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { identityOf } from '../../dsl/identity.js';
-import { fingerprintOf } from '../../dsl/inferencex/fingerprint.js';
 import { labelsFor } from '../../dsl/inferencex/labels.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { parseRunStatus, type RunStatus, statusFile } from '../../dsl/schema/run-status.js';
@@ -10,11 +9,10 @@ import { parsePlan, planFile } from '../../dsl/stored-plan.js';
 import { causeOf, readText, unreadable } from '../read.js';
 import { describeAgentic, describeFixedSeq, type Run, shown, type Step } from './run.js';
 
-function stepsOf(allocation: Allocation, stage: Stage, fingerprint: string): Step[] {
+function stepsOf(allocation: Allocation, stage: Stage): Step[] {
   if (stage.kind === 'custom') return [];
   const { id, settings } = identityOf(allocation, stage);
-  const labels = { ...labelsFor(allocation, stage), 'recipe-fingerprint': fingerprint };
-  const common = { conc: stage.conc, labels, settings: { id, values: shown(settings) } };
+  const common = { conc: stage.conc, labels: labelsFor(allocation, stage), settings: { id, values: shown(settings) } };
   if (stage.kind === 'eval') {
     const dataset = allocation.cluster.paths.datasets[stage.suite];
     return [{ ...common, kind: 'eval', suite: stage.suite, dataset, thresholdOf: () => stage.threshold }];
@@ -59,14 +57,13 @@ export function readSbatchRun(folder: string): Run {
   const file = join(folder, planFile);
   const [allocation, ...others] = parsePlan(readText(file), file);
   if (!allocation || others.length > 0) throw unreadable(file, "A run's plan holds exactly one allocation.");
-  const fingerprint = fingerprintOf(allocation);
   return {
     folder,
     allocation: allocation.name,
     benchmark: allocation.benchmark,
     engine: allocation.deployment.engine,
     hasGpus: allocation.cluster.gpu !== undefined,
-    steps: allocation.stages.flatMap((stage) => stepsOf(allocation, stage, fingerprint)),
+    steps: allocation.stages.flatMap((stage) => stepsOf(allocation, stage)),
     power: allocation.power,
     ...progressOf(folder),
   };

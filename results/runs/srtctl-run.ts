@@ -11,8 +11,9 @@ import { linesOf, logsOf, readOutcomes } from './logs.js';
 import { engineOf, inferLabels, readRecipe, type Recipe } from './recipe.js';
 import { describeAgentic, describeFixedSeq, type Run, type Settings, shown, type Step } from './run.js';
 
-/** Variables that follow from which points a job was asked for, and so differ in a job that completes it. */
-const incidental = /^(CONC_LIST|EVAL_CONC|EVAL_THRESHOLD|EVAL_RESULT_DIR|EXP_NAME|WORKER_PROBES)$/;
+/** Variables that follow from which points a job was asked for, or that only later releases write. */
+const incidental =
+  /^(CONC_LIST|EVAL_(CONC|THRESHOLD|RESULT_DIR)|EXP_NAME|WORKER_(PROBES|PROOFS)|STALL_SECONDS|STAGE_IDS|RECIPE_FINGERPRINT|(\w+_)?DP_SIZE)$/;
 /** A job's stages share one set of variables, and these belong to those that measure load. */
 const ofLoad =
   /^(RANDOM_|PROMPTS_|MIN_PROMPTS|WARMUPS_|REQUEST_RATE|CLIENT_BACKEND|(USE_)?CHAT_|TOKENIZER|TRUST_REMOTE|(METRIC_)?PERCENTILE|LOAD_GENERATOR|AIPERF_|AGENTIC_|DURATION|THINKING_MODE|TRACE_FILE|WEKA_)/;
@@ -24,7 +25,7 @@ function mountsOf(listed: unknown, kind: Step['kind']): string[] {
     .map((mount) => mount.replace(/^[^:]*\/(?=[^:/]*:\/benchsmith)/, ''));
 }
 
-function settingsOf(recipe: Recipe, { kind, env }: ClientCall): Settings {
+function settingsOf(recipe: Recipe, { kind, env, id }: ClientCall): Settings {
   const { name, slurm, sbatch_directives, telemetry, health_check, extra_mount, benchmark, ...serving } = recipe;
   const { command, concurrencies, ...client } = benchmark;
   const own = Object.entries(env).filter(
@@ -32,7 +33,8 @@ function settingsOf(recipe: Recipe, { kind, env }: ClientCall): Settings {
   );
   const mounts = mountsOf(extra_mount, kind);
   const settings = flatten({ ...serving, extra_mount: mounts, benchmark: { ...client, env: Object.fromEntries(own) } });
-  return { id: digestOf(settings), values: shown(settings) };
+  const inferredId = digestOf(settings);
+  return { id: id ?? inferredId, inferredId, values: shown(settings) };
 }
 
 function stepOf(recipe: Recipe, call: ClientCall, inferred: Env): Step {
@@ -48,7 +50,10 @@ function stepOf(recipe: Recipe, call: ClientCall, inferred: Env): Step {
     return { ...common, kind, suite: env.EVAL_SUITE ?? '', dataset, thresholdOf };
   }
   if (kind === 'agentic') {
-    const traces = env.WEKA_LOADER_OVERRIDE ?? env.TRACE_FILE ?? 'traces';
+    const file = mountsOf(recipe.extra_mount, kind)
+      .find((mount) => mount.endsWith(`:${env.TRACE_FILE}`))
+      ?.split(':')[0];
+    const traces = file ?? env.WEKA_LOADER_OVERRIDE ?? env.TRACE_FILE ?? 'traces';
     const workload = describeAgentic(traces, isOn(env.AIPERF_EXPERIMENTAL_FAST));
     return { ...common, kind, workload, method: [client, env.DURATION].join() };
   }

@@ -66,5 +66,5 @@ test.each(['decode.flags.conc', 'agg.env.name', 'services.a.b.kind', 'srt.benchm
 test('stored settings keep their id', () => {
   const file = join(repository, 'test/formats/fixtures/v1/runs/1-local-tiny/plan.json');
   const [allocation] = parsePlan(readFileSync(file, 'utf8'), file);
-  expect(identityOf(allocation, allocation.stages[0]).id).toMatchInlineSnapshot();
+  expect(identityOf(allocation, allocation.stages[0]).id).toMatchInlineSnapshot(`"7d059d4dc130cc9b-be589e8cb9e5ddb1"`);
 });

@@ -31,7 +31,7 @@ describe('a generated recipe', () => {
     const [viaSrtctl, viaSbatch] = await Promise.all(
       [srtctlRun(sandbox(), allocation), writeRun(sandbox(), allocation)].map(async (folder) => {
         const collection = await collect([folder]);
-        const records = recordsOf(collection).map(({ run, job_id, settings_id, ...record }) => record);
+        const records = recordsOf(collection).map(({ run, job_id, ...record }) => record);
         return { records, methods: collection.points.map(({ step }) => step.method) };
       }),
     );

@@ -4,11 +4,15 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { globSync } from 'tinyglobby';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { identityOf } from '../../../dsl/identity.js';
+import { fingerprintOf } from '../../../dsl/inferencex/fingerprint.js';
+import { parsePlan } from '../../../dsl/stored-plan.js';
 import { referenceData } from '../../support/requirements.js';
 import { callsOf, generated, stepOf } from './recorded-calls.js';
 
 const read = (path: string) => readFileSync(join(generated, path), 'utf8');
 const recipes = globSync('*/*.yaml', { cwd: generated, ignore: ['*/srtslurm.yaml', 'runtime/**'] }).sort();
+const plan = parsePlan(read('plan.json'), 'plan.json');
 const scriptOf = (recipe: string) => recipe.replace(/yaml$/, 'sbatch');
 
 const schemas = referenceData('srt-slurm');
@@ -113,6 +117,11 @@ describe.each(recipes.filter((recipe) => existsSync(join(generated, scriptOf(rec
 
     const stages = calls('stage').map(stepOf);
     expect(stages.map(({ argv }) => argv.join(' ')).join(' && ')).toBe(recipe.benchmark.command);
-    expect(stages[0]!.env).toMatchObject(recipe.benchmark.env);
+    // A script has these two in the plan beside it.
+    const { RECIPE_FINGERPRINT, STAGE_IDS, ...variables } = recipe.benchmark.env;
+    const planned = plan.find(({ name }) => name === recipe.name)!;
+    expect(RECIPE_FINGERPRINT).toBe(fingerprintOf(planned));
+    expect(STAGE_IDS).toBe(planned.stages.map((stage) => identityOf(planned, stage).id).join(' '));
+    expect(stages[0]!.env).toMatchObject(variables);
   });
 });
