@@ -31,10 +31,8 @@ const table: readonly (readonly [SettingClass, names: string, why?: string])[] =
   ['question', 'eval.*.{limit,dataset}', 'other samples are scored'],
   ['question', 'custom.{type,command,fields.*}', 'another workload runs'],
 
-  [
-    'system',
-    'model.{prefix,precision,path,alias} labels.{runner,framework,specDecoding,multinode,router.*,kvTransfer}',
-  ],
+  ['system', 'model.{prefix,precision,path,alias}'],
+  ['system', 'labels.{runner,framework,specDecoding,multinode,router.*,kvTransfer}'],
   ['system', 'engine engineOptions.* transfer offload.* spread env.* secrets mounts.* setupScript setupSha256 srt.*'],
   ['system', 'ROLE.{workers,gpus,nodes,image,flags.*,env.*,extraArgs,kvEvents,kvEvents.*,hardware.{gpu.*,partition}}'],
   ['system', 'frontend.{kind,version,image,flags.*,env.*,node,nginx.*,dynamo.*} services.* serviceOrder'],

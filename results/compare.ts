@@ -34,14 +34,8 @@ function kindOf({ run, step: { labels, workload, method } }: Point): string {
 
 const questionOf = ({ step }: Point): string | undefined => questionIn(step.settings.id);
 
-/** Finds those of these points that another can be compared with. An unknown question fits any. */
-function comparableAmong<T extends Point>(points: readonly T[]): (point: Point) => T[] {
-  const kinds = groupBy(points, kindOf);
-  return (point) => {
-    const asked = questionOf(point);
-    return kinds.get(kindOf(point))?.filter((other) => !asked || (questionOf(other) ?? asked) === asked) ?? [];
-  };
-}
+/** An srtctl folder with no ids does not say all of its question, so there the kind alone decides. */
+const asksAlike = (a: Point, b: Point): boolean => !questionOf(a) || !questionOf(b) || questionOf(a) === questionOf(b);
 
 /** The points that no other beats in both throughput and interactivity, the most interactive first. */
 function frontierOf(points: readonly Point[]): Spot[] {
@@ -101,7 +95,9 @@ function compareKind(points: readonly Named<Point>[], earlier: readonly Named<Po
 }
 
 export function compare(current: Collection, earlier: Collection): Comparison {
-  const peersOf = comparableAmong(earlier.points.filter(({ metrics }) => metrics));
+  const byKind = groupBy(earlier.points, kindOf);
+  const peersOf = (point: Point): Named<Point>[] =>
+    byKind.get(kindOf(point))?.filter((peer) => peer.metrics && asksAlike(point, peer)) ?? [];
   const kinds = [...groupBy(current.points, (point) => kindOf(point) + questionOf(point)).values()];
   const changes = kinds
     .flatMap((points) => compareKind(points, peersOf(points[0])))
@@ -112,11 +108,10 @@ export function compare(current: Collection, earlier: Collection): Comparison {
 
 /** The baseline's points that a benchmark which is still there has not been run at. */
 export function notRerun({ baseline }: Comparison, current: Collection): Named<Point>[] {
-  const peersOf = comparableAmong(current.points);
-  return baseline.filter((point) => {
-    const own = peersOf(point).filter(({ run }) => run.benchmark === point.run.benchmark);
-    return own.length > 0 && own.every(({ conc }) => conc !== point.conc);
-  });
+  const runs = groupBy(current.points, (point) => `${point.run.benchmark}\0${kindOf(point)}`);
+  return baseline.filter((point) =>
+    runs.get(`${point.run.benchmark}\0${kindOf(point)}`)?.every(({ conc }) => conc !== point.conc),
+  );
 }
 
 /**

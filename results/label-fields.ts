@@ -1,7 +1,7 @@
 import { layoutName } from '../dsl/builder/layout.js';
 import { oneGpu } from '../dsl/engines/lowering.js';
 import { type Labels, runnerName } from '../dsl/inferencex/labels.js';
-import type { Pool } from '../dsl/inferencex/row.js';
+import { type Pool, workerOf } from '../dsl/inferencex/row.js';
 
 /** An object to be written as JSON, which drops the undefined fields. */
 export type Fields = Readonly<Record<string, unknown>>;
@@ -10,17 +10,9 @@ export type Fields = Readonly<Record<string, unknown>>;
 export const reported = (pool: Pool): Pool => (pool.gpus > 0 ? pool : { ...pool, ...oneGpu, tp: 0, ep: 0 });
 
 function poolFields(prefix: string, pool: Pool): Fields {
-  const fields = {
-    tp: pool.tp,
-    pp: pool.pp,
-    dcp_size: pool.dcp,
-    pcp_size: pool.pcp,
-    dwdp_size: pool.dwdp > 1 ? pool.dwdp : undefined,
-    ep: pool.ep,
-    dp_attention: String(pool.dpAttention),
-    num_workers: prefix ? pool.workers : undefined,
-  };
-  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [prefix + name, value]));
+  const { 'num-worker': workers, 'dp-attn': dpAttention, hardware, ...sizes } = workerOf(pool);
+  const fields = { ...sizes, dp_attention: String(dpAttention), num_workers: prefix ? workers : undefined };
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [prefix + name.replace('-', '_'), value]));
 }
 
 /** The fields by which InferenceX's dashboard files a result. */

@@ -6,7 +6,6 @@ import { type Labels, onOneNode } from '../dsl/inferencex/labels.js';
 import type { Pool } from '../dsl/inferencex/row.js';
 import { Problem } from '../dsl/problem.js';
 import type { Env } from '../dsl/schema/values.js';
-import { parseJson } from './read.js';
 
 const common = ['RUNNER_TYPE', 'FRAMEWORK', 'PRECISION', 'SPEC_DECODING', 'DISAGG', 'MODEL_PREFIX', 'IMAGE'];
 const perRole = ['GPUS', 'NUM_WORKERS', 'TP', 'EP', 'DP_ATTN'];
@@ -27,13 +26,13 @@ function componentIn(env: Env, name: string): Labels['router'] {
   const value = env[name];
   if (!value || value === 'null') return undefined;
   try {
-    return z.strictObject({ name: z.string().min(1), version: z.string().optional() }).parse(parseJson(value));
+    return z.strictObject({ name: z.string().min(1), version: z.string().optional() }).parse(JSON.parse(value));
   } catch {
     throw invalid(`${name} must be JSON such as {"name":"x","version":"1.0"} (got ${JSON.stringify(value)}).`);
   }
 }
 
-function poolIn(env: Env, role: '' | 'PREFILL_' | 'DECODE_'): Pool {
+function poolIn(env: Env, role: string): Pool {
   const whole = (name: string, fallback?: number): number => wholeNumber(env, role + name, 1, fallback);
   const [tp, ep] = [whole('TP'), whole(role ? 'EP' : 'EP_SIZE')];
   const dpAttention = isOn(env[role ? `${role}DP_ATTN` : 'DP_ATTENTION']);

@@ -1,6 +1,6 @@
 import { objectOf } from '../engines/flag-set.js';
 import { labelVariables } from '../inferencex/env.js';
-import { labelsFor } from '../inferencex/labels.js';
+import { clientLabels } from '../inferencex/labels.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { ClientStep } from './client.js';
@@ -18,7 +18,7 @@ const calls: readonly (readonly [RegExp, string])[] = [
 /** Throws for a variable of the user's that would make a result say something other than what ran. */
 export function refuseOverrides(step: ClientStep, allocation: Allocation): void {
   const { client, deployment, srt } = allocation;
-  const labels = { ...labelVariables(labelsFor(allocation)), STAGE_IDS: undefined };
+  const labels = { ...labelVariables(clientLabels(allocation)), STAGE_IDS: undefined };
   const own: Readonly<Record<string, unknown>> = { ...labels, ...step.env };
   const given = {
     'client.env': client.env,

@@ -2,7 +2,7 @@
 import { mapValues } from '../data.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Env } from '../schema/values.js';
-import { type Labels, labelsFor } from './labels.js';
+import { clientLabels, type Labels } from './labels.js';
 import type { Pool } from './row.js';
 
 export const textVariables = {
@@ -17,7 +17,7 @@ export const textVariables = {
   SPEC_DECODING: 'spec-decoding',
 } as const;
 
-function poolVariables(role: '' | 'PREFILL_' | 'DECODE_', pool: Pool): object {
+function poolVariables(role: string, pool: Pool): object {
   const { workers, tp, ep, dpAttention, hardware, pp, dcp, pcp, dwdp, dp } = pool;
   const sizes = { PP_SIZE: pp, DCP_SIZE: dcp, PCP_SIZE: pcp, DWDP_SIZE: dwdp, DP_SIZE: dp };
   if (!role) return { TP: tp, EP_SIZE: ep, DP_ATTENTION: dpAttention, ...sizes };
@@ -51,10 +51,9 @@ export function labelVariables(labels: Labels): Partial<Env> {
   return mapValues(values, (value) => value?.toString());
 }
 
-/** What a job's clients are told. An absent size is 1, and the fingerprint would add a line to every change's review. */
+/** InferenceX defines most absent sizes as 1, so only the others take a line of review. */
 export function labelEnv(allocation: Allocation): Env {
-  const { RECIPE_FINGERPRINT, ...all } = labelVariables(labelsFor(allocation));
   const isWritten = ([name, value]: [string, unknown]): boolean =>
     value !== undefined && !(value === '1' && /(?<!EP)_SIZE$/.test(name));
-  return Object.fromEntries(Object.entries(all).filter(isWritten)) as Env;
+  return Object.fromEntries(Object.entries(labelVariables(clientLabels(allocation))).filter(isWritten)) as Env;
 }

@@ -1,5 +1,5 @@
 import { merge } from '../data.js';
-import { defined, objectOf } from '../engines/flag-set.js';
+import { defined, numberOf, objectOf } from '../engines/flag-set.js';
 import { gpusOf } from '../engines/lowering.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Stage } from '../schema/stage.js';
@@ -15,36 +15,35 @@ export interface Labels extends Omit<Row, keyof Worker | 'prefill' | 'decode' | 
   readonly gpus: number;
 }
 
-/** `.srt()` is merged over the recipe, so there the model and workers that run are those that it names. */
-export function withRawFields<T extends Pick<Allocation, 'model' | 'deployment' | 'srt'>>(job: T): T {
-  const model = objectOf(job.srt.model);
-  const roles = job.deployment.roles.map((role) => {
-    const {
-      workers,
-      gpus,
-      args: flags,
-      container: image = model.container,
-    } = objectOf(objectOf(job.srt.roles)[role.name]);
-    return merge(role, defined({ workers, gpus, flags, image }));
+/** `.srt()` is merged over the recipe, so the model and workers that run are those that it names. */
+export function withRawFields(allocation: Allocation): Allocation {
+  const { path, container } = objectOf(allocation.srt.model);
+  const roles = allocation.deployment.roles.map((role) => {
+    const raw = objectOf(objectOf(allocation.srt.roles)[role.name]);
+    const [workers, gpus, nodes] = [raw.workers, raw.gpus, raw.nodes].map(numberOf);
+    return merge(role, defined({ workers, gpus, nodes, image: raw.container ?? container, flags: objectOf(raw.args) }));
   });
-  const id = /^hf:(.+)/.exec(String(model.path))?.[1] ?? job.model.id;
-  return { ...job, model: { ...job.model, id }, deployment: { ...job.deployment, roles } };
+  return merge(allocation, { model: defined({ id: /^hf:(.+)/.exec(String(path))?.[1] }), deployment: { roles } });
 }
 
-/** The labels of a stage's results. Variables, file names and InferenceX's fields are all outputs of these. */
-export function labelsFor(allocation: Allocation, stage: Stage = allocation.stages[0]!): Labels {
+/** The labels that a job's clients are told. The fingerprint would add a line to the review of every change. */
+export function clientLabels(allocation: Allocation, stage: Stage = allocation.stages[0]!): Labels {
   const asRun = withRawFields(allocation);
   const { prefill, decode } = poolsOf(asRun);
   const { multinode } = allocation.labels;
   return {
     ...rowOf(asRun, stage),
-    'recipe-fingerprint': fingerprintOf(allocation),
     benchmark: allocation.benchmark,
     multinode,
     prefill: multinode ? prefill : onOneNode(prefill),
     decode,
     gpus: prefill.gpus + decode.gpus,
   };
+}
+
+/** The labels of a stage's results. Variables, file names and InferenceX's fields are all outputs of these. */
+export function labelsFor(allocation: Allocation, stage?: Stage): Labels {
+  return { ...clientLabels(allocation, stage), 'recipe-fingerprint': fingerprintOf(allocation) };
 }
 
 /** InferenceX's single-node jobs have one copy of the model. Ours may have several, which only their GPUs show. */

@@ -28,7 +28,16 @@ export function poolsOf(allocation: Allocation): { readonly prefill: Pool; reado
   return { prefill, decode: decode ?? { ...prefill, workers: 0, gpus: 0 } };
 }
 
-function workerOf({ workers, tp, pp, dcp, pcp, dwdp, ep, dpAttention, hardware }: Pool) {
+/** A pool in InferenceX's keys. */
+export type Worker = Pick<Pool, 'tp' | 'pp' | 'ep' | 'hardware'> & {
+  readonly 'num-worker': number;
+  readonly 'dcp-size': number;
+  readonly 'pcp-size': number;
+  readonly 'dwdp-size'?: number;
+  readonly 'dp-attn': boolean;
+};
+
+export function workerOf({ workers, tp, pp, dcp, pcp, dwdp, ep, dpAttention, hardware }: Pool): Worker {
   return {
     'num-worker': workers,
     tp,
@@ -41,9 +50,6 @@ function workerOf({ workers, tp, pp, dcp, pcp, dwdp, ep, dpAttention, hardware }
     ...(hardware && { hardware }),
   };
 }
-
-/** A pool in InferenceX's keys. */
-export type Worker = Readonly<ReturnType<typeof workerOf>>;
 
 /** One job of InferenceX's matrix. A single-node row has a worker's fields at the top, and one concurrency. */
 export type Row = Partial<Omit<Worker, 'num-worker'>> & {

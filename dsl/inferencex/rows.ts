@@ -27,7 +27,7 @@ function batchesOf(allocation: Allocation, stage: Stage): (readonly number[])[] 
 }
 
 /** What a row shares with the evals that can vouch for it. */
-function identityOf({ allocation, row }: SourcedRow): string {
+function vouchedBy({ allocation, row }: SourcedRow): string {
   const { conc, 'exp-name': name, duration, power, 'require-power': required, ...shared } = row;
   return canonicalJson([allocation.cluster.name, allocation.labels.configKey, shared]);
 }
@@ -57,12 +57,12 @@ export function rowsOf(allocations: readonly Allocation[]): SourcedRow[] {
   );
   const throughput = groupBy(
     all.filter(({ stage }) => stage.kind !== 'eval'),
-    identityOf,
+    vouchedBy,
   );
   return all.filter((sourced) => {
     const { allocation, stage, row } = sourced;
     if (stage.kind !== 'eval') return true;
-    const host = hostOf(sourced, throughput.get(identityOf(sourced)) ?? []);
+    const host = hostOf(sourced, throughput.get(vouchedBy(sourced)) ?? []);
     (host ?? sourced).evals.push({ allocation, stage, conc: concOf(row) });
     return !host;
   });

@@ -22,21 +22,19 @@ export function localWeights({ model, cluster }: Allocation): string | undefined
 /** Each host path that the allocation reads, with its place in a container. */
 function inputsOf(allocation: Allocation): Map<string, string> {
   const { cluster, deployment, model, stages } = allocation;
-  const named: Record<string, string | undefined> = { tokenizer: model.tokenizer, 'setup.sh': deployment.setupScript };
+  const inputs = new Map<string, string>();
+  const add = (path: string | undefined, place: string): unknown => isPath(path) && inputs.set(path, place);
+  add(model.tokenizer, `${containerPaths.inputs}/tokenizer`);
+  add(deployment.setupScript, `${containerPaths.inputs}/setup.sh`);
   for (const stage of stages) {
-    if (stage.kind === 'eval') named[stage.suite] = cluster.paths.datasets[stage.suite];
-    if (stage.kind === 'agentic' && 'file' in stage.traces) named['traces.jsonl'] = stage.traces.file;
+    if (stage.kind === 'eval') add(cluster.paths.datasets[stage.suite], `${containerPaths.inputs}/${stage.suite}`);
+    if (stage.kind === 'agentic' && 'file' in stage.traces)
+      add(stage.traces.file, `${containerPaths.inputs}/traces.jsonl`);
   }
-  const pairs: [string | undefined, string][] = [
-    ...Object.entries(named).map(([name, path]): [string | undefined, string] => [
-      path,
-      `${containerPaths.inputs}/${name}`,
-    ]),
-    [cluster.paths.hubCache, containerPaths.hubCache],
-    [cluster.paths.inferencex, containerPaths.inferencex],
-    [localWeights(allocation), containerPaths.model],
-  ];
-  return new Map(pairs.filter((pair): pair is [string, string] => isPath(pair[0])));
+  add(cluster.paths.hubCache, containerPaths.hubCache);
+  add(cluster.paths.inferencex, containerPaths.inferencex);
+  add(localWeights(allocation), containerPaths.model);
+  return inputs;
 }
 
 /** Where the host has an input: in a submission's snapshot, if that holds a copy. */

@@ -7,7 +7,7 @@ import { engines } from '../engines/index.js';
 import { checkFrontend } from '../frontends/check.js';
 import { withRawFields } from '../inferencex/labels.js';
 import { carriesCacheOver } from '../launch/worker-probes.js';
-import { nodeCounts, place } from '../placement/place.js';
+import { place } from '../placement/place.js';
 import { Problem } from '../problem.js';
 import { type Allocation, allocationSchema } from '../schema/allocation.js';
 import { parse } from '../schema/parse.js';
@@ -47,7 +47,7 @@ function draftAt(spec: Complete, conc: number, evaluation?: EvalStage): Draft {
     model,
     deployment,
     stages: [evaluation ?? workloadStage(spec, job)],
-    client: merge(merge(inherited, evaluation ? {} : splitFields(spec.workload).client), job.client ?? {}),
+    client: merge(merge(inherited, evaluation ? {} : splitFields(spec).client), job.client ?? {}),
     power: job.power && !evaluation ? { required: false, intervalMs: 1000, ...job.power } : undefined,
     srt: (job.srt ?? {}) as Draft['srt'],
     waivers: job.waivers ?? {},
@@ -64,25 +64,16 @@ function needsFreshServers({ workload, bare }: Complete, { deployment, waivers }
 
 /** Points whose settings come out alike share an allocation, unless one would leave its cache to the next. */
 function throughputDrafts(spec: Complete): Draft[] {
-  const withConc = (draft: Draft, conc: readonly number[]): Draft => ({
-    ...draft,
-    stages: draft.stages.map((stage): Stage => ({ ...stage, conc: [...conc] })),
-  });
-  const jobsOf = (draft: Draft, conc: readonly number[]): Draft[] =>
-    conc.length > 1 && needsFreshServers(spec, draft)
-      ? conc.map((each) => withConc(draft, [each]))
-      : [withConc(draft, conc)];
+  const jobsOf = (draft: Draft, conc: readonly number[]): Draft[] => {
+    const batches = conc.length > 1 && needsFreshServers(spec, draft) ? conc.map((each) => [each]) : [[...conc]];
+    return batches.map((batch) => ({ ...draft, stages: draft.stages.map((stage) => ({ ...stage, conc: batch })) }));
+  };
   if (spec.conc.length <= 1 || spec.layers.every(({ isStatic }) => isStatic)) {
     return jobsOf(draftAt(spec, spec.conc[0] ?? 0), spec.conc);
   }
-  const points = spec.conc.map((conc) => ({ conc, draft: draftAt(spec, conc) }));
-  const groups = groupBy(points, ({ draft }) => canonicalJson(draft)).values();
-  return [...groups].flatMap((group) =>
-    jobsOf(
-      group[0].draft,
-      group.map(({ conc }) => conc),
-    ),
-  );
+  const drafts = new Map(spec.conc.map((conc) => [conc, draftAt(spec, conc)]));
+  const groups = groupBy(spec.conc, (conc) => canonicalJson(drafts.get(conc)));
+  return [...groups.values()].flatMap((conc) => jobsOf(drafts.get(conc[0])!, conc));
 }
 
 const concOf = (draft: Draft): readonly number[] => draft.stages[0]?.conc ?? [];

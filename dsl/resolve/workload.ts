@@ -2,10 +2,10 @@
 import { jobOptions, type JobValues } from '../builder/options.js';
 import type { EvalRequest } from '../builder/spec.js';
 import { defaultThreshold } from '../builder/suites.js';
-import { defined, objectOf } from '../engines/flag-set.js';
+import { defined, objectOf, omit } from '../engines/flag-set.js';
 import { nodeChoice } from '../schema/deployment.js';
 import { parse } from '../schema/parse.js';
-import type { EvalStage, Stage } from '../schema/stage.js';
+import type { EvalStage, FixedSeqStage, Stage } from '../schema/stage.js';
 import type { JsonObject } from '../schema/values.js';
 import type { Complete } from './complete.js';
 
@@ -15,23 +15,38 @@ export const contextMargin = 256;
 const usualEvalContext = 8192 + 1024 + contextMargin;
 const longContextPrefixes = /^(dsv4|glm5\.2|glm5\.3|minimaxm3|kimik3)/;
 
+/** What InferenceX's client always does. */
+export const fixedSeqDefaults = {
+  rangeRatio: 0.8,
+  promptsPerConc: 10,
+  minPrompts: 1,
+  warmupsPerConc: 2,
+  requestRate: 'inf',
+  trustRemoteCode: true,
+  percentileMetrics: ['ttft', 'tpot', 'itl', 'e2el'],
+  percentiles: [90, 99, 99.9],
+  seed: 0,
+} satisfies Partial<FixedSeqStage>;
+
 export function lengthsOf({ workload }: Complete): { isl: number; osl: number } {
   return workload.kind === 'fixedSeq' ? { isl: workload.isl, osl: workload.osl } : { isl: 0, osl: 0 };
 }
 
 /** Parts a custom workload's fields into those that `.client()` also sets, and the rest. */
-export function splitFields(workload: Complete['workload']): { client: object; fields: JsonObject } {
-  const { env, container_image: image, ...fields } = (workload.kind === 'custom' && workload.fields) || {};
-  const node = nodeChoice.safeParse(objectOf(fields.placement).node).data;
-  if (node) delete fields.placement;
-  return { client: parse(jobOptions.shape.client.unwrap(), defined({ env, image, node }), 'custom.fields'), fields };
+export function splitFields({ workload, cluster }: Complete): { client: object; fields: JsonObject } {
+  const given = (workload.kind === 'custom' && workload.fields) || {};
+  const node = nodeChoice.safeParse(objectOf(given.placement).node).data;
+  const image = cluster.containers === 'none' ? undefined : given.container_image;
+  const client = parse(jobOptions.shape.client.unwrap(), defined({ env: given.env, image, node }), 'custom.fields');
+  const taken = defined({ env: given.env, container_image: image, placement: node });
+  return { client, fields: omit(given, (field) => Object.hasOwn(taken, field)) };
 }
 
 /** The stage without its concurrencies, which are filled in once points are grouped. */
-export function workloadStage({ workload, cluster, model, engine }: Complete, job: JobValues): Stage {
+export function workloadStage(spec: Complete, job: JobValues): Stage {
+  const { workload, cluster, model, engine } = spec;
   const client = cluster.paths.inferencex ? 'inferencex' : 'aiperf';
-  if (workload.kind === 'custom')
-    return { type: 'custom', ...workload, fields: splitFields(workload).fields, conc: [] };
+  if (workload.kind === 'custom') return { type: 'custom', ...workload, fields: splitFields(spec).fields, conc: [] };
   if (workload.kind === 'agentic') {
     const { fast = false, traces } = job.agentic ?? {};
     return {
@@ -49,20 +64,12 @@ export function workloadStage({ workload, cluster, model, engine }: Complete, jo
   }
   // llama.cpp's completions endpoint reports usage where InferenceX's client does not look for it.
   const backend = job.fixedSeq?.backend ?? (engine === 'llamacpp' ? 'openai-chat' : 'openai');
+  // On the chat endpoint, the server applies the template.
   return {
     ...workload,
     conc: [],
-    rangeRatio: 0.8,
-    promptsPerConc: 10,
-    minPrompts: 1,
-    warmupsPerConc: 2,
-    requestRate: 'inf',
-    // On the chat endpoint, the server applies the template.
+    ...fixedSeqDefaults,
     chatTemplate: backend === 'openai',
-    trustRemoteCode: true,
-    percentileMetrics: ['ttft', 'tpot', 'itl', 'e2el'],
-    percentiles: [90, 99, 99.9],
-    seed: 0,
     backend,
     client,
     ...job.fixedSeq,

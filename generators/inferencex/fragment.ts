@@ -1,4 +1,5 @@
 import { isObject, merge } from '../../dsl/data.js';
+import { objectOf, omit } from '../../dsl/engines/flag-set.js';
 import { engines } from '../../dsl/engines/index.js';
 import type { Row } from '../../dsl/inferencex/row.js';
 import { containerPaths } from '../../dsl/launch/paths.js';
@@ -12,8 +13,6 @@ const carried = /^(AIPERF_HTTP_|AIPERF_USE_DYNAMO_|AIPERF_EXTRA_INPUTS$|WEKA_LOA
 const acceptance =
   /^(SGLANG_SIMULATE_ACC_|TLLM_SPEC_DECODE_FORCE_NUM_ACC|spec-decode-acceptance-|synthetic_acceptance)/;
 const ownMounts = [containerPaths.runtime, containerPaths.inferencex, containerPaths.inputs];
-
-const block = (value: Json | undefined): JsonObject => (isObject(value) ? (value as JsonObject) : {});
 
 /** InferenceX's launcher looks simulated acceptance up itself, and its rules forbid one in a recipe. */
 function withoutAcceptance<T extends JsonObject>(settings: T): T {
@@ -33,18 +32,18 @@ function inLongSpellings(flags: Flags): Flags {
 
 /** The variables that the benchmark itself gives its client. */
 export function ownClientEnv({ client, srt }: Allocation): JsonObject {
-  return { ...client.env, ...block(block(srt.benchmark).env) };
+  return { ...client.env, ...objectOf(objectOf(srt.benchmark).env) };
 }
 
 function clientEnv(allocation: Allocation, row: Row, full: JsonObject): JsonObject {
   const { tokenizer } = allocation.model;
   const bound = boundVariables(row);
   const env = {
-    ...Object.fromEntries(Object.entries(full).filter(([name]) => carried.test(name))),
+    ...omit(full, (name) => !carried.test(name)),
     ...(tokenizer && !/^\.?\//.test(tokenizer) && { TOKENIZER: tokenizer }),
     ...ownClientEnv(allocation),
   };
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !bound.includes(name)));
+  return omit(env, (name) => bound.includes(name));
 }
 
 const isEmpty = (value: Json): boolean => typeof value === 'object' && Object.keys(value ?? {}).length === 0;
@@ -73,8 +72,8 @@ export function fragmentOf(allocation: Allocation, row: Row): JsonObject {
       },
     ],
   });
-  const { placement, container_image, colocate_with_frontend, env } = block(recipe.benchmark);
-  const identity = block(recipe.identity);
+  const { placement, container_image, colocate_with_frontend, env } = objectOf(recipe.benchmark);
+  const identity = objectOf(recipe.identity);
   const mounts = [recipe.extra_mount ?? []].flat().map(String);
   const fragment = merge(recipe, {
     model: { path: undefined, container: undefined, precision: undefined },
@@ -86,6 +85,6 @@ export function fragmentOf(allocation: Allocation, row: Row): JsonObject {
     telemetry: row.power && { enabled: undefined, dcgm_exporter: undefined },
     benchmark: undefined,
   });
-  const client = { placement, container_image, colocate_with_frontend, env: clientEnv(allocation, row, block(env)) };
+  const client = { placement, container_image, colocate_with_frontend, env: clientEnv(allocation, row, objectOf(env)) };
   return pruned({ ...fragment, benchmark: pruned(merge<JsonObject>({}, client)) });
 }

@@ -4,6 +4,7 @@ import { defaultThreshold } from '../../dsl/builder/suites.js';
 import { flatten } from '../../dsl/identity.js';
 import { concOf } from '../../dsl/inferencex/rows.js';
 import { localWeights } from '../../dsl/launch/paths.js';
+import { agenticPace, fixedSeqDefaults } from '../../dsl/resolve/workload.js';
 import type { Stage } from '../../dsl/schema/stage.js';
 import { boundVariables } from './bind.js';
 import { type ExportedRow, isEligible } from './exported-rows.js';
@@ -12,23 +13,12 @@ import { ownClientEnv } from './fragment.js';
 
 /** What InferenceX's client always does. */
 function fixedSettings({ stage, row }: ExportedRow): Partial<Stage> {
-  if (stage.kind === 'agentic')
-    return { durationSeconds: 3600, warmupsPerLane: 10, fast: false, thinking: true, client: 'inferencex' };
+  if (stage.kind === 'agentic') return { ...agenticPace(false), thinking: true, client: 'inferencex' };
   if (stage.kind !== 'fixedSeq') return {};
-  return {
-    rangeRatio: 0.8,
-    promptsPerConc: 10,
-    ...(stage.minPrompts > 10 * Math.min(...stage.conc) && { minPrompts: 1 }),
-    warmupsPerConc: 2,
-    requestRate: 'inf',
-    chatTemplate: row.prefill !== undefined || row['spec-decoding'] !== 'none',
-    trustRemoteCode: true,
-    percentileMetrics: ['ttft', 'tpot', 'itl', 'e2el'],
-    percentiles: [90, 99, 99.9],
-    seed: 0,
-    backend: 'openai',
-    client: 'inferencex',
-  };
+  // A floor that no point falls under changes nothing.
+  const minPrompts = stage.minPrompts > 10 * Math.min(...stage.conc) ? 1 : stage.minPrompts;
+  const chatTemplate = row.prefill !== undefined || row['spec-decoding'] !== 'none';
+  return { ...fixedSeqDefaults, minPrompts, chatTemplate, backend: 'openai', client: 'inferencex' };
 }
 
 function* workloadLosses(exported: ExportedRow): Iterable<string> {

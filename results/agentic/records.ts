@@ -1,6 +1,8 @@
 import { open } from 'node:fs/promises';
 import { z } from 'zod';
+import { groupBy, mapValues } from '../../dsl/data.js';
 import { Problem } from '../../dsl/problem.js';
+import type { Fields } from '../label-fields.js';
 import { parseJson } from '../read.js';
 import { countRequests, type Requests } from '../requests.js';
 
@@ -38,14 +40,7 @@ export interface Replay {
   readonly records: readonly RequestRecord[];
   readonly requests: Requests;
   /** InferenceX's `request_accounting`, which also counts warm-ups. */
-  readonly accounting: {
-    readonly records_total: number;
-    readonly records_profiled: number;
-    readonly records_dropped_total: number;
-    readonly records_warmup_dropped: number;
-    readonly records_error_dropped: number;
-    readonly error_categories: Readonly<Record<string, number>>;
-  };
+  readonly accounting: Fields;
 }
 
 /** Engines abort a request inside a stream of status 200, which AIPerf takes for a success. */
@@ -83,8 +78,6 @@ export async function readReplay(file: string): Promise<Replay> {
   const measured = all.filter(({ metadata }) => (metadata.benchmark_phase ?? 'profiling') === 'profiling');
   const records = measured.filter(({ error }) => !error);
   const errors = all.flatMap(({ error }) => (error ? [categoryOf(error)] : []));
-  const categories = new Map<string, number>();
-  for (const category of errors) categories.set(category, (categories.get(category) ?? 0) + 1);
   return {
     records,
     requests: countRequests(measured.length, records.length, records.filter(isCutShort).length),
@@ -94,7 +87,7 @@ export async function readReplay(file: string): Promise<Replay> {
       records_dropped_total: all.length - records.length,
       records_warmup_dropped: all.length - measured.length,
       records_error_dropped: errors.length,
-      error_categories: Object.fromEntries(categories),
+      error_categories: mapValues(Object.fromEntries(groupBy(errors, String)), ({ length }) => length),
     },
   };
 }

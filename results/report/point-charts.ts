@@ -1,18 +1,15 @@
 import type { TopLevelSpec } from 'vega-lite';
+import type { Metrics } from '../result.js';
 import { colours, seriesColours, theme } from './theme.js';
 
 /** One dot of the charts. `curve` names the part of its series that one set of settings produced. */
-export interface PointDatum {
+export interface PointDatum extends Metrics {
   readonly id: number;
   readonly series: string;
   readonly curve: string;
   readonly hardware: string;
   readonly baseline: boolean;
   readonly conc: number;
-  readonly throughput: number;
-  readonly interactivity?: number;
-  readonly latency?: number;
-  readonly ttft?: number;
   readonly joules?: number;
 }
 

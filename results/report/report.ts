@@ -72,23 +72,8 @@ function entryOf<T extends Named<Result>>(result: T, columns: readonly Column<T>
 function pointDatum(point: Named<Point>, id: number, baseline: boolean): PointDatum[] {
   const { metrics, series, step, conc, energy } = point;
   if (!metrics) return [];
-  const { throughput, interactivity, latency, ttft } = metrics;
   const [curve, joules] = [series + step.settings.id, energy?.metrics.joules_per_output_token];
-  return [
-    {
-      id,
-      series,
-      curve,
-      hardware: hardwareOf(point),
-      baseline,
-      conc,
-      throughput,
-      interactivity,
-      latency,
-      ttft,
-      joules,
-    },
-  ];
+  return [{ id, series, curve, hardware: hardwareOf(point), baseline, conc, ...metrics, joules }];
 }
 
 function scoreDatum(row: ScoreRow, id: number): ScoreDatum[] {

@@ -1,9 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
 import type { Env } from '../../dsl/schema/values.js';
 import { saBenchEnv } from '../../dsl/srt/sa-bench.js';
-import { readJson } from '../read.js';
+import { readEvalMeta } from '../scores/eval-folder.js';
 import { listPointFiles } from './logs.js';
 import type { Recipe } from './recipe.js';
 import type { Step } from './run.js';
@@ -38,13 +37,6 @@ function generatedCalls({ benchmark }: Recipe): ClientCall[] {
   return calls;
 }
 
-const metaSchema = z.object({
-  conc: z.coerce.number().optional(),
-  eval_concs: z.array(z.number()).optional(),
-  eval_suite: z.string().default('gsm8k'),
-  infmax_model_prefix: z.string().optional(),
-});
-
 /** Another recipe takes much of its workload from the submitting shell, so its results have to fill in the rest. */
 function foreignCalls({ benchmark }: Recipe, logs: string): ClientCall[] {
   const names = existsSync(logs) ? readdirSync(logs).sort() : [];
@@ -64,9 +56,13 @@ function foreignCalls({ benchmark }: Recipe, logs: string): ClientCall[] {
     add('agentic', { CONC_LIST: declared || found.join(' ') });
   }
   if (names.includes('eval_results')) {
-    const meta = readJson(join(logs, 'eval_results/meta_env.json'), metaSchema, "an eval's metadata");
+    const meta = readEvalMeta(join(logs, 'eval_results'));
     const prefix = meta.infmax_model_prefix && { MODEL_PREFIX: meta.infmax_model_prefix };
-    add('eval', { ...prefix, EVAL_SUITE: meta.eval_suite, EVAL_CONC: (meta.eval_concs ?? [meta.conc]).join(' ') });
+    add('eval', {
+      ...prefix,
+      EVAL_SUITE: meta.eval_suite ?? 'gsm8k',
+      EVAL_CONC: (meta.eval_concs ?? [meta.conc]).join(' '),
+    });
   }
   if (saBench && calls.length === 0) add('fixedSeq', { ...saBench, CONC_LIST: declared });
   return calls;

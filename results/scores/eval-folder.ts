@@ -17,12 +17,16 @@ const metaSchema = z.object({
   infmax_model_prefix: z.string().optional().catch(undefined),
   /** What our own eval script held the job to. `null` means ungated. */
   eval_threshold: z.number().nullable().optional(),
+  eval_suite: z.string().optional().catch(undefined),
   conc: z.unknown().optional(),
   eval_concs: concList,
   completed_eval_concs: concList,
   failed_eval_concs: concList,
 });
 export type EvalMeta = z.infer<typeof metaSchema>;
+
+export const readEvalMeta = (folder: string): EvalMeta =>
+  readJson(join(folder, 'meta_env.json'), metaSchema, "an eval's metadata");
 
 const concOf = (file: string): number => Number(/_conc(\d+)(?:_\d+)?\.json$/.exec(file)?.[1]);
 const listed = (values: readonly number[]): string => values.toSorted((a, b) => a - b).join(' ');
@@ -58,7 +62,7 @@ export function judgeEvals(
   let meta: EvalMeta = {};
   let common: string | undefined;
   try {
-    meta = readJson(join(folder, 'meta_env.json'), metaSchema, "an eval's metadata");
+    meta = readEvalMeta(folder);
     common = folderFailure(meta, files, expected);
   } catch (error) {
     common = causeOf(error);

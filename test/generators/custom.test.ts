@@ -4,6 +4,7 @@ import type { Benchmark } from '../../dsl/index.js';
 import { resolve } from '../../dsl/resolve/resolve.js';
 import { renderAllocation } from '../../generators/index.js';
 import { single } from '../results/support/runs.js';
+import { oneNode } from '../support/lab.js';
 
 const alone = (fields: object) => single.conc(4).custom({ command: 'run.sh', fields });
 const followed = (fields: object) => alone(fields).eval('gsm8k', { afterThroughput: true });
@@ -57,4 +58,9 @@ test('a raw command cannot replace the eval that follows it', () => {
 
 test('lengths describe a command, and cost it no script', () => {
   expect(outputOf(alone({ isl: 8, osl: 8 })).script).toContain('run.sh');
+});
+
+test('an image is named where the cluster runs no containers', () => {
+  const { notes } = outputOf(oneNode().custom({ command: 'run.sh', fields: { container_image: 'my/client:1' } }));
+  expect(notes[0]).toBe('No sbatch script: only srtctl can apply benchmark.container_image.');
 });

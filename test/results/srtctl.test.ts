@@ -226,6 +226,11 @@ frontend: { type: sglang }`;
     expect(recordsOf(collection)).toMatchObject([{ topology: '2P TP4 + 1D TEP8', status: 'passed' }]);
   });
 
+  test('shows the number of its attention replicas', async () => {
+    const collection = await byHand({ ...point, 'config.yaml': recipe.replace('dp-size: 8', 'dp-size: 4') });
+    expect(recordsOf(collection)[0].topology).toBe('2P TP4 + 1D TP8EP8DP4');
+  });
+
   test('is read from the resolved variant of a bundle', async () => {
     const { points } = await byHand({ ...point, 'config.yaml': 'base: {}', 'config_tp4.yaml': recipe });
     expect(points[0].status).toBe('passed');
