@@ -27,14 +27,18 @@ function refusePortClashes(processes: readonly Process[]): void {
   }
 }
 
+/** All that goes into the recipe unread. A command's lengths only describe it, and Mooncake's launch reads its config. */
+function rawFieldsOf({ stages: [first], deployment, srt }: Allocation): Allocation['srt'] {
+  const { isl, osl, ...benchmark } = first?.kind === 'custom' && first.type === 'custom' ? first.fields : {};
+  const services = deployment.services.map(({ name, options: { store_config, ...options } }) => [name, { options }]);
+  return merge({ benchmark, services: Object.fromEntries(services) }, srt);
+}
+
 /** The processes that srtctl would start from the allocation's recipe. Throws `Unsupported` for what only it can do. */
 export function launchOf(given: Allocation): Launch {
   const allocation = forSiteSrtctl(given);
   checkFrontend(allocation.deployment);
-  // A command's lengths only describe it. Its other fields are raw ones of srtctl's benchmark block.
-  const [first] = allocation.stages;
-  const { isl, osl, ...benchmark } = first?.kind === 'custom' && first.type === 'custom' ? first.fields : {};
-  refuseSrtctlOnly({ ...allocation, srt: merge({ benchmark }, allocation.srt) });
+  refuseSrtctlOnly({ ...allocation, srt: rawFieldsOf(allocation) });
   const job = new Job(allocation);
   const services = serviceLayer(job);
   const workers = workersOf(job);

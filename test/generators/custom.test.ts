@@ -64,3 +64,8 @@ test('an image is named where the cluster runs no containers', () => {
   const { notes } = outputOf(oneNode().custom({ command: 'run.sh', fields: { container_image: 'my/client:1' } }));
   expect(notes[0]).toBe('No sbatch script: only srtctl can apply benchmark.container_image.');
 });
+
+test("a service's option that the script would drop is named", () => {
+  const { notes } = outputOf(single.conc(4).service('store', { kind: 'mooncake-master', options: { shards: 2 } }));
+  expect(notes).toEqual(['No sbatch script: only srtctl can apply services.store.options.shards.']);
+});
