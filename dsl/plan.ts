@@ -1,9 +1,9 @@
 import type { Benchmark } from './builder/benchmark.js';
 import { type Layer, placeOfSetting, type Spec } from './builder/spec.js';
-import type { Finding } from './checks/check.js';
 import { checks, planChecks } from './checks/index.js';
 import { groupBy, sum } from './data.js';
 import { type Diagnostic, diagnosticOf, isError } from './diagnostic.js';
+import type { Finding } from './finding.js';
 import type { ImageCatalogue } from './flags/catalogue.js';
 import { limits } from './limits.js';
 import { formatPlace, type Place, Problem } from './problem.js';

@@ -1,7 +1,7 @@
 /** Finds calls that change nothing. A base may be forked into both topologies, so one use anywhere is enough. */
 import type { Layer, Spec } from './builder/spec.js';
-import { type Finding, warning } from './checks/check.js';
 import { isObject } from './data.js';
+import { type Finding, warning } from './finding.js';
 import { formatPlace } from './problem.js';
 import type { Allocation } from './schema/allocation.js';
 

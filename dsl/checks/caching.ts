@@ -1,8 +1,8 @@
-import { carriesCacheOver } from '../launch/worker-probes.js';
+import { carriesCacheOver } from '../assembly/worker-probes.js';
+import { error, type Finding, warning } from '../finding.js';
 import type { Allocation } from '../schema/allocation.js';
-import { error, type Finding, warning } from './check.js';
-import { serversOf } from './servers.js';
-import { fixedSeqStages, sweepsOf } from './sweeps.js';
+import { serversOf } from '../servers.js';
+import { fixedSeqStages, sweepsOf } from '../sweeps.js';
 
 export function* prefixCaching(allocation: Allocation): Iterable<Finding> {
   // Only the role that reads the prompt can skip part of it.

@@ -1,6 +1,6 @@
+import { type Finding, warning } from '../finding.js';
 import { containerPaths, projectScript } from '../launch/paths.js';
 import type { Allocation } from '../schema/allocation.js';
-import { type Finding, warning } from './check.js';
 
 function variablesOf({ deployment, client }: Allocation): [name: string, value: string][] {
   const { roles, frontend, services } = deployment;

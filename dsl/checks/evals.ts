@@ -1,8 +1,8 @@
 import { groupBy } from '../data.js';
+import { error, type Finding, note, warning } from '../finding.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { EngineName } from '../schema/deployment.js';
-import { error, type Finding, note, warning } from './check.js';
-import { generatingServer } from './servers.js';
+import { generatingServer } from '../servers.js';
 
 /** How to name a parser, on the engines that have none by default. */
 const parserSettings: Partial<Record<EngineName, string>> = {

@@ -1,7 +1,9 @@
+import { runsStockBuild } from '../engines/checking.js';
 import { engines } from '../engines/index.js';
 import { oneGpu } from '../engines/lowering.js';
 import { lacksDeviceIds } from '../engines/vllm/flags.js';
-import { type Flag, type ImageCatalogue } from '../flags/catalogue.js';
+import { error, type Finding, note, warning } from '../finding.js';
+import type { Flag, ImageCatalogue } from '../flags/catalogue.js';
 import { overallTable } from '../flags/history.js';
 import { type ImageFlags, imageFlags } from '../flags/image-flags.js';
 import { splitFlag } from '../flags/names.js';
@@ -9,11 +11,9 @@ import { containerPaths, localWeights } from '../launch/paths.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Deployment, Role } from '../schema/deployment.js';
 import type { Json } from '../schema/values.js';
-import { error, type Finding, note, warning } from './check.js';
+import { serversOf } from '../servers.js';
 import { withAliasResolved } from './images.js';
 import { layoutCall } from './parallelism.js';
-import { runsStockBuild } from './releases.js';
-import { serversOf } from './servers.js';
 
 /** Whether something between the recipe and the engine takes the flag for itself. */
 function isLaunchersOwn({ engine, frontend }: Deployment, spelling: string): boolean {

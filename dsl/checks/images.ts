@@ -1,6 +1,6 @@
-import { gpuOf } from '../placement/hardware.js';
+import { error, type Finding, warning } from '../finding.js';
+import { gpuOf } from '../launch/hardware.js';
 import type { Allocation } from '../schema/allocation.js';
-import { error, type Finding, warning } from './check.js';
 
 export function withAliasResolved({ cluster }: Allocation, image: string): string {
   return Object.hasOwn(cluster.imageAliases, image) ? cluster.imageAliases[image]! : image;

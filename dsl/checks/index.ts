@@ -1,6 +1,12 @@
+import {
+  connectorMismatch,
+  mooncakeReplicasUnderDynamo,
+  nixlRole,
+  placedVariable,
+} from '../engines/vllm/transfer-checks.js';
+import type { Check, PlanCheck } from '../finding.js';
+import { dynamoTooOld } from '../frontends/dynamo/checks.js';
 import { offloadWithoutCache, prefixCaching, uncachedReplay, unflushedCache } from './caching.js';
-import type { Check, PlanCheck } from './check.js';
-import { dynamoTooOld } from './dynamo.js';
 import { missingScript, shadowedMount, unexpandedVariable, writtenSecret } from './environment.js';
 import { noToolParser, unevaluatedPaths } from './evals.js';
 import { engineFlags, hiddenArguments, ignoredModelPath, invalidJson, lostJson } from './flags.js';
@@ -19,7 +25,6 @@ import {
   speculationWithoutTemplate,
 } from './speculation.js';
 import { unknownSrtFields } from './srt-fields.js';
-import { connectorMismatch, mooncakeReplicasUnderDynamo, nixlRole, placedVariable } from './transfer.js';
 import { missingChatEncoder, nonstandardWorkload, servedName, unknownAlias } from './workload.js';
 
 export const checks: readonly Check[] = [

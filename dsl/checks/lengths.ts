@@ -1,8 +1,8 @@
+import { error, type Finding, warning } from '../finding.js';
 import { contextMargin } from '../resolve/workload.js';
 import type { Allocation } from '../schema/allocation.js';
-import { error, type Finding, warning } from './check.js';
-import { generatingServer, type Server, serversOf, tokensPerStep } from './servers.js';
-import { sweepsOf } from './sweeps.js';
+import { generatingServer, type Server, serversOf, tokensPerStep } from '../servers.js';
+import { sweepsOf } from '../sweeps.js';
 
 /** Below this, the prompt's reserve leaves too little of the context for a reasoning model's answer. */
 const leastEvalContext = 8192;

@@ -1,10 +1,10 @@
-import { FlagSet, numberOf } from '../engines/flag-set.js';
+import { error, type Finding, warning } from '../finding.js';
+import { FlagSet, numberOf } from '../flags/flag-set.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { EngineName } from '../schema/deployment.js';
 import type { Json } from '../schema/values.js';
-import { error, type Finding, warning } from './check.js';
-import { generatingServer, type Server, serversOf, tokensPerStep } from './servers.js';
-import { sweepsOf } from './sweeps.js';
+import { generatingServer, type Server, serversOf, tokensPerStep } from '../servers.js';
+import { sweepsOf } from '../sweeps.js';
 
 const capFlag = (server: Server): string | undefined =>
   server.spelling('max-running-requests', 'max-num-seqs', 'max_batch_size', 'parallel');

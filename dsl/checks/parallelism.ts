@@ -1,11 +1,11 @@
+import { reportIfRefused } from '../engines/checking.js';
+import { error, type Finding, note, warning } from '../finding.js';
 import { isBefore } from '../flags/image-version.js';
+import { gpuOf } from '../launch/hardware.js';
 import { isDirect } from '../launch/job.js';
-import { gpuOf } from '../placement/hardware.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { EngineName, Parallelism } from '../schema/deployment.js';
-import { error, type Finding, note, warning } from './check.js';
-import { reportIfRefused } from './releases.js';
-import { type Server, serversOf } from './servers.js';
+import { type Server, serversOf } from '../servers.js';
 
 export const layoutCall = ({ deployment }: Allocation): string => (deployment.roles.length > 1 ? 'disagg' : 'agg');
 

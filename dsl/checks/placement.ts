@@ -1,9 +1,9 @@
 import { groupBy, sum } from '../data.js';
+import { error, type Finding, warning } from '../finding.js';
+import type { Placement } from '../launch/placement.js';
 import { place } from '../placement/place.js';
-import type { Placement } from '../placement/placement.js';
 import type { Allocation } from '../schema/allocation.js';
-import { error, type Finding, warning } from './check.js';
-import { type Server, serversOf } from './servers.js';
+import { type Server, serversOf } from '../servers.js';
 
 function* idleGpus({ cluster, deployment }: Allocation, { workerNodes, components }: Placement): Iterable<Finding> {
   const perNode = cluster.gpu?.perNode;

@@ -1,8 +1,8 @@
 import { secondsOf } from '../allocation.js';
 import { sum } from '../data.js';
+import { error, type Finding, warning } from '../finding.js';
 import { place } from '../placement/place.js';
 import type { Allocation } from '../schema/allocation.js';
-import { error, type Finding, warning } from './check.js';
 
 const minutes = (seconds: number): string => `${Math.round(seconds / 60)} min`;
 

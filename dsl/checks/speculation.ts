@@ -1,12 +1,12 @@
 import { canonicalJson } from '../data.js';
+import { reportIfRefused } from '../engines/checking.js';
 import { engines } from '../engines/index.js';
+import { error, type Finding, warning } from '../finding.js';
 import { isBefore } from '../flags/image-version.js';
 import type { Allocation } from '../schema/allocation.js';
-import { error, type Finding, warning } from './check.js';
+import { generatingServer, type Server, serversOf } from '../servers.js';
+import { sweepsOf } from '../sweeps.js';
 import { suitesOf } from './evals.js';
-import { reportIfRefused } from './releases.js';
-import { generatingServer, type Server, serversOf } from './servers.js';
-import { sweepsOf } from './sweeps.js';
 
 const stepFlags = ['speculative-num-steps', 'speculative-num-draft-tokens', 'num-speculative-tokens', 'spec-tokens'];
 

@@ -1,11 +1,11 @@
 import { engines } from '../engines/index.js';
+import { type Finding, warning } from '../finding.js';
 import { didYouMean } from '../flags/suggest.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { JsonObject } from '../schema/values.js';
 import { frontendTypes } from '../srt/frontend-types.js';
 import { blockOf } from '../srt/json.js';
 import { clusterKeys, recipeKeys, roleKeys, srtctlKnobs } from '../srt/keys.js';
-import { type Finding, warning } from './check.js';
 
 function* strangers(fields: JsonObject, known: readonly string[], prefix: string, effect: string): Iterable<Finding> {
   for (const key of Object.keys(fields)) {

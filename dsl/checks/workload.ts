@@ -1,8 +1,8 @@
+import { error, type Finding, note, warning } from '../finding.js';
 import { localWeights } from '../launch/paths.js';
 import type { Allocation } from '../schema/allocation.js';
-import { error, type Finding, note, warning } from './check.js';
-import { serversOf } from './servers.js';
-import { fixedSeqStages } from './sweeps.js';
+import { serversOf } from '../servers.js';
+import { fixedSeqStages } from '../sweeps.js';
 
 export function* missingChatEncoder(allocation: Allocation): Iterable<Finding> {
   const { id, prefix, chatEncoder, tokenizer } = allocation.model;

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { proofsOf, workerProbes } from '../assembly/worker-probes.js';
 import { labelEnv } from '../inferencex/env.js';
 import { proofEnv } from '../launch/proofs.js';
 import { logs, text } from '../launch/text.js';
-import { proofsOf, workerProbes } from '../launch/worker-probes.js';
 import { Unsupported } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Stage } from '../schema/stage.js';

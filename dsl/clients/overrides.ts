@@ -1,4 +1,4 @@
-import { objectOf } from '../engines/flag-set.js';
+import { objectOf } from '../flags/flag-set.js';
 import { labelVariables } from '../inferencex/env.js';
 import { clientLabels } from '../inferencex/labels.js';
 import { Problem } from '../problem.js';

@@ -1,3 +1,4 @@
+import { dashed, defined, FlagSet } from '../flags/flag-set.js';
 import { flagLines, sortedLines } from '../launch/argv.js';
 import type { Job } from '../launch/job.js';
 import { embed } from '../launch/json-text.js';
@@ -6,7 +7,6 @@ import type { RoleLaunch } from '../launch/role-launch.js';
 import type { Role } from '../schema/deployment.js';
 import type { Flags, Json } from '../schema/values.js';
 import type { Engine, Lowered, RoleFacts, RoleIntent, RoleSettings } from './engine.js';
-import { dashed, defined, FlagSet } from './flag-set.js';
 import { cannot, oneGpu, refuseSizes } from './lowering.js';
 
 /** Stands for one request's context until the number of slots is known: llama.cpp splits `ctx-size` among them. */

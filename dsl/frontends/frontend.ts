@@ -1,7 +1,7 @@
+import { httpUrl, type WorkerServer } from '../assembly/workers.js';
 import type { Job } from '../launch/job.js';
 import type { Argv, Group, LaunchFile, Probe, ReadyProbe, TextEnv } from '../launch/launch.js';
 import { address, type Text, text } from '../launch/text.js';
-import { httpUrl, type WorkerServer } from '../launch/workers.js';
 import type { RoleName } from '../schema/deployment.js';
 
 /** How to start one copy of a frontend, and how to tell that it has found every worker. */

@@ -1,10 +1,10 @@
+import { httpUrl, type WorkerServer } from '../assembly/workers.js';
 import type { Job, Layer } from '../launch/job.js';
 import type { Launch, Phase, ReadyProbe } from '../launch/launch.js';
-import { httpUrl, type WorkerServer } from '../launch/workers.js';
-import { fixedPorts } from '../placement/ports.js';
+import { fixedPorts } from '../launch/ports.js';
 import type { FrontendName, RoleName } from '../schema/deployment.js';
 import { atomesh } from './atomesh.js';
-import { dynamo } from './dynamo.js';
+import { dynamo } from './dynamo/index.js';
 import { type Frontend, type FrontendLaunch, healthProbe } from './frontend.js';
 import { balancedNodes, nginxLayer } from './nginx.js';
 import { sglangRouter } from './sglang-router.js';

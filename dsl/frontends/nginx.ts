@@ -1,8 +1,8 @@
-import { FlagSet, objectOf } from '../engines/flag-set.js';
+import { httpUrl } from '../assembly/workers.js';
+import { FlagSet, objectOf } from '../flags/flag-set.js';
 import type { Job, Layer } from '../launch/job.js';
+import { fixedPorts } from '../launch/ports.js';
 import { address, joinText, logs, tempFolderOf, text, type Text } from '../launch/text.js';
-import { httpUrl } from '../launch/workers.js';
-import { fixedPorts } from '../placement/ports.js';
 
 const defaultImage = 'nginx:1.27.4';
 const name = 'nginx';

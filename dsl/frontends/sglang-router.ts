@@ -1,5 +1,5 @@
 import { flagLines, repeatedLines } from '../launch/argv.js';
-import { fixedPorts } from '../placement/ports.js';
+import { fixedPorts } from '../launch/ports.js';
 import type { Frontend } from './frontend.js';
 import { registeredWorkers, targetLines } from './static-router.js';
 

@@ -1,6 +1,6 @@
+import type { WorkerServer } from '../assembly/workers.js';
 import type { Argv } from '../launch/launch.js';
 import { address, text, type Text } from '../launch/text.js';
-import type { WorkerServer } from '../launch/workers.js';
 import { countProbes, type FrontendLaunch } from './frontend.js';
 
 const urlOf = ({ node, port, grpc }: WorkerServer): Text => text`${grpc ? 'grpc' : 'http'}://${address(node)}:${port}`;

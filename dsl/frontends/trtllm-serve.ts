@@ -1,8 +1,8 @@
-import { objectOf } from '../engines/flag-set.js';
+import { httpUrl } from '../assembly/workers.js';
+import { objectOf } from '../flags/flag-set.js';
 import { flagLines } from '../launch/argv.js';
 import { embed, type TextJson, wordOf } from '../launch/json-text.js';
 import { address, logs, text } from '../launch/text.js';
-import { httpUrl } from '../launch/workers.js';
 import type { RoleName } from '../schema/deployment.js';
 import type { Json } from '../schema/values.js';
 import type { Frontend } from './frontend.js';

@@ -1,10 +1,10 @@
-import { FlagSet } from '../engines/flag-set.js';
+import type { WorkerServer } from '../assembly/workers.js';
 import { read } from '../engines/vllm/read.js';
 import { connectorOf, transferOf } from '../engines/vllm/transfer.js';
+import { FlagSet } from '../flags/flag-set.js';
 import { flagLines, repeatedLines } from '../launch/argv.js';
+import { fixedPorts } from '../launch/ports.js';
 import { setupOf } from '../launch/setup.js';
-import type { WorkerServer } from '../launch/workers.js';
-import { fixedPorts } from '../placement/ports.js';
 import { Problem } from '../problem.js';
 import type { Deployment, Transfer } from '../schema/deployment.js';
 import type { Flags } from '../schema/values.js';

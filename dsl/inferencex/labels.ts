@@ -1,6 +1,6 @@
 import { merge } from '../data.js';
-import { defined, numberOf, objectOf } from '../engines/flag-set.js';
 import { gpusOf } from '../engines/lowering.js';
+import { defined, numberOf, objectOf } from '../flags/flag-set.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Stage } from '../schema/stage.js';
 import { fingerprintOf } from './fingerprint.js';

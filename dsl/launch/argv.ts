@@ -1,5 +1,5 @@
 import { isObject } from '../data.js';
-import { dashed } from '../engines/flag-set.js';
+import { dashed } from '../flags/flag-set.js';
 import type { Flags } from '../schema/values.js';
 import { type TextJson, wordOf } from './json-text.js';
 import type { Argv } from './launch.js';

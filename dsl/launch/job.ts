@@ -1,10 +1,10 @@
 import { place } from '../placement/place.js';
-import type { PlacedWorker, Placement } from '../placement/placement.js';
-import { fixedPorts, Ports } from '../placement/ports.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Deployment, FrontendSettings, Role } from '../schema/deployment.js';
 import type { Launch } from './launch.js';
 import { modelArgument } from './paths.js';
+import type { PlacedWorker, Placement } from './placement.js';
+import { fixedPorts, Ports } from './ports.js';
 import type { Text } from './text.js';
 
 /** One layer of a launch: the services, the workers or the frontend. */

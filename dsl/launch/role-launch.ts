@@ -1,6 +1,6 @@
-import type { PlacedWorker } from '../placement/placement.js';
 import type { Env } from '../schema/values.js';
 import type { Argv, LaunchFile, Process, TextEnv } from './launch.js';
+import type { PlacedWorker } from './placement.js';
 
 /** What a frontend needs to know of a step that takes requests. */
 export interface Server {

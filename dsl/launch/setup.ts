@@ -1,4 +1,4 @@
-import { dynamoRelease } from '../frontends/dynamo-release.js';
+import { dynamoRelease } from '../frontends/dynamo/release.js';
 import { Unsupported } from '../problem.js';
 import { inConfigs } from './configs.js';
 import type { Job } from './job.js';

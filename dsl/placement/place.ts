@@ -1,9 +1,9 @@
 import { sum } from '../data.js';
-import { objectOf } from '../engines/flag-set.js';
+import { objectOf } from '../flags/flag-set.js';
+import type { PlacedWorker, Placement, Share } from '../launch/placement.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { FrontendSettings, Role } from '../schema/deployment.js';
-import type { PlacedWorker, Placement, Share } from './placement.js';
 import { gpusIn, poolOf, sizeOf } from './pool.js';
 
 const maxGpus = 8192;

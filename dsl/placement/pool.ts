@@ -1,11 +1,11 @@
 import { sum } from '../data.js';
 import { engines } from '../engines/index.js';
+import { gpuOf } from '../launch/hardware.js';
 import type { Component } from '../launch/launch.js';
+import type { Placement } from '../launch/placement.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Deployment, Role } from '../schema/deployment.js';
-import { gpuOf } from './hardware.js';
-import type { Placement } from './placement.js';
 import { type Demand, nodesUsed, type Rules, walk } from './walk.js';
 
 /** Roles on like nodes, which are numbered from 0. */

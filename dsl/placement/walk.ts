@@ -1,5 +1,5 @@
+import type { PlacedWorker, Share } from '../launch/placement.js';
 import type { Role } from '../schema/deployment.js';
-import type { PlacedWorker, Share } from './placement.js';
 
 export interface Rules {
   readonly gpusPerNode: number;

@@ -3,13 +3,14 @@ import type { Point, RoleLayout } from '../builder/point.js';
 import { affinities } from '../clients/affinity.js';
 import { merge, sum } from '../data.js';
 import { engines } from '../engines/index.js';
-import { isChosenRaw } from '../frontends/dynamo-release.js';
+import { withDynamoDefaults } from '../frontends/dynamo/defaults.js';
+import { isChosenRaw } from '../frontends/dynamo/release.js';
 import { Problem } from '../problem.js';
 import {
   type Deployment,
   type FrontendName,
-  type FrontendSettings,
   frontendSchema,
+  type FrontendSettings,
   type Offload,
   type RoleName,
   serviceSchema,
@@ -17,7 +18,6 @@ import {
 import type { Env, Flags, JsonObject } from '../schema/values.js';
 import type { Complete } from './complete.js';
 import { dramBudgetGb } from './dram-budget.js';
-import { withDynamoDefaults } from './dynamo.js';
 import { jobValues } from './layers.js';
 import { resolveRole } from './roles.js';
 

@@ -1,3 +1,4 @@
+import { carriesCacheOver } from '../assembly/worker-probes.js';
 import type { Benchmark } from '../builder/benchmark.js';
 import type { JobValues } from '../builder/options.js';
 import type { Point } from '../builder/point.js';
@@ -6,7 +7,6 @@ import { canonicalJson, frozen, groupBy, merge } from '../data.js';
 import { engines } from '../engines/index.js';
 import { checkFrontend } from '../frontends/check.js';
 import { withRawFields } from '../inferencex/labels.js';
-import { carriesCacheOver } from '../launch/worker-probes.js';
 import { place } from '../placement/place.js';
 import { Problem } from '../problem.js';
 import { type Allocation, allocationSchema } from '../schema/allocation.js';

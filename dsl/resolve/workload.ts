@@ -2,7 +2,7 @@
 import { jobOptions, type JobValues } from '../builder/options.js';
 import type { EvalRequest } from '../builder/spec.js';
 import { defaultThreshold } from '../builder/suites.js';
-import { defined, objectOf, omit } from '../engines/flag-set.js';
+import { defined, objectOf, omit } from '../flags/flag-set.js';
 import { nodeChoice } from '../schema/deployment.js';
 import { parse } from '../schema/parse.js';
 import type { EvalStage, FixedSeqStage, Stage } from '../schema/stage.js';

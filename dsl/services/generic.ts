@@ -1,10 +1,10 @@
+import { discoveryEnv } from '../frontends/dynamo/discovery.js';
 import type { Job } from '../launch/job.js';
+import { fixedPorts } from '../launch/ports.js';
+import type { PlacedService } from '../launch/service.js';
 import { address, host, joinText, type Text } from '../launch/text.js';
-import { fixedPorts } from '../placement/ports.js';
 import { Problem } from '../problem.js';
 import type { Service } from '../schema/deployment.js';
-import { discoveryEnv } from './discovery.js';
-import type { PlacedService } from './service.js';
 
 /** srt-slurm's placeholders, which are a service's only way to learn an address. */
 function placeholders({ placement }: Job, node: number): Map<string, Text> {

@@ -1,12 +1,12 @@
+import { discoveryServices } from '../frontends/dynamo/discovery.js';
 import type { Job, Layer } from '../launch/job.js';
 import type { Phase } from '../launch/launch.js';
+import type { PlacedService } from '../launch/service.js';
 import { address, text } from '../launch/text.js';
 import { Problem } from '../problem.js';
 import type { Service } from '../schema/deployment.js';
-import { discoveryServices } from './discovery.js';
 import { genericService } from './generic.js';
 import { mooncakeMaster } from './mooncake.js';
-import type { PlacedService } from './service.js';
 
 const kinds: Readonly<Record<Service['kind'], (service: Service, job: Job) => PlacedService>> = {
   generic: genericService,

@@ -1,12 +1,12 @@
-import { objectOf } from '../engines/flag-set.js';
+import { objectOf } from '../flags/flag-set.js';
 import type { Job } from '../launch/job.js';
 import { embed, wordOf } from '../launch/json-text.js';
 import type { TextEnv } from '../launch/launch.js';
+import type { Placement } from '../launch/placement.js';
+import { fixedPorts } from '../launch/ports.js';
+import type { PlacedService } from '../launch/service.js';
 import { address, logs, text, type Text } from '../launch/text.js';
-import type { Placement } from '../placement/placement.js';
-import { fixedPorts } from '../placement/ports.js';
 import type { Service } from '../schema/deployment.js';
-import type { PlacedService } from './service.js';
 
 const { mooncake, mooncakeMetadata, mooncakeMetrics } = fixedPorts;
 const storeConfig = 'mooncake_store_config.json';

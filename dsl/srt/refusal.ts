@@ -1,7 +1,7 @@
-import { serversOf } from '../checks/servers.js';
-import { objectOf } from '../engines/flag-set.js';
 import { connectorOf } from '../engines/vllm/transfer.js';
+import { objectOf } from '../flags/flag-set.js';
 import type { Allocation } from '../schema/allocation.js';
+import { serversOf } from '../servers.js';
 
 const telemetryTypes = ['sa-bench', 'custom', 'manual', 'agentic', 'agentx'];
 const customFields =

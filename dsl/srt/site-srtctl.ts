@@ -1,4 +1,4 @@
-import { FlagSet, omit } from '../engines/flag-set.js';
+import { FlagSet, omit } from '../flags/flag-set.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Deployment, EngineName } from '../schema/deployment.js';
 import { legacyEngines } from './legacy-names.js';

@@ -1,6 +1,6 @@
 import { isObject, merge } from '../../dsl/data.js';
-import { objectOf, omit } from '../../dsl/engines/flag-set.js';
 import { engines } from '../../dsl/engines/index.js';
+import { objectOf, omit } from '../../dsl/flags/flag-set.js';
 import type { Row } from '../../dsl/inferencex/row.js';
 import { containerPaths } from '../../dsl/launch/paths.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';

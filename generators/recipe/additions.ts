@@ -1,5 +1,5 @@
-import { objectOf } from '../../dsl/engines/flag-set.js';
 import { engines } from '../../dsl/engines/index.js';
+import { objectOf } from '../../dsl/flags/flag-set.js';
 import { recipeRouterFlags } from '../../dsl/frontends/vllm-router.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { JsonObject } from '../../dsl/schema/values.js';

@@ -1,5 +1,5 @@
 /** The recipe's frontend, Dynamo and services blocks. */
-import { declaresNats } from '../../dsl/frontends/dynamo-release.js';
+import { declaresNats } from '../../dsl/frontends/dynamo/release.js';
 import type { Deployment, FrontendSettings, Service } from '../../dsl/schema/deployment.js';
 import { srtFrontendType } from '../../dsl/srt/frontend-types.js';
 import { dynamoRepository } from '../../dsl/srt/keys.js';

@@ -1,5 +1,5 @@
+import { launchOf } from '../../dsl/assembly/launch-of.js';
 import { clientSteps } from '../../dsl/clients/index.js';
-import { launchOf } from '../../dsl/launch/launch-of.js';
 import type { Launch, LaunchFile, TextEnv } from '../../dsl/launch/launch.js';
 import { partsOf, type Ref } from '../../dsl/launch/text.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { tp8 } from '../../dsl/index.js';
 import { proofEnv } from '../../dsl/launch/proofs.js';
-import { proofsOf } from '../../dsl/launch/worker-probes.js';
+import { proofsOf } from '../../dsl/assembly/worker-probes.js';
 import { resolve } from '../../dsl/resolve/resolve.js';
 import { toolsBin } from '../cluster/support/tools.js';
 import { twoNodes } from '../support/lab.js';

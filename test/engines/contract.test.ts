@@ -3,7 +3,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { engines } from '../../dsl/engines/index.js';
-import { proofsOf } from '../../dsl/launch/worker-probes.js';
+import { proofsOf } from '../../dsl/assembly/worker-probes.js';
 import { useEngineSite } from './support/site.js';
 
 const { slurm, project } = useEngineSite();

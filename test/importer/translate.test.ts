@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { launchOf } from '../../dsl/launch/launch-of.js';
+import { launchOf } from '../../dsl/assembly/launch-of.js';
 import { recipeOf } from '../../generators/recipe/recipe.js';
 import { importFiles, legacy, schema2, yaml } from './support.js';
 

@@ -1,5 +1,5 @@
 import { type Benchmark, cluster, type Layout } from '../../dsl/index.js';
-import { launchOf } from '../../dsl/launch/launch-of.js';
+import { launchOf } from '../../dsl/assembly/launch-of.js';
 import { partsOf, type Text } from '../../dsl/launch/text.js';
 import { resolve } from '../../dsl/resolve/resolve.js';
 import type { EngineName } from '../../dsl/schema/deployment.js';

@@ -1,6 +1,6 @@
+import { dashed, defined, FlagSet } from '../../flags/flag-set.js';
 import type { Flags, Json } from '../../schema/values.js';
 import type { Lowered, RoleFacts, RoleIntent, RoleSettings } from '../engine.js';
-import { dashed, defined, FlagSet } from '../flag-set.js';
 import {
   choose,
   draftModelOf,

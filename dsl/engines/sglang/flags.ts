@@ -1,6 +1,6 @@
+import { FlagSet } from '../../flags/flag-set.js';
 import { canonicalName } from '../../flags/names.js';
 import type { Flags } from '../../schema/values.js';
-import { FlagSet } from '../flag-set.js';
 
 export const canonicalFlag = (flag: string): string => canonicalName('sglang', flag);
 

@@ -1,10 +1,10 @@
+import { omit } from '../../flags/flag-set.js';
 import type { Engine } from '../engine.js';
-import { omit } from '../flag-set.js';
 import { canonicalFlag, flagSet } from './flags.js';
 import { launch } from './launch.js';
 import { lower } from './lower.js';
-import { proofs } from './proofs.js';
 import { recipeSettings } from './ports.js';
+import { proofs } from './proofs.js';
 import { read } from './read.js';
 
 export const sglang: Engine = {

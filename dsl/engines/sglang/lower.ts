@@ -1,7 +1,7 @@
+import { defined } from '../../flags/flag-set.js';
 import type { Speculation } from '../../schema/deployment.js';
 import type { Flags, Json } from '../../schema/values.js';
 import type { Lowered, RoleIntent } from '../engine.js';
-import { defined } from '../flag-set.js';
 import { aboveOne, cannot, choose, draftModelOf, gbPerRank } from '../lowering.js';
 
 export const transferBackends = { nixl: 'nixl', mooncake: 'mooncake', mori: 'mori' } as const;

@@ -1,7 +1,7 @@
 /** The ports that SGLang works out from those that it is given. */
+import type { PlacedWorker, Placement } from '../../launch/placement.js';
+import { portsFrom } from '../../launch/ports.js';
 import { place } from '../../placement/place.js';
-import type { PlacedWorker, Placement } from '../../placement/placement.js';
-import { portsFrom } from '../../placement/ports.js';
 import { Unsupported } from '../../problem.js';
 import type { Allocation } from '../../schema/allocation.js';
 import type { Role } from '../../schema/deployment.js';

@@ -1,6 +1,6 @@
+import { type FlagSet, numberOf } from '../../flags/flag-set.js';
 import type { Parallelism } from '../../schema/deployment.js';
 import type { RoleFacts, RoleSettings } from '../engine.js';
-import { type FlagSet, numberOf } from '../flag-set.js';
 import { oneGpu, speculationFacts } from '../lowering.js';
 import { flagSet } from './flags.js';
 import { transferBackends } from './lower.js';

@@ -1,5 +1,5 @@
+import { FlagSet, omit } from '../../flags/flag-set.js';
 import type { Engine } from '../engine.js';
-import { FlagSet, omit } from '../flag-set.js';
 import { launch } from './launch.js';
 import { acceptedDrafts, lower } from './lower.js';
 import { read } from './read.js';

@@ -1,15 +1,15 @@
 import { sum } from '../../data.js';
+import { FlagSet, omit } from '../../flags/flag-set.js';
 import { flagLines } from '../../launch/argv.js';
+import { gpuOf } from '../../launch/hardware.js';
 import type { Job } from '../../launch/job.js';
 import { embed } from '../../launch/json-text.js';
 import type { Argv } from '../../launch/launch.js';
+import type { PlacedWorker } from '../../launch/placement.js';
 import type { RoleLaunch, WorkerStep } from '../../launch/role-launch.js';
 import { address, jobId, logs, text, type Text } from '../../launch/text.js';
-import { gpuOf } from '../../placement/hardware.js';
-import type { PlacedWorker } from '../../placement/placement.js';
 import { Problem, Unsupported } from '../../problem.js';
 import type { Role } from '../../schema/deployment.js';
-import { FlagSet, omit } from '../flag-set.js';
 import { defaultServedName } from '../launching.js';
 
 /** On these, memory may otherwise land on the GPUs' own NUMA nodes. */

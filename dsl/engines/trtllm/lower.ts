@@ -1,7 +1,7 @@
+import { defined } from '../../flags/flag-set.js';
 import type { Parallelism, Speculation } from '../../schema/deployment.js';
 import type { Flags, Json, JsonObject } from '../../schema/values.js';
 import type { Lowered, RoleIntent } from '../engine.js';
-import { defined } from '../flag-set.js';
 import { aboveOne, cannot, choose, draftModelOf, gbPerRank, refuseSizes, requireAllRanks } from '../lowering.js';
 
 const engine = 'TensorRT-LLM';

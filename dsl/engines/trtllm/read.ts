@@ -1,7 +1,7 @@
+import { FlagSet, numberOf } from '../../flags/flag-set.js';
 import { transferName } from '../../schema/deployment.js';
 import type { JsonObject } from '../../schema/values.js';
 import type { RoleFacts, RoleSettings } from '../engine.js';
-import { FlagSet, numberOf } from '../flag-set.js';
 import { speculationFacts } from '../lowering.js';
 import { acceptedDrafts } from './lower.js';
 

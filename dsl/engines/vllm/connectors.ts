@@ -1,7 +1,7 @@
+import { defined } from '../../flags/flag-set.js';
 import { type RoleName, type Service, serviceSchema } from '../../schema/deployment.js';
 import type { Json, JsonObject } from '../../schema/values.js';
 import type { Lowered, RoleIntent } from '../engine.js';
-import { defined } from '../flag-set.js';
 import { cannot, choose, gbPerRank, inGib, lmcacheEnv } from '../lowering.js';
 
 interface Connection {

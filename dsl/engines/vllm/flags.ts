@@ -1,9 +1,9 @@
 import { merge } from '../../data.js';
+import { FlagSet } from '../../flags/flag-set.js';
 import type { ImageFlags } from '../../flags/image-flags.js';
 import { dynamoImageVersion, isBefore, taggedVersion } from '../../flags/image-version.js';
 import { canonicalName } from '../../flags/names.js';
 import type { Flags, Json } from '../../schema/values.js';
-import { FlagSet } from '../flag-set.js';
 
 export const canonicalFlag = (flag: string): string => canonicalName('vllm', flag);
 

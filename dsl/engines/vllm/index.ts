@@ -1,6 +1,6 @@
+import { type FlagSet, omit } from '../../flags/flag-set.js';
 import type { WorkerProbe } from '../../launch/launch.js';
 import type { Engine } from '../engine.js';
-import { type FlagSet, omit } from '../flag-set.js';
 import { canonicalFlag, defaultsToOn, flagSet } from './flags.js';
 import { launch } from './launch.js';
 import { lower } from './lower.js';

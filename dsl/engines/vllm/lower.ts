@@ -1,8 +1,8 @@
+import { defined } from '../../flags/flag-set.js';
 import { imageFlags } from '../../flags/image-flags.js';
 import type { Parallelism, Speculation } from '../../schema/deployment.js';
 import type { Flags, Json, JsonObject } from '../../schema/values.js';
 import type { Lowered, RoleIntent } from '../engine.js';
-import { defined } from '../flag-set.js';
 import { aboveOne, cannot, draftModelOf, refuseSizes, requireAllRanks } from '../lowering.js';
 import { lowerConnectors } from './connectors.js';
 import { lacksDeviceIds } from './flags.js';

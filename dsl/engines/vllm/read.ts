@@ -1,6 +1,6 @@
+import { numberOf } from '../../flags/flag-set.js';
 import type { JsonObject } from '../../schema/values.js';
 import type { RoleFacts, RoleSettings } from '../engine.js';
-import { numberOf } from '../flag-set.js';
 import { speculationFacts } from '../lowering.js';
 import { flagSet, withDottedKeysFolded } from './flags.js';
 import { transferIn } from './transfer.js';

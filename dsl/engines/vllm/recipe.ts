@@ -1,7 +1,7 @@
 /** What srtctl would not set up by itself for vLLM's workers. */
 import { isBefore, taggedVersion } from '../../flags/image-version.js';
+import { Ports } from '../../launch/ports.js';
 import { place } from '../../placement/place.js';
-import { Ports } from '../../placement/ports.js';
 import { Unsupported } from '../../problem.js';
 import type { Allocation } from '../../schema/allocation.js';
 import type { Deployment, Role } from '../../schema/deployment.js';

@@ -1,7 +1,7 @@
 /** Which connectors a role ends up with, however they were written. */
+import { objectOf } from '../../flags/flag-set.js';
 import type { Deployment, Role, Transfer } from '../../schema/deployment.js';
 import type { Flags, Json, JsonObject } from '../../schema/values.js';
-import { objectOf } from '../flag-set.js';
 import { flagSet, withDottedKeysFolded } from './flags.js';
 
 /** srt-slurm's names for whole connector configs. */

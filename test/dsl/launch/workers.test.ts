@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { dep4, dep8, dep16, tp, tp1, tp4, tp8, tp16 } from '../../../dsl/index.js';
-import { workerProbes } from '../../../dsl/launch/worker-probes.js';
+import { workerProbes } from '../../../dsl/assembly/worker-probes.js';
 import { recipeOf } from '../../../generators/recipe/recipe.js';
 import { allocationOf, launched, serving } from '../../support/deployments.js';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { type Benchmark, dep, tp, tp1, tp2, tp4, tp8 } from '../../../dsl/index.js';
-import { launchOf } from '../../../dsl/launch/launch-of.js';
+import { launchOf } from '../../../dsl/assembly/launch-of.js';
 import { place } from '../../../dsl/placement/place.js';
 import type { Allocation } from '../../../dsl/schema/allocation.js';
 import { allocationOf, serving } from '../../support/deployments.js';

@@ -8,7 +8,7 @@ import { type Benchmark, dep8, dep16, tp8 } from 'benchsmith';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { proofEnv } from '../../../dsl/launch/proofs.js';
-import { proofsOf } from '../../../dsl/launch/worker-probes.js';
+import { proofsOf } from '../../../dsl/assembly/worker-probes.js';
 import { resolve } from '../../../dsl/resolve/resolve.js';
 import { sandbox } from '../../support/sandbox.js';
 import { hasPython, runtime } from '../job/python.js';

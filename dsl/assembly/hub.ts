@@ -1,11 +1,11 @@
 /** What a job takes from the Hugging Face Hub. */
 import { factsOf } from '../allocation.js';
 import { engines } from '../engines/index.js';
+import type { Group, Launch, TextEnv } from '../launch/launch.js';
+import { containerPaths, hubVariables, isPath, localWeights } from '../launch/paths.js';
+import { hostPath, partsOf, type Text, text } from '../launch/text.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Role } from '../schema/deployment.js';
-import type { Group, Launch, TextEnv } from './launch.js';
-import { containerPaths, hubVariables, isPath, localWeights } from './paths.js';
-import { hostPath, partsOf, type Text, text } from './text.js';
 
 /** The repositories that a role's workers load besides the model's own. */
 export function otherHubModels(allocation: Allocation, role: Role): string[] {

@@ -1,5 +1,5 @@
-import type { Component } from '../launch/launch.js';
 import type { RoleName } from '../schema/deployment.js';
+import type { Component } from './launch.js';
 
 /** A worker's part of one node. Nodes are numbered from 0 in the job's own order. */
 export interface Share {

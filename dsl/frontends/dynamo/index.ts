@@ -1,9 +1,9 @@
-import { flagLines } from '../launch/argv.js';
-import type { WorkerProbe } from '../launch/launch.js';
-import type { Proofs } from '../launch/proofs.js';
-import { setupOf } from '../launch/setup.js';
-import { discoveryEnv } from '../services/discovery.js';
-import { countProbes, type Frontend } from './frontend.js';
+import { flagLines } from '../../launch/argv.js';
+import type { WorkerProbe } from '../../launch/launch.js';
+import type { Proofs } from '../../launch/proofs.js';
+import { setupOf } from '../../launch/setup.js';
+import { countProbes, type Frontend } from '../frontend.js';
+import { discoveryEnv } from './discovery.js';
 
 /** The names under which each engine's workers register. */
 const components = { prefill: ['prefill'], decode: ['decode', 'backend', 'tensorrt_llm'] };

@@ -1,11 +1,11 @@
+import { withAliasResolved } from '../checks/images.js';
+import { error, warning } from '../finding.js';
 import { isCatalogued } from '../flags/catalogue.js';
 import { historyOf } from '../flags/history.js';
 import { releasesOf } from '../flags/image-flags.js';
 import { isStockBuild } from '../flags/image-version.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Role } from '../schema/deployment.js';
-import { error, warning } from './check.js';
-import { withAliasResolved } from './images.js';
 
 /** Whether the role runs a release as it was published. A setup script may patch or replace it. */
 export function runsStockBuild(allocation: Allocation, { image }: Role): boolean {

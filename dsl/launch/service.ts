@@ -1,4 +1,4 @@
-import type { Argv, LaunchFile, Process, TextEnv } from '../launch/launch.js';
+import type { Argv, LaunchFile, Process, TextEnv } from './launch.js';
 
 /** A process that starts before the workers. */
 export interface PlacedService extends Pick<Process, 'tempFolder'> {

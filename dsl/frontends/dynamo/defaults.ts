@@ -1,5 +1,5 @@
-import { defaultDynamo, dynamoHas, usesNats } from '../frontends/dynamo-release.js';
-import type { Deployment } from '../schema/deployment.js';
+import type { Deployment } from '../../schema/deployment.js';
+import { defaultDynamo, dynamoHas, usesNats } from './release.js';
 
 /** Writes out what a Dynamo release needs in order to start, where srtctl's defaults suit only the newest. */
 export function withDynamoDefaults(deployment: Deployment): Deployment {

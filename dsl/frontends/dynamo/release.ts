@@ -1,6 +1,6 @@
 /** What Dynamo's releases differ in, as read from their published packages. */
-import { isObject } from '../data.js';
-import type { Deployment, FrontendSettings } from '../schema/deployment.js';
+import { isObject } from '../../data.js';
+import type { Deployment, FrontendSettings } from '../../schema/deployment.js';
 
 type Dynamo = NonNullable<FrontendSettings['dynamo']>;
 

@@ -1,12 +1,12 @@
-import { usesNats } from '../frontends/dynamo-release.js';
-import { flagLines } from '../launch/argv.js';
-import { inConfigs } from '../launch/configs.js';
-import type { Job } from '../launch/job.js';
-import { embed } from '../launch/json-text.js';
-import type { TextEnv } from '../launch/launch.js';
-import { address, host, logs, tempFolderOf, text, type Text } from '../launch/text.js';
-import { fixedPorts } from '../placement/ports.js';
-import type { PlacedService } from './service.js';
+import { flagLines } from '../../launch/argv.js';
+import { inConfigs } from '../../launch/configs.js';
+import type { Job } from '../../launch/job.js';
+import { embed } from '../../launch/json-text.js';
+import type { TextEnv } from '../../launch/launch.js';
+import { fixedPorts } from '../../launch/ports.js';
+import type { PlacedService } from '../../launch/service.js';
+import { address, host, logs, tempFolderOf, text, type Text } from '../../launch/text.js';
+import { usesNats } from './release.js';
 
 function runsNats({ allocation }: Job): boolean {
   // srtctl 1.x always starts it.

@@ -1,8 +1,8 @@
+import type { Job } from '../launch/job.js';
+import type { TextEnv } from '../launch/launch.js';
+import { address, host, joinText, text, type Text } from '../launch/text.js';
 import { servicesOf } from '../services/index.js';
 import { srtFrontendType } from '../srt/frontend-types.js';
-import type { Job } from './job.js';
-import type { TextEnv } from './launch.js';
-import { address, host, joinText, text, type Text } from './text.js';
 import { httpUrl, type WorkerServer } from './workers.js';
 
 const list = (items: readonly Text[]): Text => joinText(items, ',');

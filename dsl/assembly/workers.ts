@@ -1,14 +1,14 @@
 import { engines } from '../engines/index.js';
-import { gpuOf, maskVariable } from '../placement/hardware.js';
+import { discoveryEnv } from '../frontends/dynamo/discovery.js';
+import { gpuOf, maskVariable } from '../launch/hardware.js';
+import type { Job, Layer } from '../launch/job.js';
+import type { Group, Process } from '../launch/launch.js';
+import type { RoleLaunch, Server, WorkerStep } from '../launch/role-launch.js';
+import { setupOf } from '../launch/setup.js';
+import { address, text, type Text } from '../launch/text.js';
 import type { Role, RoleName } from '../schema/deployment.js';
-import { discoveryEnv } from '../services/discovery.js';
 import { mooncakeEnv } from '../services/mooncake.js';
 import { otherHubModels } from './hub.js';
-import type { Job, Layer } from './job.js';
-import type { Group, Process } from './launch.js';
-import type { RoleLaunch, Server, WorkerStep } from './role-launch.js';
-import { setupOf } from './setup.js';
-import { address, text, type Text } from './text.js';
 
 /** A worker's step that takes requests. */
 export interface WorkerServer extends Server {

@@ -1,17 +1,17 @@
 import { merge } from '../data.js';
 import { checkFrontend } from '../frontends/check.js';
 import { frontendLayer } from '../frontends/index.js';
+import { configsMount } from '../launch/configs.js';
+import { Job } from '../launch/job.js';
+import type { Launch, Process } from '../launch/launch.js';
+import { mountsOf } from '../launch/paths.js';
 import { Unsupported } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import { serviceLayer } from '../services/index.js';
 import { forSiteSrtctl } from '../srt/site-srtctl.js';
 import { refuseSrtctlOnly } from '../srt/srtctl-only.js';
 import { clientEnv } from './client-env.js';
-import { configsMount } from './configs.js';
 import { withWeights } from './hub.js';
-import { Job } from './job.js';
-import type { Launch, Process } from './launch.js';
-import { mountsOf } from './paths.js';
 import { workersOf } from './workers.js';
 
 /** Ports that are given out never clash in a job of ordinary size, but one that a flag or service names can. */

@@ -1,9 +1,9 @@
-import { objectOf } from '../engines/flag-set.js';
-import { transferOf } from '../engines/vllm/transfer.js';
-import { dynamoHas, dynamoRelease, isChosenRaw, usesNats } from '../frontends/dynamo-release.js';
-import type { Allocation } from '../schema/allocation.js';
-import type { Json } from '../schema/values.js';
-import { error, type Finding } from './check.js';
+import { transferOf } from '../../engines/vllm/transfer.js';
+import { error, type Finding } from '../../finding.js';
+import { objectOf } from '../../flags/flag-set.js';
+import type { Allocation } from '../../schema/allocation.js';
+import type { Json } from '../../schema/values.js';
+import { dynamoHas, dynamoRelease, isChosenRaw, usesNats } from './release.js';
 
 export function* dynamoTooOld({ cluster, deployment, srt }: Allocation): Iterable<Finding> {
   const { engine, engineOptions: knobs, frontend, roles } = deployment;

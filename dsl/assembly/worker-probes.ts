@@ -1,9 +1,9 @@
 import { engines } from '../engines/index.js';
-import { dynamoProofs, dynamoWorkerProbes } from '../frontends/dynamo.js';
+import { dynamoProofs, dynamoWorkerProbes } from '../frontends/dynamo/index.js';
+import type { WorkerProbe } from '../launch/launch.js';
+import type { Proofs } from '../launch/proofs.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Deployment } from '../schema/deployment.js';
-import type { WorkerProbe } from './launch.js';
-import type { Proofs } from './proofs.js';
 
 /** What to ask of each `SRT_*_ENDPOINTS` entry between points: first a drain, then a flush. */
 export function workerProbes(deployment: Deployment): WorkerProbe[] {

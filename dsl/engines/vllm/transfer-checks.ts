@@ -1,11 +1,11 @@
 /** Whether vLLM's workers can hand over their KV cache. */
-import { transferOf } from '../engines/vllm/transfer.js';
-import { isBefore } from '../flags/image-version.js';
-import { dynamoRelease, isChosenRaw } from '../frontends/dynamo-release.js';
-import type { Allocation } from '../schema/allocation.js';
-import { error, type Finding, warning } from './check.js';
-import { reportIfRefused } from './releases.js';
-import { type Server, serversOf } from './servers.js';
+import { error, type Finding, warning } from '../../finding.js';
+import { isBefore } from '../../flags/image-version.js';
+import { dynamoRelease, isChosenRaw } from '../../frontends/dynamo/release.js';
+import type { Allocation } from '../../schema/allocation.js';
+import { type Server, serversOf } from '../../servers.js';
+import { reportIfRefused } from '../checking.js';
+import { transferOf } from './transfer.js';
 
 const placeOf = ({ spelling }: Server): string => spelling('kv-transfer-config', 'connector') ?? 'transfer';
 

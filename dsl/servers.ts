@@ -1,10 +1,10 @@
-import type { RoleFacts } from '../engines/engine.js';
-import { FlagSet } from '../engines/flag-set.js';
-import { engines } from '../engines/index.js';
-import { withDottedKeysFolded } from '../engines/vllm/flags.js';
-import type { Allocation } from '../schema/allocation.js';
-import type { EngineName, Role } from '../schema/deployment.js';
-import type { Env } from '../schema/values.js';
+import type { RoleFacts } from './engines/engine.js';
+import { engines } from './engines/index.js';
+import { withDottedKeysFolded } from './engines/vllm/flags.js';
+import { FlagSet } from './flags/flag-set.js';
+import type { Allocation } from './schema/allocation.js';
+import type { EngineName, Role } from './schema/deployment.js';
+import type { Env } from './schema/values.js';
 
 /** One role as its engine will see it. */
 export interface Server extends RoleFacts {

@@ -1,6 +1,6 @@
-import type { Severity } from '../diagnostic.js';
-import type { ImageCatalogue } from '../flags/catalogue.js';
-import type { Allocation } from '../schema/allocation.js';
+import type { Severity } from './diagnostic.js';
+import type { ImageCatalogue } from './flags/catalogue.js';
+import type { Allocation } from './schema/allocation.js';
 
 export interface Finding {
   readonly code: string;

@@ -1,7 +1,7 @@
-import { numberOf } from '../engines/flag-set.js';
-import type { Allocation } from '../schema/allocation.js';
-import type { FixedSeqStage, Stage } from '../schema/stage.js';
-import type { Env } from '../schema/values.js';
+import { numberOf } from './flags/flag-set.js';
+import type { Allocation } from './schema/allocation.js';
+import type { FixedSeqStage, Stage } from './schema/stage.js';
+import type { Env } from './schema/values.js';
 
 /** Requests of known lengths, whichever client sends them. */
 export interface Sweep extends Pick<FixedSeqStage, 'isl' | 'osl' | 'conc'> {
