@@ -52,3 +52,7 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 export function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
+
+export function unlessEmpty<T extends object>(value: T | undefined): T | undefined {
+  return value && Object.values(value).some((item) => item !== undefined) ? value : undefined;
+}

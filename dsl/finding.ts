@@ -31,3 +31,6 @@ export const error = finding('error');
 /** Likely a mistake, but sometimes meant. */
 export const warning = finding('warning');
 export const note = finding('note');
+
+/** One of the three above. */
+export type Report = typeof error;

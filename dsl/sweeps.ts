@@ -35,3 +35,6 @@ export function sweepsOf({ stages, client }: Allocation): Sweep[] {
 export function fixedSeqStages({ stages }: Allocation): FixedSeqStage[] {
   return stages.filter((stage) => stage.kind === 'fixedSeq');
 }
+
+/** Room for the chat template and re-tokenising. */
+export const contextMargin = 256;

@@ -2,8 +2,10 @@
 import type { Layer, Spec } from './builder/spec.js';
 import { isObject } from './data.js';
 import { type Finding, warning } from './finding.js';
+import { frontends } from './frontends/index.js';
 import { formatPlace } from './problem.js';
 import type { Allocation } from './schema/allocation.js';
+import { frontendName } from './schema/deployment.js';
 
 interface Use {
   readonly layer: Layer;
@@ -34,7 +36,8 @@ function noContainer({ layer: { settings }, allocation: { cluster } }: Use): str
 
 function noFrontend({ layer: { settings }, allocation }: Use): string | undefined {
   const { frontend } = settings;
-  if (!isObject(frontend) || frontend.kind !== 'none' || allocation.deployment.frontend.kind !== 'none') return;
+  const { kind } = allocation.deployment.frontend;
+  if (!isObject(frontend) || frontend.kind !== kind || frontends[kind].start) return;
   const given = ['flags', 'env', 'image'].filter((key) => frontend[key]);
   return given.length > 0 ? `No frontend runs to take the ${given.join(' or ')}. Name a router.` : undefined;
 }
@@ -48,16 +51,18 @@ function nothingWaived({ layer, findings }: Use): string | undefined {
     : `There is no ${waived} warning to waive. Check the spelling, or remove the call.`;
 }
 
-function noDynamo({
-  layer: {
-    settings: { frontend },
-  },
-}: Use): string | undefined {
-  if (!isObject(frontend) || !frontend.dynamo || frontend.kind === 'dynamo') return undefined;
-  return `The frontend ${String(frontend.kind)} has no use for dynamo settings. Remove them, or use the dynamo frontend.`;
+/** A frontend's own settings are given under its name. */
+function otherFrontend({ layer }: Use): string | undefined {
+  const { frontend } = layer.settings;
+  if (!isObject(frontend)) return undefined;
+  const other = frontendName.options.find((name) => frontend[name] && frontend.kind !== name);
+  return (
+    other &&
+    `The frontend ${String(frontend.kind)} has no use for ${other} settings. Remove them, or use the ${other} frontend.`
+  );
 }
 
-const reasons = [absentRole, noTransfer, noContainer, noFrontend, noDynamo, nothingWaived];
+const reasons = [absentRole, noTransfer, noContainer, noFrontend, otherFrontend, nothingWaived];
 
 /** A function that is applied to several benchmarks makes a layer for each, all from one line. */
 const kindOf = ({ scope, settings }: Layer): string =>

@@ -1,9 +1,9 @@
 import type { Job } from '../launch/job.js';
 import type { TextEnv } from '../launch/launch.js';
-import { address, host, joinText, text, type Text } from '../launch/text.js';
+import type { WorkerServer } from '../launch/role-launch.js';
+import { address, host, httpUrl, joinText, text, type Text } from '../launch/text.js';
 import { servicesOf } from '../services/index.js';
 import { srtFrontendType } from '../srt/frontend-types.js';
-import { httpUrl, type WorkerServer } from './workers.js';
 
 const list = (items: readonly Text[]): Text => joinText(items, ',');
 

@@ -1,10 +1,11 @@
 import { merge } from '../data.js';
 import { checkFrontend } from '../frontends/check.js';
-import { frontendLayer } from '../frontends/index.js';
+import { frontendLayer, isDirect } from '../frontends/index.js';
 import { configsMount } from '../launch/configs.js';
 import { Job } from '../launch/job.js';
 import type { Launch, Process } from '../launch/launch.js';
 import { mountsOf } from '../launch/paths.js';
+import { place } from '../placement/place.js';
 import { Unsupported } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import { serviceLayer } from '../services/index.js';
@@ -39,7 +40,7 @@ export function launchOf(given: Allocation): Launch {
   const allocation = forSiteSrtctl(given);
   checkFrontend(allocation.deployment);
   refuseSrtctlOnly({ ...allocation, srt: rawFieldsOf(allocation) });
-  const job = new Job(allocation);
+  const job = new Job(allocation, place(allocation), isDirect(allocation.deployment));
   const services = serviceLayer(job);
   const workers = workersOf(job);
   const frontend = frontendLayer(job, workers.servers);

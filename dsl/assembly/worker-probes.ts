@@ -1,21 +1,20 @@
 import { engines } from '../engines/index.js';
-import { dynamoProofs, dynamoWorkerProbes } from '../frontends/dynamo/index.js';
+import { wrapperOf } from '../frontends/index.js';
 import type { WorkerProbe } from '../launch/launch.js';
 import type { Proofs } from '../launch/proofs.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Deployment } from '../schema/deployment.js';
+import { forSiteSrtctl } from '../srt/site-srtctl.js';
 
 /** What to ask of each `SRT_*_ENDPOINTS` entry between points: first a drain, then a flush. */
 export function workerProbes(deployment: Deployment): WorkerProbe[] {
-  return deployment.frontend.kind === 'dynamo'
-    ? dynamoWorkerProbes
-    : engines[deployment.engine].workerProbes(deployment);
+  return wrapperOf(deployment)?.workerProbes ?? engines[deployment.engine].workerProbes(deployment);
 }
 
 export function proofsOf(allocation: Allocation): Proofs {
-  const { engine, frontend } = allocation.deployment;
-  const own = engines[engine].proofs(allocation);
-  return frontend.kind === 'dynamo' ? dynamoProofs(own) : own;
+  const { deployment } = allocation;
+  const own = engines[deployment.engine].proofs(forSiteSrtctl(allocation));
+  return wrapperOf(deployment)?.proofs(own) ?? own;
 }
 
 /** Whether a point would find the prompts of earlier ones cached. */

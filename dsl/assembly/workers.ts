@@ -1,48 +1,36 @@
 import { engines } from '../engines/index.js';
-import { discoveryEnv } from '../frontends/dynamo/discovery.js';
+import { wrapperOf } from '../frontends/index.js';
 import { gpuOf, maskVariable } from '../launch/hardware.js';
 import type { Job, Layer } from '../launch/job.js';
 import type { Group, Process } from '../launch/launch.js';
-import type { RoleLaunch, Server, WorkerStep } from '../launch/role-launch.js';
+import type { RoleLaunch, WorkerServer, WorkerStep } from '../launch/role-launch.js';
 import { setupOf } from '../launch/setup.js';
-import { address, text, type Text } from '../launch/text.js';
-import type { Role, RoleName } from '../schema/deployment.js';
+import { address } from '../launch/text.js';
+import type { Role } from '../schema/deployment.js';
 import { mooncakeEnv } from '../services/mooncake.js';
 import { otherHubModels } from './hub.js';
-
-/** A worker's step that takes requests. */
-export interface WorkerServer extends Server {
-  readonly name: string;
-  readonly role: RoleName;
-  readonly node: number;
-  readonly leader: boolean;
-  /** Where its health and metrics are: its own port, or under Dynamo its system port. */
-  readonly statusPort: number;
-}
 
 export interface Workers extends Omit<Layer, 'phases'> {
   readonly processes: readonly Process[];
   readonly servers: readonly WorkerServer[];
 }
 
-export const httpUrl = (node: number, port: number, path = ''): Text => text`http://${address(node)}:${port}${path}`;
-
-const dynamoLog = 'info,dynamo_runtime::pipeline::network::ingress::push_handler=warn';
-
 function groupOf(role: Role, launch: RoleLaunch, job: Job): Group {
+  const wrapper = wrapperOf(job.allocation.deployment);
   return {
     name: role.name,
     image: job.image(role.image),
     env: {
       HEAD_NODE_IP: address(job.placement.head),
-      ...(job.dynamo && { ...discoveryEnv(job), DYN_LOG: dynamoLog }),
+      ...wrapper?.discoveryEnv(job),
+      ...wrapper?.workerEnv,
       ...launch.env,
       ...role.env,
       ...job.allocation.deployment.env,
     },
     args: [...launch.args, ...(role.extraArgs?.length ? [role.extraArgs] : [])],
     hubModels: otherHubModels(job.allocation, role),
-    ...setupOf(job),
+    ...setupOf(job, wrapper?.install(job)),
   };
 }
 
@@ -51,7 +39,8 @@ function startOf(step: WorkerStep, gpuMask: string | undefined, job: Job): [Proc
   const [{ node }] = shares;
   const rank = worker.shares.indexOf(shares[0]);
   const name = `${worker.role}_w${worker.index}${shares.length < worker.shares.length ? `_n${rank}` : ''}`;
-  const system = job.dynamo && job.ports.take('system', node, shares.length);
+  const wrapper = wrapperOf(job.allocation.deployment);
+  const system = wrapper && job.ports.take('system', node, shares.length);
   const process: Process = {
     name,
     group: worker.role,
@@ -60,7 +49,7 @@ function startOf(step: WorkerStep, gpuMask: string | undefined, job: Job): [Proc
     mpi,
     gpuMask,
     ports: [...step.ports, system].filter((port) => port !== undefined),
-    env: { ...(system && { DYN_SYSTEM_PORT: String(system) }), ...step.env, ...mooncakeEnv(job, node) },
+    env: { ...(system && { [wrapper.portVariable]: String(system) }), ...step.env, ...mooncakeEnv(job, node) },
     command,
     fatalLogs,
   };

@@ -1,6 +1,7 @@
 /** A Slurm cluster with no GPUs and no containers, for trying the whole pipeline on a CPU. */
+import { defineModel } from '../builder/model.js';
 import { definePreset } from '../builder/preset.js';
-import { defineCluster, defineModel } from '../builder/profile.js';
+import { defineCluster } from '../builder/profile.js';
 
 /** Random weights, which `npm run demo` writes. Its answers mean nothing. */
 const tinyModel = defineModel({

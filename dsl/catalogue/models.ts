@@ -1,5 +1,5 @@
 /** The models that InferenceX benchmarks, with its GSM8K thresholds and golden acceptance lengths (August 2026). */
-import { defineModel, type ModelOptions } from '../builder/profile.js';
+import { defineModel, type ModelOptions } from '../builder/model.js';
 import { Problem } from '../problem.js';
 import type { Model } from '../schema/model.js';
 

@@ -1,5 +1,7 @@
 import { carriesCacheOver } from '../assembly/worker-probes.js';
+import { engines } from '../engines/index.js';
 import { error, type Finding, warning } from '../finding.js';
+import { wrapperOf } from '../frontends/index.js';
 import type { Allocation } from '../schema/allocation.js';
 import { serversOf } from '../servers.js';
 import { fixedSeqStages, sweepsOf } from '../sweeps.js';
@@ -23,15 +25,13 @@ export function* prefixCaching(allocation: Allocation): Iterable<Finding> {
 export function* unflushedCache(allocation: Allocation): Iterable<Finding> {
   const { deployment } = allocation;
   if (fixedSeqStages(allocation).flatMap(({ conc }) => conc).length < 2 || !carriesCacheOver(deployment)) return;
-  const { engine, frontend, offload } = deployment;
-  const isDynamo = frontend.kind === 'dynamo';
+  const wrapper = wrapperOf(deployment);
+  const remedy = wrapper ? undefined : engines[deployment.engine].flushRemedy?.(deployment);
   yield warning(
     'no-cache-flush',
     'conc',
-    `${isDynamo ? 'Under Dynamo, ' : ''}${engine}'s cache cannot be flushed between points, so each finds the prompts of those before it.`,
-    engine === 'vllm' && !isDynamo && !offload
-      ? 'Set VLLM_SERVER_DEV_MODE=1 on every role, which turns on its flush.'
-      : 'Turn caching off, or give each concurrency a benchmark of its own.',
+    `${wrapper ? `Under ${wrapper.title}, ` : ''}${deployment.engine}'s cache cannot be flushed between points, so each finds the prompts of those before it.`,
+    remedy ?? 'Turn caching off, or give each concurrency a benchmark of its own.',
   );
 }
 

@@ -1,15 +1,9 @@
 import { groupBy } from '../data.js';
+import { engines } from '../engines/index.js';
 import { error, type Finding, note, warning } from '../finding.js';
+import { wrapperOf } from '../frontends/index.js';
 import type { Allocation } from '../schema/allocation.js';
-import type { EngineName } from '../schema/deployment.js';
 import { generatingServer } from '../servers.js';
-
-/** How to name a parser, on the engines that have none by default. */
-const parserSettings: Partial<Record<EngineName, string>> = {
-  sglang: 'Set the flag tool-call-parser.',
-  vllm: 'Set the flags tool-call-parser and enable-auto-tool-choice.',
-  trtllm: "Add '--tool_parser' and its name to the role's extraArgs.",
-};
 
 function parsesToolCalls(allocation: Allocation): boolean {
   const { engine, frontend } = allocation.deployment;
@@ -17,14 +11,13 @@ function parsesToolCalls(allocation: Allocation): boolean {
   const settings = [flags.flags, env, frontend.flags, frontend.env].flatMap((each) => Object.entries(each));
   const names = [...settings.filter(([, value]) => value).map(([name]) => name), ...(role.extraArgs ?? [])];
   if (!names.some((name) => /tool[-_](call[-_])?parser(=|$)/i.test(name))) return false;
-  return engine !== 'vllm' || frontend.kind === 'dynamo' || flags.on('enable-auto-tool-choice');
+  const needed = wrapperOf(allocation.deployment) ? undefined : engines[engine].toolParser?.switch;
+  return !needed || flags.on(needed);
 }
 
 export function* noToolParser(allocation: Allocation): Iterable<Finding> {
-  const { engine, frontend } = allocation.deployment;
-  const underDynamo =
-    engine === 'trtllm' ? 'Set the variable DYN_TOOL_CALL_PARSER.' : 'Set the flag dyn-tool-call-parser.';
-  const remedy = frontend.kind === 'dynamo' ? underDynamo : parserSettings[engine];
+  const engine = engines[allocation.deployment.engine];
+  const remedy = wrapperOf(allocation.deployment)?.toolParserRemedy(engine) ?? engine.toolParser?.remedy;
   for (const stage of allocation.stages) {
     if (stage.kind !== 'eval' || stage.framework === 'lm-eval' || !remedy || parsesToolCalls(allocation)) continue;
     yield error(

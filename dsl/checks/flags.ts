@@ -1,26 +1,20 @@
-import { runsStockBuild } from '../engines/checking.js';
+import { layoutCall, runsStockBuild } from '../engines/checking.js';
 import { engines } from '../engines/index.js';
 import { oneGpu } from '../engines/lowering.js';
-import { lacksDeviceIds } from '../engines/vllm/flags.js';
 import { error, type Finding, note, warning } from '../finding.js';
 import type { Flag, ImageCatalogue } from '../flags/catalogue.js';
-import { overallTable } from '../flags/history.js';
 import { type ImageFlags, imageFlags } from '../flags/image-flags.js';
 import { splitFlag } from '../flags/names.js';
-import { containerPaths, localWeights } from '../launch/paths.js';
+import { wrapperOf } from '../frontends/index.js';
+import { withAliasResolved } from '../launch/paths.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Deployment, Role } from '../schema/deployment.js';
 import type { Json } from '../schema/values.js';
 import { serversOf } from '../servers.js';
-import { withAliasResolved } from './images.js';
-import { layoutCall } from './parallelism.js';
 
 /** Whether something between the recipe and the engine takes the flag for itself. */
-function isLaunchersOwn({ engine, frontend }: Deployment, spelling: string): boolean {
-  if (engine === 'vllm' && spelling === 'connector') return true;
-  if (engine === 'atom' && spelling === 'extra-kv-connectors') return true;
-  return frontend.kind === 'dynamo' && overallTable('dynamo').exact(spelling.replace(/^no-/, '')) !== undefined;
-}
+const isLaunchersOwn = (deployment: Deployment, spelling: string): boolean | undefined =>
+  engines[deployment.engine].launcherFlags.includes(spelling) || wrapperOf(deployment)?.takesFlag(spelling);
 
 /** What a flag takes, if this value is not that. */
 function expectation({ type, list, choices }: Flag, value: Json): string | undefined {
@@ -82,6 +76,9 @@ function missingFeature(known: ImageFlags, role: Role, flag: string, call: strin
 
 export function* engineFlags(allocation: Allocation, catalogues: readonly ImageCatalogue[] = []): Iterable<Finding> {
   const { deployment } = allocation;
+  const engine = engines[deployment.engine];
+  // No --help lists the keys of a file.
+  if (engine.flagStyle === 'file') return;
   for (const { role, env } of serversOf(allocation)) {
     const image = role.image && withAliasResolved(allocation, role.image);
     const known = imageFlags(deployment.engine, image, catalogues);
@@ -95,14 +92,7 @@ export function* engineFlags(allocation: Allocation, catalogues: readonly ImageC
         remedy,
       );
     }
-    if (deployment.engine === 'vllm' && !deployment.engineOptions.set_visible_devices && lacksDeviceIds(known, image)) {
-      yield warning(
-        'unknown-flag',
-        'image',
-        `${known.isExact ? known.label : `The vllm in ${image}`} has no flag device-ids, which the script and srtctl add to every worker.`,
-        "Use .engine('vllm', { set_visible_devices: true }).",
-      );
-    }
+    yield* engine.checkImage?.(known, image, deployment) ?? [];
     const isSaved = catalogues.some((catalogue) => catalogue.image === image);
     const isCertain = isSaved ? !deployment.setupScript : runsStockBuild(allocation, role);
     for (const [flag, value] of Object.entries(role.flags)) {
@@ -121,7 +111,7 @@ export function* engineFlags(allocation: Allocation, catalogues: readonly ImageC
 }
 
 export function* invalidJson(allocation: Allocation): Iterable<Finding> {
-  if (allocation.deployment.engine === 'trtllm') return;
+  if (engines[allocation.deployment.engine].flagStyle === 'file') return;
   for (const [flag, value] of allocation.deployment.roles.flatMap(({ flags }) => Object.entries(flags))) {
     // A Jinja template starts with a brace too.
     if (typeof value !== 'string' || !/^\s*\{(?![{%#])/.test(value) || /template$/.test(flag)) continue;
@@ -138,34 +128,10 @@ export function* invalidJson(allocation: Allocation): Iterable<Finding> {
   }
 }
 
-export function* lostJson(allocation: Allocation): Iterable<Finding> {
-  for (const { role, spelling } of serversOf(allocation, 'vllm')) {
-    for (const flag of Object.keys(role.flags)) {
-      const [head, path] = splitFlag(flag);
-      if (!path) continue;
-      const lost = (cause: string): Finding =>
-        warning('lost-json', flag, cause, 'Put that key inside the object instead.');
-      if (spelling(head)) yield lost(`vLLM drops the whole of ${head} for ${flag}.`);
-      else if (/\..*_/.test(flag)) yield lost(`Each _ of ${flag} is written as -, and vLLM keeps those in the key.`);
-    }
-  }
-}
-
-export function* ignoredModelPath(allocation: Allocation): Iterable<Finding> {
-  for (const { flags, spelling } of serversOf(allocation, 'sglang')) {
-    const path = flags.text('model-path')?.replace(/\/+$/, '');
-    if (!path || [containerPaths.model, allocation.model.id, localWeights(allocation)].includes(path)) continue;
-    yield warning(
-      'ignored-flag',
-      spelling('model-path'),
-      `The script and srtctl both drop model-path, so ${path} is not what is loaded. Give the model a path instead.`,
-    );
-  }
-}
-
 /** They come last on the command line, and no check or label reads them. */
 export function* hiddenArguments({ deployment: { engine, roles } }: Allocation): Iterable<Finding> {
-  const isSetting = (word: string): boolean => engine !== 'trtllm' || /^--(\w+_parallel|[tep]p)_size\b/.test(word);
+  const isSetting = (word: string): boolean =>
+    engines[engine].flagStyle === 'command' || /^--(\w+_parallel|[tep]p)_size\b/.test(word);
   const word = roles.flatMap(({ extraArgs = [] }) => extraArgs).find(isSetting);
   if (word === undefined) return;
   yield error(

@@ -1,10 +1,7 @@
 import { error, type Finding, warning } from '../finding.js';
 import { gpuOf } from '../launch/hardware.js';
+import { withAliasResolved } from '../launch/paths.js';
 import type { Allocation } from '../schema/allocation.js';
-
-export function withAliasResolved({ cluster }: Allocation, image: string): string {
-  return Object.hasOwn(cluster.imageAliases, image) ? cluster.imageAliases[image]! : image;
-}
 
 function imagesOf(allocation: Allocation): Set<string> {
   const { cluster, deployment, client } = allocation;

@@ -1,56 +1,48 @@
-import {
-  connectorMismatch,
-  mooncakeReplicasUnderDynamo,
-  nixlRole,
-  placedVariable,
-} from '../engines/vllm/transfer-checks.js';
+import type { Topic } from '../engines/engine.js';
+import { engines } from '../engines/index.js';
 import type { Check, PlanCheck } from '../finding.js';
-import { dynamoTooOld } from '../frontends/dynamo/checks.js';
+import { frontends } from '../frontends/index.js';
+import { subjectOf } from '../servers.js';
 import { offloadWithoutCache, prefixCaching, uncachedReplay, unflushedCache } from './caching.js';
 import { missingScript, shadowedMount, unexpandedVariable, writtenSecret } from './environment.js';
 import { noToolParser, unevaluatedPaths } from './evals.js';
-import { engineFlags, hiddenArguments, ignoredModelPath, invalidJson, lostJson } from './flags.js';
+import { engineFlags, hiddenArguments, invalidJson } from './flags.js';
 import { imagePlatform, mutableImage } from './images.js';
-import { contextTooShort, evalContext, prefillContext, tightContext } from './lengths.js';
-import { dispatchBuffer, graphSizes, lowAdmission, noRequestPerRank, tokenBudget } from './load.js';
-import { denseModel, indivisibleLayout, kvMismatch, layoutAgreement, modelShape } from './parallelism.js';
-import { placementUse, sharedIdentity } from './placement.js';
+import { contextTooShort, evalContext } from './lengths.js';
+import { graphSizes, lowAdmission } from './load.js';
+import { indivisibleLayout, layoutAgreement, modelShape } from './parallelism.js';
+import { placementUse } from './placement.js';
 import { directives, timeLimit } from './slurm.js';
-import {
-  acceptanceNotGolden,
-  decodeOnlySpeculation,
-  simulatedEval,
-  speculationLayout,
-  speculationOff,
-  speculationWithoutTemplate,
-} from './speculation.js';
+import { acceptanceNotGolden, simulatedEval, speculationOff, speculationWithoutTemplate } from './speculation.js';
 import { unknownSrtFields } from './srt-fields.js';
 import { missingChatEncoder, nonstandardWorkload, servedName, unknownAlias } from './workload.js';
 
+/** The checks that the allocation's engine, and then its frontend, have on a topic. */
+function own(topic: Topic): Check {
+  return (allocation) => {
+    const { engine, frontend } = allocation.deployment;
+    const checks = [engines[engine], frontends[frontend.kind]].flatMap((each) => each.checks?.[topic] ?? []);
+    return checks.flatMap((check) => [...check(subjectOf(allocation))]);
+  };
+}
+
 export const checks: readonly Check[] = [
   contextTooShort,
-  tightContext,
-  prefillContext,
+  own('context'),
   evalContext,
-  noRequestPerRank,
+  own('admission'),
   lowAdmission,
   graphSizes,
-  dispatchBuffer,
-  tokenBudget,
+  own('buffers'),
   layoutAgreement,
   indivisibleLayout,
   modelShape,
-  denseModel,
-  kvMismatch,
-  connectorMismatch,
-  nixlRole,
-  mooncakeReplicasUnderDynamo,
+  own('layout'),
   placementUse,
-  sharedIdentity,
+  own('placement'),
   speculationOff,
   speculationWithoutTemplate,
-  decodeOnlySpeculation,
-  speculationLayout,
+  own('speculation'),
   simulatedEval,
   acceptanceNotGolden,
   missingChatEncoder,
@@ -59,20 +51,20 @@ export const checks: readonly Check[] = [
   unflushedCache,
   uncachedReplay,
   nonstandardWorkload,
+  own('names'),
   servedName,
   noToolParser,
   engineFlags,
   invalidJson,
-  lostJson,
+  own('json'),
   hiddenArguments,
   offloadWithoutCache,
-  ignoredModelPath,
-  placedVariable,
+  own('ignored'),
   unexpandedVariable,
   writtenSecret,
   shadowedMount,
   missingScript,
-  dynamoTooOld,
+  own('release'),
   mutableImage,
   imagePlatform,
   timeLimit,

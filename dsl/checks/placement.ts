@@ -1,9 +1,12 @@
 import { groupBy, sum } from '../data.js';
+import type { Server } from '../engines/engine.js';
+import { engines } from '../engines/index.js';
 import { error, type Finding, warning } from '../finding.js';
+import { isDirect, wrapperOf } from '../frontends/index.js';
 import type { Placement } from '../launch/placement.js';
 import { place } from '../placement/place.js';
 import type { Allocation } from '../schema/allocation.js';
-import { type Server, serversOf } from '../servers.js';
+import { serversOf } from '../servers.js';
 
 function* idleGpus({ cluster, deployment }: Allocation, { workerNodes, components }: Placement): Iterable<Finding> {
   const perNode = cluster.gpu?.perNode;
@@ -20,12 +23,10 @@ function* idleGpus({ cluster, deployment }: Allocation, { workerNodes, component
 
 /** The ports that a role's own flags make each of its workers bind, by flag. */
 function literalPorts({ role, flags }: Server, { deployment }: Allocation): [flag: string, port: string][] {
-  const isSglang = deployment.engine === 'sglang';
+  const chosen = engines[deployment.engine].portFlags?.(role, deployment) ?? [];
   const events = flags.object('kv-events-config').endpoint;
   const ports = {
-    port: isSglang && deployment.frontend.kind !== 'dynamo' && flags.number('port'),
-    'disaggregation-bootstrap-port':
-      isSglang && role.name === 'prefill' && flags.number('disaggregation-bootstrap-port'),
+    ...Object.fromEntries(chosen.map((flag) => [flag, flags.number(flag)])),
     'kv-events-config': typeof events === 'string' && /^tcp:\/\/\*:(\d+)$/.exec(events)?.[1],
   };
   return Object.entries(ports).flatMap(([flag, port]) => (port ? [[flag, String(port)]] : []));
@@ -49,7 +50,7 @@ function* fixedPorts(allocation: Allocation, { workers }: Placement): Iterable<F
       `${flag} makes ${clash.length} workers on one node bind port ${port}.`,
       remedy,
     );
-  } else if (allocation.deployment.frontend.kind === 'sglang-router') {
+  } else if (!isDirect(allocation.deployment) && !wrapperOf(allocation.deployment)) {
     const routed = bindings.find(({ flag }) => flag !== 'kv-events-config');
     if (!routed) return;
     const cause = `${routed.flag} is ${routed.port}, but srtctl tells the router the port that it chose itself.`;
@@ -57,38 +58,8 @@ function* fixedPorts(allocation: Allocation, { workers }: Placement): Iterable<F
   }
 }
 
-function* atomRendezvous(allocation: Allocation, { workers }: Placement): Iterable<Finding> {
-  const bindings = serversOf(allocation, 'atom').flatMap(({ role, layout, env }) =>
-    workers
-      .filter((worker) => worker.role === role.name && layout.dp > 1)
-      .map(({ shares }) => `${shares[0].node}:${env.ATOM_DP_MASTER_PORT ?? 29500}`),
-  );
-  if (new Set(bindings).size === bindings.length) return;
-  yield error(
-    'fixed-port',
-    undefined,
-    'ATOM workers with DP attention share a node, where each would gather its ranks on the same port.',
-    'Use .spread(), or workers that fill a node.',
-  );
-}
-
 export function* placementUse(allocation: Allocation): Iterable<Finding> {
   const placement = place(allocation);
   yield* idleGpus(allocation, placement);
   yield* fixedPorts(allocation, placement);
-  yield* atomRendezvous(allocation, placement);
-}
-
-export function* sharedIdentity(allocation: Allocation): Iterable<Finding> {
-  const byId = groupBy(serversOf(allocation, 'vllm'), ({ flags }) => flags.object('kv-transfer-config').engine_id);
-  for (const [id, servers] of byId) {
-    const workers = sum(servers.map(({ role }) => role.workers));
-    if (!id || workers < 2 || allocation.deployment.roles.length < 2) continue;
-    yield error(
-      'shared-identity',
-      servers[0].spelling('kv-transfer-config'),
-      `${workers} workers share the engine_id ${String(id)}, so a peer reads KV cache from the wrong one.`,
-      'Leave it out, and each makes its own.',
-    );
-  }
 }

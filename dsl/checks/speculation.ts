@@ -1,10 +1,9 @@
 import { canonicalJson } from '../data.js';
-import { reportIfRefused } from '../engines/checking.js';
+import type { Server } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { error, type Finding, warning } from '../finding.js';
-import { isBefore } from '../flags/image-version.js';
 import type { Allocation } from '../schema/allocation.js';
-import { generatingServer, type Server, serversOf } from '../servers.js';
+import { generatingServer, serversOf } from '../servers.js';
 import { sweepsOf } from '../sweeps.js';
 import { suitesOf } from './evals.js';
 
@@ -34,54 +33,6 @@ export function* speculationWithoutTemplate(allocation: Allocation): Iterable<Fi
     'Speculation is measured on prompts with no chat template, so its acceptance rate is not one that users would see.',
     "Turn the client's chat template on.",
   );
-}
-
-export function* decodeOnlySpeculation(allocation: Allocation): Iterable<Finding> {
-  const [prefill, decode] = serversOf(allocation, 'sglang');
-  if (prefill?.speculation || !decode?.speculation) return;
-  const isMori = decode.transfer === 'mori';
-  yield (isMori ? error : warning)(
-    'decode-only-speculation',
-    allocation.deployment.speculation ? 'speculate' : decode.spelling('speculative-algorithm'),
-    "Only decode speculates, so SGLang's draft model gets no state from prefill.",
-    isMori ? 'With MoRI that lowers accuracy or fails to start.' : 'That can lower acceptance and accuracy.',
-    'Speculate on both roles.',
-  );
-}
-
-/** Whether a release of SGLang speculates with this algorithm in a pipeline. */
-function speculatesInPipeline(release: string, algorithm: string, { role, layout, env }: Server): boolean {
-  if (isBefore(release, '0.5.21')) return false;
-  const isOptedIn = /^(1|true|yes|y)$/i.test(env.SGLANG_ENABLE_PP_SPEC ?? '');
-  const isEagle = ['EAGLE', 'NEXTN'].includes(algorithm);
-  if (isOptedIn) return isEagle && role.name === 'agg' && layout.dp === 1;
-  const draftsBlocks = algorithm === 'DSPARK' || (algorithm === 'DFLASH' && !isBefore(release, '1.0.0'));
-  return role.name === 'prefill' && (isEagle || draftsBlocks);
-}
-
-export function* speculationLayout(allocation: Allocation): Iterable<Finding> {
-  for (const server of serversOf(allocation, 'sglang')) {
-    const { role, layout, flags, spelling } = server;
-    const algorithm = flags.text('speculative-algorithm')?.toUpperCase();
-    if (!algorithm) continue;
-    const at = allocation.deployment.speculation ? 'speculate' : spelling('speculative-algorithm');
-    const rules: [refuses: (release: string) => boolean, cause: string, remedy: string][] = [
-      [
-        (release) => layout.pp > 1 && !speculatesInPipeline(release, algorithm, server),
-        `SGLang refuses ${role.name}'s ${algorithm} speculation with pp ${layout.pp}. Drop one of the two.`,
-        'From 0.5.21 it allows EAGLE and DSPARK on prefill, and EAGLE on aggregated workers with SGLANG_ENABLE_PP_SPEC=1.',
-      ],
-      [
-        () => algorithm === 'STANDALONE' && layout.dp > 1,
-        `SGLang refuses a standalone draft model with ${role.name}'s DP attention.`,
-        'Use a layout without it, or the method mtp or eagle3.',
-      ],
-    ];
-    for (const [refuses, cause, remedy] of rules) {
-      const report = reportIfRefused(allocation, role, refuses);
-      if (report) yield report('speculation-layout', at, cause, remedy);
-    }
-  }
 }
 
 /** The flag or variable, if any, that makes a server's output something other than the model's. */

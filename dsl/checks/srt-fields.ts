@@ -5,7 +5,7 @@ import type { Allocation } from '../schema/allocation.js';
 import type { JsonObject } from '../schema/values.js';
 import { frontendTypes } from '../srt/frontend-types.js';
 import { blockOf } from '../srt/json.js';
-import { clusterKeys, recipeKeys, roleKeys, srtctlKnobs } from '../srt/keys.js';
+import { clusterKeys, recipeKeys, roleKeys } from '../srt/keys.js';
 
 function* strangers(fields: JsonObject, known: readonly string[], prefix: string, effect: string): Iterable<Finding> {
   for (const key of Object.keys(fields)) {
@@ -22,7 +22,7 @@ export function* unknownSrtFields({ srt, cluster, deployment, stages }: Allocati
   yield* strangers(cluster.srt, clusterKeys, 'cluster setting ', 'ignores all of srtslurm.yaml');
   yield* strangers(srt, recipeKeys(), 'field ', refusal);
   const { engine, engineOptions } = deployment;
-  const knobs = [...engines[engine].options, ...(srtctlKnobs[engine] ?? [])];
+  const knobs = [...engines[engine].options, ...(engines[engine].srt?.knobs ?? [])];
   yield* strangers(engineOptions, knobs, 'field engine.', refusal);
   for (const [role, fields] of Object.entries(blockOf(srt.roles)))
     yield* strangers(blockOf(fields), roleKeys, `field roles.${role}.`, refusal);

@@ -1,4 +1,6 @@
+import { engines } from '../engines/index.js';
 import { error, type Finding, note, warning } from '../finding.js';
+import { wrapperOf } from '../frontends/index.js';
 import { localWeights } from '../launch/paths.js';
 import type { Allocation } from '../schema/allocation.js';
 import { serversOf } from '../servers.js';
@@ -50,26 +52,10 @@ export function* servedName(allocation: Allocation): Iterable<Finding> {
   const names = [
     ...new Set(servers.flatMap(({ flags, servedName }) => [flags.get('served-model-name') ?? servedName ?? []].flat())),
   ];
-  const isDynamo = deployment.frontend.kind === 'dynamo';
-  const [prefill, decode] = servers;
-  // Elsewhere both roles are launched under the first one's name.
-  if (
-    deployment.engine === 'vllm' &&
-    !isDynamo &&
-    prefill?.servedName &&
-    decode?.servedName &&
-    prefill.servedName !== decode.servedName
-  ) {
-    yield error(
-      'served-name',
-      decode.spelling('served-model-name'),
-      `prefill serves ${prefill.servedName} and decode serves ${decode.servedName}, so one of them refuses every request.`,
-      'Use one name.',
-    );
-  }
+  const isStrict = wrapperOf(deployment) || engines[deployment.engine].checksModelName;
   // The built-in clients ask the server for its name, and the other engines answer to any.
   const asked = stages.some(({ kind }) => kind === 'custom') ? client.env.SERVED_MODEL_NAME : undefined;
-  if (asked && names.length > 0 && !names.includes(asked) && (isDynamo || deployment.engine === 'vllm')) {
+  if (asked && names.length > 0 && !names.includes(asked) && isStrict) {
     yield error(
       'served-name',
       'client',

@@ -1,9 +1,9 @@
+import { frontends } from '../frontends/index.js';
 import type { TextEnv } from '../launch/launch.js';
 import { seenPath } from '../launch/paths.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { AgenticStage } from '../schema/stage.js';
-import { affinities } from './affinity.js';
 import { checkoutOf, type ClientStep, pinned, script, tokenizerOf } from './client.js';
 
 /** What InferenceX's workflow gives its replay. Affinity goes by header, which every Dynamo release accepts. */
@@ -22,7 +22,7 @@ const officialSettings = {
 const thinkingOff = JSON.stringify({ chat_template_kwargs: { thinking: false, enable_thinking: false } });
 
 export function agenticStep(stage: AgenticStage, allocation: Allocation): ClientStep {
-  const affinity = stage.sessionAffinity ? affinities[allocation.deployment.frontend.kind] : undefined;
+  const affinity = stage.sessionAffinity ? frontends[allocation.deployment.frontend.kind].affinity : undefined;
   return {
     name: 'agentic',
     command: script('srt_agentic.sh'),

@@ -1,11 +1,15 @@
-import { withAliasResolved } from '../checks/images.js';
-import { error, warning } from '../finding.js';
+/** What the general checks and those of each engine both ask. */
+import { error, type Report, warning } from '../finding.js';
 import { isCatalogued } from '../flags/catalogue.js';
+import { numberOf } from '../flags/flag-set.js';
 import { historyOf } from '../flags/history.js';
 import { releasesOf } from '../flags/image-flags.js';
 import { isStockBuild } from '../flags/image-version.js';
+import { withAliasResolved } from '../launch/paths.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Role } from '../schema/deployment.js';
+import type { Json } from '../schema/values.js';
+import type { Server } from './engine.js';
 
 /** Whether the role runs a release as it was published. A setup script may patch or replace it. */
 export function runsStockBuild(allocation: Allocation, { image }: Role): boolean {
@@ -21,7 +25,7 @@ export function reportIfRefused(
   allocation: Allocation,
   role: Role,
   refuses: (release: string) => boolean,
-): typeof error | undefined {
+): Report | undefined {
   const { engine } = allocation.deployment;
   if (!isCatalogued(engine)) return undefined;
   const releases = releasesOf(engine, withAliasResolved(allocation, role.image ?? ''));
@@ -29,3 +33,24 @@ export function reportIfRefused(
   if (!releases.some(refuses)) return undefined;
   return releases.every(refuses) && runsStockBuild(allocation, role) ? error : warning;
 }
+
+export const layoutCall = ({ deployment }: Allocation): string => (deployment.roles.length > 1 ? 'disagg' : 'agg');
+
+/** The tokens that one request puts through the model in a decode step. */
+export function tokensPerStep({ speculation, flags }: Server): number {
+  if (!speculation) return 1;
+  return flags.number('speculative-num-draft-tokens') ?? (speculation.steps ?? 1) + 1;
+}
+
+export const contextFlag = (server: Server): string =>
+  server.spelling('context-length', 'max-model-len', 'max_seq_len', 'ctx-size') ?? 'context';
+
+export const capFlag = (server: Server): string | undefined =>
+  server.spelling('max-running-requests', 'max-num-seqs', 'max_batch_size', 'parallel');
+
+export const rankCap = ({ admission = Infinity, layout }: Server): number => Math.floor(admission / layout.dp);
+
+export const largest = (value: Json | undefined): number =>
+  Array.isArray(value)
+    ? value.reduce((most: number, item: Json) => Math.max(most, largest(item)), 0)
+    : (numberOf(value) ?? 0);

@@ -1,5 +1,9 @@
+import type { Finding, Report } from '../finding.js';
+import { FlagSet } from '../flags/flag-set.js';
+import type { ImageFlags } from '../flags/image-flags.js';
 import type { Job } from '../launch/job.js';
 import type { WorkerProbe } from '../launch/launch.js';
+import type { Placement } from '../launch/placement.js';
 import type { Proofs } from '../launch/proofs.js';
 import type { RoleLaunch } from '../launch/role-launch.js';
 import type { Allocation } from '../schema/allocation.js';
@@ -15,6 +19,7 @@ import type {
   Speculation,
   Transfer,
 } from '../schema/deployment.js';
+import type { FixedSeqStage } from '../schema/stage.js';
 import type { Env, Flags, JsonObject } from '../schema/values.js';
 
 export interface RoleSettings {
@@ -68,9 +73,97 @@ export interface RoleFacts {
   readonly transfer?: Transfer;
 }
 
-/** Translates between engine-neutral settings and one engine's flags. Throws a `Problem` for what it cannot do. */
+/** One role as its engine will see it. */
+export interface Server extends RoleFacts {
+  readonly role: Role;
+  readonly flags: FlagSet;
+  /** The job's variables included. */
+  readonly env: Env;
+  /** The first of these flags that the role sets, as the role spells it. */
+  spelling(...flags: string[]): string | undefined;
+}
+
+/** An allocation, as the checks and limits of its engine and frontend are shown it. */
+export interface Subject {
+  readonly allocation: Allocation;
+  readonly servers: readonly Server[];
+  readonly placement: Placement;
+}
+
+/** Findings are listed by topic, in the order of `dsl/checks/index.ts`. */
+export type Topic =
+  | 'context'
+  | 'admission'
+  | 'buffers'
+  | 'layout'
+  | 'placement'
+  | 'speculation'
+  | 'names'
+  | 'json'
+  | 'ignored'
+  | 'release';
+
+export type OwnChecks = { readonly [T in Topic]?: readonly ((subject: Subject) => Iterable<Finding>)[] };
+
+/** What srtctl demands as it loads any recipe, each with the test that an allocation breaks it. */
+export type Demands = Readonly<Record<string, (subject: Subject) => unknown>>;
+
+/** Gives the reason that srtctl would alter an allocation or fail to start it, if it would. */
+export type Limit = (subject: Subject) => string | false | undefined;
+
+/** What srt-slurm knows and refuses of an engine. */
+export interface SrtEngine {
+  /** The frontend type that stands for the engine's own server, and its name in 1.x. */
+  readonly server: { readonly type: string; readonly legacy?: string } | undefined;
+  /** The engine-wide knobs that only srtctl honours. */
+  readonly knobs: readonly string[];
+  /** The knobs of 1.x, how it acts where it lacks one, and what else it starts differently. Undefined if it lacks the engine. */
+  readonly legacy:
+    | {
+        readonly knobs: readonly string[];
+        readonly fixed?: JsonObject;
+        adjust?(deployment: Deployment): Partial<Deployment>;
+      }
+    | undefined;
+  /** It can run prefill and decode as parts of a heterogeneous job. */
+  readonly hetJobs?: boolean;
+  readonly demands?: Demands;
+  readonly limit?: Limit;
+}
+
+export interface Graphs {
+  readonly flags: readonly string[];
+  readonly unit: 'requests' | 'tokens';
+  /** Its cap on requests holds for each rank, and is not divided among them. */
+  readonly capsEachRank: boolean;
+  /** The largest decode graph of one rank, or 0 when graphs are off or left to the engine. */
+  size(flags: FlagSet): number;
+}
+
+/**
+ * All that is known of one engine. Its methods throw a `Problem` for what it cannot do.
+ * A trait is optional only if leaving it out is safe. The others must be stated, if only as `undefined`.
+ */
 export interface Engine {
   readonly name: EngineName;
+  /** Its name in a sentence. */
+  readonly title: string;
+  /** Its name in InferenceX's labels. */
+  readonly framework: string;
+  /** Whether its flags are words of a command or keys of a YAML file. srtctl templates a role's env only for the former. */
+  readonly flagStyle: 'command' | 'file';
+  /** The flags that srtctl and `launch` take for themselves, which the engine never sees. */
+  readonly launcherFlags: readonly string[];
+  /** The endpoint that the fixed-sequence client uses by default. */
+  readonly backend: FixedSeqStage['backend'];
+  /** It refuses a request for a model name that it does not serve. */
+  readonly checksModelName: boolean;
+  /** How to name a tool parser, and a switch that it needs too. Undefined if it parses tool calls by default. */
+  readonly toolParser: { readonly remedy: string; readonly switch?: string } | undefined;
+  readonly graphs: Graphs | undefined;
+  /** Undefined if srt-slurm lacks the engine. */
+  readonly srt: SrtEngine | undefined;
+  readonly checks: OwnChecks;
   /** The frontends that can serve its workers. */
   readonly frontends: readonly FrontendName[];
   /** srt-slurm's engine-wide knobs that `launch` honours. */
@@ -80,7 +173,9 @@ export interface Engine {
   /** It honours a role's `kvEvents`. */
   readonly publishesKvEvents?: boolean;
   /** A worker is one MPI step with a task for each GPU, so it need not take whole nodes. */
-  readonly mpi?: boolean;
+  readonly mpi: boolean;
+  /** It finds a Mooncake store through a config file. */
+  readonly readsStoreConfig?: boolean;
   /** The frontend for a benchmark that names none. */
   defaultFrontend(shape: { readonly disagg: boolean; readonly workers: number }): FrontendName;
   /** One spelling for all of a flag's aliases, so that a later setting replaces an earlier one. */
@@ -97,9 +192,21 @@ export interface Engine {
    * What a recipe must add to the role, since `launch` sets it and srtctl would not. Its env is in srtctl's templating.
    * Throws `Unsupported` if no recipe can say it.
    */
-  recipeSettings?(role: Role, allocation: Allocation): Partial<RoleSettings>;
+  recipeSettings?(role: Role, subject: Subject): Partial<RoleSettings>;
   /** Drains a worker between points, then flushes its cache. */
   workerProbes(deployment: Deployment): WorkerProbe[];
+  /** How to turn its flush on, if a setting can. */
+  flushRemedy?(deployment: Deployment): string | undefined;
+  /** Each size that must divide so many ranks, and how to report one that does not. */
+  splits(layout: Parallelism): [size: keyof Parallelism, ranks: number, report: Report][];
+  /** The flags as its parser groups them, for checks to read. */
+  parsed?(flags: Flags): Flags;
+  /** The flags with which a role overrides a port that `launch` would choose. */
+  portFlags?(role: Role, deployment: Deployment): string[];
+  /** Judges an image by the flags that `launch` adds. */
+  checkImage?(known: ImageFlags, image: string | undefined, deployment: Deployment): Iterable<Finding>;
+  /** A role's flags as InferenceX's single-node launcher needs them spelt. */
+  singleNodeFlags?(flags: Flags): Flags;
   /** The counters by which its workers show that they did a point's work. */
   proofs(allocation: Allocation): Proofs;
 }

@@ -7,3 +7,10 @@ import { trtllm } from './trtllm/index.js';
 import { vllm } from './vllm/index.js';
 
 export const engines: Readonly<Record<EngineName, Engine>> = { sglang, vllm, trtllm, atom, llamacpp };
+
+/** What srtctl runs for a recipe that names no engine. */
+export const srtctlDefaultEngine = sglang.name;
+
+/** For a name from a file, which may be any. */
+export const engineNamed = (name: string): Engine | undefined =>
+  Object.values(engines).find((each) => each.name === name);

@@ -62,6 +62,18 @@ function launch(role: Role, job: Job): RoleLaunch {
 
 export const llamacpp: Engine = {
   name: 'llamacpp',
+  title: 'llama.cpp',
+  framework: 'llamacpp',
+  flagStyle: 'command',
+  launcherFlags: [],
+  // Its completions endpoint reports usage where InferenceX's client does not look for it.
+  backend: 'openai-chat',
+  checksModelName: false,
+  toolParser: undefined,
+  graphs: undefined,
+  srt: undefined,
+  checks: {},
+  mpi: false,
   frontends: ['none'],
   options: [],
   fetchesWeights: true,
@@ -75,6 +87,7 @@ export const llamacpp: Engine = {
   },
   read,
   launch,
+  splits: () => [],
   proofs: () => ({
     page: '/metrics',
     counters: { tokens: ['llamacpp:n_decode_total'], held: ['llamacpp:requests_processing'] },

@@ -54,3 +54,6 @@ export function withInverse(flag: Flag): Flag[] {
   const inverse = flag.type === 'negatable' && inverseOf(flag.name);
   return inverse ? [flag, { name: `no-${flag.name}`, aliases: [inverse], type: 'switch' }] : [flag];
 }
+
+/** Dynamo's workers take a few flags of their own besides the engine's. */
+export type Package = CataloguedEngine | 'dynamo';

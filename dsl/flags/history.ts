@@ -1,11 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../package-path.js';
-import type { CataloguedEngine, Flag } from './catalogue.js';
+import type { Flag, Package } from './catalogue.js';
 import { FlagTable } from './flag-table.js';
 import { memoize } from './memoize.js';
-
-/** Dynamo's workers take a few flags of their own besides the engine's. */
-export type Package = CataloguedEngine | 'dynamo';
 
 /** The first and last release that something is in. An end that is left out is the history's own. */
 export interface Span {

@@ -126,8 +126,7 @@ export function imageFlags(
   catalogues: readonly ImageCatalogue[],
 ): ImageFlags | undefined {
   const shipped = isCatalogued(engine) ? ofImage(engine, image) : undefined;
-  // TensorRT-LLM's settings are keys of a file, which no --help lists.
-  const catalogue = engine === 'trtllm' ? undefined : catalogues.find((each) => each.image === image);
+  const catalogue = catalogues.find((each) => each.image === image);
   if (!catalogue) return shipped;
   if (!saved.has(catalogue)) {
     const tables = [new FlagTable(catalogue.flags)];

@@ -1,8 +1,8 @@
 import { flagLines, repeatedLines } from '../launch/argv.js';
-import type { Frontend } from './frontend.js';
+import type { Frontend, Start } from './frontend.js';
 import { registeredWorkers, targetLines } from './static-router.js';
 
-export const atomesh: Frontend = (job, servers, port) => ({
+const start: Start = (job, servers, port) => ({
   command: [
     ['atomesh', 'launch'],
     ...targetLines(servers),
@@ -11,3 +11,12 @@ export const atomesh: Frontend = (job, servers, port) => ({
   ],
   ready: registeredWorkers(servers),
 });
+
+export const atomesh: Frontend = {
+  start,
+  srt: { type: 'atomesh', legacy: undefined, repeatsFlags: true },
+  onlyDisagg: false,
+  replicates: true,
+  affinity: undefined,
+  wrapper: undefined,
+};

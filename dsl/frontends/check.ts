@@ -1,8 +1,8 @@
 import { sum } from '../data.js';
 import { engines } from '../engines/index.js';
-import { isDirect } from '../launch/job.js';
 import { Problem } from '../problem.js';
 import type { Deployment } from '../schema/deployment.js';
+import { frontends, isDirect } from './index.js';
 
 /** Throws a `Problem` if the frontend cannot serve these workers, under either target. */
 export function checkFrontend(deployment: Deployment): void {
@@ -24,6 +24,6 @@ export function checkFrontend(deployment: Deployment): void {
   }
   if (roles.some((role) => role.kvEvents) && !engine.publishesKvEvents)
     throw new Problem('frontend', `kvEvents does not apply to ${engine.name}. Use the engine's own settings.`);
-  if (frontend.nginx && (frontend.kind === 'none' || frontend.kind === 'trtllm-serve'))
+  if (frontend.nginx && !frontends[frontend.kind].replicates)
     throw new Problem('frontend', `The frontend ${frontend.kind} cannot run behind nginx. Leave nginx out.`);
 }

@@ -1,8 +1,12 @@
-import { httpUrl, type WorkerServer } from '../assembly/workers.js';
+import type { Demands, Engine, Limit, OwnChecks } from '../engines/engine.js';
 import type { Job } from '../launch/job.js';
-import type { Argv, Group, LaunchFile, Probe, ReadyProbe, TextEnv } from '../launch/launch.js';
-import { address, type Text, text } from '../launch/text.js';
-import type { RoleName } from '../schema/deployment.js';
+import type { Argv, Group, LaunchFile, Probe, ReadyProbe, TextEnv, WorkerProbe } from '../launch/launch.js';
+import type { Proofs } from '../launch/proofs.js';
+import type { WorkerServer } from '../launch/role-launch.js';
+import type { PlacedService } from '../launch/service.js';
+import { address, httpUrl, type Text, text } from '../launch/text.js';
+import type { Deployment, FrontendSettings, RoleName } from '../schema/deployment.js';
+import type { Flags } from '../schema/values.js';
 
 /** How to start one copy of a frontend, and how to tell that it has found every worker. */
 export interface FrontendLaunch extends Partial<Pick<Group, 'setup' | 'root'>> {
@@ -20,7 +24,67 @@ export interface FrontendLaunch extends Partial<Pick<Group, 'setup' | 'root'>> {
   readonly ready: readonly (Omit<Probe, 'url'> & { readonly path: string; readonly role?: RoleName })[];
 }
 
-export type Frontend = (job: Job, servers: readonly WorkerServer[], port: number) => FrontendLaunch;
+export type Start = (job: Job, servers: readonly WorkerServer[], port: number) => FrontendLaunch;
+
+/** Both halves of session affinity. */
+interface Affinity {
+  /** Makes AIPerf put a conversation's id in the header that the router reads. */
+  readonly clientSwitch: string;
+  /** Makes the router send all requests with one id to one worker. */
+  readonly routerFlags: Flags;
+}
+
+/** A frontend's own runtime, which each worker runs inside. Such a worker has no API, and answers only to its model's name. */
+export interface Wrapper {
+  /** Its name in a sentence. */
+  readonly title: string;
+  /** Tells a worker the port for its health and metrics. */
+  readonly portVariable: string;
+  /** These stand in for the engine's. */
+  readonly workerProbes: WorkerProbe[];
+  proofs(engines: Proofs): Proofs;
+  toolParserRemedy(engine: Engine): string;
+  /** Whether it takes a worker's flag for itself. */
+  takesFlag(spelling: string): boolean;
+  /** What its processes find each other through. */
+  services(job: Job): PlacedService[];
+  discoveryEnv(job: Job): TextEnv;
+  readonly workerEnv: TextEnv;
+  /** The commands that put it in a container. */
+  install(job: Job): Text[][];
+  /** Its name in InferenceX's labels, and the release that the settings choose. */
+  readonly router: string;
+  release(settings: FrontendSettings): string | undefined;
+  /** Writes out what its release needs in order to start, unless the raw fields choose that release. */
+  withDefaults(deployment: Deployment, srt?: Readonly<Record<string, unknown>>): Deployment;
+}
+
+/** What srt-slurm calls a frontend, and what it adds or refuses for it. */
+interface SrtFrontend {
+  readonly type: string;
+  /** Its type in 1.x, and the flags that only 2.x adds to prefill and decode. Undefined if 1.x lacks it. */
+  readonly legacy: { readonly type: string; readonly addedFlags?: Flags } | undefined;
+  /** srtctl repeats a flag for each item of a list. Otherwise it passes the list as one word. */
+  readonly repeatsFlags: boolean;
+  readonly demands?: Demands;
+  readonly limit?: Limit;
+  /** The flags that `start` gives it and srtctl would not. */
+  recipeFlags?(deployment: Deployment): Flags;
+}
+
+/** All that is known of one frontend. As in `Engine`, a trait is optional only if leaving it out is safe. */
+export interface Frontend {
+  /** Undefined for the lack of a frontend, as is `srt`. */
+  readonly start: Start | undefined;
+  readonly srt: SrtFrontend | undefined;
+  /** It runs only between prefill and decode, and an aggregated worker serves by itself. */
+  readonly onlyDisagg: boolean;
+  /** Copies of it can run behind nginx. */
+  readonly replicates: boolean;
+  readonly affinity: Affinity | undefined;
+  readonly wrapper: Wrapper | undefined;
+  readonly checks?: OwnChecks;
+}
 
 export function healthProbe({ name, node, port, grpc }: WorkerServer): ReadyProbe {
   const url = httpUrl(node, port, '/health');

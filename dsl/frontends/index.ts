@@ -1,24 +1,40 @@
-import { httpUrl, type WorkerServer } from '../assembly/workers.js';
 import type { Job, Layer } from '../launch/job.js';
 import type { Launch, Phase, ReadyProbe } from '../launch/launch.js';
 import { fixedPorts } from '../launch/ports.js';
-import type { FrontendName, RoleName } from '../schema/deployment.js';
+import type { WorkerServer } from '../launch/role-launch.js';
+import { httpUrl } from '../launch/text.js';
+import type { Deployment, FrontendName, RoleName } from '../schema/deployment.js';
 import { atomesh } from './atomesh.js';
 import { dynamo } from './dynamo/index.js';
-import { type Frontend, type FrontendLaunch, healthProbe } from './frontend.js';
+import { type Frontend, type FrontendLaunch, healthProbe, type Wrapper } from './frontend.js';
 import { balancedNodes, nginxLayer } from './nginx.js';
 import { sglangRouter } from './sglang-router.js';
 import { trtllmServe } from './trtllm-serve.js';
 import { vllmRouter } from './vllm-router.js';
 
-const frontends: Readonly<Record<FrontendName, Frontend | undefined>> = {
-  none: undefined,
+export const frontends: Readonly<Record<FrontendName, Frontend>> = {
+  none: {
+    start: undefined,
+    srt: undefined,
+    onlyDisagg: false,
+    replicates: false,
+    affinity: undefined,
+    wrapper: undefined,
+  },
   'sglang-router': sglangRouter,
   'vllm-router': vllmRouter,
   dynamo,
   'trtllm-serve': trtllmServe,
   atomesh,
 };
+
+export const wrapperOf = ({ frontend }: Deployment): Wrapper | undefined => frontends[frontend.kind].wrapper;
+
+/** Whether the one worker is itself the public API. */
+export function isDirect({ frontend, roles }: Deployment): boolean {
+  const { start, onlyDisagg } = frontends[frontend.kind];
+  return !start || (onlyDisagg && roles.length === 1);
+}
 
 export interface FrontendLayer extends Layer {
   /** What must hold of the workers before the frontend starts. */
@@ -63,9 +79,9 @@ function phaseOf(
 export function frontendLayer(job: Job, servers: readonly WorkerServer[]): FrontendLayer {
   const { placement, allocation } = job;
   const { frontend: settings, env } = allocation.deployment;
-  const frontend = frontends[settings.kind];
+  const { start } = frontends[settings.kind];
   const healthy = servers.map(healthProbe);
-  if (!frontend || job.direct) {
+  if (!start || job.direct) {
     const api = { node: servers[0]?.node ?? placement.head, port: servers[0]?.port ?? fixedPorts.api };
     return { groups: [], files: [], phases: [], workersReady: healthy, api };
   }
@@ -73,7 +89,7 @@ export function frontendLayer(job: Job, servers: readonly WorkerServer[]): Front
   const balanced = balancedNodes(job);
   const nginx = balanced.length > 0 ? nginxLayer(job, balanced) : undefined;
   const port = nginx ? fixedPorts.behindNginx : fixedPorts.api;
-  const launch = frontend(job, servers, port);
+  const launch = start(job, servers, port);
   const { command: args, setup = [], root } = launch;
   const group = {
     name,

@@ -1,8 +1,7 @@
-import { httpUrl } from '../assembly/workers.js';
 import { FlagSet, objectOf } from '../flags/flag-set.js';
 import type { Job, Layer } from '../launch/job.js';
 import { fixedPorts } from '../launch/ports.js';
-import { address, joinText, logs, tempFolderOf, text, type Text } from '../launch/text.js';
+import { address, httpUrl, joinText, logs, tempFolderOf, text, type Text } from '../launch/text.js';
 
 const defaultImage = 'nginx:1.27.4';
 const name = 'nginx';

@@ -1,9 +1,9 @@
 import { flagLines, repeatedLines } from '../launch/argv.js';
 import { fixedPorts } from '../launch/ports.js';
-import type { Frontend } from './frontend.js';
+import type { Frontend, Start } from './frontend.js';
 import { registeredWorkers, targetLines } from './static-router.js';
 
-export const sglangRouter: Frontend = (job, servers, port) => ({
+const start: Start = (job, servers, port) => ({
   command: [
     ['python', '-m', 'sglang_router.launch_router'],
     ...targetLines(servers),
@@ -13,3 +13,15 @@ export const sglangRouter: Frontend = (job, servers, port) => ({
   ports: [fixedPorts.routerMetrics],
   ready: registeredWorkers(servers),
 });
+
+/** SGLang's warm-up could wait for ever on a placeholder peer. */
+const legacy = { type: 'sglang', addedFlags: { 'skip-server-warmup': true } };
+
+export const sglangRouter: Frontend = {
+  start,
+  srt: { type: 'sglang-router', legacy, repeatsFlags: true },
+  onlyDisagg: false,
+  replicates: true,
+  affinity: { clientSwitch: 'AIPERF_HTTP_X_SMG_ROUTING_KEY_FROM_CORRELATION_ID', routerFlags: { policy: 'manual' } },
+  wrapper: undefined,
+};

@@ -1,5 +1,5 @@
-import type { WorkerServer } from '../assembly/workers.js';
 import type { Argv } from '../launch/launch.js';
+import type { WorkerServer } from '../launch/role-launch.js';
 import { address, text, type Text } from '../launch/text.js';
 import { countProbes, type FrontendLaunch } from './frontend.js';
 

@@ -1,13 +1,12 @@
-import { httpUrl } from '../assembly/workers.js';
 import { objectOf } from '../flags/flag-set.js';
 import { flagLines } from '../launch/argv.js';
 import { embed, type TextJson, wordOf } from '../launch/json-text.js';
-import { address, logs, text } from '../launch/text.js';
+import { address, httpUrl, logs, text } from '../launch/text.js';
 import type { RoleName } from '../schema/deployment.js';
 import type { Json } from '../schema/values.js';
-import type { Frontend } from './frontend.js';
+import type { Frontend, Start } from './frontend.js';
 
-export const trtllmServe: Frontend = ({ allocation }, servers, port) => {
+const start: Start = ({ allocation }, servers, port) => {
   const raw = objectOf(allocation.srt.frontend);
   const side = (role: RoleName, router: Json | undefined): TextJson => {
     const urls = servers
@@ -35,4 +34,13 @@ export const trtllmServe: Frontend = ({ allocation }, servers, port) => {
     modelsAt: httpUrl(decode.node, decode.port),
     ready: [{ label: 'frontend healthy', path: '/health' }],
   };
+};
+
+export const trtllmServe: Frontend = {
+  start,
+  srt: { type: 'trtllm_serve', legacy: { type: 'trtllm_serve' }, repeatsFlags: false },
+  onlyDisagg: true,
+  replicates: false,
+  affinity: undefined,
+  wrapper: undefined,
 };

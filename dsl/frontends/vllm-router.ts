@@ -1,14 +1,14 @@
-import type { WorkerServer } from '../assembly/workers.js';
 import { read } from '../engines/vllm/read.js';
 import { connectorOf, transferOf } from '../engines/vllm/transfer.js';
 import { FlagSet } from '../flags/flag-set.js';
 import { flagLines, repeatedLines } from '../launch/argv.js';
 import { fixedPorts } from '../launch/ports.js';
+import type { WorkerServer } from '../launch/role-launch.js';
 import { setupOf } from '../launch/setup.js';
 import { Problem } from '../problem.js';
 import type { Deployment, Transfer } from '../schema/deployment.js';
 import type { Flags } from '../schema/values.js';
-import type { Frontend } from './frontend.js';
+import type { Frontend, Start } from './frontend.js';
 import { registeredWorkers, targetLines } from './static-router.js';
 
 const protocols: Partial<Record<Transfer, string>> = { nixl: 'nixl', mooncake: 'mooncake', mori: 'moriio' };
@@ -34,11 +34,6 @@ function protocolFlags(deployment: Deployment): Flags {
         'Leave the flag out: it follows from the workers.',
     );
   return !protocol || protocol === 'nixl' || own || workersRegister(deployment) ? {} : { 'kv-connector': protocol };
-}
-
-/** The flags that the launch gives vllm-router and srtctl would not. */
-export function recipeRouterFlags(deployment: Deployment): Flags {
-  return deployment.frontend.kind === 'vllm-router' ? protocolFlags(deployment) : {};
 }
 
 /** The router can address each replica behind a port, but only if every port has as many and is a whole worker. */
@@ -73,7 +68,7 @@ function mooncakeReplicas(servers: readonly WorkerServer[], deployment: Deployme
   return prefill;
 }
 
-export const vllmRouter: Frontend = (job, servers, port) => {
+const start: Start = (job, servers, port) => {
   const { deployment, slurm } = job.allocation;
   const discovers = workersRegister(deployment);
   if (discovers && (deployment.frontend.nginx || job.placement.frontend !== job.placement.head))
@@ -104,4 +99,16 @@ export const vllmRouter: Frontend = (job, servers, port) => {
       ? [{ label: 'prefill and decode registered', path: '/health' }]
       : registeredWorkers(servers.flatMap((server) => Array<WorkerServer>(replicas).fill(server))),
   };
+};
+
+export const vllmRouter: Frontend = {
+  start,
+  srt: { type: 'vllm-router', legacy: undefined, repeatsFlags: true, recipeFlags: protocolFlags },
+  onlyDisagg: false,
+  replicates: true,
+  affinity: {
+    clientSwitch: 'AIPERF_HTTP_X_SESSION_ID_FROM_CORRELATION_ID',
+    routerFlags: { policy: 'consistent_hash' },
+  },
+  wrapper: undefined,
 };

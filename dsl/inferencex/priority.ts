@@ -12,6 +12,7 @@ const modelTerms = new Map([
   ['qwen3.8next', 50],
   ['dsr1', 50],
 ]);
+// eslint-disable-next-line no-restricted-syntax -- InferenceX's own list of labels, some of which no engine here has.
 const favouredFramework = /^((dynamo-)?(sglang|vllm)|llmd-vllm)(-|$)/;
 
 /** InferenceX's score for a job that is started by hand. Higher runs sooner. */

@@ -74,3 +74,7 @@ export function projectScript({ setupScript }: Allocation['deployment']): string
 export function hubVariables(home: string): Record<string, string> {
   return { HF_HOME: home, HF_HUB_CACHE: `${home}/hub`, HUGGINGFACE_HUB_CACHE: `${home}/hub` };
 }
+
+export function withAliasResolved({ cluster }: Allocation, image: string): string {
+  return Object.hasOwn(cluster.imageAliases, image) ? cluster.imageAliases[image]! : image;
+}

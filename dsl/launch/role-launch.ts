@@ -1,3 +1,4 @@
+import type { RoleName } from '../schema/deployment.js';
 import type { Env } from '../schema/values.js';
 import type { Argv, LaunchFile, Process, TextEnv } from './launch.js';
 import type { PlacedWorker } from './placement.js';
@@ -32,4 +33,14 @@ export interface RoleLaunch {
   readonly files?: readonly LaunchFile[];
   /** Its command names its GPUs, so it must see all of them. */
   readonly picksGpus?: boolean;
+}
+
+/** A worker's step that takes requests. */
+export interface WorkerServer extends Server {
+  readonly name: string;
+  readonly role: RoleName;
+  readonly node: number;
+  readonly leader: boolean;
+  /** Where its health and metrics are: its own port, or its wrapper's. */
+  readonly statusPort: number;
 }

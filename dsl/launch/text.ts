@@ -43,3 +43,5 @@ export function joinText(values: readonly Text[], separator: string): Text {
 export function hostPath(path: string): Text {
   return path.startsWith('./') ? [{ ref: 'project' }, path.slice(1)] : path;
 }
+
+export const httpUrl = (node: number, port: number, path = ''): Text => text`http://${address(node)}:${port}${path}`;

@@ -1,5 +1,6 @@
 import { sum } from '../data.js';
 import { objectOf } from '../flags/flag-set.js';
+import { dedicatesInfra } from '../frontends/dynamo/recipe.js';
 import type { PlacedWorker, Placement, Share } from '../launch/placement.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
@@ -14,7 +15,7 @@ type Reserved = 'infra' | 'frontend' | 'client';
 function reservationsOf({ deployment, client, srt }: Allocation): Reserved[][] {
   const { frontend, services } = deployment;
   const wanted: Reserved[] = [];
-  if (frontend.dynamo?.dedicatedInfra || services.some((each) => each.node === 'dedicated')) wanted.push('infra');
+  if (dedicatesInfra(frontend) || services.some((each) => each.node === 'dedicated')) wanted.push('infra');
   if (frontend.node === 'dedicated') wanted.push('frontend');
   if (client.node === 'dedicated') wanted.push('client');
   if (objectOf(srt.benchmark).colocate_with_frontend === false) return wanted.map((each) => [each]);

@@ -41,7 +41,7 @@ export function sizeOf({ cluster, deployment }: Allocation, roles: readonly Role
   // Without GPUs, a worker takes one whole node.
   const gpusPerNode = gpu?.perNode ?? 1;
   const demands = gpu ? roles : roles.map((role) => ({ ...role, gpus: 1 }));
-  const exact = engines[deployment.engine].mpi === true;
+  const exact = engines[deployment.engine].mpi;
   const packRoles = packsRoles(deployment, demands, gpusPerNode);
   const rules = { gpusPerNode, spread: deployment.spread, exact, packRoles };
 

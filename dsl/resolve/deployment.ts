@@ -1,10 +1,8 @@
 import type { JobValues } from '../builder/options.js';
 import type { Point, RoleLayout } from '../builder/point.js';
-import { affinities } from '../clients/affinity.js';
 import { merge, sum } from '../data.js';
 import { engines } from '../engines/index.js';
-import { withDynamoDefaults } from '../frontends/dynamo/defaults.js';
-import { isChosenRaw } from '../frontends/dynamo/release.js';
+import { frontends, wrapperOf } from '../frontends/index.js';
 import { Problem } from '../problem.js';
 import {
   type Deployment,
@@ -41,7 +39,7 @@ function frontendOf(spec: Complete, point: Point, job: JobValues, kind: Frontend
   const own = jobValues(ownLayers, point).frontend?.flags as Flags | undefined;
   return {
     ...frontend,
-    flags: { ...frontend.flags, ...affinities[kind]?.routerFlags, ...own },
+    flags: { ...frontend.flags, ...frontends[kind].affinity?.routerFlags, ...own },
     // AIPerf always sends this header.
     nginx: frontend.nginx && { sessionAffinityHeader: 'X-Correlation-ID', ...frontend.nginx },
   };
@@ -78,5 +76,5 @@ export function resolveDeployment(spec: Complete, point: Point, job: JobValues, 
     mounts: Object.values(job.mounts ?? {}),
     setupScript: job.setupScript,
   };
-  return spec.bare || isChosenRaw(job.srt) ? deployment : withDynamoDefaults(deployment);
+  return spec.bare ? deployment : (wrapperOf(deployment)?.withDefaults(deployment, job.srt) ?? deployment);
 }

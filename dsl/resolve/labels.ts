@@ -2,23 +2,26 @@
 import { factsOf } from '../allocation.js';
 import { layoutName } from '../builder/layout.js';
 import type { JobValues } from '../builder/options.js';
+import { engineNamed } from '../engines/index.js';
+import { frontends } from '../frontends/index.js';
 import { nodeCounts } from '../placement/place.js';
 import { Problem } from '../problem.js';
 import type { Allocation, Labels } from '../schema/allocation.js';
-import type { Deployment } from '../schema/deployment.js';
+import type { Deployment, FrontendName } from '../schema/deployment.js';
 import type { Complete } from './complete.js';
 
 type Served = Readonly<{ engine: string; frontend: { kind: string }; roles: readonly unknown[] }>;
 
 export function frameworkOf({ engine, frontend, roles }: Served): string {
-  const short = engine === 'trtllm' ? 'trt' : engine;
-  if (frontend.kind === 'dynamo') return `dynamo-${short}`;
+  const short = engineNamed(engine)?.framework ?? engine;
+  if (frontends[frontend.kind as FrontendName]?.wrapper) return `${frontend.kind}-${short}`;
   return roles.length > 1 ? `${short}-disagg` : short;
 }
 
-function routerOf({ frontend: { kind, version, dynamo } }: Deployment): Labels['router'] {
-  const release = version ?? (kind === 'dynamo' ? (dynamo?.version ?? dynamo?.wheel ?? dynamo?.commit) : undefined);
-  return release === undefined ? undefined : { name: kind === 'dynamo' ? 'dynamo-router' : kind, version: release };
+function routerOf({ frontend }: Deployment): Labels['router'] {
+  const { wrapper } = frontends[frontend.kind];
+  const release = frontend.version ?? wrapper?.release(frontend);
+  return release === undefined ? undefined : { name: wrapper?.router ?? frontend.kind, version: release };
 }
 
 export function labelsOf({ workload }: Complete, allocation: Allocation, job: JobValues): Labels {

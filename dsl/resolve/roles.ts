@@ -8,9 +8,9 @@ import { Problem } from '../problem.js';
 import type { Cluster } from '../schema/cluster.js';
 import type { FrontendName, Offload, Role, RoleName } from '../schema/deployment.js';
 import type { Env } from '../schema/values.js';
+import { contextMargin } from '../sweeps.js';
 import type { Complete } from './complete.js';
 import { mergeFlags, roleValues } from './layers.js';
-import { contextMargin } from './workload.js';
 
 /** What is settled for the whole allocation before its roles are. */
 export interface Setup {

@@ -2,15 +2,15 @@
 import { jobOptions, type JobValues } from '../builder/options.js';
 import type { EvalRequest } from '../builder/spec.js';
 import { defaultThreshold } from '../builder/suites.js';
+import { engines } from '../engines/index.js';
 import { defined, objectOf, omit } from '../flags/flag-set.js';
 import { nodeChoice } from '../schema/deployment.js';
 import { parse } from '../schema/parse.js';
 import type { EvalStage, FixedSeqStage, Stage } from '../schema/stage.js';
 import type { JsonObject } from '../schema/values.js';
+import { contextMargin } from '../sweeps.js';
 import type { Complete } from './complete.js';
 
-/** Room for the chat template and re-tokenising. */
-export const contextMargin = 256;
 /** InferenceX's eval context, which keeps scores comparable whatever the benchmark's lengths. */
 const usualEvalContext = 8192 + 1024 + contextMargin;
 const longContextPrefixes = /^(dsv4|glm5\.2|glm5\.3|minimaxm3|kimik3)/;
@@ -62,8 +62,7 @@ export function workloadStage(spec: Complete, job: JobValues): Stage {
       },
     };
   }
-  // llama.cpp's completions endpoint reports usage where InferenceX's client does not look for it.
-  const backend = job.fixedSeq?.backend ?? (engine === 'llamacpp' ? 'openai-chat' : 'openai');
+  const backend = job.fixedSeq?.backend ?? engines[engine].backend;
   // On the chat endpoint, the server applies the template.
   return {
     ...workload,

@@ -1,4 +1,4 @@
-import { discoveryEnv } from '../frontends/dynamo/discovery.js';
+import { wrapperOf } from '../frontends/index.js';
 import type { Job } from '../launch/job.js';
 import { fixedPorts } from '../launch/ports.js';
 import type { PlacedService } from '../launch/service.js';
@@ -35,7 +35,7 @@ export function genericService(service: Service, job: Job): PlacedService {
     node,
     command: [service.command.map(fill), ...service.args.map((word) => [fill(word)])],
     env: {
-      ...discoveryEnv(job),
+      ...wrapperOf(job.allocation.deployment)?.discoveryEnv(job),
       ...Object.fromEntries(Object.entries(service.env).map(([name, value]) => [name, fill(value)])),
     },
     ports: service.port === undefined ? [] : [service.port],

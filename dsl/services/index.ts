@@ -1,4 +1,4 @@
-import { discoveryServices } from '../frontends/dynamo/discovery.js';
+import { wrapperOf } from '../frontends/index.js';
 import type { Job, Layer } from '../launch/job.js';
 import type { Phase } from '../launch/launch.js';
 import type { PlacedService } from '../launch/service.js';
@@ -15,6 +15,8 @@ const kinds: Readonly<Record<Service['kind'], (service: Service, job: Job) => Pl
 
 const reservedName = /^(prefill|decode|agg|frontend|nginx|client|power)(_|$)/;
 
+const impliedServices = (job: Job): PlacedService[] => wrapperOf(job.allocation.deployment)?.services(job) ?? [];
+
 /** A declared service replaces an implied one of the same name. */
 export function servicesOf(job: Job): PlacedService[] {
   const taken = job.allocation.deployment.services.find(({ name }) => reservedName.test(name));
@@ -24,7 +26,7 @@ export function servicesOf(job: Job): PlacedService[] {
       `A service cannot be named ${taken.name}, like one of the job's own processes. Give it another name.`,
     );
   const declared = job.allocation.deployment.services.map((service) => kinds[service.kind](service, job));
-  return [...new Map([...discoveryServices(job), ...declared].map((each) => [each.name, each])).values()];
+  return [...new Map([...impliedServices(job), ...declared].map((each) => [each.name, each])).values()];
 }
 
 function phaseOf(name: string, services: readonly PlacedService[]): Phase[] {
@@ -49,7 +51,7 @@ function phaseOf(name: string, services: readonly PlacedService[]): Phase[] {
 
 export function serviceLayer(job: Job): Layer {
   const services = servicesOf(job);
-  const implied = discoveryServices(job).length;
+  const implied = impliedServices(job).length;
   return {
     groups: services.map(({ name, image, env }) => ({
       name,

@@ -1,3 +1,4 @@
+import { engines } from '../engines/index.js';
 import { objectOf } from '../flags/flag-set.js';
 import type { Job } from '../launch/job.js';
 import { embed, wordOf } from '../launch/json-text.js';
@@ -34,7 +35,7 @@ export function mooncakeMaster(service: Service, { placement, allocation }: Job)
     node,
     command: [...command, ...service.args].map((word) => [word]),
     ports: [mooncake, mooncakeMetadata, mooncakeMetrics],
-    files: allocation.deployment.engine === 'vllm' ? [{ name: storeConfig, text: wordOf(config) }] : [],
+    files: engines[allocation.deployment.engine].readsStoreConfig ? [{ name: storeConfig, text: wordOf(config) }] : [],
   };
 }
 
@@ -47,6 +48,6 @@ export function mooncakeEnv({ placement, allocation: { deployment } }: Job, node
     MOONCAKE_MASTER: masterAt(master),
     MOONCAKE_TE_META_DATA_SERVER: text`http://${address(master)}:${mooncakeMetadata}/metadata`,
     MOONCAKE_LOCAL_HOSTNAME: address(node),
-    ...(deployment.engine === 'vllm' && { MOONCAKE_CONFIG_PATH: text`${logs}/${storeConfig}` }),
+    ...(engines[deployment.engine].readsStoreConfig && { MOONCAKE_CONFIG_PATH: text`${logs}/${storeConfig}` }),
   };
 }

@@ -1,19 +1,18 @@
 import { z } from 'zod';
+import { engineNamed } from '../engines/index.js';
+import { dynamoKey, dynamoRepository } from '../frontends/dynamo/recipe.js';
+import { frontends } from '../frontends/index.js';
 import { Unsupported } from '../problem.js';
 import type { JsonObject } from '../schema/values.js';
 import { Fields } from './fields.js';
 import { frontendTypes } from './frontend-types.js';
 import { blockOf, leavesOf } from './json.js';
-import { dynamoRepository } from './keys.js';
-import { dedicatedSwitches, legacyEngines, legacyFields } from './legacy-names.js';
+import { dedicatedSwitches, legacyFields } from './legacy-names.js';
 import { expandEngine } from './upgrade.js';
 
 /** What no release of 1.x has, though recipes for its forks may name some of it. */
 const newerField =
   /^(host_setup|post_eval|frontend\.(container_image|numa_bind)|roles\.\w+\.(?!(nodes|workers|gpus|env|args|kv_events)\b)\w+)\b/;
-
-/** What 2.x adds to prefill and decode, by frontend. SGLang's warm-up could wait for ever on a placeholder peer. */
-const addedFlags: Readonly<Record<string, JsonObject>> = { 'sglang-router': { 'skip-server-warmup': true } };
 
 function lacks(what: string): never {
   throw new Unsupported(`srt-slurm 1.x has no ${what}.`);
@@ -21,7 +20,7 @@ function lacks(what: string): never {
 
 function downgradeEngine(fields: Fields): string {
   const engine = expandEngine(fields);
-  const knobs = ['type', ...(legacyEngines[engine] ?? lacks(`${engine} engine`)).knobs];
+  const knobs = ['type', ...(engineNamed(engine)?.srt?.legacy ?? lacks(`${engine} engine`)).knobs];
   for (const [knob, value] of Object.entries(blockOf(fields.peek('engine')))) {
     if (!knobs.includes(knob)) fields.set(`engine.${knob}`, value === false ? undefined : lacks(`engine.${knob}`));
   }
@@ -55,11 +54,12 @@ export function legacyRecipe(recipe: JsonObject): JsonObject {
   downgradeServices(fields);
   const frontend = String(fields.peek('frontend.type'));
   fields.set('frontend.type', frontendTypes.get(frontend)?.legacy ?? lacks(`${frontend} frontend`));
+  const addedFlags = Object.values(frontends).find(({ srt }) => srt?.type === frontend)?.srt?.legacy?.addedFlags;
 
   for (const role of Object.keys(blockOf(recipe.roles))) {
     const args = `roles.${role}.args`;
     if (fields.peek(`${args}.enable-metrics`) === false) fields.set(`${args}.enable-metrics`, undefined);
-    fields.set(args, { ...(role !== 'agg' && addedFlags[frontend]), ...blockOf(fields.peek(args)) });
+    fields.set(args, { ...(role !== 'agg' && addedFlags), ...blockOf(fields.peek(args)) });
     if (fields.peek(`roles.${role}.nodes`) === 'colocate') fields.set(`roles.${role}.nodes`, 0);
   }
   for (const [field, legacy] of dedicatedSwitches)
@@ -68,7 +68,7 @@ export function legacyRecipe(recipe: JsonObject): JsonObject {
   if (fields.effective('dynamo.source.git') !== dynamoRepository) lacks('dynamo.source.git');
   for (const field of ['schema', 'services', 'dynamo.source']) fields.set(field, undefined);
   // Moving a block puts it last, which gives the order that 1.x recipes are written in.
-  for (const block of [`backend.${engine}_config`, 'frontend', 'dynamo', 'infra', 'benchmark'])
+  for (const block of [`backend.${engine}_config`, 'frontend', dynamoKey, 'infra', 'benchmark'])
     fields.move(block, block);
   return fields.rest;
 }

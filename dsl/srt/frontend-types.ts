@@ -1,24 +1,24 @@
-import type { Deployment, EngineName, FrontendName } from '../schema/deployment.js';
+import { engines } from '../engines/index.js';
+import { frontends } from '../frontends/index.js';
+import { type Deployment, type FrontendName, frontendName } from '../schema/deployment.js';
 
 /**
  * srt-slurm's frontend types, each with the frontend that it is here and its name in 1.x, where those have it.
  * The lack of a frontend is named after the engine.
  */
-export const frontendTypes = new Map<string, { readonly kind?: FrontendName; readonly legacy?: string }>([
-  ['dynamo', { kind: 'dynamo', legacy: 'dynamo' }],
-  ['sglang', { kind: 'none' }],
-  ['sglang-router', { kind: 'sglang-router', legacy: 'sglang' }],
-  ['vllm', { kind: 'none', legacy: 'vllm' }],
-  ['vllm-router', { kind: 'vllm-router' }],
-  ['trtllm_serve', { kind: 'trtllm-serve', legacy: 'trtllm_serve' }],
-  ['atomesh', { kind: 'atomesh' }],
-  ...['smg', 'llm-d', 'tilert-router', 'none'].map((type) => [type, {}] as const),
-]);
+export const frontendTypes = new Map<string, { readonly kind?: FrontendName; readonly legacy?: string }>();
+for (const { srt } of Object.values(engines))
+  if (srt?.server) frontendTypes.set(srt.server.type, { kind: 'none', legacy: srt.server.legacy });
+for (const kind of frontendName.options) {
+  const { srt } = frontends[kind];
+  if (srt) frontendTypes.set(srt.type, { kind, legacy: srt.legacy?.type });
+}
+for (const type of ['smg', 'llm-d', 'tilert-router', 'none']) frontendTypes.set(type, {});
 
-/** The engines whose own server has a type that is not their name. */
-const ownServers: Partial<Record<EngineName, string>> = { trtllm: 'trtllm_serve' };
+/** Whether workers run inside the frontend of this type. */
+export const wrapsWorkers = (type: unknown): boolean =>
+  Object.values(frontends).some(({ srt, wrapper }) => wrapper && srt?.type === type);
 
-export function srtFrontendType({ engine, frontend: { kind } }: Deployment): string {
-  if (kind === 'none') return ownServers[engine] ?? engine;
-  return [...frontendTypes].find(([, type]) => type.kind === kind)?.[0] ?? kind;
+export function srtFrontendType({ engine, frontend }: Deployment): string {
+  return frontends[frontend.kind].srt?.type ?? engines[engine].srt?.server?.type ?? engine;
 }

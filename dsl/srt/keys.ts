@@ -1,9 +1,7 @@
 /** The keys of srt-slurm 2.x's schemas, and what srtctl assumes for those that a recipe leaves out. */
-import type { EngineName } from '../schema/deployment.js';
+import { dynamoKey, dynamoRepository } from '../frontends/dynamo/recipe.js';
 import type { Json } from '../schema/values.js';
 import { plainScalar } from './yaml/scalar.js';
-
-export const dynamoRepository = 'https://github.com/ai-dynamo/dynamo.git';
 
 export const words = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -17,7 +15,7 @@ const blocks = {
     enable_multiple_frontends=true num_additional_frontends=9 ctx_router gen_router server_config_extra
     nginx_container=nginx:1.27.4 nginx_raise_ulimit nginx_keepalive_timeout
     nginx_session_affinity=false nginx_session_affinity_header=X-Dynamo-Session-ID`,
-  dynamo: `install=true top_of_tree=false source.git=${dynamoRepository} request_plane=tcp event_plane
+  [dynamoKey]: `install=true top_of_tree=false source.git=${dynamoRepository} request_plane=tcp event_plane
     sidecar sidecar_port sidecar_binary sidecar_startup_timeout sidecar_context_length sidecar_args`,
   benchmark: `type=manual placement.node=head colocate_with_frontend=true stream_output command container_image env
     isl osl concurrencies req_rate=inf random_range_ratio=0.8 num_prompts_mult=10 num_warmup_mult=2
@@ -64,10 +62,3 @@ export const clusterKeys = words(`cluster default_account default_partition defa
 export const roleKeys = words(
   'nodes workers gpus srun_options env args extra_args engine container kv_events sidecar critical restart',
 );
-
-/** srtctl's engine-wide knobs, beside those in each engine's `options`. */
-export const srtctlKnobs: Partial<Record<EngineName, readonly string[]>> = {
-  sglang: ['gpu_type'],
-  vllm: ['failover'],
-  trtllm: ['sequential_node_start', 'numa_cpu_bind'],
-};

@@ -1,9 +1,7 @@
 /**
  * What srt-slurm 1.x calls the parts of a schema-2 recipe. `upgrade.ts` reads these one way, and `downgrade.ts` the other.
- * Its names for frontends are in `frontend-types.ts`.
+ * What it has of each engine and frontend is in their `srt` traits.
  */
-import type { JsonObject } from '../schema/values.js';
-import { words } from './keys.js';
 
 /** Pairs of a field and its name in 1.x. Knobs are listed under `backend`, which is the `engine` block there. */
 export function legacyFields(engine: string): [field: string, legacy: string][] {
@@ -36,16 +34,3 @@ export const dedicatedSwitches = Object.entries({
   'frontend.placement.node': 'frontend.dedicated_node',
   'benchmark.placement.node': 'benchmark.client_dedicated_node',
 });
-
-/** The engines that 1.x has, each with its engine-wide knobs. `fixed` is how 1.x acts where it lacks a knob. */
-export const legacyEngines: Readonly<Record<string, { knobs: readonly string[]; fixed?: JsonObject }>> = {
-  sglang: { knobs: [] },
-  vllm: {
-    knobs: words(`connector set_visible_devices dp_launch_mode allow_prefill_decode_colocation
-      allow_prefill_decode_colocation_across_nodes`),
-  },
-  trtllm: {
-    knobs: words('publish_events_and_metrics sequential_node_start numa_memory_bind'),
-    fixed: { publish_metrics: false },
-  },
-};

@@ -1,12 +1,13 @@
+import type { Limit } from '../engines/engine.js';
+import { engines } from '../engines/index.js';
+import { frontends } from '../frontends/index.js';
 import { mountsOf } from '../launch/paths.js';
 import { place } from '../placement/place.js';
 import { Unsupported } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
+import { subjectOf } from '../servers.js';
 import { srtctlRefusal } from './refusal.js';
 import { literal, survivesFormat } from './values.js';
-
-/** Gives the reason that srtctl would refuse or alter an allocation, if it would. */
-type Limit = (allocation: Allocation) => string | false | undefined;
 
 /** When vLLM's roles are packed together, srtctl starts a whole-node worker on whichever node its cursor is. */
 function overlapsUnderSrtctl(allocation: Allocation): boolean {
@@ -18,31 +19,18 @@ function overlapsUnderSrtctl(allocation: Allocation): boolean {
   return !spread && (roles[1]?.gpus ?? 0) >= perNode && last?.shares[0].gpus.at(-1) !== perNode - 1;
 }
 
-function crowdsAtomProducers(allocation: Allocation): boolean {
-  if (allocation.deployment.engine !== 'atom') return false;
-  const producers = place(allocation).workers.filter(
-    ({ role, shares }) => role === 'prefill' && shares[0].gpus.length > 1,
-  );
-  return new Set(producers.map(({ shares }) => shares[0].node)).size < producers.length;
-}
-
-const limits: readonly Limit[] = [
-  ({ deployment }) => deployment.engine === 'llamacpp' && 'srt-slurm has no llama.cpp engine.',
+const limits: readonly ((allocation: Allocation) => ReturnType<Limit>)[] = [
+  ({ deployment: { engine } }) => !engines[engine].srt && `srt-slurm has no ${engines[engine].title} engine.`,
   ({ cluster }) =>
     cluster.containers !== 'pyxis' &&
     `srtctl needs Pyxis, and ${cluster.name} sets containers: '${cluster.containers}'.`,
   srtctlRefusal,
   ({ deployment }) =>
     deployment.roles.some((role) => role.hardware) && 'srt-slurm cannot give a role its own hardware.',
-  ({ deployment: { roles, frontend } }) =>
-    frontend.kind === 'dynamo' &&
-    roles.some((role) => role.extraArgs?.length) &&
-    'srtctl drops extraArgs under Dynamo.',
-  ({ deployment: { frontend } }) =>
-    frontend.kind === 'dynamo' && frontend.image && "srtctl runs Dynamo's frontend only in the workers' image.",
+  (allocation) => frontends[allocation.deployment.frontend.kind].srt?.limit?.(subjectOf(allocation)),
   ({ deployment: { frontend } }) => {
     const list = Object.keys(frontend.flags).find((flag) => Array.isArray(frontend.flags[flag]));
-    const joins = frontend.kind === 'dynamo' || frontend.kind === 'trtllm-serve';
+    const joins = frontends[frontend.kind].srt?.repeatsFlags === false;
     return joins && list && `srtctl would hand ${frontend.kind} the list in ${list} as one word.`;
   },
   ({ deployment: { services } }) => {
@@ -50,7 +38,8 @@ const limits: readonly Limit[] = [
     return service && `srtctl dedicates a node only to etcd, NATS and Mooncake, not to ${service.name}.`;
   },
   ({ deployment: { env, engine } }) => {
-    const name = Object.keys(env).find((each) => engine !== 'trtllm' && !survivesFormat(env[each] ?? ''));
+    const isTemplated = engines[engine].flagStyle === 'command';
+    const name = Object.keys(env).find((each) => isTemplated && !survivesFormat(env[each] ?? ''));
     return name && `srtctl would alter the braces in ${name} for workers only. Set it with .env() instead.`;
   },
   (allocation) => {
@@ -60,14 +49,7 @@ const limits: readonly Limit[] = [
     if (variable) return `srtctl would expand the $ in the path ${variable}.`;
     return repeated && `srtctl mounts a host path only once, and ${repeated} is mounted twice.`;
   },
-  ({ cluster: { srtLayout, gpu }, deployment: { engine, roles } }) =>
-    srtLayout === 'legacy' &&
-    engine === 'trtllm' &&
-    roles.some(({ gpus }) => gpu && gpus > gpu.perNode && gpus % gpu.perNode > 0) &&
-    'srt-slurm 1.x starts a TensorRT-LLM worker that spans nodes only on whole nodes.',
-  (allocation) =>
-    crowdsAtomProducers(allocation) &&
-    'srtctl gives each ATOM prefill worker one handshake port, though each rank binds its own. Use .spread().',
+  (allocation) => engines[allocation.deployment.engine].srt?.limit?.(subjectOf(allocation)),
   (allocation) =>
     overlapsUnderSrtctl(allocation) &&
     "srtctl would give prefill's GPUs to decode too, since prefill ends partway through a node. Stop colocating them.",

@@ -1,31 +1,30 @@
-import { connectorOf } from '../engines/vllm/transfer.js';
+import { mapValues } from '../data.js';
+import type { Engine } from '../engines/engine.js';
+import { engines } from '../engines/index.js';
 import { objectOf } from '../flags/flag-set.js';
+import { dedicatesInfra } from '../frontends/dynamo/recipe.js';
+import type { Frontend } from '../frontends/frontend.js';
+import { frontends } from '../frontends/index.js';
 import type { Allocation } from '../schema/allocation.js';
-import { serversOf } from '../servers.js';
+import { subjectOf } from '../servers.js';
 
 const telemetryTypes = ['sa-bench', 'custom', 'manual', 'agentic', 'agentx'];
 const customFields =
   /^(command|container_image|env|placement|colocate_with_frontend|stream_output|concurrencies|aiperf_.*)$/;
+
+/** Those of every engine or frontend, since srtctl reads their fields whichever of them a recipe names. */
+function demandsOf(table: Readonly<Record<string, Engine | Frontend>>): typeof rules {
+  const demands = Object.values(table).flatMap(({ srt }) => Object.entries(srt?.demands ?? {}));
+  return mapValues(Object.fromEntries(demands), (breaks) => (allocation: Allocation) => breaks(subjectOf(allocation)));
+}
 
 /** What srtctl demands as it loads a recipe, each with the test that an allocation breaks it. */
 const rules: Readonly<Record<string, (allocation: Allocation) => unknown>> = {
   'colocates only decode': ({ deployment }) =>
     deployment.roles.some(({ name, nodes }) => nodes === 'colocate' && name !== 'decode'),
   'takes extraArgs only for TensorRT-LLM': ({ deployment: { engine, roles } }) =>
-    engine !== 'trtllm' && roles.some(({ extraArgs }) => extraArgs?.length),
-  "takes no headless flag with vLLM's data parallelism": (allocation) =>
-    allocation.deployment.engineOptions.dp_launch_mode !== 'per_gpu' &&
-    serversOf(allocation, 'vllm').some(({ layout, flags }) => layout.dp > 1 && flags.on('headless')),
-  'needs vLLM to use MoRI on both roles, behind one vllm-router on the head node': ({ deployment }) => {
-    const { engine, roles, frontend } = deployment;
-    const users = engine === 'vllm' ? roles.filter((role) => connectorOf(role, deployment) === 'moriio').length : 0;
-    return users > 0 && (users < 2 || frontend.kind !== 'vllm-router' || frontend.nginx || frontend.node !== 'head');
-  },
-  'needs Dynamo and no data parallelism for failover': (allocation) =>
-    allocation.deployment.engineOptions.failover &&
-    (allocation.deployment.frontend.kind !== 'dynamo' || serversOf(allocation).some(({ layout }) => layout.dp > 1)),
-  "needs numa_cpu_bind for numa_memory_bind 'local'": ({ deployment: { engineOptions } }) =>
-    engineOptions.numa_memory_bind === 'local' && !engineOptions.numa_cpu_bind,
+    engines[engine].flagStyle === 'command' && roles.some(({ extraArgs }) => extraArgs?.length),
+  ...demandsOf(engines),
   'takes no field of another benchmark type, such as isl, in a custom one': ({ stages }) =>
     stages.some(
       (stage) =>
@@ -39,16 +38,11 @@ const rules: Readonly<Record<string, (allocation: Allocation) => unknown>> = {
     client,
   }) =>
     objectOf(srt.resources).het_jobs === true &&
-    (deployment.engine !== 'sglang' ||
+    (!engines[deployment.engine].srt?.hetJobs ||
       deployment.roles.length < 2 ||
       deployment.roles.some(({ nodes }) => nodes === 'colocate') ||
       [deployment.frontend.node, client.node].includes('dedicated')),
-  "takes one of Dynamo's version, wheel, commit and top_of_tree": ({ deployment, srt }) => {
-    const { version, wheel, commit } = deployment.frontend.dynamo ?? {};
-    return [version, wheel, commit, objectOf(srt.dynamo).top_of_tree].filter(Boolean).length > 1;
-  },
-  "needs a fixed commit of Dynamo, not a branch's name": ({ deployment }) =>
-    /^(main|master|HEAD)$/.test(deployment.frontend.dynamo?.commit ?? ''),
+  ...demandsOf(frontends),
   'needs a role to use Mooncake when a disaggregated job has a Mooncake master': ({
     deployment: { roles, services },
   }) =>
@@ -56,7 +50,7 @@ const rules: Readonly<Record<string, (allocation: Allocation) => unknown>> = {
     services.some(({ kind }) => kind === 'mooncake-master') &&
     !roles.some(({ flags }) => /mooncake/i.test(JSON.stringify(flags))),
   'samples power only without a dedicated node for etcd and NATS': ({ power, deployment }) =>
-    power && deployment.frontend.dynamo?.dedicatedInfra,
+    power && dedicatesInfra(deployment.frontend),
   [`samples power only for listed concurrencies of the types ${telemetryTypes.join(', ')}`]: ({ power, stages }) =>
     power &&
     stages.some(

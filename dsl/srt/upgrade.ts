@@ -1,15 +1,14 @@
 import { z } from 'zod';
+import { engineNamed, srtctlDefaultEngine } from '../engines/index.js';
 import { roleName } from '../schema/deployment.js';
 import type { JsonObject } from '../schema/values.js';
 import { Fields, mapping } from './fields.js';
-import { frontendTypes } from './frontend-types.js';
+import { frontendTypes, wrapsWorkers } from './frontend-types.js';
 import { isEmpty, isObject, leavesOf } from './json.js';
 import { srtctlDefaults } from './keys.js';
-import { dedicatedSwitches, legacyEngines, legacyFields } from './legacy-names.js';
+import { dedicatedSwitches, legacyFields } from './legacy-names.js';
 import type { Variant } from './variants.js';
 import { plainScalar } from './yaml/scalar.js';
-
-const defaultEngine = 'sglang';
 
 /** Fields that hold a number or a switch, beside those whose default shows it. */
 const typedFields = [
@@ -31,7 +30,7 @@ function unquoteTypedFields(fields: Fields): void {
 /** Spells `engine: NAME`, or no engine, as a block with a type. Returns the type. */
 export function expandEngine(fields: Fields): string {
   if (!isObject(fields.peek('engine'))) fields.move('engine', 'engine.type');
-  fields.set('engine.type', fields.peek('engine.type') ?? defaultEngine);
+  fields.set('engine.type', fields.peek('engine.type') ?? srtctlDefaultEngine);
   return String(fields.peek('engine.type'));
 }
 
@@ -59,11 +58,11 @@ function upgradeServices(fields: Fields, engine: string, store: JsonObject | und
   const isDedicated = fields.take('infra.etcd_nats_dedicated_node', z.boolean());
   const payload = fields.take('infra.nats_max_payload_mb', z.number());
   const placement = { node: isDedicated ? 'dedicated' : 'infra' };
-  if (fields.effective('frontend.type') === 'dynamo') {
+  if (wrapsWorkers(fields.effective('frontend.type'))) {
     if (isDedicated) services.push({ name: 'etcd', type: 'etcd', placement });
     // 1.x always starts NATS and never passes --publish-metrics, and Dynamo's older releases depend on both.
     services.push({ name: 'nats', type: 'nats', placement, options: payload ? { max_payload_mb: payload } : {} });
-    for (const [knob, value] of Object.entries(legacyEngines[engine]?.fixed ?? {}))
+    for (const [knob, value] of Object.entries(engineNamed(engine)?.srt?.legacy?.fixed ?? {}))
       fields.set(`backend.${knob}`, value);
   } else if (isDedicated) {
     const complaint = 'is left out: only Dynamo runs etcd and NATS, so the node that it reserves would sit idle.';
@@ -80,7 +79,7 @@ function upgradeLegacy(fields: Fields): void {
   if (fields.peek('roles') !== undefined) {
     fields.refuse('roles', 'belongs to schema 2. Add schema: 2, and move what backend holds to roles and engine.');
   }
-  const engine = String(fields.peek('backend.type') ?? defaultEngine);
+  const engine = String(fields.peek('backend.type') ?? srtctlDefaultEngine);
   const store = fields.take('backend.mooncake_kv_store', mapping);
   for (const [field, legacy] of legacyFields(engine)) fields.move(legacy, field);
   for (const [field, legacy] of dedicatedSwitches) if (fields.take(legacy, z.boolean())) fields.set(field, 'dedicated');

@@ -7,10 +7,6 @@ import { Unsupported } from '../problem.js';
 import type { Cluster } from '../schema/cluster.js';
 import type { Env, Flags } from '../schema/values.js';
 
-export function unlessEmpty<T extends object>(value: T | undefined): T | undefined {
-  return value && Object.values(value).some((item) => item !== undefined) ? value : undefined;
-}
-
 export function literal(text: Text, cluster: Cluster): string {
   const known: Record<string, string> = { ...containerPaths, project: cluster.paths.project };
   const parts = partsOf(text).map((part) => {

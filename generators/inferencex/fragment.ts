@@ -4,7 +4,7 @@ import { objectOf, omit } from '../../dsl/flags/flag-set.js';
 import type { Row } from '../../dsl/inferencex/row.js';
 import { containerPaths } from '../../dsl/launch/paths.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import type { Flags, Json, JsonObject } from '../../dsl/schema/values.js';
+import type { Json, JsonObject } from '../../dsl/schema/values.js';
 import { recipeOf } from '../recipe/recipe.js';
 import { boundVariables } from './bind.js';
 
@@ -20,14 +20,6 @@ function withoutAcceptance<T extends JsonObject>(settings: T): T {
     .filter(([name, value]) => !acceptance.test(name) && !(name === 'rejection_sample_method' && value === 'synthetic'))
     .map(([name, value]) => [name, isObject(value) ? withoutAcceptance(value as JsonObject) : value]);
   return Object.fromEntries(kept) as T;
-}
-
-/** InferenceX's single-node launcher checks SGLang's layout against the row, and knows no alias of these two flags. */
-function inLongSpellings(flags: Flags): Flags {
-  const { canonicalFlag } = engines.sglang;
-  const long = new Map(['tensor-parallel-size', 'data-parallel-size'].map((name) => [canonicalFlag(name), name]));
-  const respelt = Object.entries(flags).map(([name, value]) => [long.get(canonicalFlag(name)) ?? name, value]);
-  return { 'tensor-parallel-size': 1, ...(Object.fromEntries(respelt) as Flags) };
 }
 
 /** The variables that the benchmark itself gives its client. */
@@ -53,9 +45,10 @@ const pruned = (object: JsonObject): JsonObject =>
 /** The recipe without our client, and without what InferenceX's launcher fills in from the row. */
 export function fragmentOf(allocation: Allocation, row: Row): JsonObject {
   const { deployment, stages } = allocation;
+  const respell = row.prefill ? undefined : engines[deployment.engine].singleNodeFlags;
   const roles = deployment.roles.map((role) => ({
     ...role,
-    flags: withoutAcceptance(deployment.engine === 'sglang' && !row.prefill ? inLongSpellings(role.flags) : role.flags),
+    flags: withoutAcceptance(respell?.(role.flags) ?? role.flags),
     env: withoutAcceptance(role.env),
   }));
   const recipe = recipeOf({

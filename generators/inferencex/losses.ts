@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { factsOf } from '../../dsl/allocation.js';
 import { defaultThreshold } from '../../dsl/builder/suites.js';
+import { engines } from '../../dsl/engines/index.js';
 import { flatten } from '../../dsl/identity.js';
 import { concOf } from '../../dsl/inferencex/rows.js';
 import { localWeights } from '../../dsl/launch/paths.js';
@@ -8,8 +9,8 @@ import { agenticPace, fixedSeqDefaults } from '../../dsl/resolve/workload.js';
 import type { Stage } from '../../dsl/schema/stage.js';
 import { boundVariables } from './bind.js';
 import { type ExportedRow, isEligible } from './exported-rows.js';
-import { fitsRow, whyUnfit } from './matrix.js';
 import { ownClientEnv } from './fragment.js';
+import { fitsRow, whyUnfit } from './matrix.js';
 
 /** What InferenceX's client always does. */
 function fixedSettings({ stage, row }: ExportedRow): Partial<Stage> {
@@ -100,8 +101,8 @@ export function obstacleOf({ row, stage, allocation, unsupported }: ExportedRow)
   if (row['scenario-type'] && !row.runner.startsWith('cluster:')) {
     return `An AgentX entry needs a runner that names one cluster. Call .labels({ runner: 'cluster:...' }).`;
   }
-  const isPlain =
-    roles[0]?.workers === 1 && row.pp === 1 && row['pcp-size'] === 1 && /^(sglang|vllm|trt|atom)$/.test(row.framework);
+  const isBare = Object.values(engines).some(({ srt, framework }) => srt && framework === row.framework);
+  const isPlain = roles[0]?.workers === 1 && row.pp === 1 && row['pcp-size'] === 1 && isBare;
   if (row.prefill || isPlain) return undefined;
   return 'A single-node entry has one worker, no PP or PCP, and no Dynamo. Call .labels({ multinode: true }).';
 }

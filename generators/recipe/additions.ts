@@ -1,9 +1,10 @@
+import { unlessEmpty } from '../../dsl/data.js';
 import { engines } from '../../dsl/engines/index.js';
 import { objectOf } from '../../dsl/flags/flag-set.js';
-import { recipeRouterFlags } from '../../dsl/frontends/vllm-router.js';
+import { frontends } from '../../dsl/frontends/index.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
-import { unlessEmpty } from '../../dsl/srt/values.js';
+import { subjectOf } from '../../dsl/servers.js';
 
 /** The recipe fields for what the launch sets up and srtctl would not. Throws `Unsupported` if no field can say it. */
 export function recipeAdditions(allocation: Allocation): JsonObject {
@@ -12,10 +13,10 @@ export function recipeAdditions(allocation: Allocation): JsonObject {
   if (objectOf(srt.frontend).type) return {};
   const roles = Object.fromEntries(
     deployment.roles.map((role) => {
-      const { env, flags } = engines[deployment.engine].recipeSettings?.(role, allocation) ?? {};
+      const { env, flags } = engines[deployment.engine].recipeSettings?.(role, subjectOf(allocation)) ?? {};
       return [role.name, { env: unlessEmpty(env), args: unlessEmpty(flags) }];
     }),
   );
-  const frontend = { args: unlessEmpty(recipeRouterFlags(deployment)) };
+  const frontend = { args: unlessEmpty(frontends[deployment.frontend.kind].srt?.recipeFlags?.(deployment)) };
   return JSON.parse(JSON.stringify({ roles, frontend })) as JsonObject;
 }

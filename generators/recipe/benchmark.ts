@@ -1,11 +1,11 @@
 import { clientSteps } from '../../dsl/clients/index.js';
-import { mapValues, merge } from '../../dsl/data.js';
+import { mapValues, merge, unlessEmpty } from '../../dsl/data.js';
 import { identityOf } from '../../dsl/identity.js';
 import { fingerprintOf } from '../../dsl/inferencex/fingerprint.js';
 import { Unsupported } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import { literal, unlessEmpty } from '../../dsl/srt/values.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
+import { literal } from '../../dsl/srt/values.js';
 import { quote } from '../quote.js';
 import { placementOf } from './frontend.js';
 

@@ -1,7 +1,7 @@
-import { mapValues, merge } from '../../dsl/data.js';
+import { mapValues, merge, unlessEmpty } from '../../dsl/data.js';
 import { hostPath } from '../../dsl/launch/text.js';
 import type { Cluster } from '../../dsl/schema/cluster.js';
-import { literal, unlessEmpty } from '../../dsl/srt/values.js';
+import { literal } from '../../dsl/srt/values.js';
 
 /** srtctl's default exporter is NVIDIA's. */
 const amdExporter = {

@@ -1,9 +1,9 @@
-/** The recipe's frontend, Dynamo and services blocks. */
-import { declaresNats } from '../../dsl/frontends/dynamo/release.js';
-import type { Deployment, FrontendSettings, Service } from '../../dsl/schema/deployment.js';
+/** The recipe's frontend and services blocks. */
+import { unlessEmpty } from '../../dsl/data.js';
+import { infraServices } from '../../dsl/frontends/dynamo/recipe.js';
+import type { Deployment, Service } from '../../dsl/schema/deployment.js';
 import { srtFrontendType } from '../../dsl/srt/frontend-types.js';
-import { dynamoRepository } from '../../dsl/srt/keys.js';
-import { commandLineFlags, unlessEmpty } from '../../dsl/srt/values.js';
+import { commandLineFlags } from '../../dsl/srt/values.js';
 
 export const placementOf = (node: string | undefined): object | undefined =>
   node === undefined || node === 'head' ? undefined : { node };
@@ -22,24 +22,6 @@ export function frontendBlock(deployment: Deployment): object {
     args: unlessEmpty(commandLineFlags(flags)),
     env: unlessEmpty(env),
   };
-}
-
-export function dynamoBlock({ dynamo = {} }: FrontendSettings): object | undefined {
-  const { install, version, wheel, commit, requestPlane, eventPlane } = dynamo;
-  const git = commit && dynamoRepository;
-  const source = unlessEmpty({ pypi: version, wheel, git, rev: commit });
-  return unlessEmpty({ install, source, request_plane: requestPlane, event_plane: eventPlane });
-}
-
-/** Dynamo implies etcd, and NATS where a plane names it. */
-function infraServices({ dynamo = {} }: FrontendSettings): object[] {
-  const { dedicatedInfra, natsMaxPayloadMb } = dynamo;
-  if (!declaresNats(dynamo)) return [];
-  const placement = { node: dedicatedInfra ? 'dedicated' : 'infra' };
-  return [
-    { name: 'etcd', type: 'etcd', placement },
-    { name: 'nats', type: 'nats', placement, options: unlessEmpty({ max_payload_mb: natsMaxPayloadMb }) },
-  ];
 }
 
 function serviceBlock({ name, kind, command, args, image, env, port, node, options }: Service): object {

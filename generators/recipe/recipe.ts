@@ -1,4 +1,6 @@
-import { isObject, merge } from '../../dsl/data.js';
+import { isObject, merge, unlessEmpty } from '../../dsl/data.js';
+import { engines } from '../../dsl/engines/index.js';
+import { dynamoBlock, dynamoKey } from '../../dsl/frontends/dynamo/recipe.js';
 import { containerPaths, localWeights, mountsOf, seenPath } from '../../dsl/launch/paths.js';
 import { hostPath } from '../../dsl/launch/text.js';
 import { nodeCounts } from '../../dsl/placement/place.js';
@@ -8,15 +10,15 @@ import type { JsonObject } from '../../dsl/schema/values.js';
 import { legacyRecipe } from '../../dsl/srt/downgrade.js';
 import { refuseWhatSrtctlLacks } from '../../dsl/srt/limits.js';
 import { forSiteSrtctl } from '../../dsl/srt/site-srtctl.js';
-import { commandLineFlags, formatProof, literal, unlessEmpty } from '../../dsl/srt/values.js';
+import { commandLineFlags, formatProof, literal } from '../../dsl/srt/values.js';
 import { recipeAdditions } from './additions.js';
 import { benchmarkBlock, withIdentity } from './benchmark.js';
-import { dynamoBlock, frontendBlock, servicesBlock } from './frontend.js';
+import { frontendBlock, servicesBlock } from './frontend.js';
 
 const healthInterval = 5;
 
 function roleBlock({ deployment }: Allocation, role: Role, nodes: number | undefined): object {
-  const isYamlConfigured = deployment.engine === 'trtllm';
+  const isYamlConfigured = engines[deployment.engine].flagStyle === 'file';
   return {
     nodes: nodes === 0 ? 'colocate' : nodes,
     workers: role.workers,
@@ -77,7 +79,7 @@ export function schema2Recipe(allocation: Allocation, out: string): JsonObject {
     engine: unlessEmpty(engineOptions) ? { type: engine, ...engineOptions } : engine,
     roles: Object.fromEntries(roles.map((role) => [role.name, roleBlock(allocation, role, roleNodes[role.name])])),
     frontend: frontendBlock(deployment),
-    dynamo: dynamoBlock(deployment.frontend),
+    [dynamoKey]: dynamoBlock(deployment.frontend),
     services: servicesBlock(deployment),
     health_check: { max_attempts: Math.ceil(slurm.readySeconds / healthInterval), interval_seconds: healthInterval },
     telemetry: power && { enabled: true, required: power.required, collect_interval_ms: power.intervalMs },

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import type { Engine } from '../../dsl/engines/engine.js';
+import { dynamoKey } from '../../dsl/frontends/dynamo/recipe.js';
+import { frontends } from '../../dsl/frontends/index.js';
 import { dynamoSchema, type FrontendName, nodeChoice, serviceSchema } from '../../dsl/schema/deployment.js';
 import { count, jsonObject, line, name } from '../../dsl/schema/values.js';
 import type { Fields } from '../../dsl/srt/fields.js';
@@ -68,9 +70,9 @@ const ownService = z
   }));
 
 /** A raw list replaces the generated one, so the services are modelled either all or not at all. */
-function takeServices(fields: Fields, kind: FrontendName | undefined): { infra: object; settings: Setting[] } {
+function takeServices(fields: Fields, hasInfra: boolean): { infra: object; settings: Setting[] } {
   const services =
-    fields.takeIf('services', z.array(kind === 'dynamo' ? z.union([infraService, ownService]) : ownService)) ?? [];
+    fields.takeIf('services', z.array(hasInfra ? z.union([infraService, ownService]) : ownService)) ?? [];
   const infra = services.filter((service) => 'type' in service);
   const own = services.filter((service) => 'kind' in service);
   return {
@@ -92,22 +94,23 @@ export function translateFrontend(
   // A type that the builder lacks stays raw, over a router that can serve any number of workers.
   const kind = known ?? engine.defaultFrontend({ disagg: false, workers: 2 });
   if (known) fields.set('frontend.type', undefined);
-  const services = takeServices(fields, known);
+  const wrapper = known && frontends[known].wrapper;
+  const services = takeServices(fields, wrapper !== undefined);
   const own = {
     image: fields.take('frontend.container_image', line),
     node: fields.takeIf('frontend.placement.node', nodeChoice),
     nginx: takeNginx(fields),
   };
   // srtctl reads the dynamo block only under that frontend.
-  if (known !== 'dynamo') fields.set('dynamo', undefined);
+  if (!wrapper) fields.set(dynamoKey, undefined);
   const dynamo = { ...takeDynamo(fields), ...services.infra };
   const release = dynamo.version ?? dynamo.wheel ?? dynamo.commit;
   const settings = [
     call('frontend', [], kind),
     ...keys('frontend', own, [], kind),
-    ...keys('frontend', dynamo, ['dynamo'], kind),
+    ...keys('frontend', dynamo, [dynamoKey], kind),
     ...commented(fields, 'frontend.args', keys('frontend', takeOptions(fields, 'frontend.args'), ['flags'], kind), 1),
     ...commented(fields, 'frontend.env', keys('frontend', takeEnv(fields, 'frontend.env'), ['env'], kind), 1),
   ];
-  return { kind, router: release && `dynamo-router ${release}`, settings: [...settings, ...services.settings] };
+  return { kind, router: release && `${wrapper?.router} ${release}`, settings: [...settings, ...services.settings] };
 }

@@ -81,9 +81,7 @@ function roleSettings(
 ): Setting[] {
   const { engine, gpusPerNode, spread } = serving;
   const { name, gpus, nodes, image, extraArgs, kvEvents } = role;
-  const fewestNodes = nodesUsed(
-    walk([role], Infinity, { gpusPerNode, spread, exact: engine.name === 'trtllm', packRoles: false }),
-  );
+  const fewestNodes = nodesUsed(walk([role], Infinity, { gpusPerNode, spread, exact: engine.mpi, packRoles: false }));
   const unusual = {
     gpus: gpus === gpusOf(layout) ? undefined : gpus,
     nodes: nodes === fewestNodes ? undefined : nodes,

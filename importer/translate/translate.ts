@@ -43,9 +43,10 @@ export interface Imported {
   };
 }
 
+const srtEngines = engineName.options.filter((name) => engines[name].srt);
 const srtEngine = z.enum(
-  engineName.exclude(['llamacpp']).options,
-  'must be sglang, vllm, trtllm or atom to be imported',
+  srtEngines,
+  `must be ${srtEngines.slice(0, -1).join(', ')} or ${srtEngines.at(-1)} to be imported`,
 );
 
 /** The comments at the head of a recipe, which say what it is for. */

@@ -1,6 +1,7 @@
 // Free-form maps, read as srtctl hands them to a process.
 import { mapValues } from '../../dsl/data.js';
 import type { Engine } from '../../dsl/engines/engine.js';
+import { engines } from '../../dsl/engines/index.js';
 import type { EngineName } from '../../dsl/schema/deployment.js';
 import { type Env, env, type Flags, flags, type Json } from '../../dsl/schema/values.js';
 import { type Fields, mapping } from '../../dsl/srt/fields.js';
@@ -31,13 +32,13 @@ function takePlainEnv(fields: Fields, field: string, isPlain: (value: string) =>
 
 /** srtctl halves doubled braces in a worker's variables. */
 export function takeRoleEnv(fields: Fields, field: string, engine: EngineName): Env {
-  if (engine === 'trtllm') return takeEnv(fields, field);
+  if (engines[engine].flagStyle === 'file') return takeEnv(fields, field);
   const plain = takePlainEnv(fields, field, (value) => survivesFormat(value.replace(/\{\{|\}\}/g, '')));
   return mapValues(plain, (value) => value.replace(/([{}])\1/g, '$1'));
 }
 
 export function takeJobEnv(fields: Fields, engine: EngineName): Env {
-  return takePlainEnv(fields, 'environment', (value) => engine === 'trtllm' || survivesFormat(value));
+  return takePlainEnv(fields, 'environment', (value) => engines[engine].flagStyle === 'file' || survivesFormat(value));
 }
 
 function commandLineValue(fields: Fields, field: string, flag: string, value: Json): Json {
@@ -62,7 +63,7 @@ export function takeOptions(fields: Fields, field: string): Flags {
 
 /** A role's `args`, with JSON text turned into objects, which siblings can share key by key. */
 export function takeEngineFlags(fields: Fields, field: string, engine: Engine): Flags {
-  if (engine.name === 'trtllm') return fields.take(field, flags) ?? {};
+  if (engine.flagStyle === 'file') return fields.take(field, flags) ?? {};
   for (const [flag, value] of Object.entries(fields.peek(field) ?? {})) {
     if (value !== false || flag in engine.finish({ [flag]: false })) continue;
     const complaint =

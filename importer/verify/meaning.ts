@@ -2,8 +2,10 @@
 // This shares nothing with the translation, which it is there to check.
 import { canonicalJson, mapValues } from '../../dsl/data.js';
 import { engines } from '../../dsl/engines/index.js';
+import { dynamoKey } from '../../dsl/frontends/dynamo/recipe.js';
 import type { EngineName } from '../../dsl/schema/deployment.js';
 import type { Json, JsonObject } from '../../dsl/schema/values.js';
+import { wrapsWorkers } from '../../dsl/srt/frontend-types.js';
 import { blockOf, isEmpty, leavesOf, parseObject, pythonText } from '../../dsl/srt/json.js';
 import { srtctlDefaults } from '../../dsl/srt/keys.js';
 import { listedConcurrencies } from '../../dsl/srt/sa-bench.js';
@@ -40,6 +42,7 @@ function formatted(value: Json): string {
 
 function rolesMeaning(recipe: JsonObject, engine: EngineName, gpusPerNode: number): JsonObject {
   const roles = mapValues(blockOf(recipe.roles), blockOf);
+  const { flagStyle, canonicalFlag } = engines[engine];
   const gpusOf = ({ gpus, nodes, workers }: JsonObject = {}): Json =>
     gpus ?? (typeof nodes === 'number' ? Math.floor((nodes * gpusPerNode) / Number(workers)) : null);
   return mapValues(roles, (role) => ({
@@ -47,8 +50,8 @@ function rolesMeaning(recipe: JsonObject, engine: EngineName, gpusPerNode: numbe
     gpus: gpusOf(role) ?? gpusOf(roles.prefill),
     container: role.container ?? blockOf(recipe.model).container ?? null,
     kv_events: role.kv_events || null,
-    env: engine === 'trtllm' ? texts(role.env) : mapValues(blockOf(role.env), formatted),
-    args: engine === 'trtllm' ? configFile(role.args) : commandLine(role.args, engines[engine].canonicalFlag),
+    env: flagStyle === 'file' ? texts(role.env) : mapValues(blockOf(role.env), formatted),
+    args: flagStyle === 'file' ? configFile(role.args) : commandLine(role.args, canonicalFlag),
   }));
 }
 
@@ -98,7 +101,7 @@ export function meaningOf(variant: Variant, gpusPerNode: number): Meaning {
     engine: { type, ...mapValues(knobs, canonicalJson) },
     roles: rolesMeaning(recipe, type as EngineName, Number(resources.gpus_per_node ?? gpusPerNode)),
     frontend: frontendMeaning(frontend),
-    dynamo: fields.effective('frontend.type') === 'dynamo' ? (recipe.dynamo ?? null) : null,
+    [dynamoKey]: wrapsWorkers(fields.effective('frontend.type')) ? (recipe[dynamoKey] ?? null) : null,
     services: servicesMeaning(recipe.services),
     health_check: { ...health, seconds: Math.ceil((polling('max_attempts') * polling('interval_seconds')) / 5) * 5 },
     benchmark: { ...benchmark, concurrencies, env: texts(benchmark.env) },

@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
-import { engines } from '../../dsl/engines/index.js';
+import { engineNamed } from '../../dsl/engines/index.js';
 import { frameworkOf } from '../../dsl/resolve/labels.js';
-import { engineName, type RoleName } from '../../dsl/schema/deployment.js';
+import type { RoleName } from '../../dsl/schema/deployment.js';
 import type { Env } from '../../dsl/schema/values.js';
 import { mapping } from '../../dsl/srt/fields.js';
 import { blockOf } from '../../dsl/srt/json.js';
@@ -49,11 +49,10 @@ const submissionSchema = z.object({
 export function inferLabels(recipe: Recipe, submissionFile: string): Env {
   const { resources, frontend_type: frontend } = readJson(submissionFile, submissionSchema, "srtctl's job record");
   const engine = engineOf(recipe);
-  const known = engineName.safeParse(engine).data;
   const disagg = Number(resources.decode_workers) > 0;
   const pool = (role: RoleName): Record<string, string | number | boolean> => {
     const [workers, gpus] = [Number(resources[`${role}_workers`]), Number(resources[`gpus_per_${role}`])];
-    const facts = known && engines[known].read({ flags: recipe.roles?.[role]?.args ?? {}, env: {}, gpus });
+    const facts = engineNamed(engine)?.read({ flags: recipe.roles?.[role]?.args ?? {}, env: {}, gpus });
     const { tp = gpus, ep = 1, dp = 1, pp = 1, dcp = 1, pcp = 1, dwdp = 1 } = facts?.layout ?? {};
     const sizes = { PP_SIZE: pp, DCP_SIZE: dcp, PCP_SIZE: pcp, DWDP_SIZE: dwdp, DP_SIZE: dp };
     const speculation = facts?.speculation && { SPEC_DECODING: facts.speculation.label };

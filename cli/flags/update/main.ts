@@ -1,8 +1,8 @@
 // Adds releases to the shipped catalogues and rewrites the typings: npm run update-flags -- sglang 0.5.18 0.5.19
 import { readFileSync } from 'node:fs';
 import { Argument, Command } from 'commander';
-import { catalogueText } from '../../../dsl/flags/catalogue.js';
-import { type History, historyFile, type Package } from '../../../dsl/flags/history.js';
+import { catalogueText, type Package } from '../../../dsl/flags/catalogue.js';
+import { type History, historyFile } from '../../../dsl/flags/history.js';
 import { packagePath } from '../../../dsl/package-path.js';
 import { replaceFile } from '../../replace-files.js';
 import { withRelease } from './history.js';

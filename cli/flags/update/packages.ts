@@ -1,5 +1,4 @@
-import { type Flag, withInverse } from '../../../dsl/flags/catalogue.js';
-import type { Package } from '../../../dsl/flags/history.js';
+import { type Flag, type Package, withInverse } from '../../../dsl/flags/catalogue.js';
 import { addedFlags, type Form, formOfHint, formOfKeywords, named, optionOf } from './declarations.js';
 import { descendants, fieldsOf, keyword, nameOf, type Node, Scope, subscripts } from './python.js';
 import type { Wheel, WheelQuery } from './wheel.js';

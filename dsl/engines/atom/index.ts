@@ -1,10 +1,22 @@
 import { completion } from '../../launch/proofs.js';
 import type { Engine } from '../engine.js';
+import { crowdedProducers, sharedRendezvous } from './checks.js';
 import { launch } from './launch.js';
 import { canonicalFlag, flagSet, lower, read } from './settings.js';
 
 export const atom: Engine = {
   name: 'atom',
+  title: 'ATOM',
+  framework: 'atom',
+  flagStyle: 'command',
+  launcherFlags: ['extra-kv-connectors'],
+  backend: 'openai',
+  checksModelName: false,
+  toolParser: undefined,
+  graphs: undefined,
+  srt: { server: undefined, knobs: [], legacy: undefined, limit: crowdedProducers },
+  checks: { placement: [sharedRendezvous] },
+  mpi: false,
   frontends: ['atomesh'],
   options: ['connector', 'mooncake_protocol'],
   defaultFrontend: () => 'atomesh',
@@ -19,6 +31,7 @@ export const atom: Engine = {
   }),
   read,
   launch,
+  splits: () => [],
   proofs: ({ deployment: { roles } }) => ({
     page: '/metrics',
     counters: {

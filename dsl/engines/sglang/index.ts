@@ -1,14 +1,37 @@
-import { omit } from '../../flags/flag-set.js';
+import { error, warning } from '../../finding.js';
+import { FlagSet, omit } from '../../flags/flag-set.js';
+import type { Deployment } from '../../schema/deployment.js';
 import type { Engine } from '../engine.js';
-import { canonicalFlag, flagSet } from './flags.js';
+import { checks } from './checks.js';
+import { canonicalFlag, flagSet, graphs, inLongSpellings } from './flags.js';
 import { launch } from './launch.js';
 import { lower } from './lower.js';
 import { recipeSettings } from './ports.js';
 import { proofs } from './proofs.js';
 import { read } from './read.js';
 
+/** srtctl 1.x always starts the router, and does not turn metrics on. */
+const underLegacy = ({ frontend, roles }: Deployment): Partial<Deployment> => ({
+  frontend: frontend.kind === 'none' ? { ...frontend, kind: 'sglang-router' } : frontend,
+  roles: roles.map((role) => {
+    const flags = new FlagSet(role.flags);
+    return { ...role, flags: flags.with('enable-metrics', flags.on('enable-metrics')).flags };
+  }),
+});
+
 export const sglang: Engine = {
   name: 'sglang',
+  title: 'SGLang',
+  framework: 'sglang',
+  flagStyle: 'command',
+  launcherFlags: [],
+  backend: 'openai',
+  checksModelName: false,
+  toolParser: { remedy: 'Set the flag tool-call-parser.' },
+  graphs,
+  srt: { server: { type: 'sglang' }, knobs: ['gpu_type'], legacy: { knobs: [], adjust: underLegacy }, hetJobs: true },
+  checks,
+  mpi: false,
   frontends: ['none', 'sglang-router', 'dynamo'],
   options: [],
   publishesKvEvents: true,
@@ -29,6 +52,14 @@ export const sglang: Engine = {
   launch,
   proofs,
   recipeSettings,
+  singleNodeFlags: inLongSpellings,
+  // SGLang asserts all but ep, which fails or not with the model.
+  splits: ({ tp, pcp, dwdp }) =>
+    (['dp', 'dcp', 'ep'] as const).map((size) => [size, tp * pcp * dwdp, size === 'ep' ? warning : error]),
+  portFlags: (role, { frontend }) => [
+    ...(frontend.kind === 'dynamo' ? [] : ['port']),
+    ...(role.name === 'prefill' ? ['disaggregation-bootstrap-port'] : []),
+  ],
   workerProbes: () => [
     {
       label: 'queue drained',

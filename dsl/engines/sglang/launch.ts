@@ -1,3 +1,4 @@
+import { dynamoOf } from '../../frontends/dynamo/release.js';
 import { flagLines, sortedLines } from '../../launch/argv.js';
 import type { Job } from '../../launch/job.js';
 import { embed } from '../../launch/json-text.js';
@@ -11,7 +12,8 @@ import { crowdsKvEvents, dpAttentionPorts, kvEventPorts } from './ports.js';
 import { read } from './read.js';
 
 function stepsOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep[] {
-  const { ports, dynamo } = job;
+  const { ports } = job;
+  const dynamo = dynamoOf(job);
   const flags = flagSet(role.flags);
   const [{ node: leader }] = worker.shares;
   const spans = worker.shares.length > 1;
@@ -72,8 +74,8 @@ export function launch(role: Role, job: Job): RoleLaunch {
         'enable-metrics': flags.get('enable-metrics') === undefined,
         'disaggregation-mode': disagg && role.name,
         // SGLang's own warm-up can wait for ever on a placeholder peer.
-        'skip-server-warmup': disagg && !job.dynamo,
-        'request-plane': job.dynamo?.requestPlane,
+        'skip-server-warmup': disagg && !dynamoOf(job),
+        'request-plane': dynamoOf(job)?.requestPlane,
       }),
       ...sortedLines(flags.without('model-path', 'served-model-name', 'nccl-port').flags),
     ],

@@ -1,11 +1,9 @@
 /** The ports that SGLang works out from those that it is given. */
 import type { PlacedWorker, Placement } from '../../launch/placement.js';
 import { portsFrom } from '../../launch/ports.js';
-import { place } from '../../placement/place.js';
 import { Unsupported } from '../../problem.js';
-import type { Allocation } from '../../schema/allocation.js';
 import type { Role } from '../../schema/deployment.js';
-import type { RoleSettings } from '../engine.js';
+import type { RoleSettings, Subject } from '../engine.js';
 import { read } from './read.js';
 
 const zmqOffset = 233;
@@ -35,9 +33,8 @@ export function crowdsKvEvents(worker: PlacedWorker, role: Role, { workers }: Pl
   return Boolean(role.kvEvents) && read(role).layout.dp > 1 && next?.shares[0].node === worker.shares[0].node;
 }
 
-export function recipeSettings(role: Role, allocation: Allocation): Partial<RoleSettings> {
+export function recipeSettings(role: Role, { allocation, placement }: Subject): Partial<RoleSettings> {
   if (!role.kvEvents) return {};
-  const placement = place(allocation);
   const publishes = (worker?: PlacedWorker): boolean =>
     allocation.deployment.roles.some(({ name, kvEvents }) => name === worker?.role && kvEvents);
   const clashes = placement.workers.some(

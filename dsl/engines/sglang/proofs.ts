@@ -1,4 +1,3 @@
-import { forSiteSrtctl } from '../../srt/site-srtctl.js';
 import { completion, type Proofs } from '../../launch/proofs.js';
 import type { Allocation } from '../../schema/allocation.js';
 import { spreadsReplicas } from '../launching.js';
@@ -13,7 +12,7 @@ const transferCounters = {
 };
 
 export function proofs(allocation: Allocation): Proofs {
-  const { roles } = forSiteSrtctl(allocation).deployment;
+  const { roles } = allocation.deployment;
   const flags = roles.map((role) => flagSet(role.flags));
   const disagg = roles.length > 1;
   const page = '/metrics';

@@ -1,5 +1,6 @@
 import { sum } from '../../data.js';
 import { FlagSet, omit } from '../../flags/flag-set.js';
+import { dynamoOf } from '../../frontends/dynamo/release.js';
 import { flagLines } from '../../launch/argv.js';
 import { gpuOf } from '../../launch/hardware.js';
 import type { Job } from '../../launch/job.js';
@@ -46,12 +47,12 @@ function stepOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep {
     server: { port },
     mpi: true,
     fatalLogs,
-    ports: [job.dynamo ? undefined : port, masterPort],
+    ports: [dynamoOf(job) ? undefined : port, masterPort],
     env: {
       TRTLLM_EPLB_SHM_NAME: text`moe_shared_${jobId}_${role.name}_${worker.index}`,
       ...omit<Text>({ MASTER_ADDR: address(node), MASTER_PORT: String(masterPort) }, (name) => name in userEnv),
     },
-    command: job.dynamo
+    command: dynamoOf(job)
       ? [launcher, ['python3', '-m', 'dynamo.trtllm']]
       : [launcher, ['trtllm-serve', job.model], ...flagLines({ host: '0.0.0.0', port })],
   };
@@ -60,7 +61,8 @@ function stepOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep {
 function argsOf(role: Role, job: Job, config: Text): Argv {
   const options = new FlagSet(job.allocation.deployment.engineOptions);
   const name = options.text('served_model_name');
-  if (!job.dynamo) {
+  const dynamo = dynamoOf(job);
+  if (!dynamo) {
     const { tensor_parallel_size, moe_expert_parallel_size, pipeline_parallel_size } = role.flags;
     const sizes = { tensor_parallel_size, moe_expert_parallel_size, pipeline_parallel_size };
     return flagLines({ ...sizes, config: embed(config), served_model_name: name });
@@ -71,7 +73,7 @@ function argsOf(role: Role, job: Job, config: Text): Argv {
     'served-model-name': name ?? defaultServedName(job),
     'disaggregation-mode': role.name !== 'agg' && role.name,
     'extra-engine-args': embed(config),
-    'request-plane': job.dynamo.requestPlane,
+    'request-plane': dynamo.requestPlane,
     'publish-events-and-metrics': events,
     'publish-metrics': !events && options.get('publish_metrics') !== false,
   });
@@ -79,7 +81,7 @@ function argsOf(role: Role, job: Job, config: Text): Argv {
 
 export function launch(role: Role, job: Job): RoleLaunch {
   const name = `trtllm_config_${role.name}.yaml`;
-  const defaults = { enable_iter_perf_stats: false, ...(!job.dynamo && { return_perf_metrics: true }) };
+  const defaults = { enable_iter_perf_stats: false, ...(!dynamoOf(job) && { return_perf_metrics: true }) };
   return {
     steps: job.workersOf(role).map((worker) => stepOf(worker, role, job)),
     args: argsOf(role, job, text`${logs}/${name}`),

@@ -4,6 +4,8 @@ import type { ImageFlags } from '../../flags/image-flags.js';
 import { dynamoImageVersion, isBefore, taggedVersion } from '../../flags/image-version.js';
 import { canonicalName } from '../../flags/names.js';
 import type { Flags, Json } from '../../schema/values.js';
+import { largest } from '../checking.js';
+import type { Graphs } from '../engine.js';
 
 export const canonicalFlag = (flag: string): string => canonicalName('vllm', flag);
 
@@ -44,3 +46,18 @@ export function withDottedKeysFolded(flags: Flags): Flags {
     .map(([flag, value]) => flag.split('.').reduceRight<Json>((inner, key) => ({ [key]: inner }), value));
   return { ...flags, ...objects.reduce<Flags>(merge, {}) };
 }
+
+export const graphs: Graphs = {
+  flags: ['max-cudagraph-capture-size', 'cudagraph-capture-sizes', 'compilation-config'],
+  unit: 'tokens',
+  capsEachRank: true,
+  size(flags) {
+    const config = flags.object('compilation-config');
+    if (flags.on('enforce-eager') || config.cudagraph_mode === 'NONE') return 0;
+    const sizesIn = (each: FlagSet): Json => [
+      each.number('max-cudagraph-capture-size') ?? 0,
+      each.get('cudagraph-capture-sizes') ?? 0,
+    ];
+    return largest([flags, new FlagSet(config)].map(sizesIn));
+  },
+};

@@ -1,12 +1,14 @@
+import { error } from '../../finding.js';
 import { type FlagSet, omit } from '../../flags/flag-set.js';
 import type { WorkerProbe } from '../../launch/launch.js';
 import type { Engine } from '../engine.js';
-import { canonicalFlag, defaultsToOn, flagSet } from './flags.js';
+import { checkImage, checks } from './checks.js';
+import { canonicalFlag, defaultsToOn, flagSet, graphs, withDottedKeysFolded } from './flags.js';
 import { launch } from './launch.js';
 import { lower } from './lower.js';
 import { proofs } from './proofs.js';
 import { read } from './read.js';
-import { recipeSettings } from './recipe.js';
+import { demands, recipeSettings } from './recipe.js';
 
 function verifyingDrafts(flags: FlagSet): FlagSet {
   const config = flags.object('speculative-config');
@@ -27,17 +29,33 @@ const flush: WorkerProbe = {
   expect: { lacks: 'false' },
 };
 
+const legacyKnobs = [
+  'connector',
+  'set_visible_devices',
+  'dp_launch_mode',
+  'allow_prefill_decode_colocation',
+  'allow_prefill_decode_colocation_across_nodes',
+];
+
 export const vllm: Engine = {
   name: 'vllm',
+  title: 'vLLM',
+  framework: 'vllm',
+  flagStyle: 'command',
+  launcherFlags: ['connector'],
+  backend: 'openai',
+  checksModelName: true,
+  toolParser: {
+    remedy: 'Set the flags tool-call-parser and enable-auto-tool-choice.',
+    switch: 'enable-auto-tool-choice',
+  },
+  graphs,
+  srt: { server: { type: 'vllm', legacy: 'vllm' }, knobs: ['failover'], legacy: { knobs: legacyKnobs }, demands },
+  checks,
+  mpi: false,
+  readsStoreConfig: true,
   frontends: ['none', 'vllm-router', 'dynamo'],
-  options: [
-    'connector',
-    'set_visible_devices',
-    'dp_launch_mode',
-    'vllm_serve_binary',
-    'allow_prefill_decode_colocation',
-    'allow_prefill_decode_colocation_across_nodes',
-  ],
+  options: [...legacyKnobs, 'vllm_serve_binary'],
   publishesKvEvents: true,
   defaultFrontend: ({ disagg, workers }) => (disagg || workers > 1 ? 'vllm-router' : 'none'),
   canonicalFlag,
@@ -51,6 +69,12 @@ export const vllm: Engine = {
   launch,
   proofs,
   recipeSettings,
+  checkImage,
+  parsed: withDottedKeysFolded,
+  // With PCP, its rule for DCP depends on the release.
+  splits: ({ tp, dp, pcp }) => (pcp === 1 ? [['dcp', tp / dp, error]] : []),
+  flushRemedy: ({ offload }) =>
+    offload ? undefined : 'Set VLLM_SERVER_DEV_MODE=1 on every role, which turns on its flush.',
   workerProbes({ roles, env, offload }) {
     const hasGauges = roles.every(({ flags }) => !flagSet(flags).on('disable-log-stats'));
     // vLLM serves the flush only in its development mode, and it leaves offloaded blocks alone.

@@ -1,3 +1,4 @@
+import { dynamoOf } from '../../frontends/dynamo/release.js';
 import { flagLines, sortedLines } from '../../launch/argv.js';
 import type { Job } from '../../launch/job.js';
 import { embed } from '../../launch/json-text.js';
@@ -22,7 +23,8 @@ const placedFlags = [
 ];
 
 function stepsOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep[] {
-  const { ports, dynamo } = job;
+  const { ports } = job;
+  const dynamo = dynamoOf(job);
   const { deployment } = job.allocation;
   const { vllm_serve_binary: binary, set_visible_devices: masked } = deployment.engineOptions;
   const flags = flagSet(role.flags);
@@ -103,11 +105,11 @@ export function launch(role: Role, job: Job): RoleLaunch {
     steps: job.workersOf(role).flatMap((worker) => stepsOf(worker, role, job)),
     args: [
       ...flagLines({
-        model: job.dynamo && embed(job.model),
+        model: dynamoOf(job) && embed(job.model),
         'served-model-name': flagSet(role.flags).get('served-model-name') ?? servedName(job, flagSet),
-        'disaggregation-mode': job.dynamo && role.name !== 'agg' && role.name,
+        'disaggregation-mode': dynamoOf(job) && role.name !== 'agg' && role.name,
         'kv-transfer-config': connector && connector !== 'moriio' && presetConfig(connector),
-        'request-plane': job.dynamo?.requestPlane,
+        'request-plane': dynamoOf(job)?.requestPlane,
       }),
       ...sortedLines(flagSet(role.flags).without('served-model-name', 'connector', ...perStep, ...placedFlags).flags),
     ],

@@ -1,4 +1,3 @@
-import { isDirect } from '../../launch/job.js';
 import { completion, type Proofs } from '../../launch/proofs.js';
 import type { Allocation } from '../../schema/allocation.js';
 import type { Role } from '../../schema/deployment.js';
@@ -38,7 +37,7 @@ export function proofs(allocation: Allocation): Proofs {
       errors: ['vllm:request_success_total{finished_reason=~"error"}', 'http_requests_total{status=~"5xx"}'],
       ...(disagg && transferCounters),
     },
-    partial: !isDirect(deployment) && roles.some(hasManyServers) ? ['requests'] : [],
+    partial: deployment.frontend.kind !== 'none' && roles.some(hasManyServers) ? ['requests'] : [],
     gap: isKnown ? undefined : "vLLM's counters show that KV cache arrived only under NIXL and Mooncake.",
   };
 }

@@ -1,3 +1,4 @@
+import { dynamoOf } from '../../frontends/dynamo/release.js';
 import type { Options } from '../../launch/argv.js';
 import type { Job } from '../../launch/job.js';
 import { embed } from '../../launch/json-text.js';
@@ -49,7 +50,7 @@ export function ranksOf(worker: PlacedWorker, role: Role, job: Job): Ranks {
   if (!Number.isInteger(replicasPerNode))
     throw new Unsupported(`${role.name}'s data-parallel replicas do not divide a node's ${leader.gpus.length} GPUs.`);
   const rpcPort = job.ports.take('dpRpc', leader.node);
-  if (nodes === 1 && !job.dynamo) return { replicasPerNode, flags: () => ({}) };
+  if (nodes === 1 && !dynamoOf(job)) return { replicasPerNode, flags: () => ({}) };
   return {
     replicasPerNode,
     rpcPort,

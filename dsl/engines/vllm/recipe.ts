@@ -1,15 +1,15 @@
 /** What srtctl would not set up by itself for vLLM's workers. */
 import { isBefore, taggedVersion } from '../../flags/image-version.js';
+import type { Placement } from '../../launch/placement.js';
 import { Ports } from '../../launch/ports.js';
-import { place } from '../../placement/place.js';
 import { Unsupported } from '../../problem.js';
 import type { Allocation } from '../../schema/allocation.js';
 import type { Deployment, Role } from '../../schema/deployment.js';
 import type { Env } from '../../schema/values.js';
-import type { RoleSettings } from '../engine.js';
+import type { Demands, RoleSettings, Subject } from '../engine.js';
 import { bootstrapVariable, defaultBootstrapPort, hasBootstrap, ownBootstrapPort } from './bootstrap.js';
 import { read } from './read.js';
-import { producerDefault } from './transfer.js';
+import { connectorOf, producerDefault } from './transfer.js';
 
 /** srtctl tells vllm-router that each prefill worker's bootstrap server is on that worker's NIXL port. */
 function routedBootstrapPort(prefill: Role, deployment: Deployment): number {
@@ -31,13 +31,12 @@ function bootstrapPortOf(role: Role, deployment: Deployment): number {
     : (ownBootstrapPort(role, deployment) ?? defaultBootstrapPort);
 }
 
-function refuseSharedBootstrap(allocation: Allocation): void {
-  const { deployment } = allocation;
+function refuseSharedBootstrap(deployment: Deployment, { workers }: Placement): void {
   const listeners = deployment.roles
     .filter((role) => hasBootstrap(role, deployment))
     .flatMap((role) =>
-      place(allocation)
-        .workers.filter((worker) => worker.role === role.name)
+      workers
+        .filter((worker) => worker.role === role.name)
         .map(({ shares }) => `${shares[0].node}:${bootstrapPortOf(role, deployment)}`),
     );
   if (new Set(listeners).size < listeners.length)
@@ -64,10 +63,10 @@ function refuseUnreachableRanks(role: Role, allocation: Allocation): void {
     );
 }
 
-function bootstrapEnv(role: Role, allocation: Allocation): Env {
+function bootstrapEnv(role: Role, allocation: Allocation, placement: Placement): Env {
   const { deployment } = allocation;
   if (!hasBootstrap(role, deployment)) return {};
-  refuseSharedBootstrap(allocation);
+  refuseSharedBootstrap(deployment, placement);
   refuseUnreachableRanks(role, allocation);
   return {
     [bootstrapVariable]: String(bootstrapPortOf(role, deployment)),
@@ -76,11 +75,26 @@ function bootstrapEnv(role: Role, allocation: Allocation): Env {
   };
 }
 
-export function recipeSettings(role: Role, allocation: Allocation): RoleSettings {
+export function recipeSettings(role: Role, { allocation, placement }: Subject): RoleSettings {
   if (allocation.model.dense && read(role).layout.dp > 1 && !spansNodes(role, allocation))
     throw new Unsupported(
       "srtctl gives a worker one VLLM_PORT, for which a dense model's replicas race. Use .workers(n) in place of DP.",
     );
   const connector = producerDefault(role, allocation.deployment);
-  return { flags: connector ? { connector } : {}, env: bootstrapEnv(role, allocation) };
+  return { flags: connector ? { connector } : {}, env: bootstrapEnv(role, allocation, placement) };
 }
+
+export const demands: Demands = {
+  "takes no headless flag with vLLM's data parallelism": ({ allocation: { deployment }, servers }) =>
+    deployment.engine === 'vllm' &&
+    deployment.engineOptions.dp_launch_mode !== 'per_gpu' &&
+    servers.some(({ layout, flags }) => layout.dp > 1 && flags.on('headless')),
+  'needs vLLM to use MoRI on both roles, behind one vllm-router on the head node': ({ allocation: { deployment } }) => {
+    const { engine, roles, frontend } = deployment;
+    const users = engine === 'vllm' ? roles.filter((role) => connectorOf(role, deployment) === 'moriio').length : 0;
+    return users > 0 && (users < 2 || frontend.kind !== 'vllm-router' || frontend.nginx || frontend.node !== 'head');
+  },
+  'needs Dynamo and no data parallelism for failover': ({ allocation: { deployment }, servers }) =>
+    deployment.engineOptions.failover &&
+    (deployment.frontend.kind !== 'dynamo' || servers.some(({ layout }) => layout.dp > 1)),
+};

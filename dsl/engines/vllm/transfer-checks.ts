@@ -1,16 +1,15 @@
 /** Whether vLLM's workers can hand over their KV cache. */
-import { error, type Finding, warning } from '../../finding.js';
+import { groupBy, sum } from '../../data.js';
+import { error, type Finding } from '../../finding.js';
 import { isBefore } from '../../flags/image-version.js';
-import { dynamoRelease, isChosenRaw } from '../../frontends/dynamo/release.js';
-import type { Allocation } from '../../schema/allocation.js';
-import { type Server, serversOf } from '../../servers.js';
 import { reportIfRefused } from '../checking.js';
+import type { Server, Subject } from '../engine.js';
 import { transferOf } from './transfer.js';
 
-const placeOf = ({ spelling }: Server): string => spelling('kv-transfer-config', 'connector') ?? 'transfer';
+export const placeOf = ({ spelling }: Server): string => spelling('kv-transfer-config', 'connector') ?? 'transfer';
 
-export function* connectorMismatch(allocation: Allocation): Iterable<Finding> {
-  const [prefill, decode] = serversOf(allocation, 'vllm');
+export function* connectorMismatch({ allocation, servers }: Subject): Iterable<Finding> {
+  const [prefill, decode] = servers;
   if (!prefill || !decode) return;
   const [sender, receiver] = [prefill, decode].map(({ role }) => transferOf(role, allocation.deployment));
   if (!sender || !receiver) return;
@@ -30,8 +29,8 @@ const producerOnlySince = [
   ['pp', '0.35.0'],
 ] as const;
 
-export function* nixlRole(allocation: Allocation): Iterable<Finding> {
-  for (const server of serversOf(allocation, 'vllm')) {
+export function* nixlRole({ allocation, servers }: Subject): Iterable<Finding> {
+  for (const server of servers) {
     const { role, layout } = server;
     const connector = transferOf(role, allocation.deployment);
     if (connector?.transfer !== 'nixl' || connector.kvRole === 'kv_producer') continue;
@@ -52,34 +51,16 @@ export function* nixlRole(allocation: Allocation): Iterable<Finding> {
   }
 }
 
-/** The last release of Dynamo that was read. It sends decode the worker's engine id, where each replica has its own. */
-const lastWithoutReplicaIds = '1.6.1';
-
-export function* mooncakeReplicasUnderDynamo(allocation: Allocation): Iterable<Finding> {
-  const { deployment, srt } = allocation;
-  const [prefill, decode] = serversOf(allocation, 'vllm');
-  if (!prefill || !decode || deployment.frontend.kind !== 'dynamo') return;
-  if (prefill.layout.dp === 1 || transferOf(prefill.role, deployment)?.transfer !== 'mooncake') return;
-  const release = isChosenRaw(srt) || deployment.setupScript ? undefined : dynamoRelease(deployment.frontend.dynamo);
-  yield (release && !isBefore(lastWithoutReplicaIds, release) ? error : warning)(
-    'transfer-layout',
-    placeOf(prefill),
-    `Dynamo, up to ${lastWithoutReplicaIds} at least, does not tell decode which of prefill's ${prefill.layout.dp} replicas to ask, so Mooncake moves no KV cache.`,
-    "Use .transfer('nixl'), the vllm-router frontend, or prefill workers without DP attention.",
-  );
-}
-
-/** What is wrong with each variable that every worker is given for itself. */
-const placedVariables = {
-  VLLM_NIXL_SIDE_CHANNEL_PORT: 'the script and srtctl both replace it with a port for each worker',
-  VLLM_NIXL_SIDE_CHANNEL_HOST: "the script and srtctl both replace it with each worker's address",
-  VLLM_PORT: 'it is replaced for a worker that is one engine, and the engines of any other would race for it',
-};
-
-export function* placedVariable(allocation: Allocation): Iterable<Finding> {
-  for (const { env } of serversOf(allocation, 'vllm')) {
-    for (const [name, reason] of Object.entries(placedVariables)) {
-      if (name in env) yield warning('placed-variable', name, `${name} is set, but ${reason}.`, 'Leave it out.');
-    }
+export function* sharedIdentity({ allocation, servers }: Subject): Iterable<Finding> {
+  const byId = groupBy(servers, ({ flags }) => flags.object('kv-transfer-config').engine_id);
+  for (const [id, servers] of byId) {
+    const workers = sum(servers.map(({ role }) => role.workers));
+    if (!id || workers < 2 || allocation.deployment.roles.length < 2) continue;
+    yield error(
+      'shared-identity',
+      servers[0].spelling('kv-transfer-config'),
+      `${workers} workers share the engine_id ${String(id)}, so a peer reads KV cache from the wrong one.`,
+      'Leave it out, and each makes its own.',
+    );
   }
 }

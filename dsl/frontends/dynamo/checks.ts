@@ -1,14 +1,16 @@
+import type { Subject } from '../../engines/engine.js';
+import { placeOf } from '../../engines/vllm/transfer-checks.js';
 import { transferOf } from '../../engines/vllm/transfer.js';
-import { error, type Finding } from '../../finding.js';
+import { error, type Finding, warning } from '../../finding.js';
 import { objectOf } from '../../flags/flag-set.js';
-import type { Allocation } from '../../schema/allocation.js';
+import { isBefore } from '../../flags/image-version.js';
 import type { Json } from '../../schema/values.js';
 import { dynamoHas, dynamoRelease, isChosenRaw, usesNats } from './release.js';
 
-export function* dynamoTooOld({ cluster, deployment, srt }: Allocation): Iterable<Finding> {
+export function* dynamoTooOld({ allocation: { cluster, deployment, srt } }: Subject): Iterable<Finding> {
   const { engine, engineOptions: knobs, frontend, roles } = deployment;
   const { dynamo } = frontend;
-  if (frontend.kind !== 'dynamo' || isChosenRaw(srt)) return;
+  if (isChosenRaw(srt)) return;
   const lacks = (feature: Parameters<typeof dynamoHas>[1]): boolean => dynamoHas(dynamo, feature) === false;
   const fails = (cause: string, remedy: string): Finding =>
     error('dynamo-release', 'frontend', `Dynamo ${dynamoRelease(dynamo)} ${cause}.`, remedy);
@@ -36,4 +38,21 @@ export function* dynamoTooOld({ cluster, deployment, srt }: Allocation): Iterabl
       'sends its events through NATS, which is not started',
       raw ? 'Add it to the raw services.' : 'Set dynamo: { nats: true }.',
     );
+}
+
+/** The last release of Dynamo that was read. It sends decode the worker's engine id, where each replica has its own. */
+const lastWithoutReplicaIds = '1.6.1';
+
+export function* mooncakeReplicas({ allocation, servers }: Subject): Iterable<Finding> {
+  const { deployment, srt } = allocation;
+  const [prefill, decode] = servers;
+  if (!prefill || !decode || deployment.engine !== 'vllm') return;
+  if (prefill.layout.dp === 1 || transferOf(prefill.role, deployment)?.transfer !== 'mooncake') return;
+  const release = isChosenRaw(srt) || deployment.setupScript ? undefined : dynamoRelease(deployment.frontend.dynamo);
+  yield (release && !isBefore(lastWithoutReplicaIds, release) ? error : warning)(
+    'transfer-layout',
+    placeOf(prefill),
+    `Dynamo, up to ${lastWithoutReplicaIds} at least, does not tell decode which of prefill's ${prefill.layout.dp} replicas to ask, so Mooncake moves no KV cache.`,
+    "Use .transfer('nixl'), the vllm-router frontend, or prefill workers without DP attention.",
+  );
 }

@@ -1,10 +1,10 @@
 import type { Deployment } from '../../schema/deployment.js';
-import { defaultDynamo, dynamoHas, usesNats } from './release.js';
+import { defaultDynamo, dynamoHas, isChosenRaw, usesNats } from './release.js';
 
 /** Writes out what a Dynamo release needs in order to start, where srtctl's defaults suit only the newest. */
-export function withDynamoDefaults(deployment: Deployment): Deployment {
+export function withDynamoDefaults(deployment: Deployment, srt?: Readonly<Record<string, unknown>>): Deployment {
   const { engine, engineOptions, frontend } = deployment;
-  if (frontend.kind !== 'dynamo') return deployment;
+  if (isChosenRaw(srt)) return deployment;
   const given = frontend.dynamo ?? {};
   const isChosen = given.install === false || (given.version ?? given.wheel ?? given.commit) !== undefined;
   const dynamo = isChosen ? given : { ...given, version: defaultDynamo };

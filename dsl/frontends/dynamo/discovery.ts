@@ -6,7 +6,7 @@ import type { TextEnv } from '../../launch/launch.js';
 import { fixedPorts } from '../../launch/ports.js';
 import type { PlacedService } from '../../launch/service.js';
 import { address, host, logs, tempFolderOf, text, type Text } from '../../launch/text.js';
-import { usesNats } from './release.js';
+import { dynamoOf, usesNats } from './release.js';
 
 function runsNats({ allocation }: Job): boolean {
   // srtctl 1.x always starts it.
@@ -35,7 +35,7 @@ function etcd(job: Job): PlacedService {
 }
 
 function nats(job: Job): PlacedService {
-  const maxPayloadMb = job.dynamo?.natsMaxPayloadMb ?? 1;
+  const maxPayloadMb = dynamoOf(job)?.natsMaxPayloadMb ?? 1;
   const tempFolder = tempFolderOf('nats');
   const config = text`max_payload: ${maxPayloadMb * 2 ** 20}\njetstream { store_dir: "${tempFolder}" }\n`;
   return {
@@ -50,17 +50,17 @@ function nats(job: Job): PlacedService {
 
 /** What Dynamo's workers and frontends find each other through. */
 export function discoveryServices(job: Job): PlacedService[] {
-  return job.dynamo ? [etcd(job), ...(runsNats(job) ? [nats(job)] : [])] : [];
+  return [etcd(job), ...(runsNats(job) ? [nats(job)] : [])];
 }
 
 export function discoveryEnv(job: Job): TextEnv {
-  if (!job.dynamo) return {};
+  const { requestPlane, eventPlane } = dynamoOf(job)!;
   const infra = host(job.placement.infra);
   return {
     ETCD_ENDPOINTS: text`http://${infra}:${fixedPorts.etcd}`,
     ...(runsNats(job) && { NATS_SERVER: text`nats://${infra}:${fixedPorts.nats}` }),
-    DYN_REQUEST_PLANE: job.dynamo.requestPlane,
-    ...(job.dynamo.eventPlane && { DYN_EVENT_PLANE: job.dynamo.eventPlane }),
+    DYN_REQUEST_PLANE: requestPlane,
+    ...(eventPlane && { DYN_EVENT_PLANE: eventPlane }),
     DYN_SKIP_SGLANG_LOG_FORMATTING: '1',
   };
 }

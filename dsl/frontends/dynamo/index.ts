@@ -1,15 +1,20 @@
+import { overallTable } from '../../flags/history.js';
 import { flagLines } from '../../launch/argv.js';
 import type { WorkerProbe } from '../../launch/launch.js';
 import type { Proofs } from '../../launch/proofs.js';
 import { setupOf } from '../../launch/setup.js';
-import { countProbes, type Frontend } from '../frontend.js';
-import { discoveryEnv } from './discovery.js';
+import { countProbes, type Frontend, type Start } from '../frontend.js';
+import { dynamoTooOld, mooncakeReplicas } from './checks.js';
+import { withDynamoDefaults } from './defaults.js';
+import { discoveryEnv, discoveryServices } from './discovery.js';
+import { demands, limit } from './recipe.js';
+import { dynamoInstall } from './release.js';
 
 /** The names under which each engine's workers register. */
 const components = { prefill: ['prefill'], decode: ['decode', 'backend', 'tensorrt_llm'] };
 
-export const dynamo: Frontend = (job, servers, port) => ({
-  ...setupOf(job),
+const start: Start = (job, servers, port) => ({
+  ...setupOf(job, dynamoInstall(job)),
   command: [
     ['python3', '-m', 'dynamo.frontend'],
     [`--http-port=${port}`],
@@ -25,14 +30,14 @@ export const dynamo: Frontend = (job, servers, port) => ({
 });
 
 /** Under Dynamo a worker has no API of its own, only Dynamo's system port. */
-export const dynamoWorkerProbes: WorkerProbe[] = [
+const dynamoWorkerProbes: WorkerProbe[] = [
   { label: 'queue drained', path: '/metrics', expect: { metrics: ['dynamo_component_inflight_requests'], atMost: 0 } },
 ];
 
 const ofGenerate = (metric: string): string[] => [`dynamo_component_${metric}{dynamo_endpoint=~"generate"}`];
 
 /** Dynamo shows an engine's own page of counters beside its own, which count a failed request like any other. */
-export function dynamoProofs({ page, counters, partial, gap }: Proofs): Proofs {
+function dynamoProofs({ page, counters, partial, gap }: Proofs): Proofs {
   const shared = { page: '/metrics', partial };
   const held = ofGenerate('inflight_requests');
   if (page === shared.page && counters.requests) return { ...shared, counters: { ...counters, held }, gap };
@@ -42,3 +47,31 @@ export function dynamoProofs({ page, counters, partial, gap }: Proofs): Proofs {
     gap: ['Dynamo counts the requests that a worker takes, and not whether it served them.', gap].join(' ').trim(),
   };
 }
+
+export const dynamo: Frontend = {
+  start,
+  srt: { type: 'dynamo', legacy: { type: 'dynamo' }, repeatsFlags: false, demands, limit },
+  onlyDisagg: false,
+  replicates: true,
+  affinity: {
+    clientSwitch: 'AIPERF_HTTP_X_DYNAMO_SESSION_ID_FROM_CORRELATION_ID',
+    routerFlags: { 'router-session-affinity-ttl-secs': 3600 },
+  },
+  wrapper: {
+    title: 'Dynamo',
+    portVariable: 'DYN_SYSTEM_PORT',
+    workerProbes: dynamoWorkerProbes,
+    proofs: dynamoProofs,
+    toolParserRemedy: ({ flagStyle }) =>
+      flagStyle === 'file' ? 'Set the variable DYN_TOOL_CALL_PARSER.' : 'Set the flag dyn-tool-call-parser.',
+    takesFlag: (spelling) => overallTable('dynamo').exact(spelling.replace(/^no-/, '')) !== undefined,
+    services: discoveryServices,
+    discoveryEnv,
+    workerEnv: { DYN_LOG: 'info,dynamo_runtime::pipeline::network::ingress::push_handler=warn' },
+    install: dynamoInstall,
+    router: 'dynamo-router',
+    release: ({ dynamo }) => dynamo?.version ?? dynamo?.wheel ?? dynamo?.commit,
+    withDefaults: withDynamoDefaults,
+  },
+  checks: { layout: [mooncakeReplicas], release: [dynamoTooOld] },
+};
