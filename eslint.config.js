@@ -21,7 +21,7 @@ export const layers = {
   planning: ['plan', 'resolve', 'checks', 'unused-calls', 'define-check', 'select-evals', 'workflows'],
   language: ['builder', 'catalogue'],
   outputs: ['assembly', 'services', 'clients', 'inferencex', 'identity', 'diff'],
-  deployment: ['allocation', 'servers', 'placement', 'srt'],
+  deployment: ['allocation', 'placement', 'srt'],
   serving: ['engines', 'frontends'],
   terms: ['launch', 'flags', 'finding', 'sweeps'],
   data: ['schema', 'stored-plan', 'problem', 'diagnostic', 'limits', 'data', 'sha256', 'package-path'],

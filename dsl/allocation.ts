@@ -1,7 +1,8 @@
 /** Questions that many readers ask of an allocation. */
 import { sum } from './data.js';
-import type { RoleFacts } from './engines/engine.js';
+import type { RoleFacts, Server, Subject } from './engines/engine.js';
 import { engines } from './engines/index.js';
+import { FlagSet } from './flags/flag-set.js';
 import { place } from './placement/place.js';
 import type { Allocation } from './schema/allocation.js';
 import type { Role } from './schema/deployment.js';
@@ -32,4 +33,24 @@ export function secondsOf(timeLimit: string): number {
 export function gpuHours(allocation: Allocation): number {
   const gpus = sum(place(allocation).components.map(({ nodes, gpusPerNode }) => nodes * gpusPerNode));
   return (gpus * secondsOf(allocation.slurm.timeLimit)) / 3600;
+}
+
+export function serverOf({ deployment }: Allocation, role: Role): Server {
+  const engine = engines[deployment.engine];
+  const flags = engine.parsed?.(role.flags) ?? role.flags;
+  const env = { ...role.env, ...deployment.env };
+  const written = new Map(Object.keys(role.flags).map((flag) => [engine.canonicalFlag(flag), flag]));
+  return {
+    ...engine.read({ flags, env, gpus: role.gpus, options: deployment.engineOptions }),
+    role,
+    flags: new FlagSet(flags, engine.canonicalFlag),
+    env,
+    spelling: (...names) => names.map((name) => written.get(engine.canonicalFlag(name))).find(Boolean),
+  };
+}
+
+/** Throws a `Problem` if the workers do not fit. */
+export function subjectOf(allocation: Allocation): Subject {
+  const servers = allocation.deployment.roles.map((role) => serverOf(allocation, role));
+  return { ...allocation, servers, placement: place(allocation) };
 }

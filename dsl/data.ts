@@ -56,3 +56,6 @@ export function sum(values: readonly number[]): number {
 export function unlessEmpty<T extends object>(value: T | undefined): T | undefined {
   return value && Object.values(value).some((item) => item !== undefined) ? value : undefined;
 }
+
+/** Sorts as people count, c8 before c16, and the same in every locale. */
+export const byNumbers = new Intl.Collator('en', { numeric: true }).compare;

@@ -1,5 +1,4 @@
 import type { Severity } from './diagnostic.js';
-import type { ImageCatalogue } from './flags/catalogue.js';
 import type { Allocation } from './schema/allocation.js';
 
 export interface Finding {
@@ -10,9 +9,6 @@ export interface Finding {
   /** What to point at: a flag or variable as it is spelt in the role, or a builder call such as `fixedSeq`. */
   readonly at?: string;
 }
-
-/** Judges one allocation, given the flag catalogues that the user has saved. */
-export type Check = (allocation: Allocation, catalogues?: readonly ImageCatalogue[]) => Iterable<Finding>;
 
 /** Judges all allocations together, blaming one of them for each finding. */
 export type PlanCheck = (allocations: readonly Allocation[]) => Iterable<Finding & { readonly allocation: string }>;

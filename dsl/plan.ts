@@ -1,3 +1,4 @@
+import { subjectOf } from './allocation.js';
 import type { Benchmark } from './builder/benchmark.js';
 import { type Layer, placeOfSetting, type Spec } from './builder/spec.js';
 import { checks, planChecks } from './checks/index.js';
@@ -101,7 +102,8 @@ export function withFindings(plan: Plan, findings: readonly PlanFinding[]): Plan
 }
 
 export function findingsIn(allocation: Allocation, catalogues: readonly ImageCatalogue[]): PlanFinding[] {
-  const findings = checks.flatMap((check) => [...check(allocation, catalogues)]);
+  const subject = subjectOf(allocation);
+  const findings = checks.flatMap((check) => [...check(subject, catalogues)]);
   return findings.map((finding) => ({ ...finding, allocation: allocation.name }));
 }
 

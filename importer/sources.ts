@@ -2,6 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, posix, resolve, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { byNumbers } from '../dsl/data.js';
 import type { Diagnostic } from '../dsl/diagnostic.js';
 import { Problem } from '../dsl/problem.js';
 import { blockOf, valueAt } from '../dsl/srt/json.js';
@@ -9,9 +10,8 @@ import { type Variant, variantsOf } from '../dsl/srt/variants.js';
 import { readYamlFile, type YamlFile } from '../dsl/srt/yaml/read-yaml.js';
 import { attempt } from './attempt.js';
 import { note, warning } from './diagnostics.js';
-import { type MasterEntry, masterEntries, type Reference, withinRecipes } from './master/entries.js';
+import { masterEntries, type MasterEntry, type Reference, withinRecipes } from './master/entries.js';
 import { completeFragment, isFragment, resolveImageAlias } from './master/fragment.js';
-import { byNumbers } from './order.js';
 
 /** What becomes one benchmark. */
 export interface Source extends Variant {

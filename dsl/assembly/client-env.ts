@@ -1,6 +1,5 @@
-import type { Job } from '../launch/job.js';
+import type { Job, WorkerServer } from '../launch/job.js';
 import type { TextEnv } from '../launch/launch.js';
-import type { WorkerServer } from '../launch/role-launch.js';
 import { address, host, httpUrl, joinText, text, type Text } from '../launch/text.js';
 import { servicesOf } from '../services/index.js';
 import { srtFrontendType } from '../srt/frontend-types.js';

@@ -1,10 +1,9 @@
 import { merge } from '../data.js';
 import { checkFrontend } from '../frontends/check.js';
 import { frontendLayer, isDirect } from '../frontends/index.js';
-import { configsMount } from '../launch/configs.js';
 import { Job } from '../launch/job.js';
 import type { Launch, Process } from '../launch/launch.js';
-import { mountsOf } from '../launch/paths.js';
+import { configsMount, mountsOf } from '../launch/paths.js';
 import { place } from '../placement/place.js';
 import { Unsupported } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';

@@ -1,9 +1,8 @@
 import { engines } from '../engines/index.js';
 import { wrapperOf } from '../frontends/index.js';
-import { gpuOf, maskVariable } from '../launch/hardware.js';
-import type { Job, Layer } from '../launch/job.js';
+import type { Job, Layer, RoleLaunch, WorkerServer, WorkerStep } from '../launch/job.js';
 import type { Group, Process } from '../launch/launch.js';
-import type { RoleLaunch, WorkerServer, WorkerStep } from '../launch/role-launch.js';
+import { gpuOf, maskVariable } from '../launch/placement.js';
 import { setupOf } from '../launch/setup.js';
 import { address } from '../launch/text.js';
 import type { Role } from '../schema/deployment.js';

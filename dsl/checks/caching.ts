@@ -1,14 +1,13 @@
 import { carriesCacheOver } from '../assembly/worker-probes.js';
+import type { Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { error, type Finding, warning } from '../finding.js';
 import { wrapperOf } from '../frontends/index.js';
-import type { Allocation } from '../schema/allocation.js';
-import { serversOf } from '../servers.js';
 import { fixedSeqStages, sweepsOf } from '../sweeps.js';
 
-export function* prefixCaching(allocation: Allocation): Iterable<Finding> {
+export function* prefixCaching(allocation: Subject): Iterable<Finding> {
   // Only the role that reads the prompt can skip part of it.
-  const [reader] = serversOf(allocation);
+  const [reader] = allocation.servers;
   if (!reader?.prefixCaching || sweepsOf(allocation).length === 0) return;
   const at = reader.spelling('disable-radix-cache', 'enable-prefix-caching', 'kv_cache_config') ?? 'fixedSeq';
   yield warning(
@@ -22,7 +21,7 @@ export function* prefixCaching(allocation: Allocation): Iterable<Finding> {
 }
 
 /** A code of its own, since accepting a cache within a point is not accepting one across points. */
-export function* unflushedCache(allocation: Allocation): Iterable<Finding> {
+export function* unflushedCache(allocation: Subject): Iterable<Finding> {
   const { deployment } = allocation;
   if (fixedSeqStages(allocation).flatMap(({ conc }) => conc).length < 2 || !carriesCacheOver(deployment)) return;
   const wrapper = wrapperOf(deployment);
@@ -35,8 +34,8 @@ export function* unflushedCache(allocation: Allocation): Iterable<Finding> {
   );
 }
 
-export function* uncachedReplay(allocation: Allocation): Iterable<Finding> {
-  const [reader] = serversOf(allocation);
+export function* uncachedReplay(allocation: Subject): Iterable<Finding> {
+  const [reader] = allocation.servers;
   if (!reader || reader.prefixCaching || !allocation.stages.some(({ kind }) => kind === 'agentic')) return;
   yield warning(
     'prefix-caching',
@@ -46,8 +45,8 @@ export function* uncachedReplay(allocation: Allocation): Iterable<Finding> {
   );
 }
 
-export function* offloadWithoutCache(allocation: Allocation): Iterable<Finding> {
-  for (const { role, flags, prefixCaching, spelling } of serversOf(allocation)) {
+export function* offloadWithoutCache(allocation: Subject): Iterable<Finding> {
+  for (const { role, flags, prefixCaching, spelling } of allocation.servers) {
     const offloads =
       flags.on('enable-hierarchical-cache') ||
       JSON.stringify(flags.object('kv-transfer-config')).includes('SimpleCPUOffload');

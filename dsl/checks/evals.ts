@@ -1,11 +1,13 @@
+import { serverOf } from '../allocation.js';
 import { groupBy } from '../data.js';
+import { generatingServer } from '../engines/checking.js';
+import type { Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { error, type Finding, note, warning } from '../finding.js';
 import { wrapperOf } from '../frontends/index.js';
 import type { Allocation } from '../schema/allocation.js';
-import { generatingServer } from '../servers.js';
 
-function parsesToolCalls(allocation: Allocation): boolean {
+function parsesToolCalls(allocation: Subject): boolean {
   const { engine, frontend } = allocation.deployment;
   const { flags, env, role } = generatingServer(allocation);
   const settings = [flags.flags, env, frontend.flags, frontend.env].flatMap((each) => Object.entries(each));
@@ -15,7 +17,7 @@ function parsesToolCalls(allocation: Allocation): boolean {
   return !needed || flags.on(needed);
 }
 
-export function* noToolParser(allocation: Allocation): Iterable<Finding> {
+export function* noToolParser(allocation: Subject): Iterable<Finding> {
   const engine = engines[allocation.deployment.engine];
   const remedy = wrapperOf(allocation.deployment)?.toolParserRemedy(engine) ?? engine.toolParser?.remedy;
   for (const stage of allocation.stages) {
@@ -31,7 +33,7 @@ export function* noToolParser(allocation: Allocation): Iterable<Finding> {
 
 /** The choices that send a token through different kernels. */
 function decodePath(allocation: Allocation): string {
-  const { layout, speculation } = generatingServer(allocation);
+  const { layout, speculation } = serverOf(allocation, allocation.deployment.roles.at(-1)!);
   const attention = layout.dp > 1 ? 'DP attention' : 'TP attention';
   return `${attention}${layout.ep > 1 ? ' with expert parallelism' : ''}${speculation ? ' and speculation' : ''}`;
 }

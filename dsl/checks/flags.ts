@@ -1,4 +1,5 @@
 import { layoutCall, runsStockBuild } from '../engines/checking.js';
+import type { Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { oneGpu } from '../engines/lowering.js';
 import { error, type Finding, note, warning } from '../finding.js';
@@ -7,14 +8,12 @@ import { type ImageFlags, imageFlags } from '../flags/image-flags.js';
 import { splitFlag } from '../flags/names.js';
 import { wrapperOf } from '../frontends/index.js';
 import { withAliasResolved } from '../launch/paths.js';
-import type { Allocation } from '../schema/allocation.js';
 import type { Deployment, Role } from '../schema/deployment.js';
 import type { Json } from '../schema/values.js';
-import { serversOf } from '../servers.js';
 
 /** Whether something between the recipe and the engine takes the flag for itself. */
 const isLaunchersOwn = (deployment: Deployment, spelling: string): boolean | undefined =>
-  engines[deployment.engine].launcherFlags.includes(spelling) || wrapperOf(deployment)?.takesFlag(spelling);
+  engines[deployment.engine].launcherFlags?.includes(spelling) || wrapperOf(deployment)?.takesFlag(spelling);
 
 /** What a flag takes, if this value is not that. */
 function expectation({ type, list, choices }: Flag, value: Json): string | undefined {
@@ -56,9 +55,9 @@ function judge(known: ImageFlags, flag: string, value: Json): Finding | undefine
 }
 
 /** The call that lowers to this flag. Its user never wrote the flag, so advice on its spelling would mislead. */
-function callBehind(allocation: Allocation, role: Role, image: string | undefined, flag: string): string | undefined {
-  const { engine, frontend, speculation } = allocation.deployment;
-  const intent = { role: role.name, frontend: frontend.kind, image };
+function callBehind(allocation: Subject, role: Role, image: string | undefined, flag: string): string | undefined {
+  const { engine, speculation } = allocation.deployment;
+  const intent = { role: role.name, image };
   if (flag in engines[engine].lower({ ...intent, layout: role.layout }).flags) return layoutCall(allocation);
   return flag in engines[engine].lower({ ...intent, layout: oneGpu, speculation }).flags ? 'speculate' : undefined;
 }
@@ -74,12 +73,12 @@ function missingFeature(known: ImageFlags, role: Role, flag: string, call: strin
   );
 }
 
-export function* engineFlags(allocation: Allocation, catalogues: readonly ImageCatalogue[] = []): Iterable<Finding> {
+export function* engineFlags(allocation: Subject, catalogues: readonly ImageCatalogue[] = []): Iterable<Finding> {
   const { deployment } = allocation;
   const engine = engines[deployment.engine];
   // No --help lists the keys of a file.
   if (engine.flagStyle === 'file') return;
-  for (const { role, env } of serversOf(allocation)) {
+  for (const { role, env } of allocation.servers) {
     const image = role.image && withAliasResolved(allocation, role.image);
     const known = imageFlags(deployment.engine, image, catalogues);
     if (!known) continue;
@@ -110,7 +109,7 @@ export function* engineFlags(allocation: Allocation, catalogues: readonly ImageC
   }
 }
 
-export function* invalidJson(allocation: Allocation): Iterable<Finding> {
+export function* invalidJson(allocation: Subject): Iterable<Finding> {
   if (engines[allocation.deployment.engine].flagStyle === 'file') return;
   for (const [flag, value] of allocation.deployment.roles.flatMap(({ flags }) => Object.entries(flags))) {
     // A Jinja template starts with a brace too.
@@ -129,7 +128,7 @@ export function* invalidJson(allocation: Allocation): Iterable<Finding> {
 }
 
 /** They come last on the command line, and no check or label reads them. */
-export function* hiddenArguments({ deployment: { engine, roles } }: Allocation): Iterable<Finding> {
+export function* hiddenArguments({ deployment: { engine, roles } }: Subject): Iterable<Finding> {
   const isSetting = (word: string): boolean =>
     engines[engine].flagStyle === 'command' || /^--(\w+_parallel|[tep]p)_size\b/.test(word);
   const word = roles.flatMap(({ extraArgs = [] }) => extraArgs).find(isSetting);

@@ -1,6 +1,6 @@
 import { error, type Finding, warning } from '../finding.js';
-import { gpuOf } from '../launch/hardware.js';
 import { withAliasResolved } from '../launch/paths.js';
+import { gpuOf } from '../launch/placement.js';
 import type { Allocation } from '../schema/allocation.js';
 
 function imagesOf(allocation: Allocation): Set<string> {

@@ -1,8 +1,7 @@
-import type { Topic } from '../engines/engine.js';
+import type { Check, Topic } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
-import type { Check, PlanCheck } from '../finding.js';
+import type { PlanCheck } from '../finding.js';
 import { frontends } from '../frontends/index.js';
-import { subjectOf } from '../servers.js';
 import { offloadWithoutCache, prefixCaching, uncachedReplay, unflushedCache } from './caching.js';
 import { missingScript, shadowedMount, unexpandedVariable, writtenSecret } from './environment.js';
 import { noToolParser, unevaluatedPaths } from './evals.js';
@@ -11,7 +10,7 @@ import { imagePlatform, mutableImage } from './images.js';
 import { contextTooShort, evalContext } from './lengths.js';
 import { graphSizes, lowAdmission } from './load.js';
 import { indivisibleLayout, layoutAgreement, modelShape } from './parallelism.js';
-import { placementUse } from './placement.js';
+import { fixedPorts, idleGpus } from './placement.js';
 import { directives, timeLimit } from './slurm.js';
 import { acceptanceNotGolden, simulatedEval, speculationOff, speculationWithoutTemplate } from './speculation.js';
 import { unknownSrtFields } from './srt-fields.js';
@@ -19,10 +18,10 @@ import { missingChatEncoder, nonstandardWorkload, servedName, unknownAlias } fro
 
 /** The checks that the allocation's engine, and then its frontend, have on a topic. */
 function own(topic: Topic): Check {
-  return (allocation) => {
-    const { engine, frontend } = allocation.deployment;
-    const checks = [engines[engine], frontends[frontend.kind]].flatMap((each) => each.checks?.[topic] ?? []);
-    return checks.flatMap((check) => [...check(subjectOf(allocation))]);
+  return function* (subject) {
+    const { engine, frontend } = subject.deployment;
+    for (const { checks } of [engines[engine], frontends[frontend.kind]])
+      for (const check of checks?.[topic] ?? []) yield* check(subject);
   };
 }
 
@@ -33,12 +32,13 @@ export const checks: readonly Check[] = [
   own('admission'),
   lowAdmission,
   graphSizes,
-  own('buffers'),
+  own('load'),
   layoutAgreement,
   indivisibleLayout,
   modelShape,
   own('layout'),
-  placementUse,
+  idleGpus,
+  fixedPorts,
   own('placement'),
   speculationOff,
   speculationWithoutTemplate,

@@ -1,16 +1,15 @@
-import { contextFlag } from '../engines/checking.js';
+import { contextFlag, generatingServer } from '../engines/checking.js';
+import type { Subject } from '../engines/engine.js';
 import { error, type Finding, warning } from '../finding.js';
-import type { Allocation } from '../schema/allocation.js';
-import { generatingServer, serversOf } from '../servers.js';
 import { contextMargin, sweepsOf } from '../sweeps.js';
 
 /** Below this, the prompt's reserve leaves too little of the context for a reasoning model's answer. */
 const leastEvalContext = 8192;
 
-export function* contextTooShort(allocation: Allocation): Iterable<Finding> {
+export function* contextTooShort(allocation: Subject): Iterable<Finding> {
   const { maxContext } = allocation.model;
   for (const { isl, osl } of sweepsOf(allocation)) {
-    for (const server of serversOf(allocation)) {
+    for (const server of allocation.servers) {
       const { role, context = maxContext } = server;
       // Prefill writes only the first token.
       const [needed, parts] = role.name === 'prefill' ? [isl, `ISL ${isl}`] : [isl + osl, `ISL ${isl} + OSL ${osl}`];
@@ -25,7 +24,7 @@ export function* contextTooShort(allocation: Allocation): Iterable<Finding> {
   }
 }
 
-export function* evalContext(allocation: Allocation): Iterable<Finding> {
+export function* evalContext(allocation: Subject): Iterable<Finding> {
   const server = generatingServer(allocation);
   const least = Math.min(leastEvalContext, allocation.model.maxContext ?? Infinity);
   for (const stage of allocation.stages) {

@@ -1,14 +1,13 @@
-import { capFlag, rankCap, tokensPerStep } from '../engines/checking.js';
+import { capFlag, generatingServer, rankCap, tokensPerStep } from '../engines/checking.js';
+import type { Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { type Finding, warning } from '../finding.js';
-import type { Allocation } from '../schema/allocation.js';
-import { generatingServer } from '../servers.js';
 import { sweepsOf } from '../sweeps.js';
 
 /** The highest concurrency of the fixed-sequence points, or 0. A trace's sessions are not all in flight at once. */
-const peakOf = (allocation: Allocation): number => Math.max(0, ...sweepsOf(allocation).flatMap(({ conc }) => conc));
+const peakOf = (allocation: Subject): number => Math.max(0, ...sweepsOf(allocation).flatMap(({ conc }) => conc));
 
-export function* lowAdmission(allocation: Allocation): Iterable<Finding> {
+export function* lowAdmission(allocation: Subject): Iterable<Finding> {
   const server = generatingServer(allocation);
   const peak = peakOf(allocation);
   const admitted = (server.admission ?? Infinity) * server.role.workers;
@@ -25,7 +24,7 @@ export function* lowAdmission(allocation: Allocation): Iterable<Finding> {
 /** Up to 2048 the waste is small, and common in recipes that are known to run. */
 const isOversized = (size: number, load: number): boolean => size > 2048 && size >= 4 * load;
 
-export function* graphSizes(allocation: Allocation): Iterable<Finding> {
+export function* graphSizes(allocation: Subject): Iterable<Finding> {
   const { graphs } = engines[allocation.deployment.engine];
   const server = generatingServer(allocation);
   const { role, layout, flags } = server;

@@ -1,9 +1,8 @@
 import { layoutCall } from '../engines/checking.js';
+import type { Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { error, type Finding, note } from '../finding.js';
-import type { Allocation } from '../schema/allocation.js';
 import type { Parallelism } from '../schema/deployment.js';
-import { serversOf } from '../servers.js';
 
 /** Each size's flags in SGLang, vLLM and TensorRT-LLM, to point at the one that was set by hand. */
 const sizeFlags: Readonly<Record<keyof Parallelism, readonly string[]>> = {
@@ -16,8 +15,8 @@ const sizeFlags: Readonly<Record<keyof Parallelism, readonly string[]>> = {
   dwdp: ['dwdp-size', 'dwdp_config'],
 };
 
-export function* layoutAgreement(allocation: Allocation): Iterable<Finding> {
-  for (const { role, layout, worldSize, spelling } of serversOf(allocation)) {
+export function* layoutAgreement(allocation: Subject): Iterable<Finding> {
+  for (const { role, layout, worldSize, spelling } of allocation.servers) {
     const changed = (Object.keys(sizeFlags) as (keyof Parallelism)[]).filter(
       (size) => layout[size] !== role.layout[size],
     );
@@ -42,9 +41,9 @@ export function* layoutAgreement(allocation: Allocation): Iterable<Finding> {
   }
 }
 
-export function* indivisibleLayout(allocation: Allocation): Iterable<Finding> {
-  for (const { role, layout } of serversOf(allocation)) {
-    for (const [size, ranks, report] of engines[allocation.deployment.engine].splits(layout)) {
+export function* indivisibleLayout(allocation: Subject): Iterable<Finding> {
+  for (const { role, layout } of allocation.servers) {
+    for (const [size, ranks, report] of engines[allocation.deployment.engine].splits?.(layout) ?? []) {
       if (ranks % layout[size] === 0) continue;
       yield report(
         'indivisible-layout',
@@ -55,10 +54,10 @@ export function* indivisibleLayout(allocation: Allocation): Iterable<Finding> {
   }
 }
 
-export function* modelShape(allocation: Allocation): Iterable<Finding> {
+export function* modelShape(allocation: Subject): Iterable<Finding> {
   const { id, attentionHeads, expertWidth, quantBlock } = allocation.model;
   const at = layoutCall(allocation);
-  for (const { role, layout } of serversOf(allocation)) {
+  for (const { role, layout } of allocation.servers) {
     const attentionTp = layout.tp / layout.dp;
     const expertTp = layout.tp / layout.ep;
     if (attentionHeads === undefined && attentionTp > 1) {

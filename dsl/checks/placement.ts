@@ -1,14 +1,11 @@
 import { groupBy, sum } from '../data.js';
-import type { Server } from '../engines/engine.js';
+import type { Server, Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { error, type Finding, warning } from '../finding.js';
 import { isDirect, wrapperOf } from '../frontends/index.js';
-import type { Placement } from '../launch/placement.js';
-import { place } from '../placement/place.js';
-import type { Allocation } from '../schema/allocation.js';
-import { serversOf } from '../servers.js';
 
-function* idleGpus({ cluster, deployment }: Allocation, { workerNodes, components }: Placement): Iterable<Finding> {
+export function* idleGpus({ cluster, deployment, placement }: Subject): Iterable<Finding> {
+  const { workerNodes, components } = placement;
   const perNode = cluster.gpu?.perNode;
   if (!perNode || deployment.spread || components.length > 1) return;
   const idle = workerNodes.length * perNode - sum(deployment.roles.map(({ workers, gpus }) => workers * gpus));
@@ -22,7 +19,7 @@ function* idleGpus({ cluster, deployment }: Allocation, { workerNodes, component
 }
 
 /** The ports that a role's own flags make each of its workers bind, by flag. */
-function literalPorts({ role, flags }: Server, { deployment }: Allocation): [flag: string, port: string][] {
+function literalPorts({ role, flags }: Server, { deployment }: Subject): [flag: string, port: string][] {
   const chosen = engines[deployment.engine].portFlags?.(role, deployment) ?? [];
   const events = flags.object('kv-events-config').endpoint;
   const ports = {
@@ -32,10 +29,10 @@ function literalPorts({ role, flags }: Server, { deployment }: Allocation): [fla
   return Object.entries(ports).flatMap(([flag, port]) => (port ? [[flag, String(port)]] : []));
 }
 
-function* fixedPorts(allocation: Allocation, { workers }: Placement): Iterable<Finding> {
-  const bindings = serversOf(allocation).flatMap((server) =>
+export function* fixedPorts(allocation: Subject): Iterable<Finding> {
+  const bindings = allocation.servers.flatMap((server) =>
     literalPorts(server, allocation).flatMap(([flag, port]) =>
-      workers
+      allocation.placement.workers
         .filter(({ role }) => role === server.role.name)
         .map(({ shares }) => ({ server, flag, port, node: shares[0].node })),
     ),
@@ -56,10 +53,4 @@ function* fixedPorts(allocation: Allocation, { workers }: Placement): Iterable<F
     const cause = `${routed.flag} is ${routed.port}, but srtctl tells the router the port that it chose itself.`;
     yield warning('fixed-port', routed.server.spelling(routed.flag), cause, remedy);
   }
-}
-
-export function* placementUse(allocation: Allocation): Iterable<Finding> {
-  const placement = place(allocation);
-  yield* idleGpus(allocation, placement);
-  yield* fixedPorts(allocation, placement);
 }

@@ -1,16 +1,15 @@
 import { canonicalJson } from '../data.js';
-import type { Server } from '../engines/engine.js';
+import { generatingServer } from '../engines/checking.js';
+import type { Server, Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { error, type Finding, warning } from '../finding.js';
-import type { Allocation } from '../schema/allocation.js';
-import { generatingServer, serversOf } from '../servers.js';
 import { sweepsOf } from '../sweeps.js';
 import { suitesOf } from './evals.js';
 
 const stepFlags = ['speculative-num-steps', 'speculative-num-draft-tokens', 'num-speculative-tokens', 'spec-tokens'];
 
-export function* speculationOff(allocation: Allocation): Iterable<Finding> {
-  const servers = serversOf(allocation);
+export function* speculationOff(allocation: Subject): Iterable<Finding> {
+  const servers = allocation.servers;
   const generating = generatingServer(allocation);
   if (generating.speculation) return;
   const steps = servers.flatMap(
@@ -25,7 +24,7 @@ export function* speculationOff(allocation: Allocation): Iterable<Finding> {
   );
 }
 
-export function* speculationWithoutTemplate(allocation: Allocation): Iterable<Finding> {
+export function* speculationWithoutTemplate(allocation: Subject): Iterable<Finding> {
   if (!sweepsOf(allocation).some(({ isRaw }) => isRaw) || !generatingServer(allocation).speculation) return;
   yield error(
     'speculation-without-template',
@@ -36,7 +35,7 @@ export function* speculationWithoutTemplate(allocation: Allocation): Iterable<Fi
 }
 
 /** The flag or variable, if any, that makes a server's output something other than the model's. */
-function falsifier({ deployment }: Allocation, { flags, env, acceptance }: Server): string | undefined {
+function falsifier({ deployment }: Subject, { flags, env, acceptance }: Server): string | undefined {
   const honest = engines[deployment.engine].forEval({ flags: flags.flags, env }, 0);
   const flag = Object.keys(flags.flags).find(
     (name) => canonicalJson(flags.flags[name]) !== canonicalJson(honest.flags[name]),
@@ -45,10 +44,10 @@ function falsifier({ deployment }: Allocation, { flags, env, acceptance }: Serve
   return flag ?? dropped.sort()[0];
 }
 
-export function* simulatedEval(allocation: Allocation): Iterable<Finding> {
+export function* simulatedEval(allocation: Subject): Iterable<Finding> {
   const [suite] = suitesOf(allocation);
   if (!suite) return;
-  for (const server of serversOf(allocation)) {
+  for (const server of allocation.servers) {
     const setting = falsifier(allocation, server);
     if (!setting) continue;
     yield error(
@@ -63,7 +62,7 @@ export function* simulatedEval(allocation: Allocation): Iterable<Finding> {
 /** Golden lengths are published to two decimals. */
 const rounding = 0.0101;
 
-export function* acceptanceNotGolden(allocation: Allocation): Iterable<Finding> {
+export function* acceptanceNotGolden(allocation: Subject): Iterable<Finding> {
   const server = generatingServer(allocation);
   const { acceptance, speculation } = server;
   if (acceptance === undefined || !speculation) return;

@@ -1,12 +1,11 @@
+import type { Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { error, type Finding, note, warning } from '../finding.js';
 import { wrapperOf } from '../frontends/index.js';
 import { localWeights } from '../launch/paths.js';
-import type { Allocation } from '../schema/allocation.js';
-import { serversOf } from '../servers.js';
 import { fixedSeqStages } from '../sweeps.js';
 
-export function* missingChatEncoder(allocation: Allocation): Iterable<Finding> {
+export function* missingChatEncoder(allocation: Subject): Iterable<Finding> {
   const { id, prefix, chatEncoder, tokenizer } = allocation.model;
   const lacksTemplate = prefix === 'dsv4' || /deepseek-v4-(pro|flash)/i.test(id);
   if (!lacksTemplate || chatEncoder || tokenizer || !fixedSeqStages(allocation).some((stage) => stage.chatTemplate))
@@ -19,7 +18,7 @@ export function* missingChatEncoder(allocation: Allocation): Iterable<Finding> {
   );
 }
 
-export function* unknownAlias(allocation: Allocation): Iterable<Finding> {
+export function* unknownAlias(allocation: Subject): Iterable<Finding> {
   const { model, cluster } = allocation;
   if (model.alias === undefined || localWeights(allocation) !== undefined) return;
   yield warning(
@@ -32,7 +31,7 @@ export function* unknownAlias(allocation: Allocation): Iterable<Finding> {
 
 const standard = { rangeRatio: 0.8, requestRate: 'inf', promptsPerConc: 10, warmupsPerConc: 2 } as const;
 
-export function* nonstandardWorkload(allocation: Allocation): Iterable<Finding> {
+export function* nonstandardWorkload(allocation: Subject): Iterable<Finding> {
   for (const stage of fixedSeqStages(allocation)) {
     const changed = (Object.keys(standard) as (keyof typeof standard)[]).filter((key) => stage[key] !== standard[key]);
     if (changed.length === 0) continue;
@@ -46,9 +45,9 @@ export function* nonstandardWorkload(allocation: Allocation): Iterable<Finding> 
   }
 }
 
-export function* servedName(allocation: Allocation): Iterable<Finding> {
+export function* servedName(allocation: Subject): Iterable<Finding> {
   const { deployment, client, stages } = allocation;
-  const servers = serversOf(allocation);
+  const servers = allocation.servers;
   const names = [
     ...new Set(servers.flatMap(({ flags, servedName }) => [flags.get('served-model-name') ?? servedName ?? []].flat())),
   ];

@@ -9,7 +9,7 @@ import { withAliasResolved } from '../launch/paths.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Role } from '../schema/deployment.js';
 import type { Json } from '../schema/values.js';
-import type { Server } from './engine.js';
+import type { Server, Subject } from './engine.js';
 
 /** Whether the role runs a release as it was published. A setup script may patch or replace it. */
 export function runsStockBuild(allocation: Allocation, { image }: Role): boolean {
@@ -54,3 +54,15 @@ export const largest = (value: Json | undefined): number =>
   Array.isArray(value)
     ? value.reduce((most: number, item: Json) => Math.max(most, largest(item)), 0)
     : (numberOf(value) ?? 0);
+
+/** The role that writes the answer: decode, or the only one. */
+export const generatingServer = ({ servers }: Subject): Server => servers.at(-1)!;
+
+/** Whether two workers on one node would bind the same port, given the one that each worker of a role binds. */
+export function sharesPort({ servers, placement }: Subject, portOf: (server: Server) => unknown): boolean {
+  const ports = new Map(servers.map((server) => [server.role.name, portOf(server)]));
+  const bound = placement.workers.flatMap(({ role, shares }) =>
+    ports.get(role) ? `${shares[0].node}:${ports.get(role)}` : [],
+  );
+  return new Set(bound).size < bound.length;
+}

@@ -1,11 +1,11 @@
 import type { Finding, Report } from '../finding.js';
-import { FlagSet } from '../flags/flag-set.js';
+import type { ImageCatalogue } from '../flags/catalogue.js';
+import type { FlagSet } from '../flags/flag-set.js';
 import type { ImageFlags } from '../flags/image-flags.js';
-import type { Job } from '../launch/job.js';
+import type { Job, RoleLaunch } from '../launch/job.js';
 import type { WorkerProbe } from '../launch/launch.js';
 import type { Placement } from '../launch/placement.js';
 import type { Proofs } from '../launch/proofs.js';
-import type { RoleLaunch } from '../launch/role-launch.js';
 import type { Allocation } from '../schema/allocation.js';
 import type {
   Deployment,
@@ -31,7 +31,6 @@ export interface RoleSettings {
 export interface RoleIntent {
   readonly role: RoleName;
   readonly layout: Parallelism;
-  readonly frontend: FrontendName;
   /** For flags whose spelling depends on the release. */
   readonly image?: string;
   readonly servedName?: string;
@@ -83,27 +82,20 @@ export interface Server extends RoleFacts {
   spelling(...flags: string[]): string | undefined;
 }
 
-/** An allocation, as the checks and limits of its engine and frontend are shown it. */
-export interface Subject {
-  readonly allocation: Allocation;
+/** An allocation as it is shown to checks and limits, with what they all need of it worked out once. */
+export interface Subject extends Allocation {
   readonly servers: readonly Server[];
   readonly placement: Placement;
 }
 
 /** Findings are listed by topic, in the order of `dsl/checks/index.ts`. */
 export type Topic =
-  | 'context'
-  | 'admission'
-  | 'buffers'
-  | 'layout'
-  | 'placement'
-  | 'speculation'
-  | 'names'
-  | 'json'
-  | 'ignored'
-  | 'release';
+  'context' | 'admission' | 'load' | 'layout' | 'placement' | 'speculation' | 'names' | 'json' | 'ignored' | 'release';
 
-export type OwnChecks = { readonly [T in Topic]?: readonly ((subject: Subject) => Iterable<Finding>)[] };
+/** Judges one allocation, given the flag catalogues that the user has saved. */
+export type Check = (subject: Subject, catalogues?: readonly ImageCatalogue[]) => Iterable<Finding>;
+
+export type OwnChecks = { readonly [T in Topic]?: readonly Check[] };
 
 /** What srtctl demands as it loads any recipe, each with the test that an allocation breaks it. */
 export type Demands = Readonly<Record<string, (subject: Subject) => unknown>>;
@@ -111,20 +103,23 @@ export type Demands = Readonly<Record<string, (subject: Subject) => unknown>>;
 /** Gives the reason that srtctl would alter an allocation or fail to start it, if it would. */
 export type Limit = (subject: Subject) => string | false | undefined;
 
+/** An engine under srt-slurm 1.x. */
+interface LegacyEngine {
+  readonly knobs: readonly string[];
+  /** How it acts where it lacks a knob. */
+  readonly fixed?: JsonObject;
+  /** What else it starts differently from 2.x. */
+  adjust?(deployment: Deployment): Partial<Deployment>;
+}
+
 /** What srt-slurm knows and refuses of an engine. */
 export interface SrtEngine {
   /** The frontend type that stands for the engine's own server, and its name in 1.x. */
   readonly server: { readonly type: string; readonly legacy?: string } | undefined;
   /** The engine-wide knobs that only srtctl honours. */
   readonly knobs: readonly string[];
-  /** The knobs of 1.x, how it acts where it lacks one, and what else it starts differently. Undefined if it lacks the engine. */
-  readonly legacy:
-    | {
-        readonly knobs: readonly string[];
-        readonly fixed?: JsonObject;
-        adjust?(deployment: Deployment): Partial<Deployment>;
-      }
-    | undefined;
+  /** Undefined if 1.x lacks the engine. */
+  readonly legacy: LegacyEngine | undefined;
   /** It can run prefill and decode as parts of a heterogeneous job. */
   readonly hetJobs?: boolean;
   readonly demands?: Demands;
@@ -153,7 +148,7 @@ export interface Engine {
   /** Whether its flags are words of a command or keys of a YAML file. srtctl templates a role's env only for the former. */
   readonly flagStyle: 'command' | 'file';
   /** The flags that srtctl and `launch` take for themselves, which the engine never sees. */
-  readonly launcherFlags: readonly string[];
+  readonly launcherFlags?: readonly string[];
   /** The endpoint that the fixed-sequence client uses by default. */
   readonly backend: FixedSeqStage['backend'];
   /** It refuses a request for a model name that it does not serve. */
@@ -163,7 +158,7 @@ export interface Engine {
   readonly graphs: Graphs | undefined;
   /** Undefined if srt-slurm lacks the engine. */
   readonly srt: SrtEngine | undefined;
-  readonly checks: OwnChecks;
+  readonly checks?: OwnChecks;
   /** The frontends that can serve its workers. */
   readonly frontends: readonly FrontendName[];
   /** srt-slurm's engine-wide knobs that `launch` honours. */
@@ -173,7 +168,7 @@ export interface Engine {
   /** It honours a role's `kvEvents`. */
   readonly publishesKvEvents?: boolean;
   /** A worker is one MPI step with a task for each GPU, so it need not take whole nodes. */
-  readonly mpi: boolean;
+  readonly mpi?: boolean;
   /** It finds a Mooncake store through a config file. */
   readonly readsStoreConfig?: boolean;
   /** The frontend for a benchmark that names none. */
@@ -198,7 +193,7 @@ export interface Engine {
   /** How to turn its flush on, if a setting can. */
   flushRemedy?(deployment: Deployment): string | undefined;
   /** Each size that must divide so many ranks, and how to report one that does not. */
-  splits(layout: Parallelism): [size: keyof Parallelism, ranks: number, report: Report][];
+  splits?(layout: Parallelism): [size: keyof Parallelism, ranks: number, report: Report][];
   /** The flags as its parser groups them, for checks to read. */
   parsed?(flags: Flags): Flags;
   /** The flags with which a role overrides a port that `launch` would choose. */

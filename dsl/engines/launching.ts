@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { type FlagSet, objectOf } from '../flags/flag-set.js';
-import { gpuOf } from '../launch/hardware.js';
 import type { Job } from '../launch/job.js';
 import { localWeights } from '../launch/paths.js';
+import { gpuOf } from '../launch/placement.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Role } from '../schema/deployment.js';
 import type { Flags, JsonObject } from '../schema/values.js';

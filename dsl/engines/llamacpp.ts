@@ -1,9 +1,9 @@
 import { dashed, defined, FlagSet } from '../flags/flag-set.js';
 import { flagLines, sortedLines } from '../launch/argv.js';
-import type { Job } from '../launch/job.js';
-import { embed } from '../launch/json-text.js';
+import type { Job, RoleLaunch } from '../launch/job.js';
+import { drained } from '../launch/launch.js';
 import { localWeights } from '../launch/paths.js';
-import type { RoleLaunch } from '../launch/role-launch.js';
+import { embed } from '../launch/text.js';
 import type { Role } from '../schema/deployment.js';
 import type { Flags, Json } from '../schema/values.js';
 import type { Engine, Lowered, RoleFacts, RoleIntent, RoleSettings } from './engine.js';
@@ -65,15 +65,12 @@ export const llamacpp: Engine = {
   title: 'llama.cpp',
   framework: 'llamacpp',
   flagStyle: 'command',
-  launcherFlags: [],
   // Its completions endpoint reports usage where InferenceX's client does not look for it.
   backend: 'openai-chat',
   checksModelName: false,
   toolParser: undefined,
   graphs: undefined,
   srt: undefined,
-  checks: {},
-  mpi: false,
   frontends: ['none'],
   options: [],
   fetchesWeights: true,
@@ -87,16 +84,9 @@ export const llamacpp: Engine = {
   },
   read,
   launch,
-  splits: () => [],
   proofs: () => ({
     page: '/metrics',
     counters: { tokens: ['llamacpp:n_decode_total'], held: ['llamacpp:requests_processing'] },
   }),
-  workerProbes: () => [
-    {
-      label: 'queue drained',
-      path: '/metrics',
-      expect: { metrics: ['llamacpp:requests_processing', 'llamacpp:requests_deferred'], atMost: 0 },
-    },
-  ],
+  workerProbes: () => [drained(['llamacpp:requests_processing', 'llamacpp:requests_deferred'])],
 };

@@ -1,8 +1,8 @@
 /** What an image's name tells of the engine in it. */
+import { byNumbers } from '../data.js';
 import type { CataloguedEngine } from './catalogue.js';
 
-export const isBefore = (version: string, other: string): boolean =>
-  version.localeCompare(other, 'en', { numeric: true }) < 0;
+export const isBefore = (version: string, other: string): boolean => byNumbers(version, other) < 0;
 
 const nameOf = (image: string): string => image.replace(/^.*\/|@.*$/g, '');
 

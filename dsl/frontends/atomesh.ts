@@ -1,6 +1,6 @@
 import { flagLines, repeatedLines } from '../launch/argv.js';
 import type { Frontend, Start } from './frontend.js';
-import { registeredWorkers, targetLines } from './static-router.js';
+import { registeredWorkers, staticRouter, targetLines } from './static-router.js';
 
 const start: Start = (job, servers, port) => ({
   command: [
@@ -13,10 +13,8 @@ const start: Start = (job, servers, port) => ({
 });
 
 export const atomesh: Frontend = {
+  ...staticRouter,
   start,
   srt: { type: 'atomesh', legacy: undefined, repeatsFlags: true },
-  onlyDisagg: false,
-  replicates: true,
   affinity: undefined,
-  wrapper: undefined,
 };

@@ -1,9 +1,7 @@
 import type { Demands, Engine, Limit, OwnChecks } from '../engines/engine.js';
-import type { Job } from '../launch/job.js';
+import type { Job, PlacedService, WorkerServer } from '../launch/job.js';
 import type { Argv, Group, LaunchFile, Probe, ReadyProbe, TextEnv, WorkerProbe } from '../launch/launch.js';
 import type { Proofs } from '../launch/proofs.js';
-import type { WorkerServer } from '../launch/role-launch.js';
-import type { PlacedService } from '../launch/service.js';
 import { address, httpUrl, type Text, text } from '../launch/text.js';
 import type { Deployment, FrontendSettings, RoleName } from '../schema/deployment.js';
 import type { Flags } from '../schema/values.js';
@@ -25,14 +23,6 @@ export interface FrontendLaunch extends Partial<Pick<Group, 'setup' | 'root'>> {
 }
 
 export type Start = (job: Job, servers: readonly WorkerServer[], port: number) => FrontendLaunch;
-
-/** Both halves of session affinity. */
-interface Affinity {
-  /** Makes AIPerf put a conversation's id in the header that the router reads. */
-  readonly clientSwitch: string;
-  /** Makes the router send all requests with one id to one worker. */
-  readonly routerFlags: Flags;
-}
 
 /** A frontend's own runtime, which each worker runs inside. Such a worker has no API, and answers only to its model's name. */
 export interface Wrapper {
@@ -81,7 +71,8 @@ export interface Frontend {
   readonly onlyDisagg: boolean;
   /** Copies of it can run behind nginx. */
   readonly replicates: boolean;
-  readonly affinity: Affinity | undefined;
+  /** The switch that makes AIPerf send a conversation's id, and the flags that keep each id on one worker. */
+  readonly affinity: { readonly clientSwitch: string; readonly routerFlags: Flags } | undefined;
   readonly wrapper: Wrapper | undefined;
   readonly checks?: OwnChecks;
 }

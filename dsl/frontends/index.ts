@@ -1,7 +1,6 @@
-import type { Job, Layer } from '../launch/job.js';
+import { type Job, type Layer, plainProcess, type WorkerServer } from '../launch/job.js';
 import type { Launch, Phase, ReadyProbe } from '../launch/launch.js';
 import { fixedPorts } from '../launch/ports.js';
-import type { WorkerServer } from '../launch/role-launch.js';
 import { httpUrl } from '../launch/text.js';
 import type { Deployment, FrontendName, RoleName } from '../schema/deployment.js';
 import { atomesh } from './atomesh.js';
@@ -57,15 +56,7 @@ function phaseOf(
     servers.filter((server) => discovers && (role ?? server.role) === server.role).map((server) => server.name);
   return {
     name,
-    processes: copies.map(({ node, copy }) => ({
-      name: copy,
-      group: name,
-      nodes: [{ node, gpus: [] }],
-      mpi,
-      ports: [port, ...ports],
-      env: {},
-      command: [],
-    })),
+    processes: copies.map(({ node, copy }) => plainProcess(copy, node, { group: name, mpi, ports: [port, ...ports] })),
     ready: copies.flatMap(({ node, copy }) =>
       ready.map(({ path, role, ...probe }) => ({
         ...probe,

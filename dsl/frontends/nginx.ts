@@ -1,5 +1,5 @@
 import { FlagSet, objectOf } from '../flags/flag-set.js';
-import type { Job, Layer } from '../launch/job.js';
+import { type Job, type Layer, plainProcess } from '../launch/job.js';
 import { fixedPorts } from '../launch/ports.js';
 import { address, httpUrl, joinText, logs, tempFolderOf, text, type Text } from '../launch/text.js';
 
@@ -67,17 +67,7 @@ export function nginxLayer(job: Job, nodes: readonly number[]): Layer {
     phases: [
       {
         name,
-        processes: [
-          {
-            name,
-            group: name,
-            nodes: [{ node: head, gpus: [] }],
-            ports: [fixedPorts.api],
-            env: {},
-            command,
-            tempFolder,
-          },
-        ],
+        processes: [plainProcess(name, head, { ports: [fixedPorts.api], command, tempFolder })],
         ready: [{ label: 'nginx forwarding', url: httpUrl(head, fixedPorts.api, '/health'), of: [name] }],
       },
     ],

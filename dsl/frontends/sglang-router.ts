@@ -1,7 +1,7 @@
 import { flagLines, repeatedLines } from '../launch/argv.js';
 import { fixedPorts } from '../launch/ports.js';
 import type { Frontend, Start } from './frontend.js';
-import { registeredWorkers, targetLines } from './static-router.js';
+import { registeredWorkers, staticRouter, targetLines } from './static-router.js';
 
 const start: Start = (job, servers, port) => ({
   command: [
@@ -18,10 +18,8 @@ const start: Start = (job, servers, port) => ({
 const legacy = { type: 'sglang', addedFlags: { 'skip-server-warmup': true } };
 
 export const sglangRouter: Frontend = {
+  ...staticRouter,
   start,
   srt: { type: 'sglang-router', legacy, repeatsFlags: true },
-  onlyDisagg: false,
-  replicates: true,
   affinity: { clientSwitch: 'AIPERF_HTTP_X_SMG_ROUTING_KEY_FROM_CORRELATION_ID', routerFlags: { policy: 'manual' } },
-  wrapper: undefined,
 };

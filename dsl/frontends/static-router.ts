@@ -1,5 +1,5 @@
+import type { WorkerServer } from '../launch/job.js';
 import type { Argv } from '../launch/launch.js';
-import type { WorkerServer } from '../launch/role-launch.js';
 import { address, text, type Text } from '../launch/text.js';
 import { countProbes, type FrontendLaunch } from './frontend.js';
 
@@ -26,3 +26,6 @@ export function registeredWorkers(servers: readonly WorkerServer[]): FrontendLau
     expect: { fields: countFields[side], atLeast },
   }));
 }
+
+/** What those three have in common. */
+export const staticRouter = { onlyDisagg: false, replicates: true, wrapper: undefined };

@@ -1,7 +1,6 @@
 import { objectOf } from '../flags/flag-set.js';
 import { flagLines } from '../launch/argv.js';
-import { embed, type TextJson, wordOf } from '../launch/json-text.js';
-import { address, httpUrl, logs, text } from '../launch/text.js';
+import { address, embed, httpUrl, logs, text, type TextJson, wordOf } from '../launch/text.js';
 import type { RoleName } from '../schema/deployment.js';
 import type { Json } from '../schema/values.js';
 import type { Frontend, Start } from './frontend.js';

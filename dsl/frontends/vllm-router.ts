@@ -2,14 +2,14 @@ import { read } from '../engines/vllm/read.js';
 import { connectorOf, transferOf } from '../engines/vllm/transfer.js';
 import { FlagSet } from '../flags/flag-set.js';
 import { flagLines, repeatedLines } from '../launch/argv.js';
+import type { WorkerServer } from '../launch/job.js';
 import { fixedPorts } from '../launch/ports.js';
-import type { WorkerServer } from '../launch/role-launch.js';
 import { setupOf } from '../launch/setup.js';
 import { Problem } from '../problem.js';
 import type { Deployment, Transfer } from '../schema/deployment.js';
 import type { Flags } from '../schema/values.js';
 import type { Frontend, Start } from './frontend.js';
-import { registeredWorkers, targetLines } from './static-router.js';
+import { registeredWorkers, staticRouter, targetLines } from './static-router.js';
 
 const protocols: Partial<Record<Transfer, string>> = { nixl: 'nixl', mooncake: 'mooncake', mori: 'moriio' };
 
@@ -102,13 +102,11 @@ const start: Start = (job, servers, port) => {
 };
 
 export const vllmRouter: Frontend = {
+  ...staticRouter,
   start,
   srt: { type: 'vllm-router', legacy: undefined, repeatsFlags: true, recipeFlags: protocolFlags },
-  onlyDisagg: false,
-  replicates: true,
   affinity: {
     clientSwitch: 'AIPERF_HTTP_X_SESSION_ID_FROM_CORRELATION_ID',
     routerFlags: { policy: 'consistent_hash' },
   },
-  wrapper: undefined,
 };

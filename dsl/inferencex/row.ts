@@ -1,5 +1,5 @@
 import { factsOf } from '../allocation.js';
-import { gpuOf } from '../launch/hardware.js';
+import { gpuOf } from '../launch/placement.js';
 import { nodeCounts } from '../placement/place.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Parallelism } from '../schema/deployment.js';

@@ -1,8 +1,8 @@
 import { isObject } from '../data.js';
 import { dashed } from '../flags/flag-set.js';
 import type { Flags } from '../schema/values.js';
-import { type TextJson, wordOf } from './json-text.js';
 import type { Argv } from './launch.js';
+import { type TextJson, wordOf } from './text.js';
 
 export type Options = Readonly<Record<string, TextJson | undefined>>;
 

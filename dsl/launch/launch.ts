@@ -127,3 +127,8 @@ export interface Launch {
   /** Where the stages run, with the `SRT_*` variables that srtctl would give them. */
   readonly client: { readonly node: number; readonly image?: string; readonly env: TextEnv };
 }
+
+/** Waits until these gauges of a worker's requests are all 0. */
+export function drained(metrics: readonly string[], optional?: true): WorkerProbe {
+  return { label: 'queue drained', path: '/metrics', optional, expect: { metrics, atMost: 0 } };
+}

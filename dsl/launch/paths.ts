@@ -1,6 +1,7 @@
 import type { Allocation } from '../schema/allocation.js';
+import type { Cluster } from '../schema/cluster.js';
 import type { Launch } from './launch.js';
-import { hostPath, type Text } from './text.js';
+import { hostPath, text, type Text } from './text.js';
 
 /** Where things are inside a container. The first two are srtctl's choice, and the third is InferenceX's. */
 export const containerPaths = {
@@ -77,4 +78,16 @@ export function hubVariables(home: string): Record<string, string> {
 
 export function withAliasResolved({ cluster }: Allocation, image: string): string {
   return Object.hasOwn(cluster.imageAliases, image) ? cluster.imageAliases[image]! : image;
+}
+
+/** Where srtctl mounts its own `configs/`, and so where recipes expect it. */
+const mountPoint = '/configs';
+
+/** A file in the cluster's configs folder, as a process sees it. Nothing, if the cluster names no such folder. */
+export function inConfigs({ paths, containers }: Cluster, name: string): Text | undefined {
+  return paths.configs && text`${containers === 'none' ? hostPath(paths.configs) : mountPoint}/${name}`;
+}
+
+export function configsMount({ paths, containers }: Cluster): Launch['mounts'] {
+  return paths.configs && containers !== 'none' ? [{ host: hostPath(paths.configs), container: mountPoint }] : [];
 }

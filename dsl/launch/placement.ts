@@ -1,4 +1,6 @@
-import type { RoleName } from '../schema/deployment.js';
+import { Problem } from '../problem.js';
+import type { Cluster, Gpu } from '../schema/cluster.js';
+import type { Role, RoleName } from '../schema/deployment.js';
 import type { Component } from './launch.js';
 
 /** A worker's part of one node. Nodes are numbered from 0 in the job's own order. */
@@ -31,3 +33,18 @@ export interface Placement {
   readonly frontend: number;
   readonly client: number;
 }
+
+/** The GPUs of the nodes that a role runs on, if they have any. */
+export function gpuOf(cluster: Cluster, { hardware }: Pick<Role, 'hardware'>): Gpu | undefined {
+  if (hardware === undefined) return cluster.gpu;
+  const gpu = cluster.hardware[hardware]?.gpu;
+  if (gpu) return gpu;
+  const known = Object.keys(cluster.hardware).join(', ') || 'none';
+  throw new Problem(
+    'unknown-hardware',
+    `Cluster ${cluster.name} has no hardware named ${hardware} (it has: ${known}). Add it to the cluster's hardware.`,
+  );
+}
+
+export const maskVariable = (gpu: Gpu): string =>
+  gpu.vendor === 'amd' ? 'ROCR_VISIBLE_DEVICES' : 'CUDA_VISIBLE_DEVICES';

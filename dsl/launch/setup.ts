@@ -1,8 +1,7 @@
 import { Unsupported } from '../problem.js';
-import { inConfigs } from './configs.js';
 import type { Job } from './job.js';
 import type { Group } from './launch.js';
-import { seenPath } from './paths.js';
+import { inConfigs, seenPath } from './paths.js';
 import type { Text } from './text.js';
 
 function setupScript({ allocation }: Job): Text[][] {

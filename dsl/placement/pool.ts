@@ -1,8 +1,7 @@
 import { sum } from '../data.js';
 import { engines } from '../engines/index.js';
-import { gpuOf } from '../launch/hardware.js';
 import type { Component } from '../launch/launch.js';
-import type { Placement } from '../launch/placement.js';
+import { gpuOf, type Placement } from '../launch/placement.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Deployment, Role } from '../schema/deployment.js';
@@ -41,7 +40,7 @@ export function sizeOf({ cluster, deployment }: Allocation, roles: readonly Role
   // Without GPUs, a worker takes one whole node.
   const gpusPerNode = gpu?.perNode ?? 1;
   const demands = gpu ? roles : roles.map((role) => ({ ...role, gpus: 1 }));
-  const exact = engines[deployment.engine].mpi;
+  const exact = engines[deployment.engine].mpi === true;
   const packRoles = packsRoles(deployment, demands, gpusPerNode);
   const rules = { gpusPerNode, spread: deployment.spread, exact, packRoles };
 

@@ -51,9 +51,7 @@ export function resolveDeployment(spec: Complete, point: Point, job: JobValues, 
   const workers = sum(shapes.map(([, shape]) => shape.workers));
   const frontend = job.frontend?.kind ?? engines[spec.engine].defaultFrontend({ disagg, workers });
   const offload = offloadOf(spec, job, shapes[0][1].gpus);
-  const resolved = shapes.map(([name, shape]) =>
-    resolveRole({ spec, point, job, frontend, offload, evalContext }, name, shape),
-  );
+  const resolved = shapes.map(([name, shape]) => resolveRole({ spec, point, job, offload, evalContext }, name, shape));
   const needed = resolved.flatMap(({ lowered }) => lowered.services ?? []);
   const services = merge(Object.fromEntries(needed.map((service) => [service.name, service])), job.services ?? {});
   const deployment: Deployment = {

@@ -6,7 +6,7 @@ import { engines } from '../engines/index.js';
 import { containerPaths, hubVariables } from '../launch/paths.js';
 import { Problem } from '../problem.js';
 import type { Cluster } from '../schema/cluster.js';
-import type { FrontendName, Offload, Role, RoleName } from '../schema/deployment.js';
+import type { Offload, Role, RoleName } from '../schema/deployment.js';
 import type { Env } from '../schema/values.js';
 import { contextMargin } from '../sweeps.js';
 import type { Complete } from './complete.js';
@@ -17,7 +17,6 @@ export interface Setup {
   readonly spec: Complete;
   readonly point: Point;
   readonly job: JobValues;
-  readonly frontend: FrontendName;
   readonly offload?: Offload;
   /** Set on servers that are started only for an eval. */
   readonly evalContext?: number;
@@ -43,12 +42,11 @@ function goldenAcceptance({ spec, point: { speculation }, job, evalContext }: Se
 }
 
 function intentOf(setup: Setup, role: RoleName, layout: Role['layout']): RoleIntent {
-  const { spec, point, job, frontend, offload } = setup;
+  const { spec, point, job, offload } = setup;
   const speculates = point.speculation?.roles?.includes(role) ?? true;
   const asked = {
     role,
     layout,
-    frontend,
     context: job.context,
     transfer: role === 'agg' ? undefined : job.transfer,
     ...(speculates && { speculation: point.speculation, acceptance: goldenAcceptance(setup) }),

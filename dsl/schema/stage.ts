@@ -92,5 +92,4 @@ export const stageSchema = z.discriminatedUnion('kind', [fixedSeqSchema, agentic
 export type FixedSeqStage = z.infer<typeof fixedSeqSchema>;
 export type AgenticStage = z.infer<typeof agenticSchema>;
 export type EvalStage = z.infer<typeof evalSchema>;
-export type CustomStage = z.infer<typeof customSchema>;
 export type Stage = z.infer<typeof stageSchema>;

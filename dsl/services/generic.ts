@@ -1,7 +1,6 @@
 import { wrapperOf } from '../frontends/index.js';
-import type { Job } from '../launch/job.js';
+import type { Job, PlacedService } from '../launch/job.js';
 import { fixedPorts } from '../launch/ports.js';
-import type { PlacedService } from '../launch/service.js';
 import { address, host, joinText, type Text } from '../launch/text.js';
 import { Problem } from '../problem.js';
 import type { Service } from '../schema/deployment.js';

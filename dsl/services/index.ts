@@ -1,7 +1,6 @@
 import { wrapperOf } from '../frontends/index.js';
-import type { Job, Layer } from '../launch/job.js';
+import { type Job, type Layer, type PlacedService, plainProcess } from '../launch/job.js';
 import type { Phase } from '../launch/launch.js';
-import type { PlacedService } from '../launch/service.js';
 import { address, text } from '../launch/text.js';
 import { Problem } from '../problem.js';
 import type { Service } from '../schema/deployment.js';
@@ -30,15 +29,9 @@ export function servicesOf(job: Job): PlacedService[] {
 }
 
 function phaseOf(name: string, services: readonly PlacedService[]): Phase[] {
-  const processes = services.map(({ name, node, ports, command, tempFolder }) => ({
-    name,
-    group: name,
-    nodes: [{ node, gpus: [] }],
-    ports,
-    env: {},
-    command,
-    tempFolder,
-  }));
+  const processes = services.map(({ name, node, ports, command, tempFolder }) =>
+    plainProcess(name, node, { ports, command, tempFolder }),
+  );
   const ready = services.flatMap(({ name, node, ports }) =>
     ports.map((port) => ({
       label: `${name} listening on ${port}`,

@@ -1,12 +1,10 @@
 import { engines } from '../engines/index.js';
 import { objectOf } from '../flags/flag-set.js';
-import type { Job } from '../launch/job.js';
-import { embed, wordOf } from '../launch/json-text.js';
+import type { Job, PlacedService } from '../launch/job.js';
 import type { TextEnv } from '../launch/launch.js';
 import type { Placement } from '../launch/placement.js';
 import { fixedPorts } from '../launch/ports.js';
-import type { PlacedService } from '../launch/service.js';
-import { address, logs, text, type Text } from '../launch/text.js';
+import { address, embed, logs, text, type Text, wordOf } from '../launch/text.js';
 import type { Service } from '../schema/deployment.js';
 
 const { mooncake, mooncakeMetadata, mooncakeMetrics } = fixedPorts;

@@ -1,25 +1,22 @@
-import type { Limit } from '../engines/engine.js';
+import type { Limit, Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { frontends } from '../frontends/index.js';
 import { mountsOf } from '../launch/paths.js';
-import { place } from '../placement/place.js';
 import { Unsupported } from '../problem.js';
-import type { Allocation } from '../schema/allocation.js';
-import { subjectOf } from '../servers.js';
 import { srtctlRefusal } from './refusal.js';
 import { literal, survivesFormat } from './values.js';
 
 /** When vLLM's roles are packed together, srtctl starts a whole-node worker on whichever node its cursor is. */
-function overlapsUnderSrtctl(allocation: Allocation): boolean {
+function overlapsUnderSrtctl(allocation: Subject): boolean {
   const { engineOptions, roles, spread } = allocation.deployment;
   if (!engineOptions.allow_prefill_decode_colocation || !engineOptions.allow_prefill_decode_colocation_across_nodes)
     return false;
   const perNode = allocation.cluster.gpu?.perNode ?? 1;
-  const last = place(allocation).workers.findLast(({ role }) => role === 'prefill');
+  const last = allocation.placement.workers.findLast(({ role }) => role === 'prefill');
   return !spread && (roles[1]?.gpus ?? 0) >= perNode && last?.shares[0].gpus.at(-1) !== perNode - 1;
 }
 
-const limits: readonly ((allocation: Allocation) => ReturnType<Limit>)[] = [
+const limits: readonly Limit[] = [
   ({ deployment: { engine } }) => !engines[engine].srt && `srt-slurm has no ${engines[engine].title} engine.`,
   ({ cluster }) =>
     cluster.containers !== 'pyxis' &&
@@ -27,7 +24,7 @@ const limits: readonly ((allocation: Allocation) => ReturnType<Limit>)[] = [
   srtctlRefusal,
   ({ deployment }) =>
     deployment.roles.some((role) => role.hardware) && 'srt-slurm cannot give a role its own hardware.',
-  (allocation) => frontends[allocation.deployment.frontend.kind].srt?.limit?.(subjectOf(allocation)),
+  (allocation) => frontends[allocation.deployment.frontend.kind].srt?.limit?.(allocation),
   ({ deployment: { frontend } }) => {
     const list = Object.keys(frontend.flags).find((flag) => Array.isArray(frontend.flags[flag]));
     const joins = frontends[frontend.kind].srt?.repeatsFlags === false;
@@ -49,13 +46,13 @@ const limits: readonly ((allocation: Allocation) => ReturnType<Limit>)[] = [
     if (variable) return `srtctl would expand the $ in the path ${variable}.`;
     return repeated && `srtctl mounts a host path only once, and ${repeated} is mounted twice.`;
   },
-  (allocation) => engines[allocation.deployment.engine].srt?.limit?.(subjectOf(allocation)),
+  (allocation) => engines[allocation.deployment.engine].srt?.limit?.(allocation),
   (allocation) =>
     overlapsUnderSrtctl(allocation) &&
     "srtctl would give prefill's GPUs to decode too, since prefill ends partway through a node. Stop colocating them.",
 ];
 
-export function refuseWhatSrtctlLacks(allocation: Allocation): void {
+export function refuseWhatSrtctlLacks(allocation: Subject): void {
   for (const limit of limits) {
     const reason = limit(allocation);
     if (reason) throw new Unsupported(reason);

@@ -1,25 +1,19 @@
-import { mapValues } from '../data.js';
-import type { Engine } from '../engines/engine.js';
+import type { Demands, Engine, Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { objectOf } from '../flags/flag-set.js';
 import { dedicatesInfra } from '../frontends/dynamo/recipe.js';
 import type { Frontend } from '../frontends/frontend.js';
 import { frontends } from '../frontends/index.js';
-import type { Allocation } from '../schema/allocation.js';
-import { subjectOf } from '../servers.js';
 
 const telemetryTypes = ['sa-bench', 'custom', 'manual', 'agentic', 'agentx'];
 const customFields =
   /^(command|container_image|env|placement|colocate_with_frontend|stream_output|concurrencies|aiperf_.*)$/;
 
 /** Those of every engine or frontend, since srtctl reads their fields whichever of them a recipe names. */
-function demandsOf(table: Readonly<Record<string, Engine | Frontend>>): typeof rules {
-  const demands = Object.values(table).flatMap(({ srt }) => Object.entries(srt?.demands ?? {}));
-  return mapValues(Object.fromEntries(demands), (breaks) => (allocation: Allocation) => breaks(subjectOf(allocation)));
-}
+const demandsOf = (table: Readonly<Record<string, Engine | Frontend>>): Demands =>
+  Object.fromEntries(Object.values(table).flatMap(({ srt }) => Object.entries(srt?.demands ?? {})));
 
-/** What srtctl demands as it loads a recipe, each with the test that an allocation breaks it. */
-const rules: Readonly<Record<string, (allocation: Allocation) => unknown>> = {
+const rules: Demands = {
   'colocates only decode': ({ deployment }) =>
     deployment.roles.some(({ name, nodes }) => nodes === 'colocate' && name !== 'decode'),
   'takes extraArgs only for TensorRT-LLM': ({ deployment: { engine, roles } }) =>
@@ -59,7 +53,7 @@ const rules: Readonly<Record<string, (allocation: Allocation) => unknown>> = {
 };
 
 /** Why srtctl would refuse to load this allocation's recipe, if it would. An sbatch script may still run it. */
-export function srtctlRefusal(allocation: Allocation): string | undefined {
+export function srtctlRefusal(allocation: Subject): string | undefined {
   const broken = Object.keys(rules).filter((rule) => rules[rule]?.(allocation));
   return broken.length > 0 ? `srtctl ${broken.join(', and ')}.` : undefined;
 }

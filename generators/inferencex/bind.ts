@@ -1,8 +1,7 @@
 import { isObject, merge } from '../../dsl/data.js';
 import type { Row } from '../../dsl/inferencex/row.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
-
-const words = (text: string): string[] => text.trim().split(/\s+/);
+import { words } from '../../dsl/srt/keys.js';
 
 const everywhere = words(`
   MODEL CONC CONC_LIST IMAGE MODEL_PREFIX FRAMEWORK PRECISION DISAGG DURATION MAX_MODEL_LEN KV_OFFLOAD_BACKEND

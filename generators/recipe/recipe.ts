@@ -1,6 +1,10 @@
+import { subjectOf } from '../../dsl/allocation.js';
 import { isObject, merge, unlessEmpty } from '../../dsl/data.js';
+import type { Subject } from '../../dsl/engines/engine.js';
 import { engines } from '../../dsl/engines/index.js';
+import { objectOf } from '../../dsl/flags/flag-set.js';
 import { dynamoBlock, dynamoKey } from '../../dsl/frontends/dynamo/recipe.js';
+import { frontends } from '../../dsl/frontends/index.js';
 import { containerPaths, localWeights, mountsOf, seenPath } from '../../dsl/launch/paths.js';
 import { hostPath } from '../../dsl/launch/text.js';
 import { nodeCounts } from '../../dsl/placement/place.js';
@@ -11,7 +15,6 @@ import { legacyRecipe } from '../../dsl/srt/downgrade.js';
 import { refuseWhatSrtctlLacks } from '../../dsl/srt/limits.js';
 import { forSiteSrtctl } from '../../dsl/srt/site-srtctl.js';
 import { commandLineFlags, formatProof, literal } from '../../dsl/srt/values.js';
-import { recipeAdditions } from './additions.js';
 import { benchmarkBlock, withIdentity } from './benchmark.js';
 import { frontendBlock, servicesBlock } from './frontend.js';
 
@@ -93,12 +96,28 @@ export function schema2Recipe(allocation: Allocation, out: string): JsonObject {
   return merge(JSON.parse(JSON.stringify(base)) as JsonObject, allocation.srt);
 }
 
+/** The recipe fields for what the launch sets up and srtctl would not. Throws `Unsupported` if no field can say it. */
+function recipeAdditions(allocation: Subject): JsonObject {
+  const { deployment, srt } = allocation;
+  // There is no launch for a frontend that only srtctl knows.
+  if (objectOf(srt.frontend).type) return {};
+  const roles = Object.fromEntries(
+    deployment.roles.map((role) => {
+      const { env, flags } = engines[deployment.engine].recipeSettings?.(role, allocation) ?? {};
+      return [role.name, { env: unlessEmpty(env), args: unlessEmpty(flags) }];
+    }),
+  );
+  const frontend = { args: unlessEmpty(frontends[deployment.frontend.kind].srt?.recipeFlags?.(deployment)) };
+  return JSON.parse(JSON.stringify({ roles, frontend })) as JsonObject;
+}
+
 /** The allocation as an srt-slurm recipe, in its cluster's layout. `out` is the name of the generated folder. */
 export function recipeOf(allocation: Allocation, out = 'generated'): JsonObject {
-  refuseWhatSrtctlLacks(allocation);
+  const subject = subjectOf(allocation);
+  refuseWhatSrtctlLacks(subject);
   const onSite = forSiteSrtctl(allocation);
   // Raw fields still have the last word.
-  const srt = merge(recipeAdditions(onSite), onSite.srt);
+  const srt = merge(recipeAdditions({ ...subject, ...onSite }), onSite.srt);
   const recipe = withIdentity(schema2Recipe({ ...onSite, srt }, out), allocation);
   return allocation.cluster.srtLayout === 'legacy' ? legacyRecipe(recipe) : recipe;
 }

@@ -1,14 +1,13 @@
 import { format } from 'prettier';
 import { Project, ts } from 'ts-morph';
-import { groupBy } from '../../dsl/data.js';
-import * as api from '../../dsl/index.js';
-import { byNumbers } from '../order.js';
-import type { Imported } from '../translate/translate.js';
+import { byNumbers, groupBy } from '../../dsl/data.js';
 import type { Setting } from '../translate/setting.js';
+import type { Imported } from '../translate/translate.js';
 import { chainCode, joinRoles } from './chain.js';
 import { type Branch, familyTree } from './family-tree.js';
 import { commonWords, Identifiers, wordsOf } from './identifiers.js';
 import { commentCode } from './literal.js';
+import * as api from '../../dsl/index.js';
 
 const [shortValue, longValue] = [32, 64];
 

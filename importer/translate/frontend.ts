@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Engine } from '../../dsl/engines/engine.js';
 import { dynamoKey } from '../../dsl/frontends/dynamo/recipe.js';
 import { frontends } from '../../dsl/frontends/index.js';
-import { dynamoSchema, type FrontendName, nodeChoice, serviceSchema } from '../../dsl/schema/deployment.js';
+import { dynamoSchema, nodeChoice, serviceSchema } from '../../dsl/schema/deployment.js';
 import { count, jsonObject, line, name } from '../../dsl/schema/values.js';
 import type { Fields } from '../../dsl/srt/fields.js';
 import { frontendTypes } from '../../dsl/srt/frontend-types.js';
@@ -86,10 +86,7 @@ function takeServices(fields: Fields, hasInfra: boolean): { infra: object; setti
 }
 
 /** The frontend with Dynamo's infrastructure, and the services. */
-export function translateFrontend(
-  fields: Fields,
-  engine: Engine,
-): { kind: FrontendName; router?: string; settings: Setting[] } {
+export function translateFrontend(fields: Fields, engine: Engine): { router?: string; settings: Setting[] } {
   const known = frontendTypes.get(String(fields.effective('frontend.type')))?.kind;
   // A type that the builder lacks stays raw, over a router that can serve any number of workers.
   const kind = known ?? engine.defaultFrontend({ disagg: false, workers: 2 });
@@ -112,5 +109,5 @@ export function translateFrontend(
     ...commented(fields, 'frontend.args', keys('frontend', takeOptions(fields, 'frontend.args'), ['flags'], kind), 1),
     ...commented(fields, 'frontend.env', keys('frontend', takeEnv(fields, 'frontend.env'), ['env'], kind), 1),
   ];
-  return { kind, router: release && `${wrapper?.router} ${release}`, settings: [...settings, ...services.settings] };
+  return { router: release && `${wrapper?.router} ${release}`, settings: [...settings, ...services.settings] };
 }

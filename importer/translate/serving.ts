@@ -4,12 +4,7 @@ import type { Lowered, RoleIntent } from '../../dsl/engines/engine.js';
 import { gpusOf } from '../../dsl/engines/lowering.js';
 import { nodesUsed, walk } from '../../dsl/placement/walk.js';
 import { Problem } from '../../dsl/problem.js';
-import {
-  type FrontendName,
-  type Parallelism,
-  type Speculation,
-  speculationSchema,
-} from '../../dsl/schema/deployment.js';
+import { type Parallelism, type Speculation, speculationSchema } from '../../dsl/schema/deployment.js';
 import type { Fields } from '../../dsl/srt/fields.js';
 import { leavesOf } from '../../dsl/srt/json.js';
 import { flagChanges, hasLeaf, leavesBeyond } from './flag-changes.js';
@@ -20,7 +15,6 @@ import { commented } from './values.js';
 
 export interface Serving extends Host {
   readonly image: string;
-  readonly frontend: FrontendName;
   readonly roles: readonly RecipeRole[];
   readonly spread: boolean;
 }
@@ -28,14 +22,14 @@ export interface Serving extends Host {
 type Wishes = Pick<RoleIntent, 'speculation' | 'transfer'>;
 
 function lowered(
-  { engine, frontend, image }: Serving,
+  { engine, image }: Serving,
   role: RecipeRole,
   layout: Parallelism,
   wishes: Wishes,
 ): Lowered | undefined {
   const speculation = wishes.speculation?.roles?.includes(role.name) === false ? undefined : wishes.speculation;
   try {
-    return engine.lower({ ...wishes, speculation, role: role.name, layout, frontend, image: role.image ?? image });
+    return engine.lower({ ...wishes, speculation, role: role.name, layout, image: role.image ?? image });
   } catch (error) {
     if (error instanceof Problem) return undefined;
     throw error;
@@ -81,7 +75,9 @@ function roleSettings(
 ): Setting[] {
   const { engine, gpusPerNode, spread } = serving;
   const { name, gpus, nodes, image, extraArgs, kvEvents } = role;
-  const fewestNodes = nodesUsed(walk([role], Infinity, { gpusPerNode, spread, exact: engine.mpi, packRoles: false }));
+  const fewestNodes = nodesUsed(
+    walk([role], Infinity, { gpusPerNode, spread, exact: engine.mpi === true, packRoles: false }),
+  );
   const unusual = {
     gpus: gpus === gpusOf(layout) ? undefined : gpus,
     nodes: nodes === fewestNodes ? undefined : nodes,

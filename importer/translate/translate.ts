@@ -90,7 +90,7 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
   });
   const frontend = translateFrontend(fields, engine);
   const spread = fields.need('resources.spread_workers', z.boolean());
-  const serving = translateServing(fields, { ...host, image, frontend: frontend.kind, roles, spread });
+  const serving = translateServing(fields, { ...host, image, roles, spread });
   const job = translateJob(fields, engine.name);
   const raw = leaves('srt', fields.check('', jsonObject, fields.rest));
   const family = [model.prefix, model.precision, cluster.name, engine.name].join('-').toLowerCase();

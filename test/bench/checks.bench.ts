@@ -1,5 +1,6 @@
-import { checks, planChecks } from '../../dsl/checks/index.js';
+import { planChecks } from '../../dsl/checks/index.js';
 import { cluster, dep8, tp8 } from '../../dsl/index.js';
+import { findingsIn } from '../../dsl/plan.js';
 import { resolve } from '../../dsl/resolve/resolve.js';
 import { type Measurement, seconds } from './measurement.js';
 
@@ -8,7 +9,7 @@ export default async function (): Promise<Measurement[]> {
   const [allocation] = resolve(benchmark.speculate({ method: 'mtp', steps: 1 }));
   const runs = Array.from({ length: 3 }, () => Array.from({ length: 5000 }, () => ({ ...allocation! })));
   const value = await seconds((run) => {
-    for (const each of runs[run]!) for (const check of checks) Array.from(check(each));
+    for (const each of runs[run]!) findingsIn(each, []);
     for (const check of planChecks) Array.from(check(runs[run]!));
   }, runs.length);
   return [{ name: 'all checks on 5,000 allocations', value, unit: 's' }];

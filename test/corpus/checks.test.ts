@@ -1,15 +1,12 @@
 import { expect, test } from 'vitest';
-import { checks, planChecks } from '../../dsl/checks/index.js';
 import { groupBy } from '../../dsl/data.js';
+import { findingsAcross, findingsIn } from '../../dsl/plan.js';
 import { inferencex, labelledCorpus } from './corpus.js';
 
 // These recipes are known to run, so an error in one is a fault in a check.
 test.skipIf(!inferencex)("InferenceX's recipes draw warnings, and no error", async () => {
   const { allocations } = (await labelledCorpus()).verdict;
-  const own = allocations.flatMap((allocation) =>
-    checks.flatMap((check) => [...check(allocation)]).map((finding) => ({ ...finding, allocation: allocation.name })),
-  );
-  const findings = [...own, ...planChecks.flatMap((check) => [...check(allocations)])];
+  const findings = [...allocations.flatMap((allocation) => findingsIn(allocation, [])), ...findingsAcross(allocations)];
   const counts = [...groupBy(findings, ({ severity, code }) => `${severity} ${code}`)].map(
     ([kind, alike]) => `${kind}: ${new Set(alike.map(({ allocation }) => allocation)).size}`,
   );

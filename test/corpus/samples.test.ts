@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { verifyImport } from '../../cli/import/verify.js';
-import { checks } from '../../dsl/checks/index.js';
+import { findingsIn } from '../../dsl/plan.js';
 import { recipeOf } from '../../generators/recipe/recipe.js';
 import { importRecipes } from '../../importer/import.js';
 import { repository } from '../support/requirements.js';
@@ -84,7 +84,7 @@ describe('the sample recipes', () => {
   });
 
   it('draw no error from the checks', () => {
-    const findings = verdict.allocations.flatMap((each) => checks.flatMap((check) => [...check(each)]));
+    const findings = verdict.allocations.flatMap((each) => findingsIn(each, []));
     expect(findings.filter(({ severity }) => severity === 'error')).toEqual([]);
   });
 });

@@ -1,3 +1,4 @@
+import { byNumbers } from '../../../dsl/data.js';
 import type { Flag } from '../../../dsl/flags/catalogue.js';
 import { type History, rowsIn, type Span } from '../../../dsl/flags/history.js';
 
@@ -5,8 +6,6 @@ export interface Release {
   readonly flags: readonly Flag[];
   readonly variables: readonly string[];
 }
-
-const byVersion = new Intl.Collator('en', { numeric: true }).compare;
 
 /** One row for each run of releases in which an item stays the same. */
 function pack<Item extends { readonly name: string }>(
@@ -30,7 +29,7 @@ function pack<Item extends { readonly name: string }>(
 
 /** A history with one release added or replaced. */
 export function withRelease(history: History, version: string, release: Release): History {
-  const releases = [...new Set([...history.releases, version])].sort(byVersion);
+  const releases = [...new Set([...history.releases, version])].sort(byNumbers);
   const stored = <Item extends Span>(rows: readonly Item[], each: string): Item[] =>
     rowsIn(rows, history.releases, each).map(({ from, to, ...item }) => item as Item);
   const variables = release.variables.map((name) => ({ name }));

@@ -1,8 +1,20 @@
+import { error, type Finding } from '../../finding.js';
+import { drained } from '../../launch/launch.js';
 import { completion } from '../../launch/proofs.js';
-import type { Engine } from '../engine.js';
-import { crowdedProducers, sharedRendezvous } from './checks.js';
+import { sharesPort } from '../checking.js';
+import type { Engine, Limit, Subject } from '../engine.js';
 import { launch } from './launch.js';
 import { canonicalFlag, flagSet, lower, read } from './settings.js';
+
+function* sharedRendezvous(subject: Subject): Iterable<Finding> {
+  if (!sharesPort(subject, ({ layout, env }) => layout.dp > 1 && (env.ATOM_DP_MASTER_PORT ?? 29500))) return;
+  const cause = 'ATOM workers with DP attention share a node, where each would gather its ranks on the same port.';
+  yield error('fixed-port', undefined, cause, 'Use .spread(), or workers that fill a node.');
+}
+
+const crowdedProducers: Limit = (subject) =>
+  sharesPort(subject, ({ role }) => role.name === 'prefill' && role.gpus > 1 && 'handshake') &&
+  'srtctl gives each ATOM prefill worker one handshake port, though each rank binds its own. Use .spread().';
 
 export const atom: Engine = {
   name: 'atom',
@@ -16,7 +28,6 @@ export const atom: Engine = {
   graphs: undefined,
   srt: { server: undefined, knobs: [], legacy: undefined, limit: crowdedProducers },
   checks: { placement: [sharedRendezvous] },
-  mpi: false,
   frontends: ['atomesh'],
   options: ['connector', 'mooncake_protocol'],
   defaultFrontend: () => 'atomesh',
@@ -31,7 +42,6 @@ export const atom: Engine = {
   }),
   read,
   launch,
-  splits: () => [],
   proofs: ({ deployment: { roles } }) => ({
     page: '/metrics',
     counters: {
@@ -42,12 +52,5 @@ export const atom: Engine = {
     ...(roles.length > 1 ? { gap: 'No counter of KV transfers is known for ATOM.' } : { generation: completion }),
   }),
   // No request empties its cache.
-  workerProbes: () => [
-    {
-      label: 'queue drained',
-      path: '/metrics',
-      optional: true,
-      expect: { metrics: ['atom:requests_running', 'atom:requests_waiting'], atMost: 0 },
-    },
-  ],
+  workerProbes: () => [drained(['atom:requests_running', 'atom:requests_waiting'], true)],
 };

@@ -1,9 +1,7 @@
 import { flagLines, sortedLines } from '../../launch/argv.js';
-import type { Job } from '../../launch/job.js';
-import { embed, type TextJson } from '../../launch/json-text.js';
+import type { Job, RoleLaunch, WorkerStep } from '../../launch/job.js';
 import type { PlacedWorker } from '../../launch/placement.js';
-import type { RoleLaunch, WorkerStep } from '../../launch/role-launch.js';
-import { address } from '../../launch/text.js';
+import { address, embed, type TextJson } from '../../launch/text.js';
 import { Problem } from '../../problem.js';
 import type { Role } from '../../schema/deployment.js';
 import { flagSet } from './settings.js';

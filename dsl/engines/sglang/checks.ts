@@ -13,8 +13,8 @@ function draftSlots(server: Server): number {
   return Math.max(flags.size('speculative-eagle-topk') * flags.size('speculative-num-steps'), tokensPerStep(server));
 }
 
-function* tightContext({ allocation, servers }: Subject): Iterable<Finding> {
-  const server = servers.at(-1);
+function* tightContext(allocation: Subject): Iterable<Finding> {
+  const server = allocation.servers.at(-1);
   if (server?.context === undefined) return;
   const { context } = server;
   const slots = draftSlots(server);
@@ -33,8 +33,8 @@ function* tightContext({ allocation, servers }: Subject): Iterable<Finding> {
   }
 }
 
-function* prefillContext({ allocation, servers }: Subject): Iterable<Finding> {
-  const [prefill, decode] = servers;
+function* prefillContext(allocation: Subject): Iterable<Finding> {
+  const [prefill, decode] = allocation.servers;
   if (!decode || prefill?.context === undefined || prefill.context >= (decode.context ?? Infinity)) return;
   for (const { isl, osl } of sweepsOf(allocation)) {
     if (prefill.context < isl || prefill.context >= isl + osl + contextMargin) continue;
@@ -63,8 +63,8 @@ function* noRequestPerRank({ servers }: Subject): Iterable<Finding> {
 const dispatchVariable = 'SGLANG_MORI_NUM_MAX_DISPATCH_TOKENS_PER_RANK';
 const defaultDispatchTokens = 4096;
 
-function* dispatchBuffer({ allocation, servers }: Subject): Iterable<Finding> {
-  const server = servers.at(-1);
+function* dispatchBuffer(allocation: Subject): Iterable<Finding> {
+  const server = allocation.servers.at(-1);
   if (server?.flags.text('moe-a2a-backend') !== 'mori') return;
   const buffer = numberOf(server.env[dispatchVariable]) ?? defaultDispatchTokens;
   // A router may send one rank more than its share, so only the cap bounds it.
@@ -95,8 +95,8 @@ function* kvMismatch({ servers }: Subject): Iterable<Finding> {
   }
 }
 
-function* decodeOnlySpeculation({ allocation, servers }: Subject): Iterable<Finding> {
-  const [prefill, decode] = servers;
+function* decodeOnlySpeculation(allocation: Subject): Iterable<Finding> {
+  const [prefill, decode] = allocation.servers;
   if (prefill?.speculation || !decode?.speculation) return;
   const isMori = decode.transfer === 'mori';
   yield (isMori ? error : warning)(
@@ -118,8 +118,8 @@ function speculatesInPipeline(release: string, algorithm: string, { role, layout
   return role.name === 'prefill' && (isEagle || draftsBlocks);
 }
 
-function* speculationLayout({ allocation, servers }: Subject): Iterable<Finding> {
-  for (const server of servers) {
+function* speculationLayout(allocation: Subject): Iterable<Finding> {
+  for (const server of allocation.servers) {
     const { role, layout, flags, spelling } = server;
     const algorithm = flags.text('speculative-algorithm')?.toUpperCase();
     if (!algorithm) continue;
@@ -143,8 +143,8 @@ function* speculationLayout({ allocation, servers }: Subject): Iterable<Finding>
   }
 }
 
-function* ignoredModelPath({ allocation, servers }: Subject): Iterable<Finding> {
-  for (const { flags, spelling } of servers) {
+function* ignoredModelPath(allocation: Subject): Iterable<Finding> {
+  for (const { flags, spelling } of allocation.servers) {
     const path = flags.text('model-path')?.replace(/\/+$/, '');
     if (!path || [containerPaths.model, allocation.model.id, localWeights(allocation)].includes(path)) continue;
     yield warning(
@@ -158,7 +158,7 @@ function* ignoredModelPath({ allocation, servers }: Subject): Iterable<Finding> 
 export const checks: OwnChecks = {
   context: [tightContext, prefillContext],
   admission: [noRequestPerRank],
-  buffers: [dispatchBuffer],
+  load: [dispatchBuffer],
   layout: [kvMismatch],
   speculation: [decodeOnlySpeculation, speculationLayout],
   ignored: [ignoredModelPath],

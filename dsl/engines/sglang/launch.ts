@@ -1,10 +1,8 @@
 import { dynamoOf } from '../../frontends/dynamo/release.js';
 import { flagLines, sortedLines } from '../../launch/argv.js';
-import type { Job } from '../../launch/job.js';
-import { embed } from '../../launch/json-text.js';
+import type { Job, RoleLaunch, WorkerStep } from '../../launch/job.js';
 import type { PlacedWorker } from '../../launch/placement.js';
-import type { RoleLaunch, WorkerStep } from '../../launch/role-launch.js';
-import { address, host, logs, text } from '../../launch/text.js';
+import { address, embed, host, logs, text } from '../../launch/text.js';
 import type { Role } from '../../schema/deployment.js';
 import { kvEventsConfig, servedName } from '../launching.js';
 import { flagSet } from './flags.js';

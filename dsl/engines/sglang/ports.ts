@@ -33,10 +33,10 @@ export function crowdsKvEvents(worker: PlacedWorker, role: Role, { workers }: Pl
   return Boolean(role.kvEvents) && read(role).layout.dp > 1 && next?.shares[0].node === worker.shares[0].node;
 }
 
-export function recipeSettings(role: Role, { allocation, placement }: Subject): Partial<RoleSettings> {
+export function recipeSettings(role: Role, { deployment, placement }: Subject): Partial<RoleSettings> {
   if (!role.kvEvents) return {};
   const publishes = (worker?: PlacedWorker): boolean =>
-    allocation.deployment.roles.some(({ name, kvEvents }) => name === worker?.role && kvEvents);
+    deployment.roles.some(({ name, kvEvents }) => name === worker?.role && kvEvents);
   const clashes = placement.workers.some(
     (worker, index) =>
       worker.role === role.name && crowdsKvEvents(worker, role, placement) && publishes(placement.workers[index + 1]),

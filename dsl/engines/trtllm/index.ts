@@ -15,10 +15,10 @@ const srt: SrtEngine = {
     adjust: ({ engineOptions }) => ({ engineOptions: omit(engineOptions, (option) => option === 'served_model_name') }),
   },
   demands: {
-    "needs numa_cpu_bind for numa_memory_bind 'local'": ({ allocation: { deployment } }) =>
+    "needs numa_cpu_bind for numa_memory_bind 'local'": ({ deployment }) =>
       deployment.engineOptions.numa_memory_bind === 'local' && !deployment.engineOptions.numa_cpu_bind,
   },
-  limit: ({ allocation: { cluster }, servers }) =>
+  limit: ({ cluster, servers }) =>
     cluster.srtLayout === 'legacy' &&
     servers.some(({ role: { gpus } }) => cluster.gpu && gpus > cluster.gpu.perNode && gpus % cluster.gpu.perNode > 0) &&
     'srt-slurm 1.x starts a TensorRT-LLM worker that spans nodes only on whole nodes.',
@@ -30,7 +30,6 @@ export const trtllm: Engine = {
   title: 'TensorRT-LLM',
   framework: 'trt',
   flagStyle: 'file',
-  launcherFlags: [],
   backend: 'openai',
   checksModelName: false,
   toolParser: { remedy: "Add '--tool_parser' and its name to the role's extraArgs." },
@@ -42,7 +41,6 @@ export const trtllm: Engine = {
       largest(['batch_sizes', 'max_batch_size'].map((key) => flags.object('cuda_graph_config')[key] ?? 0)),
   },
   srt,
-  checks: {},
   frontends: ['none', 'trtllm-serve', 'dynamo'],
   options: ['served_model_name', 'publish_metrics', 'publish_events_and_metrics', 'numa_memory_bind'],
   mpi: true,
@@ -56,7 +54,6 @@ export const trtllm: Engine = {
   }),
   read,
   launch,
-  splits: () => [],
   proofs: ({ deployment: { roles } }) => ({
     // Served with return_perf_metrics. Its token counts rise only as a request ends.
     page: '/prometheus/metrics',

@@ -2,7 +2,7 @@ import { error, type Finding, type Report, warning } from '../../finding.js';
 import type { ImageFlags } from '../../flags/image-flags.js';
 import { isBefore } from '../../flags/image-version.js';
 import { splitFlag } from '../../flags/names.js';
-import { gpuOf } from '../../launch/hardware.js';
+import { gpuOf } from '../../launch/placement.js';
 import type { Allocation } from '../../schema/allocation.js';
 import type { Deployment } from '../../schema/deployment.js';
 import { layoutCall, reportIfRefused } from '../checking.js';
@@ -43,10 +43,10 @@ function denseReplicasVerdict(allocation: Allocation, { role, layout, worldSize 
   return [warning, 'runs them as separate engines that share nothing'];
 }
 
-function* denseModel({ allocation, servers }: Subject): Iterable<Finding> {
+function* denseModel(allocation: Subject): Iterable<Finding> {
   const { id, dense } = allocation.model;
   if (!dense) return;
-  for (const server of servers) {
+  for (const server of allocation.servers) {
     const { role, layout, flags } = server;
     const workers = `tp(${layout.tp / layout.dp})${layout.dp > 1 ? `.workers(${role.workers * layout.dp})` : ''}`;
     if (flags.on('enable-expert-parallel')) {
@@ -89,9 +89,9 @@ function* placedVariable({ servers }: Subject): Iterable<Finding> {
 }
 
 /** Under Dynamo both roles are launched under the first one's name. */
-function* twoNames({ allocation, servers: [prefill, decode] }: Subject): Iterable<Finding> {
+function* twoNames({ deployment, servers: [prefill, decode] }: Subject): Iterable<Finding> {
   if (!prefill?.servedName || !decode?.servedName || prefill.servedName === decode.servedName) return;
-  if (allocation.deployment.frontend.kind === 'dynamo') return;
+  if (deployment.frontend.kind === 'dynamo') return;
   yield error(
     'served-name',
     decode.spelling('served-model-name'),
@@ -101,7 +101,7 @@ function* twoNames({ allocation, servers: [prefill, decode] }: Subject): Iterabl
 }
 
 export const checks: OwnChecks = {
-  buffers: [tokenBudget],
+  load: [tokenBudget],
   layout: [denseModel, connectorMismatch, nixlRole],
   placement: [sharedIdentity],
   names: [twoNames],

@@ -1,6 +1,6 @@
 import { error } from '../../finding.js';
 import { type FlagSet, omit } from '../../flags/flag-set.js';
-import type { WorkerProbe } from '../../launch/launch.js';
+import { drained, type WorkerProbe } from '../../launch/launch.js';
 import type { Engine } from '../engine.js';
 import { checkImage, checks } from './checks.js';
 import { canonicalFlag, defaultsToOn, flagSet, graphs, withDottedKeysFolded } from './flags.js';
@@ -16,11 +16,7 @@ function verifyingDrafts(flags: FlagSet): FlagSet {
   return Object.keys(real).length < Object.keys(config).length ? flags.with('speculative-config', real) : flags;
 }
 
-const drain: WorkerProbe = {
-  label: 'queue drained',
-  path: '/metrics',
-  expect: { metrics: ['vllm:num_requests_running', 'vllm:num_requests_waiting'], atMost: 0 },
-};
+const drain = drained(['vllm:num_requests_running', 'vllm:num_requests_waiting']);
 // A refusal has status 200 too. Newer releases mark it with `"success":false`, and older ones answer nothing.
 const flush: WorkerProbe = {
   label: 'cache flushed',
@@ -52,7 +48,6 @@ export const vllm: Engine = {
   graphs,
   srt: { server: { type: 'vllm', legacy: 'vllm' }, knobs: ['failover'], legacy: { knobs: legacyKnobs }, demands },
   checks,
-  mpi: false,
   readsStoreConfig: true,
   frontends: ['none', 'vllm-router', 'dynamo'],
   options: [...legacyKnobs, 'vllm_serve_binary'],

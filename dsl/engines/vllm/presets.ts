@@ -1,8 +1,7 @@
 import type { Job } from '../../launch/job.js';
-import { embed, type TextJson } from '../../launch/json-text.js';
 import type { Share } from '../../launch/placement.js';
 import { fixedPorts } from '../../launch/ports.js';
-import { address } from '../../launch/text.js';
+import { address, embed, type TextJson } from '../../launch/text.js';
 import { Unsupported } from '../../problem.js';
 import type { Role } from '../../schema/deployment.js';
 import { kvRoleOf } from './connectors.js';

@@ -1,9 +1,8 @@
 import { dynamoOf } from '../../frontends/dynamo/release.js';
 import type { Options } from '../../launch/argv.js';
 import type { Job } from '../../launch/job.js';
-import { embed } from '../../launch/json-text.js';
 import type { PlacedWorker } from '../../launch/placement.js';
-import { address } from '../../launch/text.js';
+import { address, embed } from '../../launch/text.js';
 import { Unsupported } from '../../problem.js';
 import type { Role } from '../../schema/deployment.js';
 import { flagSet } from './flags.js';

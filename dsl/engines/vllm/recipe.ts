@@ -1,11 +1,10 @@
 /** What srtctl would not set up by itself for vLLM's workers. */
 import { isBefore, taggedVersion } from '../../flags/image-version.js';
-import type { Placement } from '../../launch/placement.js';
 import { Ports } from '../../launch/ports.js';
 import { Unsupported } from '../../problem.js';
-import type { Allocation } from '../../schema/allocation.js';
 import type { Deployment, Role } from '../../schema/deployment.js';
 import type { Env } from '../../schema/values.js';
+import { sharesPort } from '../checking.js';
 import type { Demands, RoleSettings, Subject } from '../engine.js';
 import { bootstrapVariable, defaultBootstrapPort, hasBootstrap, ownBootstrapPort } from './bootstrap.js';
 import { read } from './read.js';
@@ -31,21 +30,9 @@ function bootstrapPortOf(role: Role, deployment: Deployment): number {
     : (ownBootstrapPort(role, deployment) ?? defaultBootstrapPort);
 }
 
-function refuseSharedBootstrap(deployment: Deployment, { workers }: Placement): void {
-  const listeners = deployment.roles
-    .filter((role) => hasBootstrap(role, deployment))
-    .flatMap((role) =>
-      workers
-        .filter((worker) => worker.role === role.name)
-        .map(({ shares }) => `${shares[0].node}:${bootstrapPortOf(role, deployment)}`),
-    );
-  if (new Set(listeners).size < listeners.length)
-    throw new Unsupported('srtctl would give the Mooncake workers on one node the same bootstrap port. Use .spread().');
-}
+const spansNodes = ({ gpus }: Role, { cluster }: Subject): boolean => gpus > (cluster.gpu?.perNode ?? gpus);
 
-const spansNodes = ({ gpus }: Role, { cluster }: Allocation): boolean => gpus > (cluster.gpu?.perNode ?? gpus);
-
-function refuseUnreachableRanks(role: Role, allocation: Allocation): void {
+function refuseUnreachableRanks(role: Role, allocation: Subject): void {
   const { cluster, deployment } = allocation;
   if (read(role).layout.dp > 1) {
     const isRouted = role.name === 'prefill' && deployment.frontend.kind === 'vllm-router';
@@ -63,10 +50,11 @@ function refuseUnreachableRanks(role: Role, allocation: Allocation): void {
     );
 }
 
-function bootstrapEnv(role: Role, allocation: Allocation, placement: Placement): Env {
+function bootstrapEnv(role: Role, allocation: Subject): Env {
   const { deployment } = allocation;
   if (!hasBootstrap(role, deployment)) return {};
-  refuseSharedBootstrap(deployment, placement);
+  if (sharesPort(allocation, ({ role }) => hasBootstrap(role, deployment) && bootstrapPortOf(role, deployment)))
+    throw new Unsupported('srtctl would give the Mooncake workers on one node the same bootstrap port. Use .spread().');
   refuseUnreachableRanks(role, allocation);
   return {
     [bootstrapVariable]: String(bootstrapPortOf(role, deployment)),
@@ -75,26 +63,26 @@ function bootstrapEnv(role: Role, allocation: Allocation, placement: Placement):
   };
 }
 
-export function recipeSettings(role: Role, { allocation, placement }: Subject): RoleSettings {
+export function recipeSettings(role: Role, allocation: Subject): RoleSettings {
   if (allocation.model.dense && read(role).layout.dp > 1 && !spansNodes(role, allocation))
     throw new Unsupported(
       "srtctl gives a worker one VLLM_PORT, for which a dense model's replicas race. Use .workers(n) in place of DP.",
     );
   const connector = producerDefault(role, allocation.deployment);
-  return { flags: connector ? { connector } : {}, env: bootstrapEnv(role, allocation, placement) };
+  return { flags: connector ? { connector } : {}, env: bootstrapEnv(role, allocation) };
 }
 
 export const demands: Demands = {
-  "takes no headless flag with vLLM's data parallelism": ({ allocation: { deployment }, servers }) =>
+  "takes no headless flag with vLLM's data parallelism": ({ deployment, servers }) =>
     deployment.engine === 'vllm' &&
     deployment.engineOptions.dp_launch_mode !== 'per_gpu' &&
     servers.some(({ layout, flags }) => layout.dp > 1 && flags.on('headless')),
-  'needs vLLM to use MoRI on both roles, behind one vllm-router on the head node': ({ allocation: { deployment } }) => {
+  'needs vLLM to use MoRI on both roles, behind one vllm-router on the head node': ({ deployment }) => {
     const { engine, roles, frontend } = deployment;
     const users = engine === 'vllm' ? roles.filter((role) => connectorOf(role, deployment) === 'moriio').length : 0;
     return users > 0 && (users < 2 || frontend.kind !== 'vllm-router' || frontend.nginx || frontend.node !== 'head');
   },
-  'needs Dynamo and no data parallelism for failover': ({ allocation: { deployment }, servers }) =>
+  'needs Dynamo and no data parallelism for failover': ({ deployment, servers }) =>
     deployment.engineOptions.failover &&
     (deployment.frontend.kind !== 'dynamo' || servers.some(({ layout }) => layout.dp > 1)),
 };

@@ -8,8 +8,8 @@ import { transferOf } from './transfer.js';
 
 export const placeOf = ({ spelling }: Server): string => spelling('kv-transfer-config', 'connector') ?? 'transfer';
 
-export function* connectorMismatch({ allocation, servers }: Subject): Iterable<Finding> {
-  const [prefill, decode] = servers;
+export function* connectorMismatch(allocation: Subject): Iterable<Finding> {
+  const [prefill, decode] = allocation.servers;
   if (!prefill || !decode) return;
   const [sender, receiver] = [prefill, decode].map(({ role }) => transferOf(role, allocation.deployment));
   if (!sender || !receiver) return;
@@ -29,8 +29,8 @@ const producerOnlySince = [
   ['pp', '0.35.0'],
 ] as const;
 
-export function* nixlRole({ allocation, servers }: Subject): Iterable<Finding> {
-  for (const server of servers) {
+export function* nixlRole(allocation: Subject): Iterable<Finding> {
+  for (const server of allocation.servers) {
     const { role, layout } = server;
     const connector = transferOf(role, allocation.deployment);
     if (connector?.transfer !== 'nixl' || connector.kvRole === 'kv_producer') continue;
@@ -51,8 +51,8 @@ export function* nixlRole({ allocation, servers }: Subject): Iterable<Finding> {
   }
 }
 
-export function* sharedIdentity({ allocation, servers }: Subject): Iterable<Finding> {
-  const byId = groupBy(servers, ({ flags }) => flags.object('kv-transfer-config').engine_id);
+export function* sharedIdentity(allocation: Subject): Iterable<Finding> {
+  const byId = groupBy(allocation.servers, ({ flags }) => flags.object('kv-transfer-config').engine_id);
   for (const [id, servers] of byId) {
     const workers = sum(servers.map(({ role }) => role.workers));
     if (!id || workers < 2 || allocation.deployment.roles.length < 2) continue;

@@ -7,7 +7,7 @@ import { isBefore } from '../../flags/image-version.js';
 import type { Json } from '../../schema/values.js';
 import { dynamoHas, dynamoRelease, isChosenRaw, usesNats } from './release.js';
 
-export function* dynamoTooOld({ allocation: { cluster, deployment, srt } }: Subject): Iterable<Finding> {
+export function* dynamoTooOld({ cluster, deployment, srt }: Subject): Iterable<Finding> {
   const { engine, engineOptions: knobs, frontend, roles } = deployment;
   const { dynamo } = frontend;
   if (isChosenRaw(srt)) return;
@@ -43,9 +43,9 @@ export function* dynamoTooOld({ allocation: { cluster, deployment, srt } }: Subj
 /** The last release of Dynamo that was read. It sends decode the worker's engine id, where each replica has its own. */
 const lastWithoutReplicaIds = '1.6.1';
 
-export function* mooncakeReplicas({ allocation, servers }: Subject): Iterable<Finding> {
+export function* mooncakeReplicas(allocation: Subject): Iterable<Finding> {
   const { deployment, srt } = allocation;
-  const [prefill, decode] = servers;
+  const [prefill, decode] = allocation.servers;
   if (!prefill || !decode || deployment.engine !== 'vllm') return;
   if (prefill.layout.dp === 1 || transferOf(prefill.role, deployment)?.transfer !== 'mooncake') return;
   const release = isChosenRaw(srt) || deployment.setupScript ? undefined : dynamoRelease(deployment.frontend.dynamo);

@@ -1,11 +1,9 @@
 import { flagLines } from '../../launch/argv.js';
-import { inConfigs } from '../../launch/configs.js';
-import type { Job } from '../../launch/job.js';
-import { embed } from '../../launch/json-text.js';
+import type { Job, PlacedService } from '../../launch/job.js';
 import type { TextEnv } from '../../launch/launch.js';
+import { inConfigs } from '../../launch/paths.js';
 import { fixedPorts } from '../../launch/ports.js';
-import type { PlacedService } from '../../launch/service.js';
-import { address, host, logs, tempFolderOf, text, type Text } from '../../launch/text.js';
+import { address, embed, host, logs, tempFolderOf, text, type Text } from '../../launch/text.js';
 import { dynamoOf, usesNats } from './release.js';
 
 function runsNats({ allocation }: Job): boolean {

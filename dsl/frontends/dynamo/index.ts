@@ -1,14 +1,13 @@
 import { overallTable } from '../../flags/history.js';
 import { flagLines } from '../../launch/argv.js';
-import type { WorkerProbe } from '../../launch/launch.js';
+import { drained } from '../../launch/launch.js';
 import type { Proofs } from '../../launch/proofs.js';
 import { setupOf } from '../../launch/setup.js';
 import { countProbes, type Frontend, type Start } from '../frontend.js';
 import { dynamoTooOld, mooncakeReplicas } from './checks.js';
-import { withDynamoDefaults } from './defaults.js';
 import { discoveryEnv, discoveryServices } from './discovery.js';
 import { demands, limit } from './recipe.js';
-import { dynamoInstall } from './release.js';
+import { dynamoInstall, withDynamoDefaults } from './release.js';
 
 /** The names under which each engine's workers register. */
 const components = { prefill: ['prefill'], decode: ['decode', 'backend', 'tensorrt_llm'] };
@@ -28,11 +27,6 @@ const start: Start = (job, servers, port) => ({
     expect: { fields: ['instances'], where: { endpoint: ['generate'], component: components[side] }, atLeast },
   })),
 });
-
-/** Under Dynamo a worker has no API of its own, only Dynamo's system port. */
-const dynamoWorkerProbes: WorkerProbe[] = [
-  { label: 'queue drained', path: '/metrics', expect: { metrics: ['dynamo_component_inflight_requests'], atMost: 0 } },
-];
 
 const ofGenerate = (metric: string): string[] => [`dynamo_component_${metric}{dynamo_endpoint=~"generate"}`];
 
@@ -60,7 +54,8 @@ export const dynamo: Frontend = {
   wrapper: {
     title: 'Dynamo',
     portVariable: 'DYN_SYSTEM_PORT',
-    workerProbes: dynamoWorkerProbes,
+    // A worker has no API of its own, only Dynamo's system port.
+    workerProbes: [drained(['dynamo_component_inflight_requests'])],
     proofs: dynamoProofs,
     toolParserRemedy: ({ flagStyle }) =>
       flagStyle === 'file' ? 'Set the variable DYN_TOOL_CALL_PARSER.' : 'Set the flag dyn-tool-call-parser.',

@@ -30,15 +30,15 @@ export function infraServices({ dynamo = {} }: FrontendSettings): object[] {
 export const dedicatesInfra = ({ dynamo }: FrontendSettings): boolean => dynamo?.dedicatedInfra === true;
 
 export const demands: Demands = {
-  "takes one of Dynamo's version, wheel, commit and top_of_tree": ({ allocation: { deployment, srt } }) => {
+  "takes one of Dynamo's version, wheel, commit and top_of_tree": ({ deployment, srt }) => {
     const { version, wheel, commit } = deployment.frontend.dynamo ?? {};
     return [version, wheel, commit, objectOf(srt.dynamo).top_of_tree].filter(Boolean).length > 1;
   },
-  "needs a fixed commit of Dynamo, not a branch's name": ({ allocation: { deployment } }) =>
+  "needs a fixed commit of Dynamo, not a branch's name": ({ deployment }) =>
     /^(main|master|HEAD)$/.test(deployment.frontend.dynamo?.commit ?? ''),
 };
 
-export const limit: Limit = ({ allocation: { deployment } }) =>
-  deployment.roles.some((role) => role.extraArgs?.length)
+export const limit: Limit = ({ deployment: { roles, frontend } }) =>
+  roles.some((role) => role.extraArgs?.length)
     ? 'srtctl drops extraArgs under Dynamo.'
-    : deployment.frontend.image && "srtctl runs Dynamo's frontend only in the workers' image.";
+    : frontend.image && "srtctl runs Dynamo's frontend only in the workers' image.";

@@ -1,5 +1,5 @@
 /** What Dynamo's releases differ in, as read from their published packages. */
-import { isObject } from '../../data.js';
+import { byNumbers, isObject } from '../../data.js';
 import type { Job } from '../../launch/job.js';
 import type { Text } from '../../launch/text.js';
 import { Unsupported } from '../../problem.js';
@@ -10,7 +10,7 @@ type Dynamo = NonNullable<FrontendSettings['dynamo']>;
 /** What srtctl installs when a recipe names no version. */
 const srtctlDefault = '0.8.0';
 /** What a benchmark gets when it names none. srtctl's default cannot run its own worker commands. */
-export const defaultDynamo = '1.3.1';
+const defaultDynamo = '1.3.1';
 
 const firstWith = {
   vllmModeFlag: '1.0.0',
@@ -32,7 +32,7 @@ export function isChosenRaw({ dynamo }: Readonly<Record<string, unknown>> = {}):
 /** Undefined where that cannot be told, as for a nightly on the way to the first release with it. */
 export function dynamoHas(dynamo: Dynamo | undefined, feature: keyof typeof firstWith): boolean | undefined {
   const [, release, suffix] = /^(\d+\.\d+\.\d+)(.*)/.exec(dynamoRelease(dynamo) ?? '') ?? [];
-  const order = release?.localeCompare(firstWith[feature], 'en', { numeric: true });
+  const order = release === undefined ? undefined : byNumbers(release, firstWith[feature]);
   return order === undefined || (order === 0 && /dev|rc/.test(suffix!)) ? undefined : order >= 0;
 }
 
@@ -65,4 +65,20 @@ export function dynamoInstall({ allocation }: Job): Text[][] {
   // srtctl installs a wheel over the image's own packages, and changes none of the others.
   const options = ['--break-system-packages', '--quiet', ...(dynamo.wheel ? ['--no-deps'] : [])];
   return [['python3', '-m', 'pip', 'install', ...options, ...packages]];
+}
+
+/** Writes out what a Dynamo release needs in order to start, where srtctl's defaults suit only the newest. */
+export function withDynamoDefaults(deployment: Deployment, srt?: Readonly<Record<string, unknown>>): Deployment {
+  const { engine, engineOptions, frontend } = deployment;
+  if (isChosenRaw(srt)) return deployment;
+  const given = frontend.dynamo ?? {};
+  const isChosen = given.install === false || (given.version ?? given.wheel ?? given.commit) !== undefined;
+  const dynamo = isChosen ? given : { ...given, version: defaultDynamo };
+  const needsNats = !usesNats(deployment) && dynamo.eventPlane !== 'zmq' && !dynamoHas(dynamo, 'eventsWithoutNats');
+  const isQuiet = engine === 'trtllm' && !dynamoHas(dynamo, 'publishMetricsFlag');
+  return {
+    ...deployment,
+    engineOptions: isQuiet ? { publish_metrics: false, ...engineOptions } : engineOptions,
+    frontend: { ...frontend, dynamo: needsNats ? { nats: true, ...dynamo } : dynamo },
+  };
 }

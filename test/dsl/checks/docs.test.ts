@@ -9,7 +9,10 @@ const sourceOf = (...patterns) => globSync(patterns, { cwd: repository }).map(re
 const codesIn = (source, pattern) => [...new Set([...source.matchAll(pattern)].map(([, code]) => code))];
 
 // A finding is made by calling error, warning or note, or one chosen from them, with its code first.
-const findings = codesIn(sourceOf('dsl/checks/*.ts'), /(?:error|warning|note|report|\))\(\s*'([a-z-]+)',/g);
+const findings = codesIn(
+  sourceOf('dsl/{checks,engines,frontends}/**/*.ts'),
+  /(?:error|warning|note|report|\))\(\s*'([a-z-]+)',/g,
+);
 const problems = codesIn(
   sourceOf('{dsl,generators,cli/generate}/**/*.ts', 'cli/flags/store.ts', '!generators/inferencex'),
   /(?:new Problem\(|\bcode:)\s*'(?!custom)([a-z-]+)'/g,

@@ -1,5 +1,6 @@
 import { dep8, tp4 } from 'benchsmith';
 import { expect, test } from 'vitest';
+import { subjectOf } from '../../../dsl/allocation.js';
 import { resolve } from '../../../dsl/resolve/resolve.js';
 import { srtctlRefusal } from '../../../dsl/srt/refusal.js';
 import { pair, sglang, trtllm, vllm } from '../checks/support.js';
@@ -38,6 +39,6 @@ test.each([
   ['dedicated node', dynamo({ dedicatedInfra: true }).power(), dynamo({}).power()],
   ['listed concurrencies', sglang.custom({ type: 'mmlu' }).power(), sglang.custom({ command: 'x' }).power()],
 ])('srtctl: %s', (rule, refused, accepted) => {
-  expect(srtctlRefusal(resolve(refused)[0])).toContain(rule);
-  expect(srtctlRefusal(resolve(accepted)[0])).toBeUndefined();
+  expect(srtctlRefusal(subjectOf(resolve(refused)[0]))).toContain(rule);
+  expect(srtctlRefusal(subjectOf(resolve(accepted)[0]))).toBeUndefined();
 });
