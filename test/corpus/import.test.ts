@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { describe, expect, it } from 'vitest';
-import { countsOf, summaryOf } from '../../cli/import/summary.js';
+import { summaryOf } from '../../cli/import/summary.js';
 import { groupBy } from '../../dsl/data.js';
 import { legacyRecipe } from '../../dsl/srt/downgrade.js';
 import { srtctlDefaults } from '../../dsl/srt/keys.js';
@@ -20,13 +20,15 @@ const tally = (diagnostics) =>
 describe.skipIf(!inferencex || !schemaFile)("InferenceX's recipes", () => {
   it('all import, type-check and round-trip, into at most a fifth of the lines', async () => {
     const { imported, verdict } = await labelledCorpus();
-    const counts = countsOf(imported);
-    console.log(summaryOf(counts, verdict.verified.length, 'recipes'), tally(imported.diagnostics));
+    const summary = summaryOf(imported, verdict.verified.length, 'recipes');
+    const [files, yamlLines, benchmarks, , sourceLines] = summary.match(/\d+/g).map(Number);
+    const rawBlocks = imported.benchmarks.flatMap(({ rawFields }) => rawFields.map((field) => field.split('.')[0]));
+    console.log(summary, tally(imported.diagnostics));
     expect(verdict.diagnostics).toEqual([]);
     expect(tally(imported.diagnostics)).toMatchObject({ 'duplicate-key': 8, 'missing-recipe': 3 });
-    expect([counts.files, verdict.verified.length]).toEqual([469, counts.benchmarks]);
-    expect(counts.sourceLines).toBeLessThanOrEqual(counts.yamlLines / 5);
-    expect(counts.raw.map(({ block }) => block).sort()).toEqual(['identity', 'telemetry']);
+    expect([files, verdict.verified.length]).toEqual([469, benchmarks]);
+    expect(sourceLines).toBeLessThanOrEqual(yamlLines / 5);
+    expect([...new Set(rawBlocks)].sort()).toEqual(['identity', 'telemetry']);
   });
 
   it('give back their roles when written in the layout that they came in', async () => {
