@@ -89,8 +89,6 @@ const noNames = {
     'dsl/catalogue/**',
     'dsl/flags/{catalogue.ts,data/*}',
     'cli/flags/update/**',
-    // Its table is keyed by the prefix of the metrics that it finds in a file.
-    'results/agentic/server-metrics.ts',
   ],
   rules: { 'no-restricted-syntax': ['error', ...names.map((selector) => ({ selector, message: useTrait }))] },
 };

@@ -21,6 +21,7 @@ import type {
 } from '../schema/deployment.js';
 import type { FixedSeqStage } from '../schema/stage.js';
 import type { Env, Flags, JsonObject } from '../schema/values.js';
+import type { CacheUse, Scrape } from './cache-use.js';
 
 export interface RoleSettings {
   readonly flags: Flags;
@@ -204,4 +205,6 @@ export interface Engine {
   singleNodeFlags?(flags: Flags): Flags;
   /** The counters by which its workers show that they did a point's work. */
   proofs(allocation: Allocation): Proofs;
+  /** Reads a replay's hit rates from the metrics that start with its name. Without it, results say that they lack them. */
+  cacheUse?(scrape: Scrape): CacheUse;
 }

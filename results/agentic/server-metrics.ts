@@ -1,6 +1,8 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { z } from 'zod';
 import { sum } from '../../dsl/data.js';
+import { type Scrape, share } from '../../dsl/engines/cache-use.js';
+import { engines } from '../../dsl/engines/index.js';
 import type { Fields } from '../label-fields.js';
 import type { Work } from '../power/energy.js';
 import { limitMib, readJson, unreadable } from '../read.js';
@@ -13,63 +15,6 @@ const seriesSchema = z.object({
 const exportSchema = z.object({
   metrics: z.record(z.string(), z.object({ series: z.array(seriesSchema).catch([]) })).catch({}),
 });
-
-/** Figures from the engine's Prometheus metrics. Each is null where the engine did not report it. */
-interface Scrape {
-  /** A counter's increase, or a gauge's peak, added over the series that have this label. */
-  total(name: string, label?: string, value?: string): number | null;
-  peak(name: string): number | null;
-}
-
-interface CacheUse {
-  readonly gpuHitRate: number | null;
-  readonly hostHitRate: number | null;
-  readonly overallHitRate: number | null;
-  readonly gpuUsage: number | null;
-  readonly hostUsage?: number | null;
-  readonly gpuTokens?: number | null;
-}
-
-const share = (part: number | null, whole: number | null): number | null =>
-  part !== null && whole ? part / whole : null;
-
-const engines: Readonly<Record<string, (scrape: Scrape) => CacheUse>> = {
-  sglang({ total, peak }) {
-    const hits = (source?: string): number | null =>
-      share(total('cached_tokens', source && 'cache_source', source), total('prompt_tokens'));
-    return {
-      gpuHitRate: hits('device'),
-      hostHitRate: hits('host'),
-      overallHitRate: hits(),
-      gpuUsage: peak('token_usage'),
-      hostUsage: share(peak('hicache_host_used_tokens'), peak('hicache_host_total_tokens')),
-      gpuTokens: total('max_total_num_tokens'),
-    };
-  },
-  vllm({ total, peak }) {
-    const from = (source: string): number | null =>
-      share(total('prompt_tokens_by_source', 'source', source), total('prompt_tokens_by_source'));
-    const [local, external] = [from('local_cache_hit'), from('external_kv_transfer')];
-    const gpuHitRate = local ?? share(total('prefix_cache_hits'), total('prefix_cache_queries'));
-    return {
-      gpuHitRate,
-      hostHitRate: external ?? share(total('external_prefix_cache_hits'), total('external_prefix_cache_queries')),
-      overallHitRate: external === null ? gpuHitRate : (local ?? 0) + external,
-      gpuUsage: peak('kv_cache_usage_perc') ?? peak('gpu_cache_usage_perc'),
-      hostUsage: peak('cpu_kv_cache_usage_perc'),
-    };
-  },
-  atom({ total, peak }) {
-    // ATOM's count of cached tokens already includes those that it loaded from LMCache.
-    const hitRate = share(total('prefix_cache_cached_tokens'), total('prefix_cache_full_tokens'));
-    return {
-      gpuHitRate: hitRate,
-      hostHitRate: share(total('lmcache_loaded_tokens'), total('prefix_cache_full_tokens')),
-      overallHitRate: hitRate,
-      gpuUsage: peak('kv_cache_usage_ratio'),
-    };
-  },
-};
 
 function scrapeOf({ metrics }: z.infer<typeof exportSchema>, engine: string): Scrape {
   const seriesOf = (name: string): z.infer<typeof seriesSchema>[] =>
@@ -112,13 +57,14 @@ async function readExport(file: string): Promise<z.infer<typeof exportSchema>> {
 export async function serverFields(file: string, work: Required<Work>): Promise<Fields> {
   const scraped = existsSync(file) ? await readExport(file) : { metrics: {} };
   const names = Object.keys(scraped.metrics);
-  const adapter = Object.keys(engines).find((engine) => names.some((name) => name.split(/[:_]/)[0] === engine));
-  const scrape = scrapeOf(scraped, adapter ?? '');
-  const use = engines[adapter ?? '']?.(scrape);
+  const prefixes = new Set(names.map((name) => name.split(/[:_]/)[0]));
+  const adapter = Object.values(engines).find(({ name, cacheUse }) => cacheUse && prefixes.has(name));
+  const scrape = scrapeOf(scraped, adapter?.name ?? '');
+  const use = adapter?.cacheUse?.(scrape);
   return {
     server_metrics: {
       present: names.length > 0,
-      adapter: adapter ?? 'none',
+      adapter: adapter?.name ?? 'none',
       metric_count: names.length,
       cache: {
         gpu_cache_hit_rate: use?.gpuHitRate ?? null,

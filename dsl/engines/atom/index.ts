@@ -3,6 +3,7 @@ import { drained } from '../../launch/launch.js';
 import { completion } from '../../launch/proofs.js';
 import { sharesPort } from '../checking.js';
 import type { Engine, Limit, Subject } from '../engine.js';
+import { cacheUse } from './cache-use.js';
 import { launch } from './launch.js';
 import { canonicalFlag, flagSet, lower, read } from './settings.js';
 
@@ -42,6 +43,7 @@ export const atom: Engine = {
   }),
   read,
   launch,
+  cacheUse,
   proofs: ({ deployment: { roles } }) => ({
     page: '/metrics',
     counters: {

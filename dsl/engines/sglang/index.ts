@@ -2,6 +2,7 @@ import { error, warning } from '../../finding.js';
 import { FlagSet, omit } from '../../flags/flag-set.js';
 import type { Deployment } from '../../schema/deployment.js';
 import type { Engine } from '../engine.js';
+import { cacheUse } from './cache-use.js';
 import { checks } from './checks.js';
 import { canonicalFlag, flagSet, graphs, inLongSpellings } from './flags.js';
 import { launch } from './launch.js';
@@ -48,6 +49,7 @@ export const sglang: Engine = {
   },
   read,
   launch,
+  cacheUse,
   proofs,
   recipeSettings,
   singleNodeFlags: inLongSpellings,

@@ -2,6 +2,7 @@ import { error } from '../../finding.js';
 import { type FlagSet, omit } from '../../flags/flag-set.js';
 import { drained, type WorkerProbe } from '../../launch/launch.js';
 import type { Engine } from '../engine.js';
+import { cacheUse } from './cache-use.js';
 import { checkImage, checks } from './checks.js';
 import { canonicalFlag, defaultsToOn, flagSet, graphs, withDottedKeysFolded } from './flags.js';
 import { launch } from './launch.js';
@@ -62,6 +63,7 @@ export const vllm: Engine = {
   }),
   read,
   launch,
+  cacheUse,
   proofs,
   recipeSettings,
   checkImage,
