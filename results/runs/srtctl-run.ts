@@ -13,7 +13,7 @@ import { describeAgentic, describeFixedSeq, type Run, type Settings, shown, type
 
 /** Variables that follow from which points a job was asked for, or that only later releases write. */
 const incidental =
-  /^(CONC_LIST|EVAL_(CONC|THRESHOLD|RESULT_DIR)|EXP_NAME|WORKER_(PROBES|PROOFS)|STALL_SECONDS|STAGE_IDS|RECIPE_FINGERPRINT|(\w+_)?DP_SIZE)$/;
+  /^(CONC_LIST|EVAL_(CONC|THRESHOLD|RESULT_DIR)|EXP_NAME|WORKER_PROBES|PROOF_\w+|STALL_SECONDS|STAGE_IDS|RECIPE_FINGERPRINT|(\w+_)?DP_SIZE)$/;
 /** A job's stages share one set of variables, and these belong to those that measure load. */
 const ofLoad =
   /^(RANDOM_|PROMPTS_|MIN_PROMPTS|WARMUPS_|REQUEST_RATE|CLIENT_BACKEND|(USE_)?CHAT_|TOKENIZER|TRUST_REMOTE|(METRIC_)?PERCENTILE|LOAD_GENERATOR|AIPERF_|AGENTIC_|DURATION|THINKING_MODE|TRACE_FILE|WEKA_)/;
