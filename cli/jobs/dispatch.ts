@@ -1,31 +1,20 @@
 /** Submits snapshots, within a limit on jobs in flight, and follows them. */
 import { plural } from '../table.js';
-import { type Job, submittedJob } from './job.js';
-import { launchers } from './launchers.js';
+import type { Job } from './job.js';
+import { launch, type LaunchOptions } from './launchers.js';
 import type { Sighting } from './observer.js';
 import { Progress } from './progress.js';
-import type { Snapshot } from './snapshot.js';
+import { isHandedOver, type Snapshot } from './snapshot.js';
 import { isLive } from './state.js';
-import { type Submission, writeSubmission } from './submission.js';
 import { Watch } from './watch.js';
 
-export interface DispatchOptions extends Pick<Submission, 'via' | 'overrides'> {
-  readonly jobName?: string;
+export interface DispatchOptions extends LaunchOptions {
   readonly maxJobs?: number;
   readonly wait?: boolean;
   /** Earlier jobs that the work depends on. They count toward the limit and the verdict. */
   readonly inFlight: readonly Job[];
   /** What to add to `cancel` or `status` for it to find this project. */
   readonly projectFlags: string;
-}
-
-async function launch(
-  snapshot: Snapshot,
-  { via, overrides, jobName = snapshot.allocation.name }: DispatchOptions,
-): Promise<Job> {
-  const { name } = snapshot.allocation;
-  const launched = await launchers[via](snapshot, jobName);
-  return submittedJob(snapshot.folder, { ...launched, name, jobName, via, submittedAt: Date.now() / 1000, overrides });
 }
 
 const interruptions = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -65,7 +54,6 @@ export async function dispatch(waiting: Snapshot[], options: DispatchOptions): P
         const job = await launch(waiting[0], options);
         waiting.shift();
         watch.add(job);
-        writeSubmission(job.submitted!.snapshot, job.submitted!.record);
         console.error(`Submitted ${job.id} ${job.name}`);
         console.log(job.folder);
       } else {
@@ -78,7 +66,8 @@ export async function dispatch(waiting: Snapshot[], options: DispatchOptions): P
   } finally {
     for (const signal of interruptions) process.off(signal, interrupt);
     progress.clear();
-    if (!finished) sayWhatIsLeft(watch.live, waiting, projectFlags);
+    const left = waiting.filter((snapshot) => !isHandedOver(snapshot));
+    if (!finished) sayWhatIsLeft(watch.live, left, projectFlags);
   }
   return finished && (!wait || summarise(ended, projectFlags));
 }

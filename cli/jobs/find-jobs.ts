@@ -4,6 +4,7 @@ import picomatch from 'picomatch';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { parsePlan, planFile } from '../../dsl/stored-plan.js';
+import { isJobOf, openHandover, recordJob } from './handover.js';
 import { type Job, readIfSound, runFolderName, runStatusOf, submittedJob } from './job.js';
 import { Observer, type Sighting } from './observer.js';
 import type { SlurmJob } from './slurm.js';
@@ -20,11 +21,33 @@ const entries = (folder: string): string[] =>
 /** A home folder is often a link, and Slurm keeps a script's path as it was typed. */
 const real = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));
 
-function jobsIn(runs: string): Job[] {
-  const submitted = entries(join(runs, snapshotsFolder)).flatMap(
+export const snapshotsIn = (runs: string): string[] => entries(join(runs, snapshotsFolder));
+
+/** The jobs of `submit`. One in the queue whose id it never learnt is recorded on the way. */
+export function submittedJobs(runs: string, queue: ReadonlyMap<string, SlurmJob>): Job[] {
+  const snapshots = snapshotsIn(runs);
+  // Notes are read first, since a running `submit` may replace one with its record at any moment.
+  const open = snapshots.flatMap((snapshot) => {
+    const handover = openHandover(snapshot);
+    return handover ? { snapshot, handover } : [];
+  });
+  const jobs = snapshots.flatMap(
     (snapshot) =>
       readIfSound(join(snapshot, submissionFile), () => submittedJob(snapshot, readSubmission(snapshot))) ?? [],
   );
+  const isRecorded = (found: SlurmJob): boolean => jobs.some(({ id }) => id === found.id);
+  for (const { snapshot, handover } of open.sort((a, b) => b.handover.submittedAt - a.handover.submittedAt)) {
+    if (jobs.some(({ submitted }) => submitted?.snapshot === snapshot)) continue;
+    const found = [...queue.values()].find(
+      (each) => isJobOf(snapshot, handover, each) && (handover.via === 'sbatch' || !isRecorded(each)),
+    );
+    if (found) jobs.push(recordJob(snapshot, handover, found.id));
+  }
+  return jobs;
+}
+
+function jobsIn(runs: string): Job[] {
+  const submitted = submittedJobs(runs, new Map());
   // Where an id came round again, the folder now belongs to the later job.
   const known = new Map(submitted.sort((a, b) => a.since - b.since).map((job) => [job.folder, job]));
   const plain = entries(runs).flatMap((folder) => {
@@ -54,9 +77,15 @@ export async function findJobs(
 ): Promise<{ found: Sighting[]; trouble?: Problem }> {
   const allocations = readIfSound(join(out, planFile), parsePlan) ?? [];
   const folders = new Set([join(projectOf(out), 'runs'), ...allocations.map((each) => runsOf(out, each))]);
-  const recorded = [...folders].flatMap(jobsIn);
+  const noted = [...folders].filter((runs) => snapshotsIn(runs).some(openHandover));
+  // Read before Slurm is asked, or a job submitted in between would look like one that it has forgotten.
+  const before = [...folders].flatMap(jobsIn);
   const observer = new Observer();
-  const queued = queuedScripts(out, allocations, (await observer.ask()).values());
+  const queue = await observer.ask();
+  const recovered = noted.flatMap((runs) => submittedJobs(runs, queue)).filter(({ id }) => queue.has(id));
+  const latest = new Map([...before, ...recovered.sort((a, b) => a.since - b.since)].map((job) => [job.folder, job]));
+  const recorded = [...latest.values()];
+  const queued = queuedScripts(out, allocations, queue.values());
   const known = new Set(recorded.map(({ folder }) => folder));
   const all = [...recorded, ...queued.filter(({ folder }) => !known.has(folder))];
   all.sort((a, b) => a.since - b.since || Number(a.id) - Number(b.id));

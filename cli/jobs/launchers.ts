@@ -1,36 +1,81 @@
 /** The ways to hand a snapshot to Slurm. */
-import { dirname, join, relative } from 'node:path';
+import { hostname } from 'node:os';
+import { dirname, join } from 'node:path';
 import { Problem } from '../../dsl/problem.js';
-import { runFolderName } from './job.js';
-import { call } from './slurm.js';
+import { submittedJobs } from './find-jobs.js';
+import { type Handover, outputIn, recordJob, removeHandover, writeHandover } from './handover.js';
+import type { Job } from './job.js';
+import { call, type CallOptions, queue } from './slurm.js';
 import type { Snapshot } from './snapshot.js';
 import type { Submission, Via } from './submission.js';
 
-type Launched = Pick<Submission, 'jobId' | 'folder' | 'output'>;
+export interface LaunchOptions extends Pick<Submission, 'via' | 'overrides'> {
+  readonly jobName?: string;
+}
+
+/** Returns the job's id. */
+type Launcher = (snapshot: Snapshot, handover: Handover, options: CallOptions) => Promise<string>;
 
 function jobIdIn(output: string, pattern: RegExp): string {
   const id = [...output.matchAll(pattern)].at(-1)?.[1];
   if (id) return id;
-  throw new Problem('no-job-id', `The answer names no job, so look for one with squeue:\n${output}`);
+  throw new Problem('no-job-id', `The answer names no job:\n${output}`);
 }
 
-async function sbatch({ allocation, folder, file, project, runs }: Snapshot, jobName: string): Promise<Launched> {
-  const hasOwnOutput = 'output' in { ...allocation.cluster.slurm.directives, ...allocation.slurm.directives };
-  const output = hasOwnOutput ? undefined : join(folder, 'slurm.out');
-  const options = [`--job-name=${jobName}`, ...(output ? [`--output=${output.replaceAll('%', '%%')}`] : [])];
-  const { stdout, stderr } = await call('sbatch', ['--parsable', ...options, file], { cwd: project });
+const sbatch: Launcher = async ({ file, runs }, { jobName, output }, options) => {
+  const outputs = output ? [`--output=${join(runs, output).replaceAll('%', '%%')}`] : [];
+  const { stdout, stderr } = await call('sbatch', ['--parsable', `--job-name=${jobName}`, ...outputs, file], options);
   if (stderr) console.error(stderr);
   // A site's wrapper may print lines of its own, and a federation adds ";cluster".
-  const jobId = jobIdIn(stdout, /^(\d+)(;\S+)?$/gm);
-  return { jobId, folder: runFolderName(jobId, allocation.name), output: output && relative(runs, output) };
-}
+  return jobIdIn(stdout, /^(\d+)(;\S+)?$/gm);
+};
 
-async function srtctl({ file, project, runs }: Snapshot, jobName: string): Promise<Launched> {
+const srtctl: Launcher = async ({ file, runs }, { jobName }, options) => {
   // srtctl names a job after RUNNER_NAME.
-  const env = { SRTSLURM_CONFIG: join(dirname(file), 'srtslurm.yaml'), RUNNER_NAME: jobName };
-  const { stdout } = await call('srtctl', ['apply', '-f', file, '-o', runs, '--json'], { cwd: project, env });
-  const jobId = jobIdIn(stdout, /"slurm_job_id": ?"(\d+)"/g);
-  return { jobId, folder: jobId, output: join(jobId, 'logs', `sweep_${jobId}.log`) };
+  const env = { ...options.env, SRTSLURM_CONFIG: join(dirname(file), 'srtslurm.yaml'), RUNNER_NAME: jobName };
+  const { stdout } = await call('srtctl', ['apply', '-f', file, '-o', runs, '--json'], { ...options, env });
+  return jobIdIn(stdout, /"slurm_job_id": ?"(\d+)"/g);
+};
+
+const launchers: Record<Via, Launcher> = { sbatch, srtctl };
+
+/** After these, a busy controller may still act on the request. */
+const lostAnswer = /timed? ?out|zero bytes|connect|communicat|socket|(send|receive) failure|killed/i;
+
+/** A launcher that fails may have queued its job all the same. The note is removed only if it surely has not. */
+async function afterFailure({ allocation, folder, runs }: Snapshot, failure: Problem): Promise<Job> {
+  if (failure.code !== 'missing-program') {
+    const jobs = await queue().catch(() => undefined);
+    const job = jobs && submittedJobs(runs, jobs).find(({ submitted }) => submitted?.snapshot === folder);
+    if (job) {
+      console.error(`${failure.message}\nSlurm has the job all the same.`);
+      return job;
+    }
+    if (!jobs || failure.code !== 'refused' || lostAnswer.test(failure.message)) {
+      const remedy = '`benchsmith status` shows it if so, and the same command with --resume submits it if not.';
+      throw new Problem(failure.code, `${failure.message}\nSlurm may have taken ${allocation.name}. ${remedy}`);
+    }
+  }
+  removeHandover(folder);
+  throw failure;
 }
 
-export const launchers: Record<Via, (snapshot: Snapshot, jobName: string) => Promise<Launched>> = { sbatch, srtctl };
+export async function launch(snapshot: Snapshot, options: LaunchOptions): Promise<Job> {
+  const { allocation, folder, project } = snapshot;
+  const { via, overrides, jobName = allocation.name } = options;
+  const hasOwnOutput = 'output' in { ...allocation.cluster.slurm.directives, ...allocation.slurm.directives };
+  const output = via === 'sbatch' && !hasOwnOutput ? outputIn(folder) : undefined;
+  const submittedAt = Date.now() / 1000;
+  const handover: Handover = { version: 1, name: allocation.name, jobName, via, submittedAt, overrides, output };
+  const noteLauncher = (pid?: number): void =>
+    writeHandover(folder, { ...handover, launcher: { host: hostname(), pid } });
+  noteLauncher();
+  try {
+    const jobId = await launchers[via](snapshot, handover, { cwd: project, onStart: noteLauncher });
+    return recordJob(folder, handover, jobId);
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    writeHandover(folder, handover);
+    return afterFailure(snapshot, error);
+  }
+}

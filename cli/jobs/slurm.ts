@@ -12,6 +12,8 @@ export interface SlurmJob {
   /** Why it waits, and the script that was submitted. Accounting keeps neither. */
   readonly reason?: string;
   readonly script?: string;
+  /** Unix seconds. */
+  readonly submittedAt?: number;
 }
 
 const endStates = /^(BOOT_FAIL|CANCELLED|COMPLETED|DEADLINE|FAILED|NODE_FAIL|OUT_OF_MEMORY|PREEMPTED|REVOKED|TIMEOUT)$/;
@@ -20,20 +22,29 @@ export const hasEnded = (state: string): boolean => endStates.test(state);
 /** Job names and paths may hold any printable character. */
 const separator = '\x1f';
 
+export interface CallOptions {
+  readonly cwd?: string;
+  /** Changes to this process's variables. `undefined` removes one. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  readonly onStart?: (pid?: number) => void;
+}
+
 /** Runs a program and returns its output. A refusal is thrown in the program's own words. */
 export async function call(
   program: string,
   args: readonly string[],
-  options: { readonly cwd?: string; readonly env?: Readonly<Record<string, string | undefined>> } = {},
+  { onStart, ...options }: CallOptions = {},
 ): Promise<{ stdout: string; stderr: string }> {
   // Detached, so that Ctrl-C cannot come between Slurm accepting a job and our learning its id.
-  const result = await execa(program, args, { ...options, reject: false, detached: true, stdin: 'ignore' });
+  const running = execa(program, args, { ...options, reject: false, detached: true, stdin: 'ignore' });
+  onStart?.(running.pid);
+  const result = await running;
   if (result.code === 'ENOENT') {
     throw new Problem('missing-program', `${program} is not on the PATH. Run this on a login node that has it.`);
   }
   if (result.failed) {
     const words = [result.stderr, result.stdout].filter(Boolean).join('\n') || result.shortMessage;
-    throw new Problem('refused', `${program} said:\n${words}`);
+    throw new Problem('refused', `${program} ${result.signal ? 'was killed, and ' : ''}said:\n${words}`);
   }
   return result;
 }
@@ -41,22 +52,24 @@ export async function call(
 function parseJobs(output: string): Map<string, SlurmJob> {
   const jobs = new Map<string, SlurmJob>();
   for (const line of output.split('\n')) {
-    const [component = '', state = '', name, reason, script] = line.split(separator);
+    const [component = '', state = '', name, reason, script, time] = line.split(separator);
     // A heterogeneous job is listed as 12+0, 12+1. The first runs the script.
     const id = /^(\d+)(\+0)?$/.exec(component.trim())?.[1];
     // sacct writes "CANCELLED by 1000".
-    if (id && name !== undefined) jobs.set(id, { id, state: state.replace(/ .*/, ''), name, reason, script });
+    if (!id || name === undefined) continue;
+    const submittedAt = time ? Number(time) : undefined;
+    jobs.set(id, { id, state: state.replace(/ .*/, ''), name, reason, script, submittedAt });
   }
   return jobs;
 }
 
 /** This user's jobs by id, in one request. The controller forgets a job a few minutes after its end. */
 export async function queue(): Promise<Map<string, SlurmJob>> {
-  const format = ['%i', '%T', '%j', '%r', '%o'].join(separator);
+  const format = ['%i', '%T', '%j', '%r', '%o', '%V'].join(separator);
   const args = ['--noheader', '--all', '--states=all', `--user=${userInfo().uid}`, `--format=${format}`];
   // A user's own defaults for squeue would hide jobs.
   const defaults = Object.keys(process.env).filter((name) => name.startsWith('SQUEUE_'));
-  const env = Object.fromEntries(defaults.map((name) => [name, undefined]));
+  const env = { ...Object.fromEntries(defaults.map((name) => [name, undefined])), SLURM_TIME_FORMAT: '%s' };
   return parseJobs((await call('squeue', args, { env })).stdout);
 }
 

@@ -1,6 +1,6 @@
 /** A job's own copy of its files, so that nothing done to the checkout can change it. */
 import { randomUUID } from 'node:crypto';
-import { copyFileSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
@@ -8,7 +8,8 @@ import { formatPlan, planFile } from '../../dsl/stored-plan.js';
 import type { GeneratedFile } from '../../generators/file.js';
 import { render } from '../../generators/index.js';
 import { projectOf, runsOf } from './find-jobs.js';
-import { snapshotsFolder, type Via } from './submission.js';
+import { handoverFile } from './handover.js';
+import { snapshotsFolder, submissionFile, type Via } from './submission.js';
 
 export interface Snapshot {
   readonly allocation: Allocation;
@@ -70,6 +71,10 @@ export function emptySnapshot(allocation: Allocation, out: string, via: Via): Sn
   return { allocation, folder, file, project: realpathSync(projectOf(out)), runs };
 }
 
-export function discard({ folder }: Snapshot): void {
-  rmSync(folder, { recursive: true, force: true });
+/** Whether Slurm has it, or may have. */
+export const isHandedOver = ({ folder }: Snapshot): boolean =>
+  [handoverFile, submissionFile].some((file) => existsSync(join(folder, file)));
+
+export function discard(snapshot: Snapshot): void {
+  if (!isHandedOver(snapshot)) rmSync(snapshot.folder, { recursive: true, force: true });
 }

@@ -11,7 +11,7 @@ export const snapshotsFolder = '.submitted';
 export const submissionFile = 'submission.json';
 const version = 1;
 
-const submissionSchema = z.object({
+export const submissionSchema = z.object({
   version: z.literal(version),
   jobId: z.string().regex(/^\d+$/),
   /** The allocation's name, and the name that Slurm was given. */

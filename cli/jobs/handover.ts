@@ -1,0 +1,77 @@
+/** A note in a snapshot from just before Slurm is given it until its job's id is recorded, so that no job is lost. */
+import { existsSync, rmSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { basename, dirname, join, relative } from 'node:path';
+import { z } from 'zod';
+import { parse } from '../../dsl/schema/parse.js';
+import { parseVersioned } from '../../dsl/stored-plan.js';
+import { replaceFile } from '../replace-files.js';
+import { type Job, readIfSound, runFolderName, submittedJob } from './job.js';
+import type { SlurmJob } from './slurm.js';
+import { submissionFile, submissionSchema, writeSubmission } from './submission.js';
+
+export const handoverFile = 'handover.json';
+
+const handoverSchema = submissionSchema.omit({ jobId: true, folder: true, endState: true }).extend({
+  /** The `sbatch` or `srtctl` process, which outlives a killed `submit`. */
+  launcher: z.object({ host: z.string(), pid: z.int().optional() }).optional(),
+});
+
+export type Handover = z.infer<typeof handoverSchema>;
+
+/** How long a launcher may take to reach Slurm: one that is seen to run, and one that cannot be seen from here. */
+const [longestLaunchSeconds, unseenLaunchSeconds] = [900, 120];
+const clockSkewSeconds = 60;
+
+export function writeHandover(snapshot: string, handover: Handover): void {
+  replaceFile(join(snapshot, handoverFile), `${JSON.stringify(handover, null, 2)}\n`);
+}
+
+export function removeHandover(snapshot: string): void {
+  rmSync(join(snapshot, handoverFile), { force: true });
+}
+
+/** The note of a snapshot whose job, if it has one, is not recorded. */
+export function openHandover(snapshot: string): Handover | undefined {
+  if (existsSync(join(snapshot, submissionFile))) return undefined;
+  return readIfSound(join(snapshot, handoverFile), (text, file) =>
+    parse(handoverSchema, parseVersioned(text, file, 1), 'handover', { file }),
+  );
+}
+
+/** Whether its job may still be on its way to Slurm. */
+export function isUnderWay({ launcher, submittedAt }: Handover): boolean {
+  if (!launcher) return false;
+  const age = Date.now() / 1000 - submittedAt;
+  if (launcher.host !== hostname() || !launcher.pid) return age < unseenLaunchSeconds;
+  return age < longestLaunchSeconds && existsSync(`/proc/${launcher.pid}`);
+}
+
+/** srtctl submits a temporary script, so its job is known only by its name and time. */
+export function isJobOf(snapshot: string, { via, jobName, submittedAt }: Handover, found: SlurmJob): boolean {
+  if (via === 'sbatch') return basename(dirname(dirname(found.script ?? ''))) === basename(snapshot);
+  const delay = (found.submittedAt ?? NaN) - submittedAt;
+  const isOwnScript = found.script?.endsWith('.sbatch');
+  return found.name === jobName && !isOwnScript && delay > -clockSkewSeconds && delay < longestLaunchSeconds;
+}
+
+/** Where sbatch is told to put the job's output, relative to the runs folder. */
+export const outputIn = (snapshot: string): string => relative(join(snapshot, '../..'), join(snapshot, 'slurm.out'));
+
+/** Replaces the note with the job's record. */
+export function recordJob(snapshot: string, handover: Handover, jobId: string): Job {
+  const { name, jobName, via, submittedAt, overrides, output } = handover;
+  const places =
+    via === 'sbatch'
+      ? { folder: runFolderName(jobId, name), output }
+      : { folder: jobId, output: join(jobId, 'logs', `sweep_${jobId}.log`) };
+  const record = { jobId, ...places, name, jobName, via, submittedAt, overrides };
+  try {
+    writeSubmission(snapshot, record);
+    removeHandover(snapshot);
+  } catch (error) {
+    // The note stays, so a later command finds the job again.
+    console.error(`Job ${jobId} could not be recorded: ${(error as Error).message}`);
+  }
+  return submittedJob(snapshot, record);
+}
