@@ -1,9 +1,11 @@
 /** Submits snapshots, within a limit on jobs in flight, and follows them. */
+import { setTimeout as sleep } from 'node:timers/promises';
 import { plural } from '../table.js';
 import type { Job } from './job.js';
 import { launch, type LaunchOptions } from './launchers.js';
 import type { Sighting } from './observer.js';
 import { Progress } from './progress.js';
+import type { Rivals } from './rivals.js';
 import { isHandedOver, type Snapshot } from './snapshot.js';
 import { isLive } from './state.js';
 import { Watch } from './watch.js';
@@ -13,10 +15,13 @@ export interface DispatchOptions extends LaunchOptions {
   readonly wait?: boolean;
   /** Earlier jobs that the work depends on. They count toward the limit and the verdict. */
   readonly inFlight: readonly Job[];
+  /** Given when resuming. */
+  readonly rivals?: Rivals;
   /** What to add to `cancel` or `status` for it to find this project. */
   readonly projectFlags: string;
 }
 
+const retryMs = 1000;
 const interruptions = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 function sayWhatIsLeft(live: readonly Job[], waiting: readonly Snapshot[], projectFlags: string): void {
@@ -40,9 +45,10 @@ function summarise(ended: readonly Sighting[], projectFlags: string): boolean {
 
 /** Takes each snapshot off `waiting` once Slurm has it. Returns whether all was well. */
 export async function dispatch(waiting: Snapshot[], options: DispatchOptions): Promise<boolean> {
-  const { maxJobs = Infinity, wait, projectFlags } = options;
+  const { maxJobs = Infinity, wait, projectFlags, rivals } = options;
   const [watch, progress] = [new Watch([...options.inFlight]), new Progress()];
   const ended: Sighting[] = [];
+  const awaited = new Set<string>();
   let interrupted = false;
   let finished = false;
   const interrupt = (): boolean => (interrupted = true);
@@ -51,11 +57,23 @@ export async function dispatch(waiting: Snapshot[], options: DispatchOptions): P
     while (!interrupted && (waiting.length > 0 || (wait && watch.live.length > 0))) {
       if (waiting[0] && watch.live.length < maxJobs) {
         progress.clear();
-        const job = await launch(waiting[0], options);
-        waiting.shift();
-        watch.add(job);
-        console.error(`Submitted ${job.id} ${job.name}`);
-        console.log(job.folder);
+        const launchNext = (): Promise<Job> => launch(waiting[0]!, options);
+        const turn = rivals ? await rivals.turn(waiting, launchNext) : { launched: await launchNext() };
+        if ('launched' in turn) {
+          waiting.shift();
+          watch.add(turn.launched);
+          console.error(`Submitted ${turn.launched.id} ${turn.launched.name}`);
+          console.log(turn.launched.folder);
+        } else if ('leftTo' in turn) {
+          for (const job of turn.leftTo) {
+            watch.add(job);
+            console.error(`Leaving points to ${job.id} ${job.name}, which another command submitted.`);
+          }
+        } else {
+          if (!awaited.has(turn.waitFor)) console.error(`Waiting for ${turn.waitFor}`);
+          awaited.add(turn.waitFor);
+          await sleep(retryMs);
+        }
       } else {
         const sightings = await watch.next();
         ended.push(...sightings.filter((sighting) => !isLive(sighting)));

@@ -28,7 +28,7 @@ function relocated({ allocation, folder, project }: Snapshot): Allocation {
   for (const path of [deployment.setupScript ?? '', ...traces].filter((each) => each.startsWith('./'))) {
     copies[path] = join(folder, 'inputs', basename(path));
     mkdirSync(dirname(copies[path]), { recursive: true });
-    copyFileSync(join(project, path), copies[path]);
+    if (!existsSync(copies[path])) copyFileSync(join(project, path), copies[path]);
   }
   return { ...allocation, copies, cluster: { ...cluster, paths: { ...cluster.paths, project } } };
 }
@@ -47,7 +47,7 @@ export function filesFor(allocation: Allocation, via: Via, out?: string): readon
   return files;
 }
 
-/** Generates the allocation afresh in its folder. */
+/** Generates the allocation afresh in its folder. Inputs that it already holds are kept. */
 export function fill(snapshot: Snapshot, via: Via): void {
   const { allocation, folder, project } = snapshot;
   const files = filesFor(relocated(snapshot), via, relative(project, folder));
@@ -60,6 +60,13 @@ export function fill(snapshot: Snapshot, via: Via): void {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text, { mode: executable ? 0o777 : 0o666 });
   }
+}
+
+/** The same snapshot, with fewer points. */
+export function cutDown(snapshot: Snapshot, allocation: Allocation, via: Via): Snapshot {
+  const smaller = { ...snapshot, allocation };
+  fill(smaller, via);
+  return smaller;
 }
 
 /** Chooses a new folder under the allocation's runs folder, which the compute nodes share. */

@@ -12,6 +12,7 @@ import { findJobs } from './find-jobs.js';
 import type { Sighting } from './observer.js';
 import { overridden, type Overrides } from './overrides.js';
 import { reliedOn, remaining } from './resume.js';
+import { Rivals } from './rivals.js';
 import { discard, emptySnapshot, filesFor, fill } from './snapshot.js';
 
 export interface SubmitOptions
@@ -87,6 +88,7 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
       ...options,
       overrides,
       inFlight,
+      rivals: resume ? new Rivals(out, options.via, earlier) : undefined,
       projectFlags: out === 'generated' ? '' : ` --out ${quote(out)}`,
     });
   } finally {
