@@ -6,6 +6,7 @@ import { submittedJobs } from './find-jobs.js';
 import { type Handover, outputIn, recordJob, removeHandover, writeHandover } from './handover.js';
 import type { Job } from './job.js';
 import { call, type CallOptions, queue } from './slurm.js';
+import { slurmVariablesFor } from './slurm-variables.js';
 import type { Snapshot } from './snapshot.js';
 import type { Submission, Via } from './submission.js';
 
@@ -69,9 +70,10 @@ export async function launch(snapshot: Snapshot, options: LaunchOptions): Promis
   const handover: Handover = { version: 1, name: allocation.name, jobName, via, submittedAt, overrides, output };
   const noteLauncher = (pid?: number): void =>
     writeHandover(folder, { ...handover, launcher: { host: hostname(), pid } });
+  const env = Object.fromEntries(slurmVariablesFor(allocation).dropped.map((name) => [name, undefined]));
   noteLauncher();
   try {
-    const jobId = await launchers[via](snapshot, handover, { cwd: project, onStart: noteLauncher });
+    const jobId = await launchers[via](snapshot, handover, { cwd: project, env, onStart: noteLauncher });
     return recordJob(folder, handover, jobId);
   } catch (error) {
     if (!(error instanceof Problem)) throw error;

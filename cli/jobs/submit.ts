@@ -13,6 +13,7 @@ import type { Sighting } from './observer.js';
 import { overridden, type Overrides } from './overrides.js';
 import { reliedOn, remaining } from './resume.js';
 import { Rivals } from './rivals.js';
+import { describeSlurmVariables } from './slurm-variables.js';
 import { discard, emptySnapshot, filesFor, fill } from './snapshot.js';
 
 export interface SubmitOptions
@@ -75,7 +76,7 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
     return true;
   } else {
     requireOneCluster(allocations);
-    console.error(costOf(allocations));
+    console.error([costOf(allocations), ...describeSlurmVariables(allocations)].join('\n'));
   }
 
   const given = Object.entries({ resume, evalOnly, evalLimit, agentxFast, requirePower });

@@ -55,6 +55,9 @@ export const runStatusSchema = z.object({
   startedAt: z.number(),
   endedAt: z.number().optional(),
   nodes: z.array(z.string()),
+  /** What Slurm granted: a partition for each part of the job, and its limit at the start, if it had one. */
+  partitions: z.array(z.string()).optional(),
+  timeLimitSeconds: z.number().optional(),
   /** In order. The one in progress has no `seconds`. */
   phases: z.array(z.object({ name: z.string(), startedAt: z.number(), seconds: z.number().optional() })),
   /** Every point and eval requested, in the order of the stages. */

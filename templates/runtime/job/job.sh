@@ -10,7 +10,7 @@ recorder=''
 # The run folder's copy of each input.
 declare -gA COPY_OF=()
 
-for part in watch finish nodes lock images model steps power; do
+for part in watch finish nodes partition lock images model steps power; do
   # shellcheck source=/dev/null
   source "${GENERATED}/runtime/job/${part}.sh"
 done
@@ -18,7 +18,7 @@ done
 # begin_job SCRIPT --name NAME --runs FOLDER --containers RUNTIME --ready-seconds N --load-stall-seconds N
 #   --open-files N [--srun OPTION]... [--secret NAME]... [--input FILE]...
 begin_job() {
-  local script=$1 name runs containers file token
+  local script=$1 name runs containers file token shown limit=''
   local -a inputs=()
   SRUN_OPTIONS=() SECRET_NAMES=()
   shift
@@ -49,7 +49,11 @@ begin_job() {
     cp "${file}" files/
   done
   list_nodes
-  record begin "${name}" "${GENERATED}/plan.json" "${NODE_NAME[@]}" || {
+  list_partitions
+  # A controller that does not answer costs only the record of the limit.
+  shown=$(SLURM_TIME_FORMAT=%s scontrol show job "${SLURM_JOB_ID}") || true
+  [[ ! "${shown}" =~ \ TimeLimit=([0-9:-]+) ]] || limit=${BASH_REMATCH[1]}
+  record begin "${name}" "${GENERATED}/plan.json" "${PARTITIONS[*]}" "${limit}" "${NODE_NAME[@]}" || {
     # With no plan there is nothing to record, and the cause is in Slurm's output file.
     rm -r "${RUN_DIR}"
     exit 1
@@ -57,8 +61,9 @@ begin_job() {
   exec 3>&1 >>job.log 2>&1
   catch_every_ending
   say "Job ${SLURM_JOB_ID} on ${NODE_NAME[*]} writes to ${RUN_DIR}"
+  refuse_other_partition
   # Nothing edits a snapshot, which is so new that a file server's fast clock would make it look edited.
-  [[ -f "${GENERATED}/project-root" ]] || refuse_changed_inputs "${script}" "${inputs[@]}"
+  [[ -f "${GENERATED}/project-root" ]] || refuse_changed_inputs "${script}" "${shown}" "${inputs[@]}"
   for name in "${SECRET_NAMES[@]}"; do
     [[ -n "${!name}" ]] || say "Warning: ${name} is not set. Export it before submitting."
   done
@@ -80,10 +85,9 @@ make_run_folder() {
 
 # Slurm keeps the script as it was submitted, but not the files beside it.
 refuse_changed_inputs() {
-  local script=$1 changed submitted
-  shift
-  submitted=$(SLURM_TIME_FORMAT=%s scontrol show job "${SLURM_JOB_ID}")
-  [[ "${submitted}" =~ SubmitTime=([0-9]+) ]]
+  local script=$1 shown=$2 changed
+  shift 2
+  [[ "${shown}" =~ SubmitTime=([0-9]+) ]] || fail "Slurm did not say when the job was submitted. Submit it again."
   # Two seconds allow for Slurm's whole seconds and for the file server's clock.
   changed=$(find -H "${GENERATED}/runtime" "$@" -name __pycache__ -prune -o \
     -type f -newermt "@$((BASH_REMATCH[1] + 2))" -print -quit) || fail "Cannot read $*. Check the path."

@@ -32,7 +32,13 @@ def copy_plan(name: str, source: str) -> None:
     Path("plan.json").write_text(json.dumps({**plan, "allocations": [allocation]}) + "\n")
 
 
-def begin(name: str, plan: str, *nodes: str) -> Status:
+def seconds_in(limit: str) -> int:
+    """Slurm shows [DAYS-]HH:MM:SS."""
+    parts = reversed(limit.replace("-", ":").split(":"))
+    return sum(int(part) * unit for part, unit in zip(parts, (1, 60, 3600, 86400), strict=False))
+
+
+def begin(name: str, plan: str, partitions: str, limit: str, *nodes: str) -> Status:
     copy_plan(name, plan)
     files = sorted(path for path in Path("files").rglob("*") if path.is_file())
     return {
@@ -42,6 +48,8 @@ def begin(name: str, plan: str, *nodes: str) -> Status:
         "state": "running",
         "startedAt": now(),
         "nodes": nodes,
+        "partitions": partitions.split(),
+        **({"timeLimitSeconds": seconds_in(limit)} if limit else {}),
         "phases": [{"name": "start", "startedAt": now()}],
         "points": [],
         "files": {str(path.relative_to("files")): hashlib.sha256(path.read_bytes()).hexdigest() for path in files},
