@@ -1,5 +1,5 @@
 /** A note in a snapshot from just before Slurm is given it until its job's id is recorded, so that no job is lost. */
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { z } from 'zod';
@@ -13,13 +13,13 @@ import { submissionFile, submissionSchema, writeSubmission } from './submission.
 export const handoverFile = 'handover.json';
 
 const handoverSchema = submissionSchema.omit({ jobId: true, folder: true, endState: true }).extend({
-  /** The `sbatch` or `srtctl` process, which outlives a killed `submit`. */
-  launcher: z.object({ host: z.string(), pid: z.int().optional() }).optional(),
+  /** Where `sbatch` or `srtctl` was started, until it is seen to end. It outlives a killed `submit`. */
+  launchingOn: z.string().optional(),
 });
 
 export type Handover = z.infer<typeof handoverSchema>;
 
-/** How long a launcher may take to reach Slurm: one that is seen to run, and one that cannot be seen from here. */
+/** How long a launcher may take to reach Slurm, and how long one on another login node is waited for. */
 const [longestLaunchSeconds, unseenLaunchSeconds] = [900, 120];
 const clockSkewSeconds = 60;
 
@@ -39,17 +39,32 @@ export function openHandover(snapshot: string): Handover | undefined {
   );
 }
 
-/** Whether its job may still be on its way to Slurm. */
-export function isUnderWay({ launcher, submittedAt }: Handover): boolean {
-  if (!launcher) return false;
-  const age = Date.now() / 1000 - submittedAt;
-  if (launcher.host !== hostname() || !launcher.pid) return age < unseenLaunchSeconds;
-  return age < longestLaunchSeconds && existsSync(`/proc/${launcher.pid}`);
+function argumentsOf(pid: string): string[] {
+  try {
+    return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');
+  } catch {
+    // It has ended.
+    return [];
+  }
+}
+
+/** A script or recipe is two folders down. */
+const isFileOf = (snapshot: string, path: string): boolean =>
+  /\.(sbatch|yaml)$/.test(path) && basename(dirname(dirname(path))) === basename(snapshot);
+
+/** Whether the snapshot's job may still be on its way to Slurm. */
+export function isUnderWay(snapshot: string): boolean {
+  const handover = openHandover(snapshot);
+  if (!handover?.launchingOn) return false;
+  const age = Date.now() / 1000 - handover.submittedAt;
+  if (handover.launchingOn !== hostname()) return age < unseenLaunchSeconds;
+  const running = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+  return age < longestLaunchSeconds && running.flatMap(argumentsOf).some((word) => isFileOf(snapshot, word));
 }
 
 /** srtctl submits a temporary script, so its job is known only by its name and time. */
 export function isJobOf(snapshot: string, { via, jobName, submittedAt }: Handover, found: SlurmJob): boolean {
-  if (via === 'sbatch') return basename(dirname(dirname(found.script ?? ''))) === basename(snapshot);
+  if (via === 'sbatch') return isFileOf(snapshot, found.script ?? '');
   const delay = (found.submittedAt ?? NaN) - submittedAt;
   const isOwnScript = found.script?.endsWith('.sbatch');
   return found.name === jobName && !isOwnScript && delay > -clockSkewSeconds && delay < longestLaunchSeconds;

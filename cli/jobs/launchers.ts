@@ -68,12 +68,10 @@ export async function launch(snapshot: Snapshot, options: LaunchOptions): Promis
   const output = via === 'sbatch' && !hasOwnOutput ? outputIn(folder) : undefined;
   const submittedAt = Date.now() / 1000;
   const handover: Handover = { version: 1, name: allocation.name, jobName, via, submittedAt, overrides, output };
-  const noteLauncher = (pid?: number): void =>
-    writeHandover(folder, { ...handover, launcher: { host: hostname(), pid } });
   const env = Object.fromEntries(slurmVariablesFor(allocation).dropped.map((name) => [name, undefined]));
-  noteLauncher();
+  writeHandover(folder, { ...handover, launchingOn: hostname() });
   try {
-    const jobId = await launchers[via](snapshot, handover, { cwd: project, env, onStart: noteLauncher });
+    const jobId = await launchers[via](snapshot, handover, { cwd: project, env });
     return recordJob(folder, handover, jobId);
   } catch (error) {
     if (!(error instanceof Problem)) throw error;

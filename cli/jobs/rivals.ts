@@ -1,8 +1,8 @@
 /** Keeps `submit --resume` from submitting a point that another command has submitted since it first looked. */
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { findJobs, snapshotsIn } from './find-jobs.js';
-import { isUnderWay, openHandover } from './handover.js';
+import { isUnderWay } from './handover.js';
 import type { Job } from './job.js';
 import type { Sighting } from './observer.js';
 import { reliedOn, remaining } from './resume.js';
@@ -43,10 +43,8 @@ export class Rivals {
     if (!release) return { waitFor: otherSubmit };
     try {
       // Asked before Slurm is, so that a job which arrives in between is not missed by both.
-      const arriving = snapshotsIn(runs)
-        .map(openHandover)
-        .find((handover) => handover && isUnderWay(handover));
-      if (arriving) return { waitFor: `${arriving.name}, which another submit is handing to Slurm` };
+      const arriving = snapshotsIn(runs).find(isUnderWay);
+      if (arriving) return { waitFor: `${basename(arriving)}, which another submit is handing to Slurm` };
       const { found, trouble } = await findJobs(this.out, []);
       if (trouble) return { waitFor: `an answer from Slurm. ${trouble.message}` };
       const leftTo = this.#yield(waiting, found);

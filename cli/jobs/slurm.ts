@@ -26,19 +26,16 @@ export interface CallOptions {
   readonly cwd?: string;
   /** Changes to this process's variables. `undefined` removes one. */
   readonly env?: Readonly<Record<string, string | undefined>>;
-  readonly onStart?: (pid?: number) => void;
 }
 
 /** Runs a program and returns its output. A refusal is thrown in the program's own words. */
 export async function call(
   program: string,
   args: readonly string[],
-  { onStart, ...options }: CallOptions = {},
+  options: CallOptions = {},
 ): Promise<{ stdout: string; stderr: string }> {
   // Detached, so that Ctrl-C cannot come between Slurm accepting a job and our learning its id.
-  const running = execa(program, args, { ...options, reject: false, detached: true, stdin: 'ignore' });
-  onStart?.(running.pid);
-  const result = await running;
+  const result = await execa(program, args, { ...options, reject: false, detached: true, stdin: 'ignore' });
   if (result.code === 'ENOENT') {
     throw new Problem('missing-program', `${program} is not on the PATH. Run this on a login node that has it.`);
   }

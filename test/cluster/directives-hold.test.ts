@@ -33,6 +33,7 @@ test('under plain sbatch, a job in another partition fails before it starts anyt
 test('any partition of a list will do', async () => {
   await addPartition('second');
   const site = await lab(slurm, `on().name('a').slurm({ directives: { partition: 'main,second' } }).conc(1)`);
-  const job = await (await site.submit('a', { ...instant, sbatch: ['--partition=second'] })).wait();
+  await slurm.run('scontrol', ['update', 'PartitionName=main', 'State=DOWN']);
+  const job = await (await site.submit('a', instant)).wait();
   expect(job.status).toMatchObject({ state: 'passed', partitions: ['second'] });
 });
