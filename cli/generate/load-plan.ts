@@ -8,7 +8,7 @@ import { type Cache, diskCache, noCache } from './cache.js';
 import { judge, type JudgedPlan } from './judge.js';
 import { loadRecipes, type Overlay, type Recipes } from './load-recipes.js';
 import { ambientFiles, recipeFiles } from './recipe-files.js';
-import { withSetupHash } from './setup-scripts.js';
+import { carriageReturnsIn, withSetupHash } from './setup-scripts.js';
 import { tuneV8 } from './tune-v8.js';
 import { typeCheck } from './type-check.js';
 
@@ -34,8 +34,9 @@ function planOf(
   const allocations = resolved.allocations.map((each) =>
     withSetupHash(srtLayout ? { ...each, cluster: { ...each.cluster, srtLayout } } : each, dirname(resolve(out))),
   );
-  const plan = { ...resolved, allocations };
-  if (options.checks === false) return { ...plan, files: new Map() };
+  if (options.checks === false) return { ...resolved, allocations, files: new Map() };
+  const diagnostics = [...resolved.diagnostics, ...carriageReturnsIn(allocations, dirname(resolve(out)))];
+  const plan = { ...resolved, allocations, diagnostics };
   const own = checks.map(({ check }) => check);
   return judge(plan, own, readImageCatalogues(recipes), basename(resolve(out)), cache);
 }

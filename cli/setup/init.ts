@@ -32,7 +32,12 @@ const tsconfig = {
 
 const lineFiles = {
   '.gitignore': ['node_modules/', '/runs/', '/.cache/', '/InferenceX', '/report.html', 'slurm-*.out', '__pycache__/'],
-  '.gitattributes': ['generated/** text eol=lf', 'generated/*.json linguist-generated', 'generated/plan.json -diff'],
+  '.gitattributes': [
+    '*.sh text eol=lf',
+    'generated/** text eol=lf',
+    'generated/*.json linguist-generated',
+    'generated/plan.json -diff',
+  ],
 };
 
 function exampleImage({ containers, gpu }: ClusterOptions): string | undefined {
