@@ -10,6 +10,8 @@ python=python3
 
 # This folder and the InferenceX checkout are shared, and a container may run as root.
 export PYTHONDONTWRITEBYTECODE=1 PYTHONUNBUFFERED=1
+# The scripts here, and InferenceX's, import their neighbours, which an image that sets this would forbid.
+unset PYTHONSAFEPATH
 # Under srtctl too, a container inherits the host's variable without its folder.
 [[ -w "${TMPDIR}" ]] || unset TMPDIR
 
