@@ -42,7 +42,7 @@ finish() {
   release_lock
   [[ "${PASSED}" == true ]] || judge_power
   timeout 5 rm -rf "${RUN_SCRATCH}"
-  ((${#SECRET_NAMES[@]} == 0)) || "${HOST_PYTHON[@]}" job.redact
+  redact
   show_logs
   summary=$(record end "${state}") || PASSED=false
   say "${summary}"

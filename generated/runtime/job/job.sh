@@ -67,6 +67,7 @@ begin_job() {
   for name in "${SECRET_NAMES[@]}"; do
     [[ -n "${!name}" ]] || say "Warning: ${name} is not set. Export it before submitting."
   done
+  redact check
   # shellcheck source=/dev/null
   source "${RUN_DIR}/files/runtime/job/containers/${containers}.sh"
 }
@@ -112,6 +113,14 @@ without_secrets() {
     ((${#value} < 8)) || text=${text//"${value}"/***}
   done
   printf '%s' "${text}"
+}
+
+# redact [check]
+redact() {
+  local warnings
+  ((${#SECRET_NAMES[@]})) || return 0
+  warnings=$("${HOST_PYTHON[@]}" job.redact "$@")
+  [[ -z "${warnings}" ]] || say "${warnings}"
 }
 
 record() {

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from job.outcomes import describe, match
-from job.redact import without_secrets
+from job.redact import with_clean_text
 
 VERSION = 1
 STATUS = Path("status.json")
@@ -102,9 +102,8 @@ def main() -> None:
     if args.event == "end":
         end_phase(status)
         status.update(state=args.words[0], endedAt=now())
-    text = json.dumps(status, indent=2) + "\n"
     private = STATUS.with_name(".status.json")
-    private.write_bytes(without_secrets(text.encode()))
+    private.write_text(json.dumps(with_clean_text(status), indent=2) + "\n")
     private.replace(STATUS)
     if args.event == "end":
         print(summary(status))
