@@ -1,6 +1,6 @@
 /** A job's own copy of its files, so that nothing done to the checkout can change it. */
 import { randomUUID } from 'node:crypto';
-import { copyFileSync, existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
@@ -20,12 +20,32 @@ export interface Snapshot {
   readonly runs: string;
 }
 
-/** Points the allocation at copies of the project's files that it runs, and at the project as it is found here. */
-function relocated({ allocation, folder, project }: Snapshot): Allocation {
-  const { cluster, deployment, stages } = allocation;
+/** The project's own files that the allocation runs. */
+function inputsOf({ deployment, stages }: Allocation): { kind: string; path: string }[] {
   const traces = stages.map((stage) => (stage.kind === 'agentic' && 'file' in stage.traces ? stage.traces.file : ''));
+  return [
+    { kind: 'setup script', path: deployment.setupScript ?? '' },
+    ...traces.map((path) => ({ kind: 'trace file', path })),
+  ].filter(({ path }) => path.startsWith('./'));
+}
+
+export function requireInputs(allocation: Allocation, project: string): void {
+  for (const { kind, path } of inputsOf(allocation)) {
+    const found = statSync(join(project, path), { throwIfNoEntry: false });
+    if (found?.isFile() && (found.size > 0 || kind === 'setup script')) continue;
+    throw new Problem(
+      'missing-input',
+      `${allocation.name} needs the ${kind} ${path}, which is ${found?.isFile() ? 'empty' : 'not a file'} in ${project}. ` +
+        `Put it there, or correct the path in ${allocation.source}.`,
+    );
+  }
+}
+
+/** Points the allocation at copies of those files, and at the project as it is found here. */
+function relocated({ allocation, folder, project }: Snapshot): Allocation {
+  const { cluster } = allocation;
   const copies: Record<string, string> = {};
-  for (const path of [deployment.setupScript ?? '', ...traces].filter((each) => each.startsWith('./'))) {
+  for (const { path } of inputsOf(allocation)) {
     copies[path] = join(folder, 'inputs', basename(path));
     mkdirSync(dirname(copies[path]), { recursive: true });
     if (!existsSync(copies[path])) copyFileSync(join(project, path), copies[path]);

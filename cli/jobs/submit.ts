@@ -8,13 +8,13 @@ import { selectAllocations } from '../select.js';
 import { plural, textTable } from '../table.js';
 import { currentAllocations } from './current.js';
 import { dispatch, type DispatchOptions } from './dispatch.js';
-import { findJobs } from './find-jobs.js';
+import { findJobs, projectOf } from './find-jobs.js';
 import type { Sighting } from './observer.js';
 import { overridden, type Overrides } from './overrides.js';
 import { reliedOn, remaining } from './resume.js';
 import { Rivals } from './rivals.js';
 import { describeSlurmVariables } from './slurm-variables.js';
-import { discard, emptySnapshot, filesFor, fill } from './snapshot.js';
+import { discard, emptySnapshot, filesFor, fill, requireInputs } from './snapshot.js';
 
 export interface SubmitOptions
   extends Overrides, ProjectOptions, Pick<DispatchOptions, 'via' | 'jobName' | 'maxJobs' | 'wait'> {
@@ -76,6 +76,7 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
     return true;
   } else {
     requireOneCluster(allocations);
+    for (const allocation of allocations) requireInputs(allocation, projectOf(out));
     console.error([costOf(allocations), ...describeSlurmVariables(allocations)].join('\n'));
   }
 

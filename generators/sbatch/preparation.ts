@@ -45,7 +45,8 @@ export function containerLines({ cluster }: Allocation, launch: Launch): string[
 }
 
 /** What each node must have, and the check of all of them. */
-export function nodeLines({ cluster }: Allocation, launch: Launch): string[] {
+export function nodeLines(allocation: Allocation, launch: Launch): string[] {
+  const { cluster, stages } = allocation;
   const processes = launch.phases.flatMap((phase) => phase.processes);
   const workerNodes = unique(processes.flatMap(({ role, nodes }) => (role ? nodes.map(({ node }) => node) : [])));
   const count = launch.components.reduce((sum, component) => sum + component.nodes, 0);
@@ -57,11 +58,15 @@ export function nodeLines({ cluster }: Allocation, launch: Launch): string[] {
     const needs = [...option('--runs', groups.join(',')), ...option('--ports', unique(ports).join(',')), ...worker];
     return [`node ${index}`, ...needs].join(' ');
   });
+  // In a container, a trace file is a mount, and those are checked already.
+  const traces = (cluster.containers === 'none' ? stages : [])
+    .flatMap((stage) => (stage.kind === 'agentic' && 'file' in stage.traces ? stage.traces.file : []))
+    .map((file) => words('need', launch.client.node, 'path', inputPath(allocation, file)));
   const check = [
     'check_nodes',
     ...option('--interface', cluster.network.interface),
     ...option('--rdma', workerNodes.length > 1 ? cluster.network.rdmaDevices.join(',') : undefined),
     ...option('--weights', launch.model && 'path' in launch.model ? launch.model.path : undefined),
   ];
-  return [...lines, check.join(' '), ...(cluster.containers === 'none' ? [] : ['import_images'])];
+  return [...lines, ...traces, check.join(' '), ...(cluster.containers === 'none' ? [] : ['import_images'])];
 }

@@ -10,6 +10,7 @@ import { powerLines } from './power.js';
 import { beginJob, containerLines, nodeLines } from './preparation.js';
 import { envOf, groupParagraphs, phaseLines } from './servers.js';
 import { array, call, envLines, option, words } from './shell.js';
+import { requireStepFits } from './step-size.js';
 
 function fetchLines({ model, groups }: Launch): string[] {
   if (!model || !('hubId' in model)) return [];
@@ -35,6 +36,7 @@ function stageLines(allocation: Allocation, { client }: Launch): string[] {
   const steps = clientSteps(allocation);
   // Steps agree on every variable that they share, so one list serves them all. As in a recipe, the user's own win.
   const variables = Object.assign({}, client.env, ...steps.map((step) => step.env), allocation.client.env) as TextEnv;
+  for (const { name, command } of steps) requireStepFits(name, [variables], command);
   const env = array('client_env', envLines(variables));
   const stages = steps.map(({ name, command }) =>
     call([words('stage', name, '--node', client.node), ...env.use].join(' '), words(...command)),

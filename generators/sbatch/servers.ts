@@ -1,6 +1,7 @@
 import type { Group, Launch, Phase, Process, ReadyProbe } from '../../dsl/launch/launch.js';
 import { address, text } from '../../dsl/launch/text.js';
 import { argvLines, array, call, envLines, option, type ShellArray, words } from './shell.js';
+import { requireStepFits } from './step-size.js';
 
 export const envOf = (group: Group, lines = envLines(group.env)): ShellArray => array(`${group.name}_env`, lines);
 const argsOf = (group: Group): ShellArray => array(`${group.name}_args`, argvLines(group.args));
@@ -32,6 +33,7 @@ function start(process: Process, launch: Launch): string {
   const { name, mpi, nodes, fatalLogs = [] } = process;
   const group = launch.groups.find((each) => each.name === process.group);
   if (!group) throw new Error(`Process ${name} is in the unknown group ${process.group}.`);
+  requireStepFits(name, [group.env, process.env], [...group.setup, ...process.command, ...group.args].flat());
   const tasks = nodes.flatMap(({ node, gpus }) => Array<number>(mpi ? Math.max(gpus.length, 1) : 1).fill(node));
   const switches = [...(mpi ? ['--mpi'] : []), ...(group.root ? ['--root'] : [])];
   const masks = maskLines(process, launch);
