@@ -1,9 +1,9 @@
 import { groupBy } from '../dsl/data.js';
-import { measure } from './measure.js';
+import { measure, unexplainedFailure } from './measure.js';
 import { powerFailure } from './power/energy.js';
 import { srtctlProducer } from './power/telemetry.js';
 import { unprovenNotes } from './proof.js';
-import type { Evaluation, Named, Point, Result } from './result.js';
+import { type Evaluation, hasPassed, type Named, type Point, type Result } from './result.js';
 import { type Fault, findRuns } from './runs/find-runs.js';
 import type { Run } from './runs/run.js';
 import { named } from './series.js';
@@ -17,7 +17,11 @@ export interface Collection {
   readonly notes: readonly string[];
 }
 
-const merit = { missing: 0, failed: 1, passed: 2 };
+export interface Choice {
+  /** Lets a point's last pass stand though a later attempt did not pass. */
+  readonly keepPasses?: boolean;
+}
+
 const pointOf = ({ run, step, conc }: Result): string => [run.benchmark, step.settings.id, conc].join('\0');
 
 const gateOf = ({ run, step }: Result): unknown =>
@@ -30,21 +34,20 @@ function attemptsIn<T extends Result>(results: readonly T[]): T[][] {
   );
 }
 
-/** Keeps each point's last pass, which is also what `submit --resume` goes by. Without one, its last failure. */
-function standing<T extends Result>(results: readonly T[]): T[] {
-  return attemptsIn(results).map((attempts) =>
-    attempts.reduce((best, next) => (merit[next.status] >= merit[best.status] ? next : best)),
-  );
+/** Each point's newest attempt, which is also what `submit --resume` goes by. */
+function standing<T extends Result>(results: readonly T[], { keepPasses }: Choice): T[] {
+  return attemptsIn(results).map((attempts) => (keepPasses && attempts.findLast(hasPassed)) || attempts.at(-1)!);
 }
 
-/** An earlier pass stands, but must not hide that the same settings have failed since. */
-function laterFailures(results: readonly Result[]): string[] {
+/** Where a point has passed before but not in its newest attempt, both jobs are named. */
+function lapses(results: readonly Result[], { keepPasses }: Choice): string[] {
   return attemptsIn(results).flatMap((attempts) => {
-    const pass = attempts.findLast(({ status }) => status === 'passed');
-    const last = attempts.findLast(({ status }) => status !== 'missing');
-    if (!pass || !last || last === pass) return [];
-    const point = `${pass.run.benchmark} at concurrency ${pass.conc}`;
-    return `${point} passed in job ${pass.run.jobId}, which is shown, but failed in job ${last.run.jobId}: ${last.cause}`;
+    const [pass, last] = [attempts.findLast(hasPassed), attempts.at(-1)!];
+    if (!pass || last === pass) return [];
+    const passed = `${pass.run.benchmark} at concurrency ${pass.conc} passed in job ${pass.run.jobId}`;
+    return keepPasses
+      ? `${passed}, which is shown, but not in job ${last.run.jobId}: ${last.cause}`
+      : `${passed}, but not in the later job ${last.run.jobId}. \`collect --keep-passes\` shows that pass.`;
   });
 }
 
@@ -58,7 +61,7 @@ function notesOn(points: readonly Point[], superseded: number): string[] {
   });
   return [
     ...(superseded > 0
-      ? [`Points that were asked for more than once show their last pass, if any (${superseded} left out).`]
+      ? [`Points that were asked for more than once show one attempt each (${superseded} left out).`]
       : []),
     ...badPower,
     ...(ownPower
@@ -68,28 +71,32 @@ function notesOn(points: readonly Point[], superseded: number): string[] {
 }
 
 /** Reads and judges every run in or under these folders. */
-export async function collect(paths: readonly string[]): Promise<Collection> {
+export async function collect(paths: readonly string[], choice: Choice = {}): Promise<Collection> {
   const { runs, faults } = findRuns(paths);
   const measured = [];
   for (const run of runs) measured.push({ run, ...(await measure(run)) });
   const allPoints = measured.flatMap(({ points }) => points);
   const allEvals = measured.flatMap(({ evals }) => evals);
-  const [points, evals] = [standing(allPoints), standing(allEvals)];
+  const [points, evals] = [standing(allPoints, choice), standing(allEvals, choice)];
 
   const kept = new Set<Result>([...points, ...evals]);
+  const replaced: string[] = [];
   for (const { run, strays, ...own } of measured) {
     const { folder, failure } = run;
     const results = [...own.points, ...own.evals];
     for (const file of strays) faults.push({ folder, cause: `${file} is a result that the job was not asked for.` });
-    // A failed job that no point accounts for still must not read as green.
-    const unexplained = results.every(({ status }) => status === 'passed');
     const current = results.length === 0 || results.some((result) => kept.has(result));
-    if (failure && unexplained && current) faults.push({ folder, cause: failure });
+    const unexplained = current && unexplainedFailure(run, results);
+    if (unexplained) faults.push({ folder, cause: unexplained });
     else if (results.length === 0) faults.push({ folder, cause: 'The job ran no workload whose results can be read.' });
+    else if (failure && results.every((result) => hasPassed(result) || !kept.has(result))) {
+      replaced.push(`Job ${run.jobId} (${run.allocation}) did not pass, and other jobs stand in for it: ${failure}`);
+    }
   }
   const superseded = allPoints.length + allEvals.length - kept.size;
   const notes = [
-    ...laterFailures([...allPoints, ...allEvals]),
+    ...lapses([...allPoints, ...allEvals], choice),
+    ...replaced,
     ...notesOn(points, superseded),
     ...unprovenNotes([...points, ...evals]),
   ];
@@ -97,7 +104,7 @@ export async function collect(paths: readonly string[]): Promise<Collection> {
 }
 
 export function failuresIn({ points, evals }: Collection): Named<Result>[] {
-  return [...points, ...evals].filter(({ status }) => status !== 'passed');
+  return [...points, ...evals].filter((result) => !hasPassed(result));
 }
 
 export function isSound(collection: Collection): boolean {

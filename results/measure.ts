@@ -10,7 +10,15 @@ import { readPowerFolder, type Telemetry } from './power/telemetry.js';
 import { withDisproof } from './proof.js';
 import { causeOf, unreadable } from './read.js';
 import type { Requests } from './requests.js';
-import { absence, type Evaluation, type Metrics, type Point, recordedFailure } from './result.js';
+import {
+  absence,
+  type Evaluation,
+  hasPassed,
+  type Metrics,
+  type Point,
+  recordedFailure,
+  type Result,
+} from './result.js';
 import { evalFolder, listPointFiles, pointsFolder, powerFolder, replayFolder } from './runs/logs.js';
 import type { EvalStep, LoadStep, Run } from './runs/run.js';
 import { judgeEvals } from './scores/eval-folder.js';
@@ -118,4 +126,9 @@ export async function measure(run: Run): Promise<{ points: Point[]; evals: Evalu
   }
   const evals = run.steps.flatMap((step) => (step.kind === 'eval' ? measureEvals(run, step) : []));
   return { points: points.map(withDisproof), evals: evals.map(withDisproof), strays };
+}
+
+/** A failed job that no point accounts for still must not read as green. */
+export function unexplainedFailure({ failure }: Run, results: readonly Result[]): string | undefined {
+  return results.every(hasPassed) ? failure : undefined;
 }

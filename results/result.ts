@@ -15,6 +15,8 @@ export interface Result<S extends Step = Step> {
   readonly file?: string;
 }
 
+export const hasPassed = ({ status }: Result): boolean => status === 'passed';
+
 /** `series` is the benchmark's name, with a number where its settings changed from one run to another. */
 export type Named<T extends Result> = T & { readonly series: string };
 
@@ -43,11 +45,15 @@ export interface Evaluation extends Result<EvalStep> {
   readonly scores: readonly Score[];
 }
 
+export function isOutcomeOf(outcome: PointStatus, stage: { kind: string; suite?: string }, conc: number): boolean {
+  return (
+    outcome.stage === stage.kind && outcome.conc === conc && (stage.kind !== 'eval' || outcome.suite === stage.suite)
+  );
+}
+
 /** What the job itself recorded of this concurrency. */
 export function outcomeOf(run: Run, step: Step, conc: number): PointStatus | undefined {
-  const candidates = run.outcomes.filter(
-    (each) => each.stage === step.kind && each.conc === conc && (step.kind !== 'eval' || each.suite === step.suite),
-  );
+  const candidates = run.outcomes.filter((each) => isOutcomeOf(each, step, conc));
   // Where a job runs several pairs of lengths, only the file tells their outcomes apart.
   const lengths = `_isl_${step.labels.isl}_osl_${step.labels.osl}/`;
   return (

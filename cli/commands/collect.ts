@@ -9,6 +9,7 @@ export default new Command('collect')
   )
   .option('--out <dir>', 'where to write the result files (default: collected/ in each run folder)')
   .option('--runner-name <name>', "the CI runner, for InferenceX's file names (default: the cluster's runner label)")
+  .option('--keep-passes', "let a point's last pass stand though a later attempt did not pass")
   .action(async (paths: string[], options: CollectOptions) =>
     (await import('../results/collect.js')).collectCommand(paths, options),
   );

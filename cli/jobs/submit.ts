@@ -11,7 +11,7 @@ import { dispatch, type DispatchOptions } from './dispatch.js';
 import { findJobs, projectOf } from './find-jobs.js';
 import type { Sighting } from './observer.js';
 import { overridden, type Overrides } from './overrides.js';
-import { reliedOn, remaining } from './resume.js';
+import { asCollected, reliedOn, remaining } from './resume.js';
 import { Rivals } from './rivals.js';
 import { describeSlurmVariables } from './slurm-variables.js';
 import { discard, emptySnapshot, filesFor, fill, requireInputs } from './snapshot.js';
@@ -49,7 +49,7 @@ async function earlierJobs({ out, dryRun }: SubmitOptions): Promise<readonly Sig
   const { found, trouble } = await findJobs(out, []);
   // Without Slurm's answer, a job that is still queued would be submitted twice.
   if (trouble && !dryRun) throw trouble;
-  return found;
+  return asCollected(found);
 }
 
 /** Returns whether every job was submitted and, with `wait`, passed. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { groupBy } from '../../dsl/data.js';
-import { collect, type Collection, failuresIn, isSound } from '../../results/collect.js';
+import { type Choice, collect, type Collection, failuresIn, isSound } from '../../results/collect.js';
 import { inferencexFiles } from '../../results/inferencex-files.js';
 import type { Result } from '../../results/result.js';
 import { recordsOf } from '../../results/tables/records.js';
@@ -10,7 +10,7 @@ import { replaceFile } from '../replace-files.js';
 import { plural } from '../table.js';
 import { formatRecords, formatTables } from './formats.js';
 
-export interface CollectOptions {
+export interface CollectOptions extends Choice {
   readonly format: 'text' | 'markdown' | 'csv' | 'json';
   readonly out?: string;
   readonly runnerName?: string;
@@ -19,8 +19,8 @@ export interface CollectOptions {
 /** Says on stderr what failed, so that it is seen wherever the data goes. */
 export function printFindings(collection: Collection): void {
   for (const note of collection.notes) console.error(oneLine(`note ${note}`));
-  for (const { series, conc, status, cause } of failuresIn(collection)) {
-    console.error(oneLine(`${status} ${series} at concurrency ${conc}: ${cause}`));
+  for (const { series, conc, status, run, cause } of failuresIn(collection)) {
+    console.error(oneLine(`${status} ${series} at concurrency ${conc} in job ${run.jobId}: ${cause}`));
   }
   for (const { folder, cause } of collection.faults) console.error(oneLine(`failed ${folder}: ${cause}`));
 }
@@ -38,7 +38,7 @@ function writeFiles({ points, evals }: Collection, { out, runnerName }: CollectO
 }
 
 export async function collectCommand(paths: readonly string[], options: CollectOptions): Promise<void> {
-  const collection = await collect(paths);
+  const collection = await collect(paths, options);
   const { format, out = "each run's collected/" } = options;
   if (format === 'csv' || format === 'json') process.stdout.write(formatRecords(recordsOf(collection), format));
   else process.stdout.write(formatTables(tablesOf(collection), format));

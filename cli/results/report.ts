@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Problem } from '../../dsl/problem.js';
-import { collect, type Collection } from '../../results/collect.js';
+import { type Choice, collect, type Collection } from '../../results/collect.js';
 import { compare, type Comparison, notRerun, regressed } from '../../results/compare.js';
 import { pageOf } from '../../results/report/page.js';
 import { picturesOf } from '../../results/report/pictures.js';
@@ -19,8 +19,8 @@ export interface ReportOptions {
   readonly format: 'text' | 'markdown';
 }
 
-async function collectSome(paths: readonly string[]): Promise<Collection> {
-  const collection = await collect(paths);
+async function collectSome(paths: readonly string[], choice?: Choice): Promise<Collection> {
+  const collection = await collect(paths, choice);
   const [fault] = collection.faults;
   if (collection.runs.length === 0 && fault) throw new Problem('no-runs', fault.cause, { file: fault.folder });
   return collection;
@@ -47,7 +47,8 @@ function judge(comparison: Comparison, current: Collection, { format, maxRegress
 export async function reportCommand(paths: readonly string[], options: ReportOptions): Promise<void> {
   const { out, svg, baseline, maxRegression } = options;
   const collection = await collectSome(paths);
-  const earlier = baseline && (await collectSome(baseline));
+  // A crash among the baseline's jobs must not leave a point with nothing to be held to.
+  const earlier = baseline && (await collectSome(baseline, { keepPasses: true }));
   const comparison = earlier && compare(collection, earlier);
   printFindings(collection);
   for (const { folder, cause } of earlier?.faults ?? []) console.error(`note In the baseline, ${folder}: ${cause}`);

@@ -13,9 +13,13 @@ export interface Fault {
 
 const deepest = 4;
 
+const isRun = (folder: string): boolean => isSbatchRun(folder) || isSrtctlRun(folder);
+
+const readRun = (folder: string): Run => (isSrtctlRun(folder) ? readSrtctlRun(folder) : readSbatchRun(folder));
+
 function runFolders(path: string, depth: number): string[] {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [];
-  if (isSbatchRun(path) || isSrtctlRun(path)) return [path];
+  if (isRun(path)) return [path];
   if (depth === deepest) return [];
   const names = readdirSync(path).filter((name) => !name.startsWith('.') && name !== 'node_modules');
   return names.sort().flatMap((name) => runFolders(join(path, name), depth + 1));
@@ -45,7 +49,7 @@ export function findRuns(paths: readonly string[]): { runs: Run[]; faults: Fault
       if (seen.has(real)) continue;
       seen.add(real);
       try {
-        runs.push(isSrtctlRun(folder) ? readSrtctlRun(folder) : readSbatchRun(folder));
+        runs.push(readRun(folder));
       } catch (error) {
         faults.push({ folder, cause: causeOf(error) });
       }

@@ -63,6 +63,24 @@ test('report fails beyond its regression limit, or with nothing to compare, and 
   expect([existsSync(join(cwd, 'unlike.html')), readdirSync(join(cwd, 'charts')).length]).toEqual([true, 1]);
 });
 
+test('a crash after a pass is named by collect, the gate and the page', async () => {
+  const cwd = sandbox();
+  const files = { [pointFile(sweep, 4)]: undefined, [pointFile(sweep, 8)]: undefined };
+  for (const folder of ['runs', 'old']) {
+    writeRun(join(cwd, folder), sweep);
+    writeRun(join(cwd, folder), sweep, { job: 2, files, status: failedJob('agg_w0 exited with code 7') });
+  }
+  const [collected, kept, gate] = await Promise.all([
+    benchsmith(cwd, ['collect', 'runs']),
+    benchsmith(cwd, ['collect', 'runs', '--keep-passes']),
+    benchsmith(cwd, ['report', 'runs', '--baseline', 'old', '--max-regression', '3']),
+  ]);
+  expect([collected, kept, gate].map(({ exitCode }) => exitCode)).toEqual([1, 0, 1]);
+  for (const { stderr } of [collected, kept, gate]) expect(stderr).toContain('in job 2: agg_w0 exited with code 7.');
+  expect(gate.stderr).toContain('2 points failed');
+  expect(readFileSync(join(cwd, 'report.html'), 'utf8')).toMatch(/2-single[^]*agg_w0 exited with code 7/);
+});
+
 test('aggregate and validate-scores put data on stdout and their verdict in the exit status', async () => {
   const cwd = write(sandbox(), {
     'raw.json': rawResult(4, { completed: 30 }),

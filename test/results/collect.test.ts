@@ -110,15 +110,16 @@ describe('several runs', () => {
     expect(new Set(collection.points.map(({ step }) => step.settings.id)).size).toBe(1);
   });
 
-  test('a pass stands, as it does for a resumed submit, and a later failure is told beside it', async () => {
+  test('a pass that is kept has each later failure told beside it', async () => {
     const parent = sandbox();
     writeRun(parent, sweep, { job: 1 });
     const files = { [pointFile(sweep, 16)]: rawResult(16, { completed: 0 }), [pointFile(sweep, 32)]: undefined };
     writeRun(parent, sweep, { job: 2, files, status: failedJob('x') });
-    const { points, notes } = await collect([parent]);
+    const { points, notes } = await collect([parent], { keepPasses: true });
     expect(points.map(({ run, status }) => `${run.jobId} ${status}`)).toEqual(['2 passed', '1 passed', '1 passed']);
-    expect(notes.filter((note) => note.includes('failed'))).toEqual([
-      'disagg at concurrency 16 passed in job 1, which is shown, but failed in job 2: 0 of 160 requests completed.',
+    expect(notes.filter((note) => note.includes('passed in'))).toEqual([
+      'disagg at concurrency 16 passed in job 1, which is shown, but not in job 2: 0 of 160 requests completed.',
+      'disagg at concurrency 32 passed in job 1, which is shown, but not in job 2: x.',
     ]);
   });
 
