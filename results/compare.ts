@@ -2,7 +2,7 @@ import { groupBy, sum } from '../dsl/data.js';
 import { questionIn } from '../dsl/identity.js';
 import type { Collection } from './collect.js';
 import { describeHardware, describeTopology } from './label-fields.js';
-import type { Metrics, Named, Point } from './result.js';
+import { hasPassed, type Metrics, type Named, type Point, type Result } from './result.js';
 import { differences } from './series.js';
 
 /** One point beside its baseline. Changes are fractions, and below 0 is worse. */
@@ -112,6 +112,24 @@ export function notRerun({ baseline }: Comparison, current: Collection): Named<P
   return baseline.filter((point) =>
     runs.get(`${point.run.benchmark}\0${kindOf(point)}`)?.every(({ conc }) => conc !== point.conc),
   );
+}
+
+/** A result of each benchmark that passed something in the baseline, and that no current run has under any name. */
+export function absentFrom(current: Collection, earlier: Collection): Result[] {
+  const byName = (results: readonly Result[]): Map<string, [Result, ...Result[]]> =>
+    groupBy(results, ({ run }) => run.benchmark);
+  const now = byName([...current.points, ...current.evals]);
+  const before = byName([...earlier.points, ...earlier.evals].filter(hasPassed));
+  const kindsOf = ({ points }: Collection, name: string): string[] =>
+    points.filter(({ run }) => run.benchmark === name).map((point) => kindOf(point));
+  const newNames = new Set([...now.keys()].filter((name) => !before.has(name)));
+  return [...before].flatMap(([name, [result]]) => {
+    if (now.has(name)) return [];
+    const kinds = kindsOf(earlier, name);
+    const renamed = [...newNames].find((other) => kindsOf(current, other).some((kind) => kinds.includes(kind)));
+    // One new name accounts for only one old one.
+    return renamed !== undefined && newNames.delete(renamed) ? [] : result;
+  });
 }
 
 /**

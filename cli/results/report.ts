@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Problem } from '../../dsl/problem.js';
-import { type Choice, collect, type Collection } from '../../results/collect.js';
-import { compare, type Comparison, notRerun, regressed } from '../../results/compare.js';
+import { type Choice, collect, type Collection, isSound } from '../../results/collect.js';
+import { absentFrom, compare, type Comparison, notRerun, regressed } from '../../results/compare.js';
 import { pageOf } from '../../results/report/page.js';
 import { picturesOf } from '../../results/report/pictures.js';
 import { reportOf } from '../../results/report/report.js';
@@ -26,6 +26,17 @@ async function collectSome(paths: readonly string[], choice?: Choice): Promise<C
   return collection;
 }
 
+/** A benchmark that only the baseline has is a fault where there is a limit, and a note otherwise. */
+function withAbsent(current: Collection, earlier: Collection, isGated: boolean): Collection {
+  const absent = absentFrom(current, earlier).map(({ run }) => ({
+    folder: run.folder,
+    cause: `The baseline has ${run.benchmark}, which no current run has. Run it, or leave it out of the baseline.`,
+  }));
+  return isGated
+    ? { ...current, faults: [...current.faults, ...absent] }
+    : { ...current, notes: [...current.notes, ...absent.map(({ cause }) => cause)] };
+}
+
 /** Prints the comparison, and returns whether it passes. With a limit, comparing nothing does not. */
 function judge(comparison: Comparison, current: Collection, { format, maxRegression }: ReportOptions): boolean {
   const { changes, unmatched } = comparison;
@@ -41,14 +52,15 @@ function judge(comparison: Comparison, current: Collection, { format, maxRegress
   if (maxRegression === undefined) return true;
   const worse = changes.filter((change) => regressed(change, maxRegression)).length;
   if (worse > 0) console.error(`${plural(worse, 'point')} failed, or fell by more than ${maxRegression}%.`);
-  return worse === 0 && changes.length > 0 && current.faults.length === 0;
+  return worse === 0 && changes.length > 0 && isSound(current);
 }
 
 export async function reportCommand(paths: readonly string[], options: ReportOptions): Promise<void> {
   const { out, svg, baseline, maxRegression } = options;
-  const collection = await collectSome(paths);
+  const found = await collectSome(paths);
   // A crash among the baseline's jobs must not leave a point with nothing to be held to.
   const earlier = baseline && (await collectSome(baseline, { keepPasses: true }));
+  const collection = earlier ? withAbsent(found, earlier, maxRegression !== undefined) : found;
   const comparison = earlier && compare(collection, earlier);
   printFindings(collection);
   for (const { folder, cause } of earlier?.faults ?? []) console.error(`note In the baseline, ${folder}: ${cause}`);

@@ -4,11 +4,12 @@ import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
 import { formatRecords, formatTables } from '../../cli/results/formats.js';
 import { labelEnv } from '../../dsl/inferencex/env.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
 import { collect } from '../../results/collect.js';
 import { recordsOf } from '../../results/tables/records.js';
 import { tablesOf } from '../../results/tables/tables.js';
 import { lmEvalResult, rawResult } from '../results/support/files.js';
-import { failedJob, only, pointFile, single, write, writeRun } from '../results/support/runs.js';
+import { failedJob, only, pointFile, type RunOptions, single, write, writeRun } from '../results/support/runs.js';
 import { benchsmith, sandbox } from '../support/sandbox.js';
 
 const sweep = only(single.conc([4, 8]));
@@ -79,6 +80,39 @@ test('a crash after a pass is named by collect, the gate and the page', async ()
   for (const { stderr } of [collected, kept, gate]) expect(stderr).toContain('in job 2: agg_w0 exited with code 7.');
   expect(gate.stderr).toContain('2 points failed');
   expect(readFileSync(join(cwd, 'report.html'), 'utf8')).toMatch(/2-single[^]*agg_w0 exited with code 7/);
+});
+
+const scored = only(single.conc([8]).eval('gsm8k'), 1);
+const wider = only(single.conc([4, 8, 16]));
+const named = (name: string) => only(single.name(name).conc([4, 8]));
+
+test.each<[string, number, string, ...[Allocation, RunOptions?][]]>([
+  ['nothing amiss', 0, '', [sweep], [scored], [named('twin')]],
+  ['a renamed benchmark', 0, '', [sweep], [scored], [named('renamed')]],
+  ['an absent benchmark', 1, 'The baseline has twin, which no current run has.', [sweep], [scored]],
+  [
+    'a failed eval',
+    1,
+    'under the threshold',
+    [sweep],
+    [named('twin')],
+    [scored, { files: { 'logs/eval_results/results_1.json': lmEvalResult(0.1) } }],
+  ],
+  [
+    'a failed point that the baseline lacks',
+    1,
+    '10 of 160 requests',
+    [named('twin')],
+    [wider, { files: { [pointFile(wider, 16)]: rawResult(16, { completed: 10 }) } }],
+  ],
+])('the regression gate, with %s', async (_, code, said, ...runs) => {
+  const cwd = sandbox();
+  for (const allocation of [sweep, scored, named('twin')]) writeRun(join(cwd, 'old'), allocation);
+  for (const [allocation, options] of runs) writeRun(join(cwd, 'new'), allocation, options);
+  const { exitCode, stderr } = await benchsmith(cwd, ['report', 'new', '--baseline', 'old', '--max-regression', '3']);
+  expect([exitCode, stderr]).toEqual([code, expect.stringContaining(said)]);
+  const page = readFileSync(join(cwd, 'report.html'), 'utf8');
+  expect([page.includes('Has failures'), page.includes(said)]).toEqual([code === 1, true]);
 });
 
 test('aggregate and validate-scores put data on stdout and their verdict in the exit status', async () => {
