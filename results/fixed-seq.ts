@@ -19,6 +19,8 @@ const rawSchema = z
     cut_short: tally,
     total_input_tokens: tally,
     total_output_tokens: tally,
+    text_bytes: tally,
+    chunks_received: tally,
     duration: amount.optional(),
     benchmark_start_time_unix: amount.optional(),
     benchmark_end_time_unix: amount.optional(),

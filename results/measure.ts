@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { readReplay } from './agentic/records.js';
 import { latencyOf, replayWork } from './agentic/request-metrics.js';
 import { agenticResult, replayFailure } from './agentic/result.js';
+import { fixedCountFailure } from './counts.js';
 import { aggregate, rawFailure, readRawResult, requestsOf, workOf } from './fixed-seq.js';
 import type { Fields } from './label-fields.js';
 import { energyOf, powerFailure, powerFields, type Work } from './power/energy.js';
@@ -35,7 +36,7 @@ interface Reading {
 /** Clients write 0 for a statistic that had no values. */
 const measured = (value: unknown): number | undefined => (typeof value === 'number' && value > 0 ? value : undefined);
 
-function readFixedSeq(file: string, { labels }: LoadStep, conc: number): Reading {
+function readFixedSeq(file: string, { labels, lengths }: LoadStep, conc: number): Reading {
   const raw = readRawResult(file);
   const [requests, fields] = [requestsOf(raw), aggregate(raw, labels)];
   if (!requests || raw.total_output_tokens === undefined) {
@@ -51,7 +52,8 @@ function readFixedSeq(file: string, { labels }: LoadStep, conc: number): Reading
     ttftP90: measured(fields.p90_ttft),
     latency: measured(fields.median_e2el),
   };
-  return { requests, failure: rawFailure(raw), metrics, fields, work: workOf(raw) };
+  const failure = rawFailure(raw) ?? (lengths && fixedCountFailure(raw, lengths));
+  return { requests, failure, metrics, fields, work: workOf(raw) };
 }
 
 async function readAgentic(file: string, { labels }: LoadStep, conc: number): Promise<Reading> {

@@ -106,7 +106,7 @@ run_aiperf() {
   ((warmups == 0)) || args+=(--warmup-request-count "${warmups}")
   ask prompts "${requests}" "${prompts}" "${warmups}"
   local status=0
-  aiperf_profile "${artifacts}" "${args[@]}" || status=$?
+  aiperf_profile "${artifacts}" '' "${args[@]}" || status=$?
   # AIPerf also fails when its requests do, and then the records say why.
   [[ ! -s "${artifacts}/profile_export.jsonl" ]] ||
     ask aiperf_result "${artifacts}/profile_export.jsonl" "${model}" "${conc}" "${prompts}" "${result}"

@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
+import { join } from 'node:path';
 import { z } from 'zod';
 import { groupBy, mapValues } from '../../dsl/data.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Fields } from '../label-fields.js';
-import { parseJson } from '../read.js';
+import { parseJson, readJson } from '../read.js';
 import { countRequests, type Requests } from '../requests.js';
 
 const metric = z
@@ -14,6 +16,7 @@ const metric = z
 const recordSchema = z.object({
   metadata: z.object({
     benchmark_phase: z.string().nullish(),
+    turn_index: z.number().nullish(),
     request_start_ns: z.number().nullish(),
     request_end_ns: z.number().nullish(),
   }),
@@ -27,6 +30,11 @@ const recordSchema = z.object({
       input_sequence_length: metric,
       output_sequence_length: metric,
       osl_mismatch_diff_pct: metric,
+      http_req_data_sent: metric,
+      http_req_data_received: metric,
+      http_req_chunks_received: metric,
+      num_images: metric,
+      audio_duration: metric,
     })
     .catch({}),
   error: z.unknown().optional(),
@@ -35,10 +43,16 @@ const recordSchema = z.object({
 /** One request, as AIPerf exports it. */
 export type RequestRecord = z.infer<typeof recordSchema>;
 
+/** What the generated client measured beside AIPerf, as totals over the requests that succeeded. */
+const sizesSchema = z
+  .object({ text_bytes: z.number(), least_prompt_tokens: z.number(), most_prompt_tokens: z.number() })
+  .partial();
+
 export interface Replay {
   /** The measured requests that succeeded. */
   readonly records: readonly RequestRecord[];
   readonly requests: Requests;
+  readonly sizes: z.infer<typeof sizesSchema>;
   /** InferenceX's `request_accounting`, which also counts warm-ups. */
   readonly accounting: Fields;
 }
@@ -78,8 +92,10 @@ export async function readReplay(file: string): Promise<Replay> {
   const measured = all.filter(({ metadata }) => (metadata.benchmark_phase ?? 'profiling') === 'profiling');
   const records = measured.filter(({ error }) => !error);
   const errors = all.flatMap(({ error }) => (error ? [categoryOf(error)] : []));
+  const sizesFile = join(file, '../sizes.json');
   return {
     records,
+    sizes: existsSync(sizesFile) ? readJson(sizesFile, sizesSchema, "a replay's sizes") : {},
     requests: countRequests(measured.length, records.length, records.filter(isCutShort).length),
     accounting: {
       records_total: all.length,

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Labels } from '../../dsl/inferencex/labels.js';
+import { replayCountFailure } from '../counts.js';
 import { type Fields, labelFields, reported } from '../label-fields.js';
 import { readJson } from '../read.js';
 import { requestFailure } from '../requests.js';
@@ -15,12 +16,13 @@ const summarySchema = z.object({
 });
 
 /** Why the replay fails, or undefined. */
-export function replayFailure({ requests, records }: Replay): string | undefined {
+export function replayFailure(replay: Replay): string | undefined {
+  const { requests, records } = replay;
   const { duration, outputTokens } = replayWork(records);
   const failure = requestFailure(requests, 10);
   if (failure) return failure;
   if (outputTokens === 0) return 'No output tokens were counted.';
-  return duration > 0 ? undefined : 'The records do not say when their requests started and ended.';
+  return duration > 0 ? replayCountFailure(replay) : 'The records do not say when their requests started and ended.';
 }
 
 /** InferenceX's agentic result, less its power fields. `artifacts` is AIPerf's output folder. */

@@ -13,6 +13,7 @@ export interface ClientCall {
   readonly env: Env;
   /** The id of its stage, if the recipe says. */
   readonly id?: string;
+  readonly isGenerated?: boolean;
 }
 
 const kindByScript: Readonly<Record<string, Step['kind']>> = {
@@ -31,7 +32,8 @@ function generatedCalls({ benchmark }: Recipe): ClientCall[] {
     const kind = kindByScript[/^\/benchsmith\/srt_(\w+)\.sh$/.exec(word)?.[1] ?? ''];
     if (name) own[name] = value;
     if (!kind) continue;
-    calls.push({ kind, env: { ...benchmark.env, ...own }, id: benchmark.env.STAGE_IDS?.split(' ')[calls.length] });
+    const id = benchmark.env.STAGE_IDS?.split(' ')[calls.length];
+    calls.push({ kind, env: { ...benchmark.env, ...own }, id, isGenerated: true });
     own = {};
   }
   return calls;

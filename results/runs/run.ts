@@ -19,12 +19,20 @@ interface StepBase {
   readonly settings: Settings;
 }
 
+export interface Lengths {
+  readonly isl: number;
+  readonly osl: number;
+  readonly rangeRatio: number;
+}
+
 export interface LoadStep extends StepBase {
   readonly kind: 'fixedSeq' | 'agentic';
   /** The requests that were sent. Only results of one workload share a chart. */
   readonly workload: string;
   /** How they were sent, as far as any recipe says. It stands in for the question where an id was inferred. */
   readonly method: string;
+  /** What the generated fixed-sequence client was asked for. Another client may draw its lengths in any way. */
+  readonly lengths?: Lengths;
 }
 
 export interface EvalStep extends StepBase {

@@ -22,7 +22,8 @@ function stepsOf(allocation: Allocation, stage: Stage): Step[] {
     return [{ ...common, kind: 'agentic', workload, method: [stage.client, stage.durationSeconds].join() }];
   }
   const workload = describeFixedSeq(stage.isl, stage.osl, stage.rangeRatio, stage.requestRate);
-  return [{ ...common, kind: 'fixedSeq', workload, method: [stage.client, stage.backend, stage.chatTemplate].join() }];
+  const method = [stage.client, stage.backend, stage.chatTemplate].join();
+  return [{ ...common, kind: 'fixedSeq', workload, method, lengths: stage }];
 }
 
 function failureOf({ state, failure }: RunStatus): string | undefined {

@@ -58,7 +58,9 @@ function stepOf(recipe: Recipe, call: ClientCall, inferred: Env): Step {
     return { ...common, kind, workload, method: [client, env.DURATION].join() };
   }
   const workload = describeFixedSeq(env.ISL, env.OSL, env.RANDOM_RANGE_RATIO, env.REQUEST_RATE);
-  return { ...common, kind, workload, method: [client, env.CLIENT_BACKEND ?? 'openai', env.USE_CHAT_TEMPLATE].join() };
+  const method = [client, env.CLIENT_BACKEND ?? 'openai', env.USE_CHAT_TEMPLATE].join();
+  const lengths = { isl: Number(env.ISL), osl: Number(env.OSL), rangeRatio: Number(env.RANDOM_RANGE_RATIO) };
+  return { ...common, kind, workload, method, lengths: call.isGenerated ? lengths : undefined };
 }
 
 /** srtctl keeps no status file. Its log ends with a verdict, and the first error in it is the likeliest cause. */

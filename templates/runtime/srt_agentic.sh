@@ -77,7 +77,7 @@ replay_aiperf() {
   else
     args+=(--no-server-metrics)
   fi
-  aiperf_profile "${LOG_DIR}/agentic/conc_${conc}/aiperf_artifacts" "${args[@]}"
+  aiperf_profile "${LOG_DIR}/agentic/conc_${conc}/aiperf_artifacts" "${traces}" "${args[@]}"
 }
 
 main() {

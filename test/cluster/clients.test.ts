@@ -48,6 +48,11 @@ test('real AIPerf replays a multi-turn trace against real llama.cpp', async () =
     num_requests_successful: measured.length,
   });
   expect(new Set(measured.map(({ metrics }) => metrics.output_sequence_length.value))).toEqual(new Set([12]));
+  expect(Object.keys(job.json('logs/agentic/conc_2/aiperf_artifacts/sizes.json'))).toEqual([
+    'text_bytes',
+    'least_prompt_tokens',
+    'most_prompt_tokens',
+  ]);
   // Each turn carries the ones before it.
   const prompt = (turn: number) =>
     measured.find(({ metadata }) => metadata.turn_index === turn).metrics.input_sequence_length.value;
@@ -77,6 +82,25 @@ test.each([
   const collected = await site.benchsmith(['collect', job.folder]);
   expect(collected.exitCode).toBe(1);
   expect(collected.stdout + collected.stderr).toMatch(/requests completed and \d+ ended early/);
+});
+
+test.each([
+  [
+    'prompts',
+    (base) => base.agentic({ traces: { file: './traces.jsonl' }, durationSeconds: 2, warmupsPerLane: 0 }),
+    { promptTokenFactor: 100 },
+    /prompt tokens in only \d+ bytes/,
+  ],
+  ['answers', (base) => base.fixedSeq(100, 200), { streamedTokens: 2 }, /output tokens in only 40 bytes/],
+])('a server that overcounts its %s fails under real AIPerf', async (_, workload, fault, cause) => {
+  const traces = JSON.stringify({ session_id: 'a', input_length: 100, output_length: 50 });
+  const site = await project(slurm, [workload(cluster('local').agg(tp1)).conc(2)], { 'traces.jsonl': traces });
+  const job = await (await site.submit(undefined, { standIns: ['engine'], behaviour: [fault] })).wait();
+  expect([job.state, job.output]).toEqual(['FAILED', expect.stringMatching(cause)]);
+  expect(await site.benchsmith(['collect', job.folder])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(cause),
+  });
 });
 
 test('real lm-eval runs GPQA from a local snapshot', async () => {

@@ -38,7 +38,8 @@ describe('one run', () => {
       [tp(2).workers(3), 6, '3x TP2'],
     ] as const) {
       const [record] = recordsOf(await collectOne(only(served().agg(layout).fixedSeq(1024, 1024).conc([8]))));
-      expect(record).toMatchObject({ gpus, topology, tput_per_gpu: rawResult(8).total_token_throughput / gpus });
+      const raw = rawResult(8, { lengths: { isl: 1024, osl: 1024 } });
+      expect(record).toMatchObject({ gpus, topology, tput_per_gpu: raw.total_token_throughput / gpus });
     }
   });
 

@@ -67,6 +67,18 @@ describe.skipIf(!hasTool('python3'))('the job and collect agree', () => {
       'none sent': [false, point({ num_prompts: 0, completed: 0 })],
       'more completed than sent': [false, point({ completed: 101 })],
       'no output tokens': [false, point({ total_output_tokens: 0, output_throughput: 0 })],
+      'prompts 10% over the length': [true, point({ total_input_tokens: 901_000 })],
+      'longer prompts': [false, point({ total_input_tokens: 902_000 })],
+      'prompts 10% under the range': [true, point({ total_input_tokens: 590_000 })],
+      'shorter prompts': [false, point({ total_input_tokens: 589_000 })],
+      'no count of prompts': [false, point({ total_input_tokens: undefined })],
+      'answers 10% over the length': [true, point({ total_output_tokens: 112_700 })],
+      'longer answers': [false, point({ total_output_tokens: 112_800 })],
+      'answers far under the range': [false, point({ total_output_tokens: 60_000 })],
+      'long tokens in few chunks': [true, point({ text_bytes: 9_000_000, chunks_received: 100 })],
+      'one-byte tokens in few chunks': [true, point({ text_bytes: 100_000, chunks_received: 100 })],
+      'tokens that have no text': [true, point({ text_bytes: 200, chunks_received: 100_000 })],
+      'more tokens than the streams held': [false, point({ text_bytes: 200, chunks_received: 400 })],
       'no counts': [false, point({ completed: undefined })],
       'no token count': [false, point({ total_output_tokens: undefined })],
       'no throughput': [false, point({ total_token_throughput: undefined })],
@@ -82,7 +94,14 @@ describe.skipIf(!hasTool('python3'))('the job and collect agree', () => {
       empty: [false, { [file]: '' }],
       absent: [false, { [file]: undefined }],
     };
-    await expectAgreement(allocation, cases, (folder) => ['client/gate.py', 'fixed', join(folder, file)]);
+    await expectAgreement(allocation, cases, (folder) => [
+      'client/gate.py',
+      'fixed',
+      join(folder, file),
+      '8192',
+      '1024',
+      '0.8',
+    ]);
   });
 
   test('on trace replays', async () => {
@@ -94,7 +113,41 @@ describe.skipIf(!hasTool('python3'))('the job and collect agree', () => {
       const record = replayRecord(0);
       return jsonLines([{ ...record, metrics: { ...record.metrics, osl_mismatch_diff_pct: { value: -percent } } }]);
     };
+    /** Five requests of 1000 tokens in and 100 out, but for `values`. */
+    const counted = (values: Record<string, number | undefined>, sizes?: object) => {
+      const metrics = Object.fromEntries(
+        Object.entries(values).map(([name, value]) => [name, value === undefined ? undefined : { value }]),
+      );
+      const records = [0, 1, 2, 3, 4].map((index) => replayRecord(index));
+      return {
+        [file]: jsonLines(records.map((each) => ({ ...each, metrics: { ...each.metrics, ...metrics } }))),
+        [replayFile(4, 'sizes.json')]: sizes,
+      };
+    };
     const cases: Cases = {
+      'a token for each byte sent': [true, counted({ http_req_data_sent: 1 })],
+      'a long chat template': [true, counted({ http_req_data_sent: 0.2 })],
+      'long tokens': [true, counted({ http_req_data_sent: 200, http_req_data_received: 20 })],
+      'an image behind a link': [true, counted({ http_req_data_sent: 1, input_sequence_length: 9000, num_images: 1 })],
+      'more prompt tokens than bytes': [false, counted({ http_req_data_sent: 0.3, input_sequence_length: 12_000 })],
+      'no prompt tokens': [false, counted({ input_sequence_length: 0 })],
+      'no count of prompt tokens': [false, counted({ http_req_data_sent: 4, input_sequence_length: undefined })],
+      "prompts of the trace's lengths": [true, counted({}, { least_prompt_tokens: 5500, most_prompt_tokens: 5500 })],
+      "prompts under the trace's": [false, counted({}, { least_prompt_tokens: 5600, most_prompt_tokens: 5600 })],
+      "prompts over the trace's": [
+        false,
+        counted({ input_sequence_length: 5000 }, { least_prompt_tokens: 5000, most_prompt_tokens: 5000 }),
+      ],
+      'a little long': [true, counted({ osl_mismatch_diff_pct: 10 })],
+      'one token over a limit of one': [true, counted({ output_sequence_length: 2, osl_mismatch_diff_pct: 100 })],
+      'ten times the answer asked for': [false, counted({ osl_mismatch_diff_pct: 900 })],
+      'text for its tokens': [true, counted({ http_req_chunks_received: 1 }, { text_bytes: 500 })],
+      'tokens that have no text': [true, counted({ http_req_chunks_received: 100 }, { text_bytes: 10 })],
+      'more tokens than the text held': [false, counted({ http_req_chunks_received: 4 }, { text_bytes: 10 })],
+      'more tokens than the bytes held': [
+        false,
+        counted({ http_req_data_received: 0.5, output_sequence_length: 9000 }),
+      ],
       'a little short': [true, { [file]: replay(5) + shortBy(10) }],
       '10% cut short': [true, { [file]: replay(9) + shortBy(90) }],
       'over 10% failed or cut short': [false, { [file]: replay(17, 1) + shortBy(11) }],

@@ -6,9 +6,9 @@ use_aiperf() {
   use_tool aiperf "${AIPERF_VERSION}" '>=3.11,<3.14'
 }
 
-# aiperf_profile ARTIFACT_DIR ARGS...
+# aiperf_profile ARTIFACT_DIR TRACE_FILE ARGS... The trace file may be ''.
 aiperf_profile() {
-  local artifacts="$1" status=0
+  local artifacts="$1" trace="$2" status=0
   rm -rf "${artifacts}"
   # Long prompts take minutes to load, and the cache of them would outlive the job.
   AIPERF_DATASET_CONFIGURATION_TIMEOUT=1800 AIPERF_SERVICE_PROFILE_CONFIGURE_TIMEOUT=1800 \
@@ -19,11 +19,14 @@ aiperf_profile() {
     --concurrency "${conc}" \
     --streaming \
     --use-server-token-count \
+    --export-outputs-json \
     --no-gpu-telemetry \
     --ui-type none \
     --output-artifact-dir "${artifacts}" \
-    "${@:2}" || status=$?
+    "${@:3}" || status=$?
   # A copy of every prompt, which can run to gigabytes.
   rm -f "${artifacts}/inputs.json"
+  # A crash of AIPerf says more than the files that it left unfinished.
+  if ((status == 0)); then ask sizes "${artifacts}" "${trace}"; fi
   return "${status}"
 }

@@ -5,30 +5,15 @@ from pathlib import Path
 
 import gate
 from command import Failure, JsonObject, read_object, require, run, write_object
+from counts import shortest_answer
 from window import write_window
 
-# Decoding random tokens and encoding them again does not always give the same count.
-LENGTH_TOLERANCE = 0.1
 
-
-def length_causes(result: JsonObject) -> list[str]:
-    osl, answer = int(os.environ["OSL"]), result["total_output_tokens"] / result["completed"]
-    if answer > osl * (1 + LENGTH_TOLERANCE) + 1:
-        return [f"Answers averaged {answer:.0f} tokens, over the {osl} asked for. The server ignores the limit."]
-    isl, ratio = int(os.environ["ISL"]), float(os.environ["RANDOM_RANGE_RATIO"])
-    shortest = int(isl * ratio)
-    mean = result.get("total_input_tokens", 0) / result["completed"]
-    if shortest * (1 - LENGTH_TOLERANCE) <= mean <= isl * (1 + LENGTH_TOLERANCE):
-        return []
-    return [f"Prompts averaged {mean:.0f} tokens instead of {shortest} to {isl}. Check the model's tokenizer."]
-
-
-def cut_short(result: JsonObject) -> int:
+def cut_short(result: JsonObject, least: int) -> int:
     """Engines abort a request inside a stream of status 200, which the load generators count as a success."""
     completed, tokens = result.get("completed"), result.get("total_output_tokens")
     if not (isinstance(completed, int) and isinstance(tokens, int) and completed > 0 and tokens > 0):
         return 0
-    least = int(int(os.environ["OSL"]) * float(os.environ["RANDOM_RANGE_RATIO"]) * (1 - LENGTH_TOLERANCE))
     lengths = result.get("output_lens") or [tokens / completed] * completed
     return max(0, completed - sum(length >= max(least, 1) for length in lengths))
 
@@ -47,8 +32,10 @@ def main(file: str, conc: str, status: str) -> None:
         raise crash
     result = read_object(path)
     version = f" {os.environ['AIPERF_VERSION']}" if generator == "aiperf" else ""
-    write_object(path, {**result, "load_generator": generator + version, "cut_short": cut_short(result)})
-    require(gate.fixed(path) or length_causes(result))
+    isl, osl, ratio = int(os.environ["ISL"]), int(os.environ["OSL"]), float(os.environ["RANDOM_RANGE_RATIO"])
+    cut = cut_short(result, shortest_answer(osl, ratio))
+    write_object(path, {**result, "load_generator": generator + version, "cut_short": cut})
+    require(gate.fixed(path, isl, osl, ratio))
     if status != "0" and not is_at_limit(result):
         raise crash
     write_window(path, result, int(conc))

@@ -1,6 +1,6 @@
 """The rules that decide whether a result counts. `collect` and `validate-scores` are tested on the same cases.
 
-usage: gate.py fixed RESULT | agentic PROFILE_EXPORT | scores FOLDER CONCURRENCIES THRESHOLD
+usage: gate.py fixed RESULT ISL OSL RANGE_RATIO | agentic PROFILE_EXPORT | scores FOLDER CONCURRENCIES THRESHOLD
 """
 
 import math
@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from command import JsonObject, read_object, require, run
-from records import commonest_error, read_records, timing
+from counts import fixed_causes, replay_causes
+from records import commonest_error, read_records, read_sizes, timing
 
 MAX_FAILED_PERCENT = 5
 MAX_REPLAY_ERROR_PERCENT = 10
@@ -23,7 +24,7 @@ def cut_note(count: int) -> str:
     return f" {count} ended early: the server aborted them, or ignores ignore_eos." if count else ""
 
 
-def fixed(path: Path) -> list[str]:
+def fixed(path: Path, isl: int, osl: int, ratio: float) -> list[str]:
     result = read_object(path)
     counts = ("num_prompts", "completed", "total_output_tokens")
     if missing := [key for key in counts if not is_number(result.get(key))]:
@@ -44,7 +45,7 @@ def fixed(path: Path) -> list[str]:
         return [f"{path} has an output throughput of 0, or one above its total throughput."]
     if result.get("benchmark_outcome", {}).get("status") == "failed":
         return ["The client marked the point as failed."]
-    return []
+    return list(fixed_causes(result, isl, osl, ratio))
 
 
 def agentic(path: Path) -> list[str]:
@@ -61,7 +62,7 @@ def agentic(path: Path) -> list[str]:
         return ["The replayed requests succeeded with zero output tokens."]
     if not timing([each for each in records if not each.error])["duration"] > 0:
         return ["The records do not say when their requests started and ended."]
-    return []
+    return replay_causes([each for each in records if not each.error], read_sizes(path))
 
 
 def scores(folder: Path, concs: list[int], threshold: float | None) -> list[str]:
@@ -131,8 +132,10 @@ def parse_threshold(text: str) -> float | None:
 def main(kind: str, path: str, *rest: str) -> None:
     if kind == "scores":
         require(scores(Path(path), [int(conc) for conc in rest[0].split()], parse_threshold(rest[1])))
+    elif kind == "fixed":
+        require(fixed(Path(path), int(rest[0]), int(rest[1]), float(rest[2])))
     else:
-        require({"fixed": fixed, "agentic": agentic}[kind](Path(path)))
+        require(agentic(Path(path)))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from command import Failure, JsonObject
+from command import Failure, JsonObject, read_object
 
 MAX_SHORTFALL_PERCENT = 10
 
@@ -37,6 +37,16 @@ def read_records(path: Path) -> list[Record]:
         raise Failure(f"{path} was not written.") from None
     except (ValueError, AttributeError) as error:
         raise Failure(f"{path} does not hold AIPerf's records ({error}).") from None
+
+
+def read_sizes(export: Path) -> JsonObject:
+    """What sizes.py wrote beside the records. InferenceX's AgentX client leaves none."""
+    path = export.with_name("sizes.json")
+    return read_object(path) if path.exists() else {}
+
+
+def total(records: list[Record], metric: str) -> float:
+    return math.fsum(each.value(metric) or 0 for each in records)
 
 
 def timing(records: list[Record]) -> JsonObject:

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from command import Failure, JsonObject, note, run, write_object
-from records import Record, commonest_error, read_records, timing
+from records import Record, commonest_error, read_records, read_sizes, timing, total
 
 
 def percentile(ordered: list[float], percent: float) -> float:
@@ -91,6 +91,8 @@ def main(export: str, model: str, conc: str, prompts: str, file: str) -> None:
         "total_token_throughput": (inputs + outputs) / times["duration"],
         "input_lens": [index_and_length(each)[1] for each in records],
         "output_lens": [output_tokens(each) for each in records],
+        **read_sizes(Path(export)),
+        "chunks_received": int(total(succeeded, "http_req_chunks_received")),
     }
     for metric, values in latencies(succeeded).items():
         if metric in os.environ["PERCENTILE_METRICS"].split(","):

@@ -152,6 +152,7 @@ class Handler(BaseHTTPRequestHandler):
         if aborts:
             tokens = tokens[:2]
             usage.update(completion_tokens=len(tokens), total_tokens=length + len(tokens))
+        tokens = tokens[: settings.get("streamedTokens")]
         for index, token in enumerate(tokens):
             make(index)
             self.event(json.dumps(choices("delta", token, "length" if index == len(tokens) - 1 else None)))

@@ -40,6 +40,8 @@ export interface Behaviour {
   readonly stuckAfterRequests?: number;
   /** Engine: end every nth stream after two tokens, with an error event under status 200, as SGLang does. */
   readonly abortEvery?: number;
+  /** Engine: stream only this many tokens of each answer, but count them all. */
+  readonly streamedTokens?: number;
   readonly healthStatus?: number;
   readonly flushStatus?: number;
   readonly ttftMs?: number;

@@ -5,8 +5,13 @@ export const start = 1_800_000_000;
 /** A point of a server whose time per token grows with the load. `speed` scales the whole server. */
 export function rawResult(
   conc: number,
-  { speed = 1, ...overrides }: Record<string, unknown> & { speed?: number } = {},
+  {
+    speed = 1,
+    lengths = { isl: 8192, osl: 1024 },
+    ...overrides
+  }: Record<string, unknown> & { speed?: number; lengths?: { isl: number; osl: number } } = {},
 ) {
+  const [input, output] = [lengths.isl, lengths.osl].map((length) => conc * Math.round((length * 10_000) / 1024));
   const tpot = (10 + conc / 8) / speed;
   const ttft = (300 + conc * 12) / speed;
   const latency = ttft + tpot * 1000;
@@ -19,10 +24,10 @@ export function rawResult(
     duration,
     benchmark_start_time_unix: start,
     benchmark_end_time_unix: start + duration,
-    total_input_tokens: conc * 80_000,
-    total_output_tokens: conc * 10_000,
-    output_throughput: (conc * 10_000) / duration,
-    total_token_throughput: (conc * 90_000) / duration,
+    total_input_tokens: input,
+    total_output_tokens: output,
+    output_throughput: output / duration,
+    total_token_throughput: (input + output) / duration,
     median_ttft_ms: ttft,
     p90_ttft_ms: ttft * 2,
     median_tpot_ms: tpot,
