@@ -4,6 +4,7 @@ import { causeOf } from '../read.js';
 import type { Run, Step } from './run.js';
 import { isSbatchRun, readSbatchRun } from './sbatch-run.js';
 import { isSrtctlRun, readSrtctlRun } from './srtctl-run.js';
+import { isRunOf, readSubmitted, snapshotsIn, type Submitted, unstartedRuns } from './submissions.js';
 
 /** Something wrong that belongs to no single point. */
 export interface Fault {
@@ -12,17 +13,22 @@ export interface Fault {
 }
 
 const deepest = 4;
+const noRun = "No run is here. Name a folder with a job's status.json or srtctl's config.yaml, or one above it.";
 
 const isRun = (folder: string): boolean => isSbatchRun(folder) || isSrtctlRun(folder);
 
 const readRun = (folder: string): Run => (isSrtctlRun(folder) ? readSrtctlRun(folder) : readSbatchRun(folder));
 
-function runFolders(path: string, depth: number): string[] {
+/** Run folders, and the snapshots that lie beside them. */
+function jobFolders(path: string, depth: number): { folder: string; isSnapshot?: boolean }[] {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [];
-  if (isRun(path)) return [path];
+  if (isRun(path)) return [{ folder: path }];
   if (depth === deepest) return [];
   const names = readdirSync(path).filter((name) => !name.startsWith('.') && name !== 'node_modules');
-  return names.sort().flatMap((name) => runFolders(join(path, name), depth + 1));
+  return [
+    ...names.sort().flatMap((name) => jobFolders(join(path, name), depth + 1)),
+    ...snapshotsIn(path).map((folder) => ({ folder, isSnapshot: true })),
+  ];
 }
 
 /** A recipe that names no ids is the same measurement as a later one that reads alike and does. */
@@ -37,24 +43,33 @@ function withWrittenIds(runs: readonly Run[]): Run[] {
 export function findRuns(paths: readonly string[]): { runs: Run[]; faults: Fault[] } {
   const runs: Run[] = [];
   const faults: Fault[] = [];
+  const submissions: Submitted[] = [];
   const seen = new Set<string>();
-  for (const path of paths) {
-    const folders = runFolders(path, 0);
-    if (folders.length === 0) {
-      const cause = "No run is here. Name a folder with a job's status.json or srtctl's config.yaml, or one above it.";
-      faults.push({ folder: path, cause });
+  const reading = (folder: string, read: () => unknown): void => {
+    try {
+      read();
+    } catch (error) {
+      faults.push({ folder, cause: causeOf(error) });
     }
-    for (const folder of folders) {
+  };
+  for (const path of paths) {
+    const folders = jobFolders(path, 0);
+    if (folders.length === 0) faults.push({ folder: path, cause: noRun });
+    for (const { folder, isSnapshot } of folders) {
       const real = realpathSync(folder);
       if (seen.has(real)) continue;
       seen.add(real);
-      try {
-        runs.push(readRun(folder));
-      } catch (error) {
-        faults.push({ folder, cause: causeOf(error) });
-      }
+      reading(folder, () => (isSnapshot ? submissions.push(readSubmitted(folder)) : runs.push(readRun(folder))));
     }
   }
+  for (const submitted of submissions) {
+    const at = runs.findIndex((run) => isRunOf(submitted, run));
+    if (at < 0) reading(submitted.snapshot, () => runs.push(...unstartedRuns(submitted)));
+    // srtctl notes the time without its zone.
+    else if (submitted.via === 'srtctl') runs[at] = { ...runs[at]!, startedAt: submitted.submittedAt };
+  }
+  // Snapshots of runs that are all gone are not a sound collection.
+  if (runs.length + faults.length === 0) faults.push(...paths.map((folder) => ({ folder, cause: noRun })));
   runs.sort((a, b) => a.startedAt - b.startedAt || Number(a.jobId) - Number(b.jobId));
   return { runs: withWrittenIds(runs), faults };
 }

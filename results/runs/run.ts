@@ -46,7 +46,10 @@ export interface EvalStep extends StepBase {
 /** One stage that a job was asked to run. */
 export type Step = LoadStep | EvalStep;
 
-/** One job's folder, whether an sbatch script or srtctl wrote it. */
+/** By how many seconds the clocks of one cluster may differ. Slurm's credentials expire beyond this. */
+export const clockSlack = 300;
+
+/** One job's folder, whether an sbatch script or srtctl wrote it, or the snapshot of a job that made none. */
 export interface Run {
   readonly folder: string;
   readonly jobId: string;
@@ -56,6 +59,7 @@ export interface Run {
   readonly hasGpus: boolean;
   /** Unix seconds. */
   readonly startedAt: number;
+  readonly endedAt?: number;
   readonly steps: readonly Step[];
   readonly power?: { readonly required: boolean };
   /** What the job itself recorded of each point. */

@@ -37,12 +37,15 @@ function failureOf({ state, failure }: RunStatus): string | undefined {
   return `${failure?.cause.replace(/\.$/, '') ?? `The job ended as ${state}`}${more && ` (${more})`}.`;
 }
 
+type Progress = Pick<Run, 'jobId' | 'startedAt' | 'endedAt' | 'outcomes' | 'failure'>;
+
 /** Without its status, a folder still has a plan and results that can be judged. */
-function progressOf(folder: string): Pick<Run, 'jobId' | 'startedAt' | 'outcomes' | 'failure'> {
+function progressOf(folder: string): Progress {
   const file = join(folder, statusFile);
   try {
     const status = parseRunStatus(readText(file), file);
-    return { jobId: status.jobId, startedAt: status.startedAt, outcomes: status.points, failure: failureOf(status) };
+    const { jobId, startedAt, endedAt } = status;
+    return { jobId, startedAt, endedAt, outcomes: status.points, failure: failureOf(status) };
   } catch (error) {
     const startedAt = statSync(join(folder, planFile)).mtimeMs / 1000;
     return { jobId: basename(resolve(folder)), startedAt, outcomes: [], failure: causeOf(error) };
@@ -54,7 +57,8 @@ export function isSbatchRun(folder: string): boolean {
   return has(statusFile) || (has(planFile) && has('logs'));
 }
 
-export function readSbatchRun(folder: string): Run {
+/** What the plan in a run folder or a snapshot asks for. */
+export function readPlanned(folder: string): Omit<Run, keyof Progress> {
   const file = join(folder, planFile);
   const [allocation, ...others] = parsePlan(readText(file), file);
   if (!allocation || others.length > 0) throw unreadable(file, "A run's plan holds exactly one allocation.");
@@ -66,6 +70,7 @@ export function readSbatchRun(folder: string): Run {
     hasGpus: allocation.cluster.gpu !== undefined,
     steps: allocation.stages.flatMap((stage) => stepsOf(allocation, stage)),
     power: allocation.power,
-    ...progressOf(folder),
   };
 }
+
+export const readSbatchRun = (folder: string): Run => ({ ...readPlanned(folder), ...progressOf(folder) });
