@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { readReplay } from './agentic/records.js';
 import { latencyOf, replayWork } from './agentic/request-metrics.js';
 import { agenticResult, replayFailure } from './agentic/result.js';
+import { foreignCause } from './binding.js';
 import { fixedCountFailure } from './counts.js';
 import { aggregate, rawFailure, readRawResult, requestsOf, workOf } from './fixed-seq.js';
 import type { Fields } from './label-fields.js';
@@ -31,6 +32,8 @@ interface Reading {
   readonly metrics: Metrics;
   readonly fields: Fields;
   readonly work: Work;
+  /** The name that the server gave, where the file has it. */
+  readonly model?: string;
 }
 
 /** Clients write 0 for a statistic that had no values. */
@@ -53,7 +56,7 @@ function readFixedSeq(file: string, { labels, lengths }: LoadStep, conc: number)
     latency: measured(fields.median_e2el),
   };
   const failure = rawFailure(raw) ?? (lengths && fixedCountFailure(raw, lengths));
-  return { requests, failure, metrics, fields, work: workOf(raw) };
+  return { requests, failure, metrics, fields, work: workOf(raw), model: raw.model_id };
 }
 
 async function readAgentic(file: string, { labels }: LoadStep, conc: number): Promise<Reading> {
@@ -87,26 +90,31 @@ async function measurePoint(
     return { ...asked, file, status: 'failed', cause: causeOf(error) };
   }
 
-  const { requests, metrics } = reading;
+  const { requests, metrics, model, work } = reading;
+  const foreign = await foreignCause(asked, file, { ...work, model });
+  if (foreign) return { ...asked, file, status: 'failed', cause: foreign };
   const recorded = recordedFailure(run, step, conc);
   // A point that the job failed only for its power still has a sound throughput.
   const failure = reading.failure ?? (recorded?.startsWith('Power is required') ? undefined : recorded);
   if (failure) return { ...asked, file, requests, status: 'failed', cause: failure };
-  const energy = telemetry && energyOf(telemetry, reading.work, step.labels);
+  const energy = telemetry && energyOf(telemetry, work, step.labels);
   const cause = (run.power?.required && energy && powerFailure(energy)) || recorded;
   const fields = { ...reading.fields, ...powerFields(energy) };
   return { ...asked, file, requests, metrics, energy, aggregate: fields, status: cause ? 'failed' : 'passed', cause };
 }
 
-function measureEvals(run: Run, step: EvalStep): Evaluation[] {
+async function measureEvals(run: Run, step: EvalStep): Promise<Evaluation[]> {
   const folder = evalFolder(run.folder, step.suite, run.steps.filter(({ kind }) => kind === 'eval').length);
   const verdicts = existsSync(folder) ? judgeEvals(folder, step.conc, () => step.thresholdOf) : [];
-  return step.conc.map((conc, index) => {
+  const judged = step.conc.map(async (conc, index): Promise<Evaluation> => {
     const { file, scores = [], failures = [] } = verdicts[index] ?? {};
     if (file === undefined) return { run, step, conc, scores, ...absence(run, step, conc) };
+    const foreign = scores.length > 0 && (await foreignCause({ run, step, conc }, file));
+    if (foreign) return { run, step, conc, scores: [], file, status: 'failed', cause: foreign };
     const cause = failures.join(' ') || recordedFailure(run, step, conc);
     return { run, step, conc, scores, file, status: cause ? 'failed' : 'passed', cause };
   });
+  return Promise.all(judged);
 }
 
 function filesOf(run: Run, step: LoadStep): Map<number, string[]> {
@@ -126,7 +134,8 @@ export async function measure(run: Run): Promise<{ points: Point[]; evals: Evalu
       points.push(await measurePoint({ run, step, conc }, files.get(conc) ?? [], telemetry));
     for (const [conc, found] of files) if (!step.conc.includes(conc)) strays.push(...found);
   }
-  const evals = run.steps.flatMap((step) => (step.kind === 'eval' ? measureEvals(run, step) : []));
+  const evals: Evaluation[] = [];
+  for (const step of run.steps) if (step.kind === 'eval') evals.push(...(await measureEvals(run, step)));
   return { points: points.map(withDisproof), evals: evals.map(withDisproof), strays };
 }
 

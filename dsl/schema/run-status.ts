@@ -23,6 +23,8 @@ const pointSchema = z.object({
   cause: z.string().optional(),
   /** Its result, relative to `logs/`. */
   file: z.string().optional(),
+  /** Of that file, or of a replay's request records, without carriage returns. The first release wrote none. */
+  sha256: z.string().optional(),
   proof: proofSchema.optional(),
 });
 

@@ -46,9 +46,6 @@ export interface EvalStep extends StepBase {
 /** One stage that a job was asked to run. */
 export type Step = LoadStep | EvalStep;
 
-/** By how many seconds the clocks of one cluster may differ. Slurm's credentials expire beyond this. */
-export const clockSlack = 300;
-
 /** One job's folder, whether an sbatch script or srtctl wrote it, or the snapshot of a job that made none. */
 export interface Run {
   readonly folder: string;
@@ -59,7 +56,8 @@ export interface Run {
   readonly hasGpus: boolean;
   /** Unix seconds. */
   readonly startedAt: number;
-  readonly endedAt?: number;
+  /** The times between which its results can have been measured, as far as the folder says. */
+  readonly span?: readonly [earliest: number, latest: number];
   readonly steps: readonly Step[];
   readonly power?: { readonly required: boolean };
   /** What the job itself recorded of each point. */

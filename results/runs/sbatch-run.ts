@@ -9,6 +9,9 @@ import { parsePlan, planFile } from '../../dsl/stored-plan.js';
 import { causeOf, readText, unreadable } from '../read.js';
 import { describeAgentic, describeFixedSeq, type Run, shown, type Step } from './run.js';
 
+/** By how many seconds the clocks of one cluster may differ. Slurm's credentials expire beyond this. */
+const clockSlack = 300;
+
 function stepsOf(allocation: Allocation, stage: Stage): Step[] {
   if (stage.kind === 'custom') return [];
   const { id, settings } = identityOf(allocation, stage);
@@ -37,15 +40,16 @@ function failureOf({ state, failure }: RunStatus): string | undefined {
   return `${failure?.cause.replace(/\.$/, '') ?? `The job ended as ${state}`}${more && ` (${more})`}.`;
 }
 
-type Progress = Pick<Run, 'jobId' | 'startedAt' | 'endedAt' | 'outcomes' | 'failure'>;
+type Progress = Pick<Run, 'jobId' | 'startedAt' | 'span' | 'outcomes' | 'failure'>;
 
 /** Without its status, a folder still has a plan and results that can be judged. */
 function progressOf(folder: string): Progress {
   const file = join(folder, statusFile);
   try {
     const status = parseRunStatus(readText(file), file);
-    const { jobId, startedAt, endedAt } = status;
-    return { jobId, startedAt, endedAt, outcomes: status.points, failure: failureOf(status) };
+    const { jobId, startedAt, endedAt = Infinity } = status;
+    const span = [startedAt - clockSlack, endedAt + clockSlack] as const;
+    return { jobId, startedAt, span, outcomes: status.points, failure: failureOf(status) };
   } catch (error) {
     const startedAt = statSync(join(folder, planFile)).mtimeMs / 1000;
     return { jobId: basename(resolve(folder)), startedAt, outcomes: [], failure: causeOf(error) };

@@ -71,10 +71,16 @@ function failureIn(log: string): string | undefined {
   return `srtctl failed${error ? `: ${error}` : ''} (see logs/${basename(log)}).`;
 }
 
-function submittedAt(folder: string, submissionFile: string): number {
+/** srtctl notes the time without its zone, which may be this far ahead. */
+const zoneSlack = 15 * 3600;
+
+function timesOf(folder: string, submissionFile: string): Pick<Run, 'startedAt' | 'span'> {
   const schema = z.object({ generated_at: z.string().catch('') });
   const stamp = existsSync(submissionFile) && readJson(submissionFile, schema, "srtctl's job record").generated_at;
-  return ((stamp && Date.parse(`${stamp}Z`)) || statSync(join(folder, 'config.yaml')).mtimeMs) / 1000;
+  const startedAt = stamp && Date.parse(`${stamp}Z`) / 1000;
+  // A file's own time may be that of a copy, so it bounds nothing.
+  if (!startedAt) return { startedAt: statSync(join(folder, 'config.yaml')).mtimeMs / 1000 };
+  return { startedAt, span: [startedAt - zoneSlack, Infinity] };
 }
 
 export function isSrtctlRun(folder: string): boolean {
@@ -98,7 +104,7 @@ export function readSrtctlRun(folder: string): Run {
     benchmark: recipe.benchmark.env.BENCHMARK_NAME ?? recipe.name,
     engine: engineOf(recipe),
     hasGpus: true,
-    startedAt: submittedAt(folder, submissionFile),
+    ...timesOf(folder, submissionFile),
     steps: calls.map((call) => stepOf(recipe, call, inferred)),
     power: recipe.telemetry?.enabled ? { required: recipe.telemetry.required ?? false } : undefined,
     outcomes: readOutcomes(folder),

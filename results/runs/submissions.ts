@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { readJson } from '../read.js';
 import { linesOf } from './logs.js';
-import { clockSlack, type Run } from './run.js';
+import type { Run } from './run.js';
 import { readPlanned } from './sbatch-run.js';
 
 const recordFile = 'submission.json';
@@ -35,7 +35,7 @@ export function readSubmitted(snapshot: string): Submitted {
 
 /** A folder may have been renamed, and Slurm uses an id again in time. */
 export function isRunOf({ jobId, name, submittedAt }: Submitted, run: Run): boolean {
-  return run.jobId === jobId && run.allocation === name && (run.endedAt ?? Infinity) > submittedAt - clockSlack;
+  return run.jobId === jobId && run.allocation === name && submittedAt < (run.span?.[1] ?? Infinity);
 }
 
 /** The attempt of a job that has no run folder, unless it had one that someone has taken away. */

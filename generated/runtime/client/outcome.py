@@ -3,12 +3,23 @@
 usage: outcome.py LOG_DIR STAGE SUITE CONC STATUS CAUSE FILE PROOF_FILE
 """
 
+import hashlib
 import json
 import os
 import sys
 from pathlib import Path
 
 from command import note, read_object, run
+
+
+def binding(stage: str, file: Path, log_dir: str) -> dict[str, str]:
+    """The hash of the file that `collect` takes its figures from. A copy may gain carriage returns, so none count."""
+    source = file.parent / "aiperf_artifacts" / "profile_export.jsonl" if stage == "agentic" else file
+    digest = hashlib.sha256()
+    with source.open("rb") as lines:
+        for line in lines:
+            digest.update(line.replace(b"\r", b""))
+    return {"sha256": digest.hexdigest(), "hashed": os.path.relpath(source, log_dir) if source != file else ""}
 
 
 def main(log_dir: str, stage: str, suite: str, conc: str, status: str, cause: str, file: str, proof_file: str) -> None:
@@ -25,6 +36,7 @@ def main(log_dir: str, stage: str, suite: str, conc: str, status: str, cause: st
         "cause": " ".join(cause.split()),
         "process": process,
         "file": file and os.path.relpath(file, log_dir),
+        **(binding(stage, Path(file), log_dir) if file else {}),
         "proof": proof,
     }
     with Path(log_dir, "outcomes.jsonl").open("a") as outcomes:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 Point = dict[str, Any]
 LOGS = Path("logs")
 OUTCOMES = LOGS / "outcomes.jsonl"
+# What is left of the shortest secret that is blotted.
+BLOT = b"*" * 8
 
 
 def identity(point: Point) -> Point:
@@ -36,6 +40,15 @@ def reported() -> list[Point]:
     return outcomes
 
 
+def final_hash(outcome: Point) -> str:
+    """The client's hash, unless the job has blotted a secret out of the file since."""
+    with suppress(OSError, KeyError):
+        content = (LOGS / str(outcome.get("hashed") or outcome["file"])).read_bytes()
+        if BLOT in content:
+            return hashlib.sha256(content.replace(b"\r", b"")).hexdigest()
+    return str(outcome["sha256"])
+
+
 def match(absent: str) -> tuple[list[Point], list[Point]]:
     """Each requested point with its status (`absent` if it has none yet), and the outcomes that nothing asked for."""
     points, spare = requested(), reported()
@@ -46,7 +59,9 @@ def match(absent: str) -> tuple[list[Point], list[Point]]:
             continue
         spare.remove(outcome)
         point["status"] = "passed" if outcome.get("status") == "passed" else "failed"
-        point.update({key: str(outcome[key]) for key in ("cause", "file") if outcome.get(key)})
+        point.update({key: str(outcome[key]) for key in ("cause", "file", "sha256") if outcome.get(key)})
+        if "sha256" in point and absent == "missing":
+            point["sha256"] = final_hash(outcome)
         if isinstance(outcome.get("proof"), dict):
             point["proof"] = outcome["proof"]
         if point["status"] == "passed" and "file" in point and not (LOGS / point["file"]).exists():

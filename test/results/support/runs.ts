@@ -34,7 +34,9 @@ export function resultFiles(allocation: Allocation, speed = 1): Files {
   for (const stage of allocation.stages) {
     const { kind, conc: all } = stage;
     for (const conc of all) {
-      if (kind === 'fixedSeq') files[pointFile(allocation, conc)] = rawResult(conc, { speed, lengths: stage });
+      if (kind === 'fixedSeq') {
+        files[pointFile(allocation, conc)] = rawResult(conc, { speed, lengths: stage, model_id: allocation.model.id });
+      }
       if (kind === 'agentic') files[replayFile(conc)] = replay(10);
       if (kind === 'eval')
         files[`logs/eval_results/results_1${all.length > 1 ? `_conc${conc}` : ''}.json`] = lmEvalResult(0.95, 0.96);

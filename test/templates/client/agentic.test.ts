@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { hasPython } from '../job/python.js';
-import { runSteps, served, unproven } from './site.js';
+import { runSteps, served, sha256, unproven } from './site.js';
 
 const replay = served().offload({ backend: 'hicache', utilization: 0.5 }).agentic({ fast: true }).conc(8);
 const record = (second: number, phase = 'profiling', error?: object) =>
@@ -37,7 +37,10 @@ describe.runIf(hasPython)('srt_agentic.sh', () => {
     );
     const file = 'agentic/conc_8/agentic_concurrency_8.json';
     const timing = { benchmark_start_time_unix: 100, benchmark_end_time_unix: 109, duration: 9 };
-    expect(run.outcomes).toEqual([{ stage: 'agentic', conc: 8, status: 'passed', proof: unproven, file }]);
+    const hashed = 'agentic/conc_8/aiperf_artifacts/profile_export.jsonl';
+    expect(run.outcomes).toEqual([
+      { stage: 'agentic', conc: 8, status: 'passed', proof: unproven, file, sha256, hashed },
+    ]);
     expect(run.json(file)).toMatchObject({ num_requests_total: 10, num_requests_successful: 9, ...timing });
     expect(run.json('power/windows/agentic_concurrency_8.json')).toMatchObject({ result_path: file, ...timing });
   });

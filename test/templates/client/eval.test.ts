@@ -2,7 +2,7 @@ import { dep8, tp } from 'benchsmith';
 import { describe, expect, test } from 'vitest';
 import { pinned } from '../../../dsl/clients/client.js';
 import { hasPython } from '../job/python.js';
-import { lab, runSteps, served, standIn, unproven } from './site.js';
+import { lab, runSteps, served, sha256, standIn, unproven } from './site.js';
 
 const harness = {
   'packages/lm_eval/__init__.py': '',
@@ -39,7 +39,7 @@ describe.runIf(hasPython)('srt_eval.sh with lm-eval', () => {
     const [meta, results, samples] = run.list('eval_results/*');
     expect(samples).toMatch(/samples_gsm8k.*jsonl$/);
     expect(run.outcomes).toEqual([
-      { stage: 'eval', suite: 'gsm8k', conc: 8, status: 'passed', proof: unproven, file: results },
+      { stage: 'eval', suite: 'gsm8k', conc: 8, status: 'passed', proof: unproven, file: results, sha256 },
     ]);
     expect(run.json(meta!)).toMatchObject({
       ...{ is_multinode: true, disagg: true, model: 'served name', infmax_model_prefix: 'lab', isl: '8192', conc: 8 },

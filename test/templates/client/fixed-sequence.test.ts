@@ -3,7 +3,7 @@ import { defineModel, tp, tp8 } from 'benchsmith';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { hasPython, runtime } from '../job/python.js';
-import { lab, model, runSteps, served, standIn, unproven } from './site.js';
+import { lab, model, runSteps, served, sha256, standIn, unproven } from './site.js';
 
 const files = { 'ix/utils/bench_serving/benchmark_serving.py': standIn('client.py') };
 const sweep = served().fixedSeq(1000, 100);
@@ -30,7 +30,14 @@ describe.runIf(hasPython)('srt_fixed_sequence.sh', () => {
     const point = (conc: number) => ['/metrics', ...Array<string>(conc + 1).fill('/v1/completions')];
     expect(run.requests).toEqual(['/v1/models', ...point(1), '/drained', '/flush_cache', ...point(4)]);
     expect(run.outcomes).toEqual(
-      [1, 4].map((conc) => ({ stage: 'fixedSeq', conc, status: 'passed', proof: unproven, file: result(conc) })),
+      [1, 4].map((conc) => ({
+        stage: 'fixedSeq',
+        conc,
+        status: 'passed',
+        proof: unproven,
+        file: result(conc),
+        sha256,
+      })),
     );
 
     const { duration, benchmark_start_time_unix, benchmark_end_time_unix, load_generator } = run.json(result(4));

@@ -40,6 +40,8 @@ const probes: WorkerProbe[] = [
   { label: 'cache flushed', path: '/flush_cache', body: {}, expect: { contains: 'Cache flushed' } },
 ];
 
+export const sha256 = expect.stringMatching(/^[0-9a-f]{64}$/);
+
 /** The server below has no counters. */
 export const unproven = {
   verdict: 'not proven',
