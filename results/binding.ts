@@ -4,6 +4,7 @@ import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
 import type { Work } from './power/energy.js';
 import { outcomeOf, type Result } from './result.js';
+import { clientNamed } from './runs/logs.js';
 import type { Step } from './runs/run.js';
 
 /** What a result says of where it came from. */
@@ -39,7 +40,8 @@ export async function foreignCause(
   { model, start, end }: Origin = {},
 ): Promise<string | undefined> {
   const outcome = outcomeOf(run, step, conc);
-  if (!outcome) return undefined;
+  // A point that the job failed has its cause already.
+  if (!outcome || outcome.status === 'failed') return undefined;
   const foreign = (why: string): string =>
     `${file} is not the result of job ${run.jobId}: ${why}. Copy it again from the cluster, or rerun the point.`;
   // A replay's outcome names its summary, and its records have only one name.
@@ -50,7 +52,9 @@ export async function foreignCause(
   if (outcome.sha256) {
     return outcome.sha256 === (await hashOf(file)) ? undefined : foreign('the job recorded another SHA-256');
   }
-  if (model !== undefined && !couldServe(step, model)) return foreign(`it is for the model ${model}`);
+  if (model !== undefined && !couldServe(step, model) && !clientNamed(run.folder, model)) {
+    return foreign(`it is for the model ${model}`);
+  }
   const [earliest, latest] = run.span ?? [-Infinity, Infinity];
   const outside = [start, end].find((time) => time !== undefined && (time < earliest || time > latest));
   return outside === undefined ? undefined : foreign(`the job was not running on ${dateOf(outside)}`);

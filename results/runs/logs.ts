@@ -33,6 +33,14 @@ export const powerFolder = (runFolder: string): string => join(logsOf(runFolder)
 
 export const linesOf = (file: string): string[] => (existsSync(file) ? readFileSync(file, 'utf8').split(/\r?\n/) : []);
 
+/** Whether the fixed-sequence client said that it sent prompts to this model. Its log is named by its launcher. */
+export function clientNamed(runFolder: string, model: string): boolean {
+  const logs = readdirSync(logsOf(runFolder)).filter((name) => /^(benchmark|fixed-sequence).*\.out$/.test(name));
+  return logs.some((name) =>
+    linesOf(join(logsOf(runFolder), name)).some((line) => line.endsWith(` tokens to ${model}`)),
+  );
+}
+
 /** The points that have finished, as the client scripts list them. A job under srtctl keeps no other record. */
 export function readOutcomes(runFolder: string): PointStatus[] {
   return linesOf(join(logsOf(runFolder), 'outcomes.jsonl')).flatMap((line) => {

@@ -75,6 +75,14 @@ describe('in a folder of the first release', () => {
     expect(await causes(srtctlRun(sandbox(), allocation, { ...files, 'logs/outcomes.jsonl': outcome }))).toEqual([]);
   });
 
+  test("a frontend may go by any name that the client's log has", async () => {
+    const folder = copied('1-local-tiny');
+    write(folder, { [file]: { ...JSON.parse(read(folder, file)), model_id: 'unknown' } });
+    expect(await causes(folder)).toEqual([expect.stringContaining('for the model unknown')]);
+    write(folder, { 'logs/fixed-sequence.out': 'Concurrency 2: 20 prompts of 128/128 tokens to unknown\n' });
+    expect(await causes(folder)).toEqual([]);
+  });
+
   test('a replay from another time fails', async () => {
     const points = [{ stage: 'agentic', conc: 4, status: 'passed', file: 'agentic/conc_4/agentic_concurrency_4.json' }];
     const ranAt = (startedAt: number) =>
