@@ -45,7 +45,7 @@ const table: readonly (readonly [SettingClass, names: string, why?: string])[] =
 
   ['logistics', 'stages *.conc labels.configKey cluster.{dramMib,paths.{project,runs,images,hubCache}}'],
   ['logistics', 'slurm.{account,gpuRequest,exclusive,segment,directives.*} ROLE.hardware.directives.*'],
-  ['logistics', 'slurm.{timeLimit,readySeconds,loadStallSeconds,stallSeconds}'],
+  ['logistics', 'slurm.{removedDirectives,timeLimit,readySeconds,loadStallSeconds,stallSeconds}'],
 
   ['bookkeeping', 'name benchmark source waivers.* copies.* *.kind eval.*.suite speculation.* ROLE.{name,layout.*}'],
   ['bookkeeping', 'model.{thresholds.*,acceptance.*,maxContext,attentionHeads,expertWidth,quantBlock,dense}'],

@@ -6,7 +6,7 @@ import { architectureOf, clusterName, hasRuntime, type Partition, partitions } f
 export const exampleProfile: ClusterOptions = {
   name: 'my-cluster',
   gpu: { type: 'h100', vendor: 'nvidia', perNode: 8 },
-  slurm: { timeLimit: '02:00:00', directives: { 'cpus-per-task': '16', mem: '0' } },
+  slurm: { timeLimit: '02:00:00' },
   containers: 'pyxis',
   paths: { project: '~/benchsmith' },
   unsourced: ['gpu', 'paths.project'],
@@ -30,7 +30,7 @@ function choose(wanted: string | undefined): Partition {
 /** A profile of the cluster whose login node this is. What Slurm does not say is marked as unsourced. */
 export function draftProfile(project: string, wanted?: string): ClusterOptions {
   const partition = choose(wanted);
-  const { gpu, cpus, dramMib } = partition;
+  const { gpu, dramMib } = partition;
   const type = gpu?.type?.toLowerCase().replace(/^(nvidia|amd)[_-]/, '') ?? 'gpu';
   const arch = architectureOf(partition);
   return {
@@ -46,7 +46,7 @@ export function draftProfile(project: string, wanted?: string): ClusterOptions {
       timeLimit: '02:00:00',
       gpuRequest: gpu ? 'gres' : 'none',
       exclusive: true,
-      directives: { 'cpus-per-task': String(cpus), mem: '0' },
+      directives: { mem: '0' },
     },
     containers: (['pyxis', 'apptainer'] as const).find((runtime) => hasRuntime[runtime]()) ?? 'none',
     paths: { project, hubCache: join(project, '.cache/huggingface') },

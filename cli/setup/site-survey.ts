@@ -7,7 +7,6 @@ import type { Cluster } from '../../dsl/schema/cluster.js';
 export interface Partition {
   readonly name: string;
   readonly isDefault: boolean;
-  readonly cpus: number;
   readonly dramMib: number;
   /** The type is there only where Slurm's GRES names one. */
   readonly gpu?: { readonly type?: string; readonly perNode: number };
@@ -26,17 +25,17 @@ export function outputOf(command: string, ...args: string[]): string | undefined
 export function parsePartitions(listing: string): Partition[] {
   const lines = listing.split('\n').filter((line) => line.includes('|'));
   const nodes = lines.map((line): Partition => {
-    const [partition = '', firstNode = '', cpus, dramMib, gres = ''] = line.trim().split('|');
+    const [partition = '', firstNode = '', dramMib, gres = ''] = line.trim().split('|');
     const name = partition.replace(/\*$/, '');
     const [, type, count] = /(?:^|,)gpu:(?:([^:,(]+):)?(\d+)/.exec(gres) ?? [];
     const gpu = count ? { type, perNode: Number(count) } : undefined;
-    return { name, isDefault: name !== partition, cpus: Number(cpus), dramMib: Number(dramMib), gpu, firstNode };
+    return { name, isDefault: name !== partition, dramMib: Number(dramMib), gpu, firstNode };
   });
   return [...groupBy(nodes, ({ name }) => name).values()].map(([first]) => first);
 }
 
 export function partitions(): Partition[] {
-  const { failed, stdout, stderr, code } = run('sinfo', ['--noheader', '--Node', '--format=%P|%N|%c|%m|%G']);
+  const { failed, stdout, stderr, code } = run('sinfo', ['--noheader', '--Node', '--format=%P|%N|%m|%G']);
   if (!failed) return parsePartitions(stdout);
   const cause =
     code === 'ENOENT' ? 'sinfo is not installed here.' : `sinfo failed: ${stderr.trim() || 'it gave no answer'}.`;

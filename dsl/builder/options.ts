@@ -90,7 +90,10 @@ export const jobOptions = z
     fixedSeq: fixedSeqOptions,
     agentic: agenticOptions,
     client: client.extend({ env: envChanges }).partial(),
-    slurm: slurm.extend({ directives: slurmChanges, srunOptions: slurmChanges }).partial(),
+    slurm: slurm
+      .omit({ removedDirectives: true })
+      .extend({ directives: slurmChanges, srunOptions: slurmChanges })
+      .partial(),
     power: power.unwrap().partial().nullable(),
     labels: labelsSchema.omit({ specDecoding: true }).partial(),
     srt: objectChanges,

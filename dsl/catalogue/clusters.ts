@@ -14,7 +14,7 @@ const firstOf = (count: number): number[] => range(1, count).map((number) => num
 const nvidia: Facts = { slurm: { gpuRequest: 'gres' } };
 const grace: Facts = {
   arch: 'aarch64',
-  slurm: { account: 'benchmark', gpuRequest: 'none' },
+  slurm: { account: 'benchmark', gpuRequest: 'gpus-per-node' },
   network: { rdmaDevices: devices('mlx5_', firstOf(4)) },
 };
 const amd: Facts = {

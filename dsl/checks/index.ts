@@ -11,7 +11,7 @@ import { contextTooShort, evalContext } from './lengths.js';
 import { graphSizes, lowAdmission } from './load.js';
 import { indivisibleLayout, layoutAgreement, modelShape } from './parallelism.js';
 import { fixedPorts, idleGpus } from './placement.js';
-import { directives, timeLimit } from './slurm.js';
+import { defaultShare, directives, timeLimit } from './slurm.js';
 import { acceptanceNotGolden, simulatedEval, speculationOff, speculationWithoutTemplate } from './speculation.js';
 import { unknownSrtFields } from './srt-fields.js';
 import { missingChatEncoder, nonstandardWorkload, servedName, unknownAlias } from './workload.js';
@@ -69,6 +69,7 @@ export const checks: readonly Check[] = [
   imagePlatform,
   timeLimit,
   directives,
+  defaultShare,
   unknownSrtFields,
 ];
 

@@ -3,6 +3,7 @@ import { sum } from '../data.js';
 import { error, type Finding, warning } from '../finding.js';
 import { place } from '../placement/place.js';
 import type { Allocation } from '../schema/allocation.js';
+import { cpuOptions, directivesFor, hasWholeNodes, memoryOptions, namesAny } from '../slurm-request.js';
 
 const minutes = (seconds: number): string => `${Math.round(seconds / 60)} min`;
 
@@ -45,11 +46,31 @@ export function* directives(allocation: Allocation): Iterable<Finding> {
     );
   }
   const [asked, usual] = [slurm.directives['cpus-per-task'], cluster.slurm.directives['cpus-per-task']];
-  if (Number(asked) > Number(usual)) {
+  const tasks = asked && usual ? Number(given['ntasks-per-node'] ?? place(allocation).components[0]?.tasksPerNode) : 1;
+  if (Number(asked) * tasks > Number(usual)) {
     yield warning(
       'slurm-directive',
       'slurm',
-      `--cpus-per-task=${asked} is above ${cluster.name}'s own ${usual}, so no node may satisfy it. Leave it to the cluster.`,
+      `--cpus-per-task=${asked}${tasks > 1 ? ` for each of ${tasks} ranks` : ''} is above ${cluster.name}'s own ${usual},`,
+      'so no node may satisfy it. Leave it to the cluster.',
     );
   }
+}
+
+export function* defaultShare(allocation: Allocation): Iterable<Finding> {
+  const lacking = place(allocation)
+    .components.filter(({ gpusPerNode }) => gpusPerNode > 0)
+    .map((component) => directivesFor(allocation, component))
+    .filter((given) => !hasWholeNodes(allocation, given))
+    .flatMap((given) => [
+      ...(namesAny(given, [...cpuOptions, 'mincpus']) ? [] : ['CPUs']),
+      ...(namesAny(given, memoryOptions) ? [] : ['memory']),
+    ]);
+  if (lacking.length === 0) return;
+  yield warning(
+    'default-share',
+    'slurm',
+    `The job shares its nodes and asks for no ${[...new Set(lacking)].join(' or ')}, and Slurm's default can be one CPU`,
+    "and a few GB. Set the cluster's slurm.exclusive, or cpus-per-task and mem in its slurm.directives.",
+  );
 }

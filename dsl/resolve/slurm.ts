@@ -2,16 +2,14 @@ import type { JobValues } from '../builder/options.js';
 import type { Point } from '../builder/point.js';
 import { merge } from '../data.js';
 import type { Allocation } from '../schema/allocation.js';
+import { cpuOptions, memoryOptions, namesAny } from '../slurm-request.js';
 import type { Complete } from './complete.js';
 import { jobChanges } from './layers.js';
 
-/** Slurm refuses two options of one set together. */
-const alternatives = [
-  ['cpus-per-task', 'cpus-per-gpu'],
-  ['mem', 'mem-per-cpu', 'mem-per-gpu'],
-];
-
 type Options = Readonly<Record<string, string | undefined>>;
+
+const removedBy = (changes: readonly (Options | undefined)[]): string[] =>
+  changes.flatMap((change = {}) => Object.keys(change).filter((key) => change[key] === undefined));
 
 /** The inherited options, without those that the benchmark removed or whose alternative it set. */
 function remaining(
@@ -19,11 +17,11 @@ function remaining(
   own: Options,
   changes: readonly (Options | undefined)[],
 ): Record<string, string> {
-  const displaced = alternatives
-    .filter((set) => set.some((key) => key in own))
+  const displaced = [cpuOptions, memoryOptions]
+    .filter((set) => namesAny(own, set))
     .flat()
     .filter((key) => !(key in own));
-  const removed = changes.flatMap((change = {}) => Object.keys(change).filter((key) => change[key] === undefined));
+  const removed = removedBy(changes);
   return Object.fromEntries(
     Object.entries(inherited).filter(([key]) => !displaced.includes(key) && !removed.includes(key)),
   );
@@ -41,11 +39,9 @@ export function slurmOf(spec: Complete, point: Point, job: JobValues): Pick<Allo
     spec.layers.filter(({ settings }) => 'slurm' in settings),
     point,
   );
-  const directives = remaining(
-    cluster.slurm.directives,
-    slurm.directives,
-    changes.map((each) => each.slurm?.directives),
-  );
+  const directiveChanges = changes.map((each) => each.slurm?.directives);
+  const directives = remaining(cluster.slurm.directives, slurm.directives, directiveChanges);
+  const removedDirectives = [...new Set(removedBy(directiveChanges))].filter((key) => !(key in slurm.directives));
   const srunOptions = remaining(
     cluster.slurm.srunOptions,
     { ...slurm.directives, ...slurm.srunOptions },
@@ -54,7 +50,7 @@ export function slurmOf(spec: Complete, point: Point, job: JobValues): Pick<Allo
   // A raw --time wins in the script, so cost ceilings and timeouts must follow it.
   const limit = slurm.directives.time ?? directives.time ?? slurm.timeLimit;
   return {
-    slurm: { ...slurm, timeLimit: limit },
+    slurm: { ...slurm, timeLimit: limit, ...(removedDirectives.length > 0 && { removedDirectives }) },
     cluster: { ...cluster, slurm: { ...cluster.slurm, directives, srunOptions } },
   };
 }

@@ -39,6 +39,8 @@ export const allocationSchema = z.strictObject({
     partition: line.optional(),
     directives: slurmOptions,
     srunOptions: slurmOptions,
+    /** Those that the benchmark set to `undefined`, so that no default brings them back. */
+    removedDirectives: z.array(line).optional(),
     /** How long the servers may take to become ready. */
     readySeconds: count,
     /** How long the servers may load with no progress in any log. Default: 2700. */

@@ -39,8 +39,9 @@ export const clusterSchema = z.strictObject({
       timeLimit: timeLimit.optional(),
       /** `--gpus-per-node=8`, `--gres=gpu:8`, `--gres=gpu:h100:8`, or nothing. */
       gpuRequest: z.enum(['gpus-per-node', 'gres', 'typed-gres', 'none']).default('gpus-per-node'),
-      exclusive: z.boolean().default(false),
-      /** Ask for all nodes in one NVLink domain with `--segment`. */
+      /** Default: a job that takes all of a node's GPUs takes the node, unless it names its CPUs and its share of memory. */
+      exclusive: z.boolean().optional(),
+      /** Ask for all nodes of a multi-node job in one NVLink domain with `--segment`. */
       segment: z.boolean().default(false),
       directives: slurmOptions.default({}),
       srunOptions: slurmOptions.default({}),

@@ -51,7 +51,7 @@ export function fragmentOf(allocation: Allocation, row: Row): JsonObject {
     flags: withoutAcceptance(respell?.(role.flags) ?? role.flags),
     env: withoutAcceptance(role.env),
   }));
-  const recipe = recipeOf({
+  const withoutClient: Allocation = {
     ...allocation,
     cluster: { ...allocation.cluster, srtLayout: 'schema2' },
     deployment: { ...deployment, roles, env: withoutAcceptance(deployment.env) },
@@ -64,7 +64,9 @@ export function fragmentOf(allocation: Allocation, row: Row): JsonObject {
         fields: {},
       },
     ],
-  });
+  };
+  // InferenceX's launcher has its own defaults for each site.
+  const recipe = recipeOf(withoutClient, undefined, (asWritten) => asWritten);
   const { placement, container_image, colocate_with_frontend, env } = objectOf(recipe.benchmark);
   const identity = objectOf(recipe.identity);
   const mounts = [recipe.extra_mount ?? []].flat().map(String);

@@ -29,7 +29,7 @@ export function clusterFileOf(cluster: Cluster): object {
     network_interface: cluster.network.interface,
     use_gpus_per_node_directive: slurm.gpuRequest === 'gpus-per-node',
     use_segment_sbatch_directive: slurm.segment,
-    use_exclusive_sbatch_directive: slurm.exclusive,
+    use_exclusive_sbatch_directive: slurm.exclusive ?? false,
     default_sbatch_directives: unlessEmpty({ gres: gres?.[slurm.gpuRequest as keyof typeof gres] }),
     model_paths: unlessEmpty(mapValues(paths.models, (path) => literal(hostPath(path), cluster))),
     containers: unlessEmpty(cluster.imageAliases),

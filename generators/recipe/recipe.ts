@@ -17,6 +17,7 @@ import { forSiteSrtctl } from '../../dsl/srt/site-srtctl.js';
 import { commandLineFlags, formatProof, literal } from '../../dsl/srt/values.js';
 import { benchmarkBlock, withIdentity } from './benchmark.js';
 import { frontendBlock, servicesBlock } from './frontend.js';
+import { withSiteDefaults } from './site-defaults.js';
 
 const healthInterval = 5;
 
@@ -112,10 +113,10 @@ function recipeAdditions(allocation: Subject): JsonObject {
 }
 
 /** The allocation as an srt-slurm recipe, in its cluster's layout. `out` is the name of the generated folder. */
-export function recipeOf(allocation: Allocation, out = 'generated'): JsonObject {
+export function recipeOf(allocation: Allocation, out = 'generated', withDefaults = withSiteDefaults): JsonObject {
   const subject = subjectOf(allocation);
   refuseWhatSrtctlLacks(subject);
-  const onSite = forSiteSrtctl(allocation);
+  const onSite = withDefaults(forSiteSrtctl(allocation));
   // Raw fields still have the last word.
   const srt = merge(recipeAdditions({ ...subject, ...onSite }), onSite.srt);
   const recipe = withIdentity(schema2Recipe({ ...onSite, srt }, out), allocation);

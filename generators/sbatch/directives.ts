@@ -1,11 +1,9 @@
 import type { Component, Launch } from '../../dsl/launch/launch.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import { directivesFor, gpusAskedIn } from '../../dsl/slurm-request.js';
 
 /** By long name. An empty value is a flag, and an undefined one is left out. */
 type Options = Record<string, string | undefined>;
-
-/** The ways to ask for GPUs, of which a job may use only one. */
-const gpuOptions = ['gpus', 'gpus-per-node', 'gres'];
 
 function gpuRequest({ cluster }: Allocation, { gpusPerNode, hardware }: Component): Options {
   const gpu = hardware === undefined ? cluster.gpu : cluster.hardware[hardware]?.gpu;
@@ -21,14 +19,14 @@ function gpuRequest({ cluster }: Allocation, { gpusPerNode, hardware }: Componen
 function componentOptions(allocation: Allocation, component: Component): Options {
   const { cluster, slurm } = allocation;
   const hardware = component.hardware === undefined ? undefined : cluster.hardware[component.hardware];
-  const raw = { ...cluster.slurm.directives, ...hardware?.directives, ...slurm.directives };
-  const asksForGpus = gpuOptions.some((name) => name in raw && (name !== 'gres' || raw[name]?.includes('gpu')));
+  const raw = directivesFor(allocation, component);
+  const asksForGpus = gpusAskedIn(raw, component.nodes) !== undefined;
   return {
     'job-name': allocation.name,
     nodes: String(component.nodes),
     'ntasks-per-node': String(component.tasksPerNode),
     ...(asksForGpus ? {} : gpuRequest(allocation, component)),
-    segment: cluster.slurm.segment ? String(component.nodes) : undefined,
+    segment: cluster.slurm.segment && component.nodes > 1 ? String(component.nodes) : undefined,
     exclusive: cluster.slurm.exclusive ? '' : undefined,
     account: slurm.account ?? cluster.slurm.account,
     partition: hardware?.partition ?? slurm.partition ?? cluster.slurm.partition,

@@ -55,8 +55,9 @@ export function nodeLines(allocation: Allocation, launch: Launch): string[] {
     const groups = unique([...here.map(({ group }) => group), ...(launch.client.node === index ? ['client'] : [])]);
     const ports = here.flatMap(({ nodes, ports }) => (nodes[0]?.node === index ? ports : []));
     const worker = workerNodes.includes(index) ? ['--worker'] : [];
+    const gpus = unique(here.flatMap(({ nodes }) => nodes.flatMap(({ node, gpus }) => (node === index ? gpus : []))));
     const needs = [...option('--runs', groups.join(',')), ...option('--ports', unique(ports).join(',')), ...worker];
-    return [`node ${index}`, ...needs].join(' ');
+    return [`node ${index}`, ...needs, ...(gpus.length > 0 ? [`--gpus ${gpus.length}`] : [])].join(' ');
   });
   // In a container, a trace file is a mount, and those are checked already.
   const traces = (cluster.containers === 'none' ? stages : [])

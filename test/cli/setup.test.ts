@@ -61,10 +61,10 @@ it('does not vouch for a built-in profile when the recipes that may override it 
 
 it("reads each of Slurm's spellings of GPUs", () => {
   const listing = [
-    'cpu*|c1|64|1000|(null)',
-    'a|g1|128|2000|gpu:8',
-    'a|g2|1|1|gpu:1',
-    'b|g3|96|3000|shard:16,gpu:nvidia_h100:4(S:0-1)',
+    'cpu*|c1|1000|(null)',
+    'a|g1|2000|gpu:8',
+    'a|g2|1|gpu:1',
+    'b|g3|3000|shard:16,gpu:nvidia_h100:4(S:0-1)',
   ];
   expect(parsePartitions(listing.join('\n')).map(({ name, isDefault, gpu }) => [name, isDefault, gpu])).toEqual([
     ['cpu', true, undefined],

@@ -1,6 +1,7 @@
 """Judges the nodes' reports together. survey.py FOLDER HOST...
 
 Prints each host's address. Or else it exits 1, having printed a cause and then options for the library's `fail`.
+What the job's log should keep goes to standard error.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from typing import Any, NoReturn
 
 Report = dict[str, Any]
 # When one of these fails on every node that was asked, the settings are wrong rather than the nodes.
-SETTINGS = ("arch", "image", "interface", "path", "rdma", "weights")
+SETTINGS = ("arch", "cpus", "image", "interface", "path", "rdma", "weights")
 
 
 def read_reports(folder: str, hosts: tuple[str, ...]) -> dict[str, Report]:
@@ -46,6 +47,8 @@ def main(folder: str, *hosts: str) -> None:
     reports = read_reports(folder, hosts)
     if silent := [host for host in hosts if host not in reports]:
         reject({"the check did not run (is the run folder shared, and python3 installed?)": silent}, "node")
+    cpus = ", ".join(f"{reports[host]['cpus']} on {host}" for host in hosts)
+    print(f"CPUs that a task may use: {cpus}", file=sys.stderr)
 
     problems: dict[str, list[str]] = defaultdict(list)
     checks = [(host, check) for host in hosts for check in reports[host]["checks"]]

@@ -6,6 +6,8 @@ export interface SlurmOptions {
   /** Also run slurmdbd on MariaDB, so that sacct works. */
   readonly accounting?: boolean;
   readonly firstJobId?: number;
+  /** Allocate memory too, at 1 GiB for each CPU unless a job asks. */
+  readonly memory?: boolean;
 }
 
 const user = userInfo().username;
@@ -15,7 +17,7 @@ AccountingStorageType=accounting_storage/slurmdbd
 AccountingStorageHost=localhost
 AccountingStoragePass=/slurm/munge.socket`;
 
-const slurmConf = ({ nodes, accounting, firstJobId }: Required<SlurmOptions>) => `
+const slurmConf = ({ nodes, accounting, firstJobId, memory }: Required<SlurmOptions>) => `
 ClusterName=test
 FirstJobId=${firstJobId}
 SlurmctldHost=login
@@ -33,7 +35,7 @@ MailProg=/bin/true
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
-SelectTypeParameters=CR_Core
+SelectTypeParameters=${memory ? 'CR_Core_Memory\nDefMemPerCPU=1024' : 'CR_Core'}
 # Nodes may claim more than the machine has.
 SlurmdParameters=config_overrides
 # Start jobs at once. Only the backfill scheduler starts heterogeneous ones.

@@ -29,8 +29,8 @@ export class Slurm {
   #commandFolders = 0;
   #stop = async (): Promise<void> => {};
 
-  async start({ nodes = 4, accounting = false, firstJobId = 1 }: SlurmOptions = {}): Promise<this> {
-    const files = slurmFiles({ nodes, accounting, firstJobId });
+  async start({ nodes = 4, accounting = false, firstJobId = 1, memory = false }: SlurmOptions = {}): Promise<this> {
+    const files = slurmFiles({ nodes, accounting, firstJobId, memory });
     this.#root = realpathSync(mkdtempSync(join(tmpdir(), 'benchsmith-slurm-')));
     for (const [name, content] of Object.entries(files)) this.write(`/slurm/${name}`, content);
     this.write('/stand-ins/records.jsonl', '');

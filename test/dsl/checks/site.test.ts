@@ -5,6 +5,9 @@ const tagged = (tag) => sglang.image(`lmsysorg/sglang:${tag}`);
 const site = (overrides, tag = 'v0.5.14') => on('sglang', `lmsysorg/sglang:${tag}`, overrides);
 const threeNodes = sglang.agg(tp8.workers(3));
 const sized = site({ slurm: { directives: { 'cpus-per-task': '72' } } });
+const sizedRanks = on('trtllm', 'nvcr.io/nvidia/tensorrt-llm/release:1.3.0rc18', {
+  slurm: { directives: { 'cpus-per-task': '72' } },
+});
 
 cases(
   [
@@ -94,6 +97,24 @@ cases(
     'warning slurm-directive',
     sized.slurm({ directives: { 'cpus-per-task': 144 } }),
     sized.slurm({ directives: { 'cpus-per-task': 64 } }),
+  ],
+  [
+    "more CPUs for all of a node's ranks than the cluster's",
+    'warning slurm-directive',
+    sizedRanks.slurm({ directives: { 'cpus-per-task': 72 } }),
+    sizedRanks.slurm({ directives: { 'cpus-per-task': 9 } }),
+  ],
+  [
+    'a shared node with no CPUs',
+    'warning default-share',
+    site({ slurm: { exclusive: false, directives: { mem: '64G' } } }),
+    site({ slurm: { exclusive: false, directives: { mem: '64G', 'cpus-per-gpu': '8' } } }),
+  ],
+  [
+    'a shared node with no memory',
+    'warning default-share',
+    site({ slurm: { exclusive: false, directives: { 'cpus-per-task': '8' } } }),
+    site({ slurm: { directives: { 'cpus-per-task': '8' } } }),
   ],
   [
     'a misspelt recipe block',
