@@ -64,3 +64,9 @@ test('a fragment, which InferenceX fingerprints, holds only the Slurm options th
   const fragment = fragmentOf(allocation, rowOf(allocation, allocation.stages[0]));
   expect([fragment.sbatch_directives, fragment.srun_options]).toEqual([{ qos: 'high' }, undefined]);
 });
+
+test("a recipe's containers are writable, unless told otherwise", () => {
+  expect(recipeOf(allocationOf(on())).srun_options).toEqual({ 'container-writable': '' });
+  const srunOptions = { 'container-readonly': '' };
+  expect(recipeOf(allocationOf(on({ srunOptions }))).srun_options).toEqual(srunOptions);
+});

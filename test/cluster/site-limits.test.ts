@@ -1,0 +1,31 @@
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { defineModel } from '../../dsl/index.js';
+import { labModel, oneNode, twoNodes } from '../support/lab.js';
+import { writeFiles } from '../support/sandbox.js';
+import { faultLab } from './support/faults.js';
+import { standInFolder } from './support/stand-ins.js';
+import { useSlurm } from './support/use-slurm.js';
+
+const slurm = useSlurm();
+const { root, prepare, run } = faultLab(slurm);
+const contained = (site = {}) =>
+  oneNode({ containers: 'pyxis', ...site })
+    .image('lab/engine:1')
+    .custom({ command: 'true' });
+
+describe.concurrent('a job', () => {
+  test('makes its Pyxis containers writable, unless told otherwise', async () => {
+    const commands = {
+      srun: `[[ $* != *--container-image* ]] || echo "srun $*" >&2; exec ${standInFolder}/bin/srun "$@"`,
+    };
+    const optionsOf = async (srunOptions) => {
+      const { job } = await run(contained({ slurm: { srunOptions } }), { commands });
+      return job.read('logs/agg*.out').match(/--container-(writable|readonly)/g);
+    };
+    expect(await Promise.all([{}, { 'container-readonly': '' }].map(optionsOf))).toEqual([
+      ['--container-writable'],
+      ['--container-readonly'],
+    ]);
+  });
+});
