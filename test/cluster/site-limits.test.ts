@@ -28,4 +28,15 @@ describe.concurrent('a job', () => {
       ['--container-readonly'],
     ]);
   });
+
+  test('raises the limit on locked memory, and warns when RDMA needs more', async () => {
+    const benchmark = twoNodes({ network: { rdmaDevices: ['rdma0'] } }).custom({
+      command: 'echo "locked $(ulimit -Sl) of $(ulimit -Hl)"',
+    });
+    const commands = { sbatch: 'ulimit -Sl 64; exec /usr/bin/sbatch "$@"' };
+    const { job } = await run(benchmark, { commands });
+    const [, soft, hard] = /^locked (\w+) of (\w+)/m.exec(job.read('logs/*.out'))!;
+    expect(soft).toBe(hard);
+    expect(/Warning: .* locked memory/.test(job.read('job.log'))).toBe(hard !== 'unlimited');
+  });
 });

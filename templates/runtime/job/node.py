@@ -1,4 +1,4 @@
-"""Runs on every node, and writes FOLDER/HOST.json: its address, its CPUs, and which of its needs are not met.
+"""Runs on every node, and writes FOLDER/HOST.json: its address, its limits, and which of its needs are not met.
 Then it prints a line, and stays until the job ends to keep its claim on the ports.
 
 usage: node.py FOLDER 'HOST KIND VALUE'...
@@ -11,6 +11,7 @@ import json
 import os
 import platform
 import re
+import resource
 import signal
 import socket
 import struct
@@ -135,7 +136,14 @@ def main(folder: str, *needs: str) -> None:
     interface = dict(own).get("interface")
     address = address_of(interface) if interface else default_address()
     port = dict(own).get("ports", "").split(",")[0]
-    report = {"address": address, "port": port, "cpus": len(os.sched_getaffinity(0)), "checks": checks}
+    lockable = resource.getrlimit(resource.RLIMIT_MEMLOCK)[1]
+    report = {
+        "address": address,
+        "port": port,
+        "cpus": len(os.sched_getaffinity(0)),
+        "lockable_kib": None if lockable == resource.RLIM_INFINITY else lockable // 1024,
+        "checks": checks,
+    }
     # Not printed, because srun mixes the long lines of different nodes.
     Path(folder, f"{host}.json").write_text(json.dumps(report))
     print(host, flush=True)
