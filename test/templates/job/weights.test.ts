@@ -35,7 +35,7 @@ test.runIf(hasPython)('a model is complete only when every shard is there to its
 });
 
 test.runIf(hasPython)(
-  'the Hub cache has a model only with its config and tokenizer, and no unfinished download',
+  'the Hub cache has a model only with its config and tokenizer, whatever a killed download left',
   () => {
     const weights = {
       'models--o--m/refs/main': 'abc\n',
@@ -48,9 +48,10 @@ test.runIf(hasPython)(
       sandbox(weights),
       sandbox(configured),
       sandbox({ ...cached, 'models--o--m/blobs/1.incomplete': '' }),
+      sandbox({ ...cached, 'models--o--m/snapshots/abc/model.safetensors': safetensors(15) }),
       join(sandbox(), 'no'),
     ];
     const found = mapInPython('from pathlib import Path\nfrom job.hub import has', 'has("o/m", Path(each))', caches);
-    expect(found).toEqual([true, false, false, false, false]);
+    expect(found).toEqual([true, false, false, true, false, false]);
   },
 );
