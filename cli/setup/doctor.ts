@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { clusters } from '../../dsl/catalogue/clusters.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Cluster } from '../../dsl/schema/cluster.js';
@@ -63,9 +64,22 @@ function slurmVerdicts({ slurm, gpu, arch }: Cluster): Verdict[] {
   ];
 }
 
+/** The two kinds of cache are easily mistaken, and a job then downloads a model that is already there. */
+export function cacheVerdicts({ hubCache, bareHubCache }: Cluster['paths']): Verdict[] {
+  const cwd = hubCache ?? bareHubCache;
+  if (!cwd) return [];
+  const holds = (folder: string): boolean =>
+    globSync(`${folder}models--*`, { cwd, onlyDirectories: true, expandDirectories: false }).length > 0;
+  const [right, wrong, field] = hubCache ? ['hub/', '', 'bareHubCache'] : ['', 'hub/', 'hubCache'];
+  if (!holds(wrong)) return [];
+  const remedy = `Jobs do not see the models in ${cwd}/${wrong}. Name ${cwd} as paths.${field} instead.`;
+  return [{ what: `models only in ${cwd}/${right}`, found: false, optional: holds(right), remedy }];
+}
+
 function pathVerdicts({ paths, containers }: Cluster, project: string): Verdict[] {
   const onDisk = (path: string): string => resolve(project, path.replace(/^~/, homedir()));
-  const named = { hubCache: paths.hubCache, inferencex: paths.inferencex, configs: paths.configs };
+  const cache = paths.hubCache ? { hubCache: paths.hubCache } : { bareHubCache: paths.bareHubCache };
+  const named = { ...cache, inferencex: paths.inferencex, configs: paths.configs };
   const verdicts: Verdict[] = Object.entries(named).flatMap(([key, path]) =>
     path ? [{ what: path, found: existsSync(onDisk(path)), remedy: `Create it, or change paths.${key}.` }] : [],
   );
@@ -100,6 +114,7 @@ function clusterVerdicts(cluster: Cluster, project: string): Verdict[] {
       remedy: 'Jobs need it as python3 on the compute nodes; check there.',
     },
     ...pathVerdicts(cluster, project),
+    ...cacheVerdicts(cluster.paths),
     {
       what: 'sacct',
       found: outputOf('sacct', '--noheader', '--jobs=1') !== undefined,

@@ -39,7 +39,10 @@ export function cluster<const C extends string | ClusterProfile>(
     );
   }
   const unsourced = profile.facts.unsourced.filter((field) => !sets(overrides, field.split('.')));
-  const { facts } = overrides ? defineCluster(merge({ ...profile.facts, unsourced }, overrides)) : profile;
+  // A site's own cache replaces the profile's, of whichever kind.
+  const namesCache = ['hubCache', 'bareHubCache'].some((key) => sets(overrides, ['paths', key]));
+  const paths = merge(profile.facts.paths, namesCache ? { hubCache: undefined, bareHubCache: undefined } : {});
+  const { facts } = overrides ? defineCluster(merge({ ...profile.facts, paths, unsourced }, overrides)) : profile;
   const calls = { method: 'cluster', site: callSite() };
   const spec = { cluster: facts, preset: profile.preset, evals: [], bare: false, layers: [], calls };
   return new Benchmark(spec) as Start<ProfileOf<C>>;

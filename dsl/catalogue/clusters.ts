@@ -103,7 +103,7 @@ export const clusters = {
       network: { interface: 'eno0', rdmaDevices: mi355xNics },
       env: { IBDEVICES: mi355xNics.join(','), MORI_RDMA_TC: '104' },
       paths: {
-        hubCache: '/it-share/hf-hub-cache',
+        bareHubCache: '/it-share/hf-hub-cache',
         project: '/it-share/benchsmith',
         inferencex: '/it-share/InferenceX',
       },

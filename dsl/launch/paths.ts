@@ -33,6 +33,7 @@ function inputsOf(allocation: Allocation): Map<string, string> {
       add(stage.traces.file, `${containerPaths.inputs}/traces.jsonl`);
   }
   add(cluster.paths.hubCache, containerPaths.hubCache);
+  if (!cluster.paths.hubCache) add(cluster.paths.bareHubCache, `${containerPaths.hubCache}/hub`);
   add(cluster.paths.inferencex, containerPaths.inferencex);
   add(localWeights(allocation), containerPaths.model);
   return inputs;

@@ -23,8 +23,10 @@ export interface Setup {
 }
 
 export function hubEnv({ paths, containers }: Cluster): Env {
-  if (!paths.hubCache) return {};
-  return hubVariables(containers === 'none' ? paths.hubCache : containerPaths.hubCache);
+  const { hubCache, bareHubCache } = paths;
+  if (containers !== 'none') return (hubCache ?? bareHubCache) ? hubVariables(containerPaths.hubCache) : {};
+  if (hubCache) return hubVariables(hubCache);
+  return bareHubCache ? { HF_HUB_CACHE: bareHubCache, HUGGINGFACE_HUB_CACHE: bareHubCache } : {};
 }
 
 function goldenAcceptance({ spec, point: { speculation }, job, evalContext }: Setup): number | undefined {

@@ -68,6 +68,8 @@ export const clusterSchema = z.strictObject({
       images: clusterPath.default('./.cache/images'),
       /** The Hugging Face home folder, shared by all nodes. */
       hubCache: absolutePath.optional(),
+      /** A shared folder that holds the `models--*` folders itself. It is not used beside a `hubCache`. */
+      bareHubCache: absolutePath.optional(),
       /** An InferenceX checkout, for its load generator, eval tasks and adapters. */
       inferencex: clusterPath.optional(),
       /** A folder with etcd, nats-server and named setup scripts, such as srt-slurm's `configs/`. */

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { doctor } from '../../cli/setup/doctor.js';
+import { cacheVerdicts, doctor } from '../../cli/setup/doctor.js';
 import { init, newFiles } from '../../cli/setup/init.js';
 import { parsePartitions } from '../../cli/setup/site-survey.js';
 import { contentsOf, generateIn } from '../support/project.js';
@@ -71,6 +71,15 @@ it("reads each of Slurm's spellings of GPUs", () => {
     ['a', false, { perNode: 8 }],
     ['b', false, { type: 'nvidia_h100', perNode: 4 }],
   ]);
+});
+
+it('notices a Hub cache that is named as the other kind', () => {
+  const [bare, home] = [sandbox({ 'models--a--b/refs/main': '' }), sandbox({ 'hub/models--a--b/refs/main': '' })];
+  const mistaken = (field) => [{ found: false, optional: false, remedy: expect.stringContaining(`paths.${field} `) }];
+  expect(cacheVerdicts({ hubCache: bare })).toMatchObject(mistaken('bareHubCache'));
+  expect(cacheVerdicts({ bareHubCache: home })).toMatchObject(mistaken('hubCache'));
+  const sound = [{ hubCache: home }, { bareHubCache: bare }, { hubCache: join(home, 'absent') }, {}];
+  expect(sound.flatMap(cacheVerdicts)).toEqual([]);
 });
 
 it('says what a bare machine lacks, and how to get it', async () => {

@@ -39,4 +39,23 @@ describe.concurrent('a job', () => {
     expect(soft).toBe(hard);
     expect(/Warning: .* locked memory/.test(job.read('job.log'))).toBe(hard !== 'unlimited');
   });
+
+  const fromHub = (paths) => contained({ paths }).model(defineModel({ ...labModel, path: undefined }));
+
+  test('finds a model in a bare Hub cache, and refuses to download it again into a home that holds it', async () => {
+    const cache = join(root, 'bare');
+    const folder = `${cache}/models--lab--model`;
+    const files = ['config.json', 'tokenizer.json', 'pytorch_model.bin'].map((name) => [`snapshots/a/${name}`, '{}']);
+    writeFiles(folder, { 'refs/main': 'a', ...Object.fromEntries(files) });
+    const seen = 'test -e "$HF_HUB_CACHE/models--lab--model/refs/main"';
+    const found = await run(fromHub({ bareHubCache: cache }).custom({ command: seen }));
+    expect([found.state, found.job.files('logs/download.out')]).toEqual(['passed', []]);
+
+    const project = await prepare(fromHub({ hubCache: cache }));
+    await slurm.run('rm', ['-r', `${cache}/hub`]);
+    expect((await run(project)).failure).toMatchObject({
+      phase: 'model',
+      cause: expect.stringContaining('paths.bareHubCache'),
+    });
+  });
 });

@@ -42,7 +42,7 @@ function needsOf(allocation: Allocation): Need[] {
   return [
     ...each('partition', partitions),
     ...each('interface', [network.interface]),
-    ...each('folder', [...folders, paths.hubCache]),
+    ...each('folder', [...folders, paths.hubCache ?? paths.bareHubCache]),
     ...each('file', [paths.inferencex && `${paths.inferencex}/utils/bench_serving/benchmark_serving.py`]),
     ...each('file', [paths.inferencex && `${paths.inferencex}/utils/evals/gsm8k.yaml`]),
     ...network.rdmaDevices.map((name): Need => ['file', `/sys/class/infiniband/${name}/ports/1/state`, '4: ACTIVE\n']),
@@ -56,7 +56,9 @@ function modelNeeds(allocation: Allocation): Need[] {
     Object.entries(weights).map(([name, content]): Need => ['file', `${folder}/${name}`, content]);
   const local = localWeights(allocation);
   if (local) return local.endsWith('.gguf') ? [['file', local, 'GGUF']] : inFolder(local);
-  if (!cluster.paths.hubCache) return [];
-  const cached = join(cluster.paths.hubCache, 'hub', `models--${model.id.replace('/', '--')}`);
+  const { hubCache, bareHubCache } = cluster.paths;
+  const cache = hubCache ? join(hubCache, 'hub') : bareHubCache;
+  if (!cache) return [];
+  const cached = join(cache, `models--${model.id.replace('/', '--')}`);
   return [['file', `${cached}/refs/main`, revision], ...inFolder(`${cached}/snapshots/${revision}`)];
 }
