@@ -58,4 +58,9 @@ describe.concurrent('a job', () => {
       cause: expect.stringContaining('paths.bareHubCache'),
     });
   });
+
+  test.for(['$x', '"', '`', '\\'])('refuses a mount with %s, which Pyxis would misread', async (text) => {
+    const { failure } = await run(contained({ mounts: [{ host: join(root, `a${text}b`), container: '/data' }] }));
+    expect(failure?.cause).toContain('Pyxis cannot mount');
+  });
 });

@@ -6,6 +6,9 @@ JOB_LOGS=/logs JOB_RUNTIME=/benchsmith IMAGE_EXTENSION=sif
 # Every task has a container of its own.
 SETUP_ONCE_PER=task
 
+# Apptainer takes any path that its list of mounts can hold.
+check_mount() { :; }
+
 # Starting it proves that it is whole, and built for this architecture.
 is_sound_image() {
   apptainer exec --no-home "$1" true

@@ -6,6 +6,12 @@ JOB_LOGS=/logs JOB_RUNTIME=/benchsmith IMAGE_EXTENSION=sqsh
 # The tasks of a step share one container on each node.
 SETUP_ONCE_PER=step
 
+# Pyxis writes both paths of a mount between double quotes in a shell file.
+check_mount() {
+  [[ "$1$2" != *[\$\"\`\\]* ]] ||
+    fail "Pyxis cannot mount $1 at $2. Use paths with no dollar sign, double quote, backtick or backslash."
+}
+
 is_sound_image() {
   unsquashfs -l "$1" >/dev/null
 }
