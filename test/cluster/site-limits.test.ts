@@ -63,4 +63,11 @@ describe.concurrent('a job', () => {
     const { failure } = await run(contained({ mounts: [{ host: join(root, `a${text}b`), container: '/data' }] }));
     expect(failure?.cause).toContain('Pyxis cannot mount');
   });
+  test("records an AMD GPU's power under the number that places workers", async () => {
+    const amdSmi = `[[ $1 == list ]] && echo gpu,hip_id || echo gpu,socket_power
+      for gpu in {0..7}; do [[ $1 == list ]] && echo "$gpu,$((7 - gpu))" || echo "$gpu,50$gpu"; done`;
+    const benchmark = oneNode({ gpu: { type: 'mi355x', vendor: 'amd' } }).power();
+    const { job } = await run(benchmark, { commands: { 'amd-smi': amdSmi } });
+    expect(job.read('logs/power/samples.csv')).toContain(',0,507.0\n');
+  });
 });
