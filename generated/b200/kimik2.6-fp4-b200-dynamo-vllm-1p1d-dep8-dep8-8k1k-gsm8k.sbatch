@@ -11,6 +11,7 @@
 #SBATCH --time=08:00:00
 #SBATCH --signal=B:USR1@30
 #SBATCH --no-requeue
+#SBATCH --mem=0
 set -eo pipefail
 
 # Slurm runs a copy of this file, so ask it where the original is.
@@ -33,8 +34,8 @@ add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
 node 0 --runs 'etcd,nats' --ports '2379,4222'
-node 1 --runs 'prefill,frontend,client' --ports '8400,5400,5401,5402,5403,5404,5405,5406,5407,7500,8000' --worker
-node 2 --runs decode --ports '8400,5408,5409,5410,5411,5412,5413,5414,5415,7501' --worker
+node 1 --runs 'prefill,frontend,client' --ports '8400,5400,5401,5402,5403,5404,5405,5406,5407,7500,8000' --worker --gpus 8
+node 2 --runs decode --ports '8400,5408,5409,5410,5411,5412,5413,5414,5415,7501' --worker --gpus 8
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3,mlx5_4,mlx5_5,mlx5_10,mlx5_11'
 import_images
 

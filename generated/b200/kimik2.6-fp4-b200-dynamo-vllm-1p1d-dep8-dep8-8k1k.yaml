@@ -9,6 +9,10 @@ slurm:
   account: benchmark
   partition: batch_1
   time_limit: "08:00:00"
+sbatch_directives:
+  mem: "0"
+srun_options:
+  container-writable: ""
 resources:
   gpu_type: b200
   gpus_per_node: 8

@@ -7,6 +7,7 @@
 #SBATCH --time=00:30:00
 #SBATCH --signal=B:USR1@30
 #SBATCH --no-requeue
+#SBATCH --mem=0
 set -eo pipefail
 
 # Slurm runs a copy of this file, so ask it where the original is.
@@ -31,7 +32,7 @@ add_mount /opt/engines /opt/engines ro
 add_mount /opt/tools /opt/tools ro
 add_mount /usr /usr ro
 
-node 0 --runs 'agg,client' --ports 8000 --worker
+node 0 --runs 'agg,client' --ports 8000 --worker --gpus 1
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 import_images
 

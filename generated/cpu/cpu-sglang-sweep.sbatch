@@ -7,6 +7,7 @@
 #SBATCH --time=00:30:00
 #SBATCH --signal=B:USR1@30
 #SBATCH --no-requeue
+#SBATCH --mem=0
 set -eo pipefail
 
 # Slurm runs a copy of this file, so ask it where the original is.
@@ -23,7 +24,7 @@ begin_job "${script}" \
   --load-stall-seconds 2700 \
   --open-files 1036
 
-node 0 --runs 'agg,client' --ports '8000,17500' --worker
+node 0 --runs 'agg,client' --ports '8000,17500' --worker --gpus 1
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 
 agg_env=(

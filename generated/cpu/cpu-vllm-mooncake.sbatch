@@ -7,6 +7,7 @@
 #SBATCH --time=00:30:00
 #SBATCH --signal=B:USR1@30
 #SBATCH --no-requeue
+#SBATCH --mem=0
 set -eo pipefail
 
 # Slurm runs a copy of this file, so ask it where the original is.
@@ -23,8 +24,8 @@ begin_job "${script}" \
   --load-stall-seconds 2700 \
   --open-files 1030
 
-node 0 --runs 'prefill,frontend,client' --ports '6100,5400,6132,5401,8000,29000' --worker
-node 1 --runs decode --ports 6100 --worker
+node 0 --runs 'prefill,frontend,client' --ports '6100,5400,6132,5401,8000,29000' --worker --gpus 2
+node 1 --runs decode --ports 6100 --worker --gpus 1
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 
 env_of_both_roles=(

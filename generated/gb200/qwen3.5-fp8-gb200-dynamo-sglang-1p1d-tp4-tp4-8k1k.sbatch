@@ -3,11 +3,14 @@
 #SBATCH --job-name=qwen3.5-fp8-gb200-dynamo-sglang-1p1d-tp4-tp4-8k1k
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
+#SBATCH --gpus-per-node=4
+#SBATCH --exclusive
 #SBATCH --account=benchmark
 #SBATCH --partition=batch
 #SBATCH --time=08:00:00
 #SBATCH --signal=B:USR1@30
 #SBATCH --no-requeue
+#SBATCH --mem=0
 set -eo pipefail
 
 # Slurm runs a copy of this file, so ask it where the original is.
@@ -29,8 +32,8 @@ add_mount "${JOB_PROJECT}/.cache/configs" /configs
 add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
-node 0 --runs 'etcd,prefill,frontend,client' --ports '2379,7200,17500,7500,8000' --worker
-node 1 --runs decode --ports '17501,7501' --worker
+node 0 --runs 'etcd,prefill,frontend,client' --ports '2379,7200,17500,7500,8000' --worker --gpus 4
+node 1 --runs decode --ports '17501,7501' --worker --gpus 4
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
 import_images
 

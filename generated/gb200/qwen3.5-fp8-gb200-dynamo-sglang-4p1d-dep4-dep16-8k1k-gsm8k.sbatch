@@ -3,11 +3,14 @@
 #SBATCH --job-name=qwen3.5-fp8-gb200-dynamo-sglang-4p1d-dep4-dep16-8k1k-gsm8k
 #SBATCH --nodes=8
 #SBATCH --ntasks-per-node=1
+#SBATCH --gpus-per-node=4
+#SBATCH --exclusive
 #SBATCH --account=benchmark
 #SBATCH --partition=batch
 #SBATCH --time=08:00:00
 #SBATCH --signal=B:USR1@30
 #SBATCH --no-requeue
+#SBATCH --mem=0
 set -eo pipefail
 
 # Slurm runs a copy of this file, so ask it where the original is.
@@ -30,14 +33,14 @@ add_mount "${JOB_PROJECT}/.cache/configs" /configs
 add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
-node 0 --runs 'etcd,prefill,nginx,client' --ports '2379,7200,6333,6334,6335,6336,6337,6338,6339,6113,17500,7500,8000' --worker
-node 1 --runs 'prefill,frontend' --ports '7200,6333,6334,6335,6336,6337,6338,6339,6113,17501,7501,8180' --worker
-node 2 --runs 'prefill,frontend' --ports '7200,6333,6334,6335,6336,6337,6338,6339,6113,17502,7502,8180' --worker
-node 3 --runs 'prefill,frontend' --ports '7200,6333,6334,6335,6336,6337,6338,6339,6113,17503,7503,8180' --worker
-node 4 --runs 'decode,frontend' --ports '8300,8301,8302,8303,8304,8305,8306,8313,17504,7504,8180' --worker
-node 5 --runs decode --ports 7505 --worker
-node 6 --runs decode --ports 7506 --worker
-node 7 --runs decode --ports 7507 --worker
+node 0 --runs 'etcd,prefill,nginx,client' --ports '2379,7200,6333,6334,6335,6336,6337,6338,6339,6113,17500,7500,8000' --worker --gpus 4
+node 1 --runs 'prefill,frontend' --ports '7200,6333,6334,6335,6336,6337,6338,6339,6113,17501,7501,8180' --worker --gpus 4
+node 2 --runs 'prefill,frontend' --ports '7200,6333,6334,6335,6336,6337,6338,6339,6113,17502,7502,8180' --worker --gpus 4
+node 3 --runs 'prefill,frontend' --ports '7200,6333,6334,6335,6336,6337,6338,6339,6113,17503,7503,8180' --worker --gpus 4
+node 4 --runs 'decode,frontend' --ports '8300,8301,8302,8303,8304,8305,8306,8313,17504,7504,8180' --worker --gpus 4
+node 5 --runs decode --ports 7505 --worker --gpus 4
+node 6 --runs decode --ports 7506 --worker --gpus 4
+node 7 --runs decode --ports 7507 --worker --gpus 4
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
 import_images
 

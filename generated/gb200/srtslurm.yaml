@@ -3,6 +3,6 @@ cluster: gb200
 default_account: benchmark
 default_partition: batch
 gpus_per_node: 4
-use_gpus_per_node_directive: false
+use_gpus_per_node_directive: true
 use_segment_sbatch_directive: false
 use_exclusive_sbatch_directive: false

@@ -3,11 +3,14 @@
 #SBATCH --job-name=qwen3.5-fp4-gb300-dynamo-trt-3p1d-dep2-dep4-8k1k-gsm8k
 #SBATCH --nodes=3
 #SBATCH --ntasks-per-node=4
+#SBATCH --gpus-per-node=4
+#SBATCH --exclusive
 #SBATCH --account=benchmark
 #SBATCH --partition=batch_1,batch_3
 #SBATCH --time=08:00:00
 #SBATCH --signal=B:USR1@30
 #SBATCH --no-requeue
+#SBATCH --mem=0
 set -eo pipefail
 
 # Slurm runs a copy of this file, so ask it where the original is.
@@ -29,9 +32,9 @@ add_mount "${JOB_PROJECT}/.cache/configs" /configs
 add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
-node 0 --runs 'etcd,prefill,frontend,client' --ports '2379,29500,7500,29501,7501,8000' --worker
-node 1 --runs prefill --ports '29502,7502' --worker
-node 2 --runs decode --ports '29503,7503' --worker
+node 0 --runs 'etcd,prefill,frontend,client' --ports '2379,29500,7500,29501,7501,8000' --worker --gpus 4
+node 1 --runs prefill --ports '29502,7502' --worker --gpus 2
+node 2 --runs decode --ports '29503,7503' --worker --gpus 4
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
 import_images
 

@@ -9,6 +9,11 @@ slurm:
   account: benchmark
   partition: batch_1,batch_3
   time_limit: "08:00:00"
+sbatch_directives:
+  exclusive: ""
+  mem: "0"
+srun_options:
+  container-writable: ""
 resources:
   gpu_type: gb300
   gpus_per_node: 4

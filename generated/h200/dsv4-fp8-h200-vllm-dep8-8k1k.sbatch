@@ -4,11 +4,13 @@
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=1
 #SBATCH --gres=gpu:8
+#SBATCH --exclusive
 #SBATCH --account=sa-shared
 #SBATCH --partition=main
 #SBATCH --time=08:00:00
 #SBATCH --signal=B:USR1@30
 #SBATCH --no-requeue
+#SBATCH --mem=0
 set -eo pipefail
 
 # Slurm runs a copy of this file, so ask it where the original is.
@@ -29,7 +31,7 @@ image vllm/vllm-openai:v0.25.1 agg client
 add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
-node 0 --runs 'agg,client' --ports 8000 --worker
+node 0 --runs 'agg,client' --ports 8000 --worker --gpus 8
 check_nodes --interface eth0
 import_images
 

@@ -9,6 +9,11 @@ slurm:
   account: sa-shared
   partition: main
   time_limit: "08:00:00"
+sbatch_directives:
+  exclusive: ""
+  mem: "0"
+srun_options:
+  container-writable: ""
 resources:
   gpu_type: h200
   gpus_per_node: 8

@@ -34,10 +34,10 @@ image rocm/atom:rocm7.2.4_ubuntu24.04_py3.12_pytorch_release_2.10.0_atom0.1.3 ag
 image rocm/atom-dev@sha256:f00a9dc588a380038fdad54cd57a956043cb316ddda54ebb1b62a24f8caa343b frontend
 add_mount /dev/dri /dev/dri
 add_mount /dev/kfd /dev/kfd
-add_mount /it-share/hf-hub-cache /hf_hub_cache
+add_mount /it-share/hf-hub-cache /hf_hub_cache/hub
 add_mount /it-share/InferenceX /infmax-workspace
 
-node 0 --runs 'agg,frontend,client' --ports '6100,8000' --worker
+node 0 --runs 'agg,frontend,client' --ports '6100,8000' --worker --gpus 8
 check_nodes --interface eno0
 import_images
 
@@ -71,7 +71,7 @@ frontend_args=(
   --backend atom
 )
 
-fetch_model deepseek-ai/DeepSeek-R1-0528 --group agg --node 0 --cache /it-share/hf-hub-cache/hub "${agg_env[@]}"
+fetch_model deepseek-ai/DeepSeek-R1-0528 --group agg --node 0 --cache /it-share/hf-hub-cache "${agg_env[@]}"
 
 phase workers
 start agg_w0 --group agg --node 0 \

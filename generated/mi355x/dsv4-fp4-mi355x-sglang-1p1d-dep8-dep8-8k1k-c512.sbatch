@@ -33,11 +33,11 @@ keep_images "${JOB_PROJECT}/.cache/images" --arch x86_64
 image lmsysorg/sglang-rocm:v0.5.14-rocm720-mi35x-20260701 prefill decode frontend client
 add_mount /dev/dri /dev/dri
 add_mount /dev/kfd /dev/kfd
-add_mount /it-share/hf-hub-cache /hf_hub_cache
+add_mount /it-share/hf-hub-cache /hf_hub_cache/hub
 add_mount /it-share/InferenceX /infmax-workspace
 
-node 0 --runs 'prefill,frontend,client' --ports '6100,7200,6333,6334,6335,6336,6337,6338,6339,6113,17500,8000,29000' --worker
-node 1 --runs decode --ports '6100,6333,6334,6335,6336,6337,6338,6339,6113,17501' --worker
+node 0 --runs 'prefill,frontend,client' --ports '6100,7200,6333,6334,6335,6336,6337,6338,6339,6113,17500,8000,29000' --worker --gpus 8
+node 1 --runs decode --ports '6100,6333,6334,6335,6336,6337,6338,6339,6113,17501' --worker --gpus 8
 check_nodes --interface eno0 --rdma 'rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
 import_images
 
@@ -191,7 +191,7 @@ frontend_args=(
   --retry-max-retries 3
 )
 
-fetch_model deepseek-ai/DeepSeek-V4-Pro --group prefill --node 0 --cache /it-share/hf-hub-cache/hub "${prefill_env[@]}"
+fetch_model deepseek-ai/DeepSeek-V4-Pro --group prefill --node 0 --cache /it-share/hf-hub-cache "${prefill_env[@]}"
 
 phase workers
 start prefill_w0 --group prefill --node 0 \

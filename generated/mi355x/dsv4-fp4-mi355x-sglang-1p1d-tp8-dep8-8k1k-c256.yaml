@@ -22,7 +22,7 @@ extra_mount:
   - /it-share/benchsmith/generated/runtime:/benchsmith
   - /dev/dri:/dev/dri
   - /dev/kfd:/dev/kfd
-  - /it-share/hf-hub-cache:/hf_hub_cache
+  - /it-share/hf-hub-cache:/hf_hub_cache/hub
   - /it-share/InferenceX:/infmax-workspace
 engine: sglang
 roles:

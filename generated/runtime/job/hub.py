@@ -22,7 +22,7 @@ def cache_folder() -> Path:
 
 def has(model: str, cache: Path) -> bool:
     folder = cache / f"models--{model.replace('/', '--')}"
-    if not (folder / "refs/main").is_file() or any(folder.glob("blobs/*.incomplete")):
+    if not (folder / "refs/main").is_file():
         return False
     snapshot = folder / "snapshots" / (folder / "refs/main").read_text().strip()
     # A download of the weights alone would leave the offline workers without the rest.

@@ -18,6 +18,7 @@ keep_images() {
 add_mount() {
   local host=${COPY_OF[$1]:-$1}
   [[ "${host}" != *[,:]* ]] || fail "A container cannot mount ${host}. Move it to a path with no comma or colon."
+  check_mount "${host}" "$2"
   CONTAINER_MOUNTS+=("${host}:$2${3:+:$3}")
   mount_sources+=("${host}")
 }

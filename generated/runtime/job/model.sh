@@ -14,6 +14,9 @@ fetch_model() {
     cache=$(env "$@" "${HOST_PYTHON[@]}" job.hub cache)
   fi
   "${HOST_PYTHON[@]}" job.hub has "${id}" "${cache}" && return
+  if [[ "${cache}" == */hub ]] && "${HOST_PYTHON[@]}" job.hub has "${id}" "${cache%/hub}"; then
+    fail "${id} is directly in ${cache%/hub}, and the job would download it again into ${cache}. Name ${cache%/hub} as the cluster's paths.bareHubCache, in the place of paths.hubCache."
+  fi
   mkdir -p "${cache}"
   take_lock "${cache}/.${id//\//--}.lock"
   if ! "${HOST_PYTHON[@]}" job.hub has "${id}" "${cache}"; then

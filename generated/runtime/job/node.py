@@ -1,4 +1,4 @@
-"""Runs on every node, and writes FOLDER/HOST.json: its address, and which of its needs are not met.
+"""Runs on every node, and writes FOLDER/HOST.json: its address, its limits, and which of its needs are not met.
 Then it prints a line, and stays until the job ends to keep its claim on the ports.
 
 usage: node.py FOLDER 'HOST KIND VALUE'...
@@ -10,6 +10,8 @@ import fcntl
 import json
 import os
 import platform
+import re
+import resource
 import signal
 import socket
 import struct
@@ -99,8 +101,23 @@ def check_disk(folder: str) -> str | None:
     return f"{folder} is full ({free // 2**20} MiB free)" if space.f_blocks and free < LEAST_FREE_BYTES else None
 
 
+def check_cpus(gpus: str) -> str | None:
+    """Each GPU's process keeps a CPU busy. A small grant does no harm where Slurm does not bind tasks to it."""
+    usable = len(os.sched_getaffinity(0))
+    # Another step may be given more of the job's CPUs than this one. Slurm lists them as 72(x2),36.
+    granted = re.findall(r"(?:^|,)(\d+)", os.environ.get("SLURM_JOB_CPUS_PER_NODE", ""))
+    most = max([usable, *map(int, granted)])
+    if most >= int(gpus) or usable >= len(os.sched_getaffinity(1)):
+        return None
+    return (
+        f"the job has {most} CPU{'s' * (most > 1)} for {gpus} GPUs"
+        " (set the cluster's slurm.exclusive, or cpus-per-task in its slurm.directives)"
+    )
+
+
 CHECKS: dict[str, Callable[[str], str | None]] = {
     "arch": lambda arch: None if platform.machine() == arch else f"the CPU is {platform.machine()}, not {arch}",
+    "cpus": check_cpus,
     "disk": check_disk,
     "image": check_image,
     "interface": lambda name: None if address_of(name) else f"interface {name} has no IPv4 address",
@@ -119,8 +136,16 @@ def main(folder: str, *needs: str) -> None:
     interface = dict(own).get("interface")
     address = address_of(interface) if interface else default_address()
     port = dict(own).get("ports", "").split(",")[0]
+    lockable = resource.getrlimit(resource.RLIMIT_MEMLOCK)[1]
+    report = {
+        "address": address,
+        "port": port,
+        "cpus": len(os.sched_getaffinity(0)),
+        "lockable_kib": None if lockable == resource.RLIM_INFINITY else lockable // 1024,
+        "checks": checks,
+    }
     # Not printed, because srun mixes the long lines of different nodes.
-    Path(folder, f"{host}.json").write_text(json.dumps({"address": address, "port": port, "checks": checks}))
+    Path(folder, f"{host}.json").write_text(json.dumps(report))
     print(host, flush=True)
     signal.pause()
 

@@ -23,7 +23,7 @@ list_nodes() {
   done
 }
 
-# node INDEX [--runs GROUP,...] [--ports PORT,...] [--worker]
+# node INDEX [--runs GROUP,...] [--ports PORT,...] [--worker] [--gpus COUNT]
 node() {
   local index=$1
   [[ -n "${NODE_NAME[index]}" ]] ||
@@ -32,6 +32,7 @@ node() {
     case $1 in
       --runs) need_for_containers "${index}" "$2" && shift ;;
       --ports) need "${index}" ports "$2" && shift ;;
+      --gpus) need "${index}" cpus "$2" && shift ;;
       --worker) workers+=("${index}") ;;
     esac
   done

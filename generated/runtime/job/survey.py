@@ -1,6 +1,7 @@
 """Judges the nodes' reports together. survey.py FOLDER HOST...
 
 Prints each host's address. Or else it exits 1, having printed a cause and then options for the library's `fail`.
+What the job's log should keep goes to standard error.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from typing import Any, NoReturn
 
 Report = dict[str, Any]
 # When one of these fails on every node that was asked, the settings are wrong rather than the nodes.
-SETTINGS = ("arch", "image", "interface", "path", "rdma", "weights")
+SETTINGS = ("arch", "cpus", "image", "interface", "path", "rdma", "weights")
 
 
 def read_reports(folder: str, hosts: tuple[str, ...]) -> dict[str, Report]:
@@ -35,6 +36,18 @@ def is_reachable(report: Report) -> bool:
     return True
 
 
+def log_limits(reports: dict[str, Report]) -> None:
+    cpus = ", ".join(f"{report['cpus']} on {host}" for host, report in reports.items())
+    print(f"CPUs that a task may use: {cpus}", file=sys.stderr)
+    for host, report in reports.items():
+        if report["lockable_kib"] is not None and any(check["kind"] == "rdma" for check in report["checks"]):
+            print(
+                f"Warning: {host} allows {report['lockable_kib']} KiB of locked memory, and RDMA may need more.",
+                "Ask the site to start slurmd with LimitMEMLOCK=infinity.",
+                file=sys.stderr,
+            )
+
+
 def reject(hosts_by_problem: dict[str, list[str]], fault: str) -> NoReturn:
     print(" ".join(f"On {', '.join(hosts)}, {problem}." for problem, hosts in hosts_by_problem.items()))
     print(f"--fault={fault}")
@@ -46,6 +59,7 @@ def main(folder: str, *hosts: str) -> None:
     reports = read_reports(folder, hosts)
     if silent := [host for host in hosts if host not in reports]:
         reject({"the check did not run (is the run folder shared, and python3 installed?)": silent}, "node")
+    log_limits(reports)
 
     problems: dict[str, list[str]] = defaultdict(list)
     checks = [(host, check) for host in hosts for check in reports[host]["checks"]]

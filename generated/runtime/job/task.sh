@@ -50,6 +50,8 @@ set_up() {
 # A container inherits the host's variable without its folder.
 [[ -w "${TMPDIR}" ]] || unset TMPDIR
 raise_open_files
+# RDMA pins memory, and Slurm hands down the submitter's soft limit.
+ulimit -Sl hard
 [[ -z "${task_setup}" ]] || set_up
 if [[ -n "${task_temp}" ]]; then
   mkdir -m 700 "${task_temp}"

@@ -6,6 +6,9 @@ JOB_LOGS=/logs JOB_RUNTIME=/benchsmith IMAGE_EXTENSION=sif
 # Every task has a container of its own.
 SETUP_ONCE_PER=task
 
+# Apptainer takes any path that its list of mounts can hold.
+check_mount() { :; }
+
 # Starting it proves that it is whole, and built for this architecture.
 is_sound_image() {
   apptainer exec --no-home "$1" true
@@ -27,6 +30,11 @@ container_for() {
   # The user's real home would bring its own Python packages, and engines need one that can hold their caches.
   mkdir -p "${RUN_SCRATCH}/home"
   CONTAINER_WORDS=(apptainer exec --writable-tmpfs --no-eval --home "${RUN_SCRATCH}/home:/benchsmith-home")
+  # Around a bare Hub cache, the Hugging Face home would be in the overlay, which is too small for data sets.
+  if [[ ",${CONTAINER_MOUNTS[*]}," == *:/hf_hub_cache/hub,* && ",${CONTAINER_MOUNTS[*]}," != *:/hf_hub_cache[,:]* ]]; then
+    mkdir -p "${RUN_SCRATCH}/hf-home/hub"
+    CONTAINER_WORDS+=(--bind "${RUN_SCRATCH}/hf-home:/hf_hub_cache")
+  fi
   CONTAINER_WORDS+=(--no-mount cwd --pwd "${JOB_LOGS}" --bind "${CONTAINER_MOUNTS[*]}")
   case ${GPU_VENDOR} in
     nvidia) CONTAINER_WORDS+=(--nv) ;;

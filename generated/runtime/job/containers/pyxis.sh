@@ -6,6 +6,12 @@ JOB_LOGS=/logs JOB_RUNTIME=/benchsmith IMAGE_EXTENSION=sqsh
 # The tasks of a step share one container on each node.
 SETUP_ONCE_PER=step
 
+# Pyxis writes both paths of a mount between double quotes in a shell file.
+check_mount() {
+  [[ "$1$2" != *[\$\"\`\\]* ]] ||
+    fail "Pyxis cannot mount $1 at $2. Use paths with no dollar sign, double quote, backtick or backslash."
+}
+
 is_sound_image() {
   unsquashfs -l "$1" >/dev/null
 }
@@ -37,8 +43,10 @@ container_for() {
   local IFS=,
   CONTAINER_WORDS=(--container-image="$1" --container-mounts="${CONTAINER_MOUNTS[*]}")
   CONTAINER_WORDS+=(--no-container-entrypoint --no-container-mount-home)
+  # Engines keep compiled kernels under a home that is not mounted, and Enroot's root is read-only by default.
+  [[ "${SRUN_OPTIONS[*]}" =~ --container-(readonly|writable) ]] || CONTAINER_WORDS+=(--container-writable)
   # Root inside is the user outside, so nothing that it writes is owned by root.
-  [[ -z "$2" ]] || CONTAINER_WORDS+=(--container-remap-root --container-writable)
+  [[ -z "$2" ]] || CONTAINER_WORDS+=(--container-remap-root)
   # A variable that the image sets would otherwise beat the submitter's.
   ((${#SECRET_NAMES[@]} == 0)) || CONTAINER_WORDS+=(--container-env="${SECRET_NAMES[*]}")
 }
