@@ -10,6 +10,7 @@ export const containerPaths = {
   inferencex: '/infmax-workspace',
   runtime: '/benchsmith',
   hubCache: '/hf_hub_cache',
+  bareHubCache: '/hf_hub_cache/hub',
   inputs: '/benchsmith-inputs',
 } as const;
 
@@ -33,7 +34,7 @@ function inputsOf(allocation: Allocation): Map<string, string> {
       add(stage.traces.file, `${containerPaths.inputs}/traces.jsonl`);
   }
   add(cluster.paths.hubCache, containerPaths.hubCache);
-  if (!cluster.paths.hubCache) add(cluster.paths.bareHubCache, `${containerPaths.hubCache}/hub`);
+  if (!cluster.paths.hubCache) add(cluster.paths.bareHubCache, containerPaths.bareHubCache);
   add(cluster.paths.inferencex, containerPaths.inferencex);
   add(localWeights(allocation), containerPaths.model);
   return inputs;

@@ -1,10 +1,12 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { defineModel } from '../../dsl/index.js';
 import { labModel, oneNode, twoNodes } from '../support/lab.js';
 import { writeFiles } from '../support/sandbox.js';
+import { apptainerOptions, writeImage } from './support/apptainer.js';
 import { faultLab } from './support/faults.js';
 import { standInFolder } from './support/stand-ins.js';
+import { toolsBin } from './support/tools.js';
 import { useSlurm } from './support/use-slurm.js';
 
 const slurm = useSlurm();
@@ -41,6 +43,20 @@ describe.concurrent('a job', () => {
   });
 
   const fromHub = (paths) => contained({ paths }).model(defineModel({ ...labModel, path: undefined }));
+
+  test('has a home of its own around a bare Hub cache in Apptainer', async () => {
+    const [folder, cache] = [join(root, 'image'), join(root, 'bare for apptainer')];
+    await writeImage(folder);
+    writeFiles(cache, { marker: '' });
+    const mounts = ['/usr', '/stand-ins', standInFolder, dirname(toolsBin)].map((host) => ({ host, container: host }));
+    const benchmark = oneNode({ containers: 'apptainer', mounts, paths: { bareHubCache: cache } })
+      .image(`docker-archive://${folder}/image.tar`)
+      .custom({ command: 'test -e "$HF_HUB_CACHE/marker" && grep " $HF_HOME " /proc/mounts' });
+    const { env, commands } = apptainerOptions(folder);
+    const path = { APPTAINERENV_PREPEND_PATH: `${standInFolder}/bin` };
+    const { job, state } = await run(benchmark, { env: { ...env, ...path }, commands });
+    expect(state, job.output).toBe('passed');
+  });
 
   test('finds a model in a bare Hub cache, and refuses to download it again into a home that holds it', async () => {
     const cache = join(root, 'bare');
