@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
+import { merge } from '../../dsl/data.js';
 import { digestOf, flatten } from '../../dsl/identity.js';
 import type { Env } from '../../dsl/schema/values.js';
 import { isOn, parseLabels } from '../labels.js';
@@ -31,8 +32,14 @@ function settingsOf(recipe: Recipe, { kind, env, id }: ClientCall): Settings {
   const own = Object.entries(env).filter(
     ([key]) => !incidental.test(key) && !(kind === 'eval' ? ofLoad : /EVAL_/).test(key),
   );
-  const mounts = mountsOf(extra_mount, kind);
-  const settings = flatten({ ...serving, extra_mount: mounts, benchmark: { ...client, env: Object.fromEntries(own) } });
+  // Neither where models are cached nor whether a container can be written changes what is measured.
+  const mounts = mountsOf(extra_mount, kind).filter((mount) => !/:\/hf_hub_cache(\/hub)?$/.test(mount));
+  const measured = merge(serving, { srun_options: { 'container-writable': undefined } });
+  const settings = flatten({
+    ...measured,
+    extra_mount: mounts,
+    benchmark: { ...client, env: Object.fromEntries(own) },
+  });
   const inferredId = digestOf(settings);
   return { id: id ?? inferredId, inferredId, values: shown(settings) };
 }

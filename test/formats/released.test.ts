@@ -1,5 +1,5 @@
 // The fixtures are files that releases wrote, cut down to what is read. Never regenerate them: add a folder instead.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { describe, expect, it } from 'vitest';
@@ -86,6 +86,15 @@ describe('what passed under the first release', () => {
       'sweep 4 passed',
       'sweep 8 passed',
     ]);
+  });
+
+  it('under srtctl is on one curve with a run whose Hub cache is mounted elsewhere', async () => {
+    const flagship = (site = {}) => cluster('mi355x', site).agg(tp8).fixedSeq(1024, 1024).name('sweep');
+    const earlier = srtctlRun(sandbox(), resolve(flagship({ paths: { hubCache: '/hf' } }).conc(4))[0], {}, 7);
+    const config = join(earlier, 'config.yaml');
+    writeFileSync(config, readFileSync(config, 'utf8').replace('STAGE_IDS', 'STALL_SECONDS'));
+    const later = srtctlRun(sandbox(), resolve(flagship().conc(4))[0], {}, 8);
+    expect((await collect([earlier, later])).points.map(({ series }) => series)).toEqual(['sweep']);
   });
 
   it.each([writeRun, srtctlRun])('under srtctl is a baseline for the same question from %o', async (run) => {
