@@ -125,6 +125,9 @@ class Vllm(Engine):
             self.count("prompt_tokens_by_source_total", 0, f',source="{source}"')
         for name in ("prompt_tokens_total", "generation_tokens_total"):
             self.count(name, 0)
+        # vllm-router counts a worker's replicas by this label. All the work goes to the first.
+        for replica in range(int(flag("--data-parallel-size-local", default=flag("--data-parallel-size", default=1)))):
+            self.series[f'vllm:num_requests_running{{engine="{replica}",model_name="stand-in"}}'] = 0
 
     def count(self, name, amount=1, labels=""):
         self.series[f'vllm:{name}{{engine="0"{labels},model_name="stand-in"}}'] += amount
