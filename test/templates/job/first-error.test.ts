@@ -85,6 +85,15 @@ describe.skipIf(!hasPython)('the first error in a log', () => {
       ['Memory access fault by GPU node-2 on address 0x7f'],
       'Memory access fault by GPU node-2 on address 0x7f',
     ],
+    [
+      'after one that a worker logged on its way to registering',
+      [
+        'E0304 10:20:30.478718  42 metadata.cpp:10] No descriptor',
+        "INFO Registered endpoint 'a.generate'",
+        ...logged('ERROR', ['A late line']),
+      ],
+      'A late line',
+    ],
     ['of any name', traceback('subprocess.TimeoutExpired: nvcc'), 'subprocess.TimeoutExpired: nvcc'],
     [
       'that is a missing library',
