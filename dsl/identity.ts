@@ -19,18 +19,26 @@ import { sha256 } from './sha256.js';
  */
 export type SettingClass = 'question' | 'system' | 'gate' | 'logistics' | 'bookkeeping';
 
-/** The first row that names a setting classes it. `*` is any text, and `ROLE` any role. A question says why it is one. */
+/** The first row that names a setting classes it. `*` is any text, `ROLE` any role, and `CLIENT` a client's variables. */
 const table: readonly (readonly [SettingClass, names: string, why?: string])[] = [
-  ['question', 'model.id', 'another model is served'],
+  ['question', 'model.id srt.model.path', 'another model is served'],
   ['question', 'fixedSeq.{isl,osl,rangeRatio}', 'requests have other lengths'],
   ['question', 'fixedSeq.requestRate', 'requests arrive at another rate'],
   ['question', '{fixedSeq,agentic}.client', 'another client measures'],
   ['question', 'fixedSeq.{chatTemplate,backend} eval.*.backend', 'prompts are encoded differently'],
-  ['question', 'model.{chatEncoder,tokenizer} client.env.{CHAT_ENCODER,TOKENIZER}', 'prompts are encoded differently'],
+  ['question', 'model.{chatEncoder,tokenizer} CLIENT.{CHAT_ENCODER,TOKENIZER}', 'prompts are encoded differently'],
+  ['question', 'CLIENT.{AIPERF_EXTRA_INPUTS,THINKING_MODE,EVAL_BACKEND}', 'other requests are sent'],
   ['question', 'agentic.{traces.*,durationSeconds,fast,thinking}', 'another workload is replayed'],
   ['question', 'eval.*.{limit,dataset}', 'other samples are scored'],
   ['question', 'custom.{type,command,fields.*}', 'another workload runs'],
 
+  ['logistics', 'srt.{identity,reporting,output,health_check}.* {srt.slurm.,cluster.srt.default_}{time_limit,account}'],
+  ['logistics', '{ROLE,client}.env.{HF_HOME,HF_HUB_CACHE,HUGGINGFACE_HUB_CACHE}'],
+
+  [
+    'system',
+    '{slurm,ROLE.hardware}.directives.{partition,constraint,gpu-freq,cpus-per-task,cpus-per-gpu} slurm.segment',
+  ],
   ['system', 'model.{prefix,precision,path,alias}'],
   ['system', 'labels.{runner,framework,specDecoding,multinode,router.*,kvTransfer}'],
   ['system', 'engine engineOptions.* transfer offload.* spread env.* secrets mounts.* setupScript setupSha256 srt.*'],
@@ -38,13 +46,13 @@ const table: readonly (readonly [SettingClass, names: string, why?: string])[] =
   ['system', 'frontend.{kind,version,image,flags.*,env.*,node,nginx.*,dynamo.*} services.* serviceOrder'],
   ['system', 'fixedSeq.{promptsPerConc,minPrompts,warmupsPerConc,trustRemoteCode,percentileMetrics,percentiles,seed}'],
   ['system', 'agentic.{warmupsPerLane,sessionAffinity} eval.*.{framework,context,isl,osl} custom.scenario'],
-  ['system', 'client.{image,env.*,node} slurm.{partition,directives.partition,srunOptions.*}'],
+  ['system', 'client.{image,env.*,node} slurm.{partition,srunOptions.*}'],
   ['system', 'cluster.{name,gpu.*,arch,containers,network.*,paths.{inferencex,configs},srtLayout,srt.*}'],
 
   ['gate', 'eval.*.threshold power.{required,intervalMs}'],
 
   ['logistics', 'stages *.conc labels.configKey cluster.{dramMib,paths.{project,runs,images,hubCache,bareHubCache}}'],
-  ['logistics', 'slurm.{account,gpuRequest,exclusive,segment,directives.*} ROLE.hardware.directives.*'],
+  ['logistics', 'slurm.{account,gpuRequest,exclusive,directives.*} ROLE.hardware.directives.*'],
   ['logistics', 'slurm.{removedDirectives,timeLimit,readySeconds,loadStallSeconds,stallSeconds}'],
 
   ['bookkeeping', 'name benchmark source waivers.* copies.* *.kind eval.*.suite speculation.* ROLE.{name,layout.*}'],
@@ -52,9 +60,10 @@ const table: readonly (readonly [SettingClass, names: string, why?: string])[] =
   ['bookkeeping', 'cluster.{runner,unsourced,env.*,mounts,hardware.*,imageAliases.*,paths.{models,datasets}.*}'],
 ];
 
-const syntax = { '.': '\\.', '*': '.+', '{': '(', '}': ')', ',': '|', ' ': '|', ROLE: '(prefill|decode|agg)' };
+const owners = { ROLE: '(prefill|decode|agg)', CLIENT: '(client|srt\\.benchmark)\\.env' };
+const syntax = { '.': '\\.', '*': '.+', '{': '(', '}': ')', ',': '|', ' ': '|', ...owners };
 const rules = table.map(([kind, names, why]) => {
-  const pattern = names.replace(/[.*{}, ]|ROLE/g, (token) => syntax[token as keyof typeof syntax]);
+  const pattern = names.replace(/[.*{}, ]|ROLE|CLIENT/g, (token) => syntax[token as keyof typeof syntax]);
   return { kind, why, pattern: new RegExp(`^(${pattern})$`, 's') };
 });
 

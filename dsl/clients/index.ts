@@ -39,7 +39,8 @@ function stepOf(stage: Stage, allocation: Allocation): ClientStep {
 }
 
 function withCommonEnv(step: ClientStep, allocation: Allocation): ClientStep {
-  refuseOverrides(step, allocation);
+  const env = { ...labelEnv(allocation), ...step.env };
+  refuseOverrides({ ...step, env }, allocation);
   // Probes run between points, so a job of one point needs none.
   const points = allocation.stages.flatMap((stage) => stage.conc);
   const probes = points.length > 1 ? workerProbes(allocation.deployment) : [];
@@ -52,10 +53,7 @@ function withCommonEnv(step: ClientStep, allocation: Allocation): ClientStep {
   };
   // srtctl's run folder holds only the recipe, so that must say which script the results came from.
   const { setupSha256 } = allocation.deployment;
-  return {
-    ...step,
-    env: { ...labelEnv(allocation), ...step.env, ...common, ...(setupSha256 && { SETUP_SHA256: setupSha256 }) },
-  };
+  return { ...step, env: { ...env, ...common, ...(setupSha256 && { SETUP_SHA256: setupSha256 }) } };
 }
 
 /** Moves each variable that another step sets differently from the env onto the command line. */

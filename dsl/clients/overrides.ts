@@ -1,8 +1,9 @@
-import { objectOf } from '../flags/flag-set.js';
+import { objectOf, omit } from '../flags/flag-set.js';
 import { labelVariables } from '../inferencex/env.js';
 import { clientLabels } from '../inferencex/labels.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
+import type { JsonObject } from '../schema/values.js';
 import type { ClientStep } from './client.js';
 
 /** Results are named and judged by these variables too, so only the call behind each may change it. */
@@ -20,11 +21,13 @@ export function refuseOverrides(step: ClientStep, allocation: Allocation): void 
   const { client, deployment, srt } = allocation;
   const labels = { ...labelVariables(clientLabels(allocation)), STAGE_IDS: undefined };
   const own: Readonly<Record<string, unknown>> = { ...labels, ...step.env };
+  // A stage's own variables beat those of the whole job, under both launchers.
+  const inherited = (env: JsonObject): JsonObject => omit(env, (name) => name in step.env);
   const given = {
     'client.env': client.env,
-    jobEnv: deployment.env,
-    secrets: Object.fromEntries(deployment.secrets.map((name) => [name, 'a secret'])),
-    'srt.environment': objectOf(srt.environment),
+    jobEnv: inherited(deployment.env),
+    secrets: inherited(Object.fromEntries(deployment.secrets.map((name) => [name, 'a secret']))),
+    'srt.environment': inherited(objectOf(srt.environment)),
     'srt.benchmark.env': objectOf(objectOf(srt.benchmark).env),
   };
   for (const [source, env] of Object.entries(given)) {
@@ -34,7 +37,7 @@ export function refuseOverrides(step: ClientStep, allocation: Allocation): void 
       throw new Problem(
         'client-override',
         `${source} sets ${name} to ${value}, so the results would not say what the job ran. ` +
-          `Use ${call ?? 'the call that it describes, .labels(), or for workers alone .env()'}.`,
+          `Use ${call ?? 'the call that it describes or .labels(). For workers alone use .env(), and for a custom command its fields.env'}.`,
       );
     }
   }

@@ -3,11 +3,13 @@ import { factsOf } from '../allocation.js';
 import { layoutName } from '../builder/layout.js';
 import type { JobValues } from '../builder/options.js';
 import { engineNamed } from '../engines/index.js';
+import { objectOf } from '../flags/flag-set.js';
 import { frontends } from '../frontends/index.js';
 import { nodeCounts } from '../placement/place.js';
 import { Problem } from '../problem.js';
 import type { Allocation, Labels } from '../schema/allocation.js';
 import type { Deployment, FrontendName } from '../schema/deployment.js';
+import { frontendTypes } from '../srt/frontend-types.js';
 import type { Complete } from './complete.js';
 
 type Served = Readonly<{ engine: string; frontend: { kind: string }; roles: readonly unknown[] }>;
@@ -16,6 +18,13 @@ export function frameworkOf({ engine, frontend, roles }: Served): string {
   const short = engineNamed(engine)?.framework ?? engine;
   if (frontends[frontend.kind as FrontendName]?.wrapper) return `${frontend.kind}-${short}`;
   return roles.length > 1 ? `${short}-disagg` : short;
+}
+
+/** `.srt()` is merged over the recipe, so it may name another engine or frontend. */
+function asRun({ deployment, srt }: Allocation): Served {
+  const kind = frontendTypes.get(String(objectOf(srt.frontend).type))?.kind ?? deployment.frontend.kind;
+  const engine = typeof srt.engine === 'string' ? srt.engine : (objectOf(srt.engine).type ?? deployment.engine);
+  return { ...deployment, engine: String(engine), frontend: { kind } };
 }
 
 function routerOf({ frontend }: Deployment): Labels['router'] {
@@ -28,7 +37,7 @@ export function labelsOf({ workload }: Complete, allocation: Allocation, job: Jo
   const { cluster, model, deployment } = allocation;
   const facts = deployment.roles.map((role) => factsOf(allocation, role));
   const specDecoding = facts.at(-1)?.speculation?.label ?? 'none';
-  const framework = job.labels?.framework ?? frameworkOf(deployment);
+  const framework = job.labels?.framework ?? frameworkOf(asRun(allocation));
   const key = [model.prefix, model.precision, cluster.gpu?.type ?? cluster.name, framework];
   if (workload.kind === 'agentic') key.push('agentic');
   if (specDecoding !== 'none') key.push('mtp');

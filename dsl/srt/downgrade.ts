@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { engineNamed } from '../engines/index.js';
 import { dynamoKey, dynamoRepository } from '../frontends/dynamo/recipe.js';
@@ -64,7 +65,14 @@ export function legacyRecipe(recipe: JsonObject): JsonObject {
   }
   for (const [field, legacy] of dedicatedSwitches)
     if (fields.takeIf(field, z.literal('dedicated'))) fields.set(legacy, true);
-  for (const [field, legacy] of legacyFields(engine)) fields.move(field, legacy);
+  for (const [field, legacy] of legacyFields(engine)) {
+    const [value, raw] = [fields.peek(field), fields.peek(legacy)];
+    if (value !== undefined && raw !== undefined && !isDeepStrictEqual(value, raw))
+      throw new Unsupported(
+        `${field} becomes ${legacy} in srt-slurm 1.x, and .srt() sets that too. Set only the first.`,
+      );
+    fields.move(field, legacy);
+  }
   if (fields.effective('dynamo.source.git') !== dynamoRepository) lacks('dynamo.source.git');
   for (const field of ['schema', 'services', 'dynamo.source']) fields.set(field, undefined);
   // Moving a block puts it last, which gives the order that 1.x recipes are written in.

@@ -156,4 +156,4 @@ benchmark:
     PROOF_NEEDED: "vllm:prompt_tokens_by_source_total{source=~\"external_kv_transfer|local_compute\"}"
     PROOF_COMPUTED: "vllm:prompt_tokens_by_source_total{source=~\"local_compute\"}"
     RECIPE_FINGERPRINT: "4b97579ccfe7922966d224fac0eeb945f67822733f7d264f07bd5f6a7b692293"
-    STAGE_IDS: "0b21d1a2c3719466-bfff483a5517aa64"
+    STAGE_IDS: "0b21d1a2c3719466-78728d51bda3763c"

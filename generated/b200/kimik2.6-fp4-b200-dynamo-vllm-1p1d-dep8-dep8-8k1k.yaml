@@ -160,4 +160,4 @@ benchmark:
     PROOF_NEEDED: "vllm:prompt_tokens_by_source_total{source=~\"external_kv_transfer|local_compute\"}"
     PROOF_COMPUTED: "vllm:prompt_tokens_by_source_total{source=~\"local_compute\"}"
     RECIPE_FINGERPRINT: "9f9162b5be539c5b3ad9607e07fda32ceff6c5761497c17e207741cefea0cbef"
-    STAGE_IDS: "2ee453f478af27df-00d791cea83fcd68"
+    STAGE_IDS: "2ee453f478af27df-d6a4bd46f8bbc7af"

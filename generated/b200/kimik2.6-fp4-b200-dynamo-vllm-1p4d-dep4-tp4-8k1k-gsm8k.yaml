@@ -153,4 +153,4 @@ benchmark:
     PROOF_NEEDED: "vllm:prompt_tokens_by_source_total{source=~\"external_kv_transfer|local_compute\"}"
     PROOF_COMPUTED: "vllm:prompt_tokens_by_source_total{source=~\"local_compute\"}"
     RECIPE_FINGERPRINT: "250486434b5e8625fb3b5c50cd1b82081224959dc60f50fdf62d5559ee2f8b9d"
-    STAGE_IDS: "0b21d1a2c3719466-b2b3e429093e1fbf"
+    STAGE_IDS: "0b21d1a2c3719466-f6d6008cef8d7795"

@@ -157,4 +157,4 @@ benchmark:
     PROOF_NEEDED: "vllm:prompt_tokens_by_source_total{source=~\"external_kv_transfer|local_compute\"}"
     PROOF_COMPUTED: "vllm:prompt_tokens_by_source_total{source=~\"local_compute\"}"
     RECIPE_FINGERPRINT: "06d02fc5bf22fbdb4b7344c79407f78a72e59383d218a67ea4d186abd2204ac0"
-    STAGE_IDS: "2ee453f478af27df-4edb8b3d67c40c88"
+    STAGE_IDS: "2ee453f478af27df-e56cfd1aeaa264ac"

@@ -143,4 +143,4 @@ benchmark:
     PROOF_NEEDED: sglang:prompt_tokens_total
     PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"
     RECIPE_FINGERPRINT: "7f675af5d03ad9af798b6bc5656481a4e259c3c788c7842a2003df4b4a8fe588"
-    STAGE_IDS: a30aa6527cc33504-81f85b1dc9cc7f49
+    STAGE_IDS: a30aa6527cc33504-e0d4cd045d69eda1

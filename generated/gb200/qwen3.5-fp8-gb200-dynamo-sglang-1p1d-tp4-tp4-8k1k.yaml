@@ -147,4 +147,4 @@ benchmark:
     PROOF_NEEDED: sglang:prompt_tokens_total
     PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"
     RECIPE_FINGERPRINT: "591d66072358fe5957e8e19995df2b7e725a7516d021a33af5d7e1f785f68d6b"
-    STAGE_IDS: "2bdc04135c0981e0-54c2ce109a8b9ba7"
+    STAGE_IDS: "2bdc04135c0981e0-18e55b3a05281924"

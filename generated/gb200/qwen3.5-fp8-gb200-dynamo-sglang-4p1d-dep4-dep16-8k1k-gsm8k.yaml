@@ -158,4 +158,4 @@ benchmark:
     PROOF_NEEDED: sglang:prompt_tokens_total
     PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"
     RECIPE_FINGERPRINT: "5caea20e70ae320f81f1519190702321860f17dbef0eb4fb0b2f5eb592972814"
-    STAGE_IDS: a30aa6527cc33504-ee9f3386e4348361
+    STAGE_IDS: a30aa6527cc33504-68109701707f12c2

@@ -162,4 +162,4 @@ benchmark:
     PROOF_NEEDED: sglang:prompt_tokens_total
     PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"
     RECIPE_FINGERPRINT: "7d29b4baf86f9c2d3af63331e7a732f18c6a60b445396b6bd806a727d9d49298"
-    STAGE_IDS: "2bdc04135c0981e0-e1b5a6289f81ff71"
+    STAGE_IDS: "2bdc04135c0981e0-2a121921f5b9f945"

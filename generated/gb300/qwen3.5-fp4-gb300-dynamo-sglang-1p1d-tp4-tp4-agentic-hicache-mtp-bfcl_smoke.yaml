@@ -157,4 +157,4 @@ benchmark:
     PROOF_NEEDED: sglang:prompt_tokens_total
     PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"
     RECIPE_FINGERPRINT: "29104ca32458c235d1a719d42c751dced9a9de0672366f4fe5b92369f38879e8"
-    STAGE_IDS: "640d8690cb32f906-ca0fbdf18abbab3c"
+    STAGE_IDS: "640d8690cb32f906-8d721be1541a70f0"

@@ -179,4 +179,4 @@ benchmark:
     PROOF_NEEDED: sglang:prompt_tokens_total
     PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"
     RECIPE_FINGERPRINT: "7b19bfbf85c33f3b4f7ada877bfdaf00ed7ae3bdde6183d439a3e1856f4fbeeb"
-    STAGE_IDS: "4960697659dcb2d2-84344a67fe6d3fbb"
+    STAGE_IDS: "4960697659dcb2d2-5642c6cdda190afe"

@@ -163,4 +163,4 @@ benchmark:
     PROOF_NEEDED: sglang:prompt_tokens_total
     PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"
     RECIPE_FINGERPRINT: d62bd5d010886cdf713a6a360b028ab574c94b59a24102d2db49681a63dd3c19
-    STAGE_IDS: "640d8690cb32f906-1e0b2ee646de34c8"
+    STAGE_IDS: "640d8690cb32f906-d2e0f58652236500"

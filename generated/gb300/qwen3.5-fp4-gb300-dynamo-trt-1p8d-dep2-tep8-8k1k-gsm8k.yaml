@@ -158,4 +158,4 @@ benchmark:
     PROOF_HELD: "dynamo_component_inflight_requests{dynamo_endpoint=~\"generate\"}"
     PROOF_GAP: "Dynamo counts the requests that a worker takes, and not whether it served them. No counter of KV transfers is known for TensorRT-LLM."
     RECIPE_FINGERPRINT: e42753c45faef536ad0cb6aa90f9e60a197e1b622eb3af8f901990cb154e4056
-    STAGE_IDS: "640d8690cb32f906-8bed652e4132f35e"
+    STAGE_IDS: "640d8690cb32f906-389a372b922362e7"

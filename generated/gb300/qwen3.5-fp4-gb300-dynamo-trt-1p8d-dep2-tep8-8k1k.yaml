@@ -162,4 +162,4 @@ benchmark:
     PROOF_HELD: "dynamo_component_inflight_requests{dynamo_endpoint=~\"generate\"}"
     PROOF_GAP: "Dynamo counts the requests that a worker takes, and not whether it served them. No counter of KV transfers is known for TensorRT-LLM."
     RECIPE_FINGERPRINT: e1c00fa16972e6feaf24bd036e5c2895e1a1549f49aeb8fffeeb8e0e8ac4b4d3
-    STAGE_IDS: "975a33970de4aa20-b75633b49ba87841"
+    STAGE_IDS: "975a33970de4aa20-e91065e107d54483"

@@ -159,4 +159,4 @@ benchmark:
     PROOF_HELD: "dynamo_component_inflight_requests{dynamo_endpoint=~\"generate\"}"
     PROOF_GAP: "Dynamo counts the requests that a worker takes, and not whether it served them. No counter of KV transfers is known for TensorRT-LLM."
     RECIPE_FINGERPRINT: ee24c275271faa216d7f97005a851ddf0f2588e9bf2830867a9f0309278e9abe
-    STAGE_IDS: "640d8690cb32f906-3e172d334d0cb7ae"
+    STAGE_IDS: "640d8690cb32f906-d8287bf4655a351c"

@@ -163,4 +163,4 @@ benchmark:
     PROOF_HELD: "dynamo_component_inflight_requests{dynamo_endpoint=~\"generate\"}"
     PROOF_GAP: "Dynamo counts the requests that a worker takes, and not whether it served them. No counter of KV transfers is known for TensorRT-LLM."
     RECIPE_FINGERPRINT: "6368362c813d06ddb65e43058f5d7104a3d7c2df832e1a4997c91701434d3634"
-    STAGE_IDS: "975a33970de4aa20-b38a49da9f19d719"
+    STAGE_IDS: "975a33970de4aa20-2ccfba5d10f04768"

@@ -101,4 +101,4 @@ benchmark:
     PROOF_ERRORS: "vllm:request_success_total{finished_reason=~\"error\"} + http_requests_total{status=~\"5xx\"}"
     PROOF_GENERATION: "POST /v1/completions"
     RECIPE_FINGERPRINT: e98ddb31ee58da96da6a8bc6bc9927421b49395825a36ee69636a14c614220f5
-    STAGE_IDS: "28db3c827f447e37-de8f022b2bc5f8c5"
+    STAGE_IDS: "28db3c827f447e37-287c5ac455b0a15e"

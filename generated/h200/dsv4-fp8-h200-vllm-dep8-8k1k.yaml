@@ -104,4 +104,4 @@ benchmark:
     PROOF_ERRORS: "vllm:request_success_total{finished_reason=~\"error\"} + http_requests_total{status=~\"5xx\"}"
     PROOF_GENERATION: "POST /v1/completions"
     RECIPE_FINGERPRINT: "36d1cfca3703dd6871548654bece6ff2a498cde290299cbe39bd55ee8ac27b27"
-    STAGE_IDS: a0e9d05a33804ce4-6ad6aa8daeb568c5
+    STAGE_IDS: a0e9d05a33804ce4-f2b38b1e26e0fd82

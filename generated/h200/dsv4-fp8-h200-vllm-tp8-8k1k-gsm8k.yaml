@@ -98,4 +98,4 @@ benchmark:
     PROOF_ERRORS: "vllm:request_success_total{finished_reason=~\"error\"} + http_requests_total{status=~\"5xx\"}"
     PROOF_GENERATION: "POST /v1/completions"
     RECIPE_FINGERPRINT: "2ac4348fef02705680282a09084aa5aac92d396c88a3862b69a40178f13ab2e8"
-    STAGE_IDS: "28db3c827f447e37-55dfe58b6b6325ee"
+    STAGE_IDS: "28db3c827f447e37-031e7201b712e0cf"

@@ -101,4 +101,4 @@ benchmark:
     PROOF_ERRORS: "vllm:request_success_total{finished_reason=~\"error\"} + http_requests_total{status=~\"5xx\"}"
     PROOF_GENERATION: "POST /v1/completions"
     RECIPE_FINGERPRINT: "2f74e6a29d8cc4e841dac8ebc932bad4385e74faa77f070c798159d05d671c35"
-    STAGE_IDS: a0e9d05a33804ce4-e6bd4a72b7415b9d
+    STAGE_IDS: a0e9d05a33804ce4-d759bfd08b330b07

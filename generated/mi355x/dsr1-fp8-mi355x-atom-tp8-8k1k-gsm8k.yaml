@@ -99,4 +99,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: cf278b8bf06fd161235556a0233e7fd84771cd05fc60020e6224fb95f8d914cc
-    STAGE_IDS: f32ec1209efe8011-4eaafaf0682ba365
+    STAGE_IDS: f32ec1209efe8011-1f1446845ce9814d

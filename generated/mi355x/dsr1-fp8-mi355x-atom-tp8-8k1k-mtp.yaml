@@ -105,4 +105,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "633cfd72ace1b64be970fcc1c0608fdea2101e1e86086c86a4a18e32fef471c8"
-    STAGE_IDS: "45c945af4029c899-80868e45afb4718f"
+    STAGE_IDS: "45c945af4029c899-fc2bf1c0880f7066"

@@ -203,4 +203,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: f281d70c6925d78d26d8d5a026d202896e3f2cc58dd782eacceea378aae33a22
-    STAGE_IDS: "45c945af4029c899-6dec77985efc17cd"
+    STAGE_IDS: "45c945af4029c899-c12b232b6b0f52c5"

@@ -197,4 +197,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "585e83cb09b6e087c8986672110ba68c33f23713eb7f4fe5f01a4c8161f7d54e"
-    STAGE_IDS: f32ec1209efe8011-440a1c260f5a8a76
+    STAGE_IDS: f32ec1209efe8011-ad59ad70d1ff6f9b

@@ -260,4 +260,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "801d0dfcb7771bbc4a6d31785fcebc8777c3ed813c15c01e67d740fd0374ff2f"
-    STAGE_IDS: a0e9d05a33804ce4-cab800e3eccaaff8
+    STAGE_IDS: a0e9d05a33804ce4-b4d249660e81a621

@@ -260,4 +260,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: a1a07a2822ea8cc1874fa6700f2b1fb57a721e3da04221ff84e4aae90260ede8
-    STAGE_IDS: a0e9d05a33804ce4-46faac4bd6de21ab
+    STAGE_IDS: a0e9d05a33804ce4-b62b8c75f67cba8b

@@ -255,4 +255,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: b528c86691f12ce45767a015d7aa2fe48959b4933ba7c51ed620e22e49e2d6ac
-    STAGE_IDS: "28db3c827f447e37-611b978c105f7d8a"
+    STAGE_IDS: "28db3c827f447e37-238360faf72dafa1"

@@ -269,4 +269,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "80bd1f41c2f225d5357244b78e8ece9c1a8b3c10dc6ae5fe34bea884dd366be4"
-    STAGE_IDS: a816b3dbbdfb7c25-cbba0364373b381f
+    STAGE_IDS: a816b3dbbdfb7c25-e81534f1215bd44d

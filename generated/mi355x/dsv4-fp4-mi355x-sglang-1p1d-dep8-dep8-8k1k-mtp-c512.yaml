@@ -269,4 +269,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "100d24c535ea99c24c2fe636ab7218fccf418066b993a9ac983d57bfc75a8824"
-    STAGE_IDS: a816b3dbbdfb7c25-6161aa72d42626b2
+    STAGE_IDS: a816b3dbbdfb7c25-fa2be81be3ecf3a9

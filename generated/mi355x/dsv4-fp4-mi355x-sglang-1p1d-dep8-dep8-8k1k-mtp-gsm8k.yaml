@@ -263,4 +263,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "5fe0e0b74368b0a8ece81f594bf4d89bc4512b9a0ff4594fd712c790c40a3632"
-    STAGE_IDS: "28db3c827f447e37-b6ec20fffbafbb74"
+    STAGE_IDS: "28db3c827f447e37-3ac565a3924933c7"

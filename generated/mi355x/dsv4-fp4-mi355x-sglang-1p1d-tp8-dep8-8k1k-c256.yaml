@@ -251,4 +251,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: b8366e8470b1f3340913efd2331777d8ded7d3021ba21c8cfaf55691d0b66faf
-    STAGE_IDS: a0e9d05a33804ce4-541fad7ee4f5ea22
+    STAGE_IDS: a0e9d05a33804ce4-98ecea83d882fa50

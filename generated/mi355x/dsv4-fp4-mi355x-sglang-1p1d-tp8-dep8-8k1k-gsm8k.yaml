@@ -247,4 +247,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: c1caa2a19ec202a75eea2271fbc4be0c16d01fd5b7526aacdd2dab2b616e7737
-    STAGE_IDS: "28db3c827f447e37-7dff543770a092a8"
+    STAGE_IDS: "28db3c827f447e37-9e8891efce6b5c7d"

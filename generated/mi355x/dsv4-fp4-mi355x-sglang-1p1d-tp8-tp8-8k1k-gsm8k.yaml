@@ -239,4 +239,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "8cb088689e5db6732207d37fea6c7d6f440da2b7ca029185a611e8e868d72e26"
-    STAGE_IDS: "28db3c827f447e37-ff8cc41bd43418b1"
+    STAGE_IDS: "28db3c827f447e37-bf7909b92fb16a7b"

@@ -251,4 +251,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "3d19e57830019011a1eb0163d8e303c8497713cdbf20043f490b756418d10216"
-    STAGE_IDS: a816b3dbbdfb7c25-a9d71ddaffbe9c88
+    STAGE_IDS: a816b3dbbdfb7c25-2ed0dae0ef0baa24

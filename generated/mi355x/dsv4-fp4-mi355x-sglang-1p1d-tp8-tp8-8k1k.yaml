@@ -242,4 +242,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "3bd4396ab5d1267b750a7fdf8f277b6e19f88c7b544960a5776efe5f36b1b4ce"
-    STAGE_IDS: a0e9d05a33804ce4-c358d172f9c58b07
+    STAGE_IDS: a0e9d05a33804ce4-c56d286e3ec2bf17

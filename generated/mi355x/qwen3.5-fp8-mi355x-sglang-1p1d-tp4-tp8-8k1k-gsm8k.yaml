@@ -171,4 +171,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: bf2ab20af5bab8eecf3e15f447365de903b6e841922019ff59fe7fb3fae69dbb
-    STAGE_IDS: a30aa6527cc33504-2228fb32ec0d73ce
+    STAGE_IDS: a30aa6527cc33504-dddcc21f994f28e0

@@ -175,4 +175,4 @@ benchmark:
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: e45630e609a9adf994b8eda0c9ec5c7a88635d93faa33a86f132c6e6e3a211ff
-    STAGE_IDS: "2bdc04135c0981e0-a7ce6ad6a413f286"
+    STAGE_IDS: "2bdc04135c0981e0-6455504793cd3716"

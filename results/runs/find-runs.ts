@@ -4,7 +4,7 @@ import { causeOf } from '../read.js';
 import type { Run, Step } from './run.js';
 import { isSbatchRun, readSbatchRun } from './sbatch-run.js';
 import { isSrtctlRun, readSrtctlRun } from './srtctl-run.js';
-import { isRunOf, readSubmitted, snapshotsIn, type Submitted, unstartedRuns } from './submissions.js';
+import { asSubmitted, isRunOf, readSubmitted, snapshotsIn, type Submitted, unstartedRuns } from './submissions.js';
 
 /** Something wrong that belongs to no single point. */
 export interface Fault {
@@ -65,8 +65,8 @@ export function findRuns(paths: readonly string[]): { runs: Run[]; faults: Fault
   for (const submitted of submissions) {
     const at = runs.findIndex((run) => isRunOf(submitted, run));
     if (at < 0) reading(submitted.snapshot, () => runs.push(...unstartedRuns(submitted)));
-    // srtctl notes the time without its zone.
-    else if (submitted.via === 'srtctl') runs[at] = { ...runs[at]!, startedAt: submitted.submittedAt };
+    else if (submitted.via === 'srtctl')
+      reading(submitted.snapshot, () => (runs[at] = asSubmitted(runs[at]!, submitted)));
   }
   // Snapshots of runs that are all gone are not a sound collection.
   if (runs.length + faults.length === 0) faults.push(...paths.map((folder) => ({ folder, cause: noRun })));

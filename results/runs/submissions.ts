@@ -38,6 +38,15 @@ export function isRunOf({ jobId, name, submittedAt }: Submitted, run: Run): bool
   return run.jobId === jobId && run.allocation === name && submittedAt < (run.span?.[1] ?? Infinity);
 }
 
+/** srtctl notes the time without its zone, and an older recipe names no ids. `--resume` goes by the snapshot's too. */
+export function asSubmitted(run: Run, { snapshot, submittedAt }: Submitted): Run {
+  const planned = run.steps.some(({ settings }) => settings.id === settings.inferredId)
+    ? readPlanned(snapshot).steps
+    : [];
+  const steps = run.steps.map((step, index) => ({ ...step, settings: planned[index]?.settings ?? step.settings }));
+  return { ...run, steps, startedAt: submittedAt };
+}
+
 /** The attempt of a job that has no run folder, unless it had one that someone has taken away. */
 export function unstartedRuns({ snapshot, jobId, via, submittedAt, folder, output, endState }: Submitted): Run[] {
   const log = output === undefined ? '' : join(snapshot, '../..', output);

@@ -66,5 +66,22 @@ test.each(['decode.flags.conc', 'agg.env.name', 'services.a.b.kind', 'srt.benchm
 test('stored settings keep their id', () => {
   const file = join(repository, 'test/formats/fixtures/v1/runs/1-local-tiny/plan.json');
   const [allocation] = parsePlan(readFileSync(file, 'utf8'), file);
-  expect(identityOf(allocation, allocation.stages[0]).id).toMatchInlineSnapshot(`"7d059d4dc130cc9b-be589e8cb9e5ddb1"`);
+  expect(identityOf(allocation, allocation.stages[0]).id).toMatchInlineSnapshot(`"7d059d4dc130cc9b-92db12f7d2fe72bc"`);
+});
+
+test.each([
+  ['srt.model.path', 'question'],
+  ['srt.benchmark.env.TOKENIZER', 'question'],
+  ['client.env.AIPERF_EXTRA_INPUTS', 'question'],
+  ['slurm.directives.constraint', 'system'],
+  ['slurm.directives.gpu-freq', 'system'],
+  ['decode.hardware.directives.partition', 'system'],
+  ['srt.slurm.partition', 'system'],
+  ['slurm.directives.exclude', 'logistics'],
+  ['srt.slurm.time_limit', 'logistics'],
+  ['cluster.srt.default_time_limit', 'logistics'],
+  ['srt.health_check.max_attempts', 'logistics'],
+  ['agg.env.HF_HOME', 'logistics'],
+])('a raw setting is classed as the call that it stands for: %s', (setting, kind) => {
+  expect(ruleFor(setting)?.kind).toBe(kind);
 });

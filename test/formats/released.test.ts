@@ -1,5 +1,5 @@
 // The fixtures are files that releases wrote, cut down to what is read. Never regenerate them: add a folder instead.
-import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { describe, expect, it } from 'vitest';
@@ -95,6 +95,15 @@ describe('what passed under the first release', () => {
     writeFileSync(config, readFileSync(config, 'utf8').replace('STAGE_IDS', 'STALL_SECONDS'));
     const later = srtctlRun(sandbox(), resolve(flagship().conc(4))[0], {}, 8);
     expect((await collect([earlier, later])).points.map(({ series }) => series)).toEqual(['sweep']);
+  });
+
+  it('under srtctl is completed by plain sbatch, where its snapshot is at hand', async () => {
+    const submission = { jobId: '7', name: 'sweep', via: 'srtctl', submittedAt: 1, folder: '7' };
+    const runs = sandbox({ '.submitted/sweep.5d1c07aa/submission.json': JSON.stringify(submission) });
+    cpSync(join(underSrtctl, '..'), runs, { recursive: true });
+    writeRun(runs, only(sweep.conc(8)), { job: 8 });
+    const { points } = await collect([runs]);
+    expect(points.map(({ series, conc }) => `${series} ${conc}`)).toEqual(['sweep 4', 'sweep 8']);
   });
 
   it.each([writeRun, srtctlRun])('under srtctl is a baseline for the same question from %o', async (run) => {

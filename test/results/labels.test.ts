@@ -64,6 +64,15 @@ test.each<[object, object]>([
   expect(recordsOf(await collect([srtctlRun(sandbox(), only(base.srt(fields)))]))).toMatchObject([expected]);
 });
 
+test.each<[Benchmark, object]>([
+  [base.srt({ frontend: { type: 'dynamo' } }), { framework: 'dynamo-sglang' }],
+  [base.srt({ engine: { type: 'vllm' } }), { framework: 'vllm' }],
+  [base.jobEnv({ PRECISION: 'highest' }).secrets('IMAGE'), { precision: 'fp8', image: 'sglang:v1' }],
+])('a result is filed under what ran: %#', async (benchmark, expected) => {
+  const { points } = await collect([srtctlRun(sandbox(), only(benchmark))]);
+  expect(points[0].aggregate).toMatchObject(expected);
+});
+
 describe('a setting that would falsify a label', () => {
   const errorsOf = (benchmark: Benchmark) =>
     renderAllocation(only(benchmark)).findings.filter(({ severity }) => severity === 'error');
@@ -82,7 +91,7 @@ describe('a setting that would falsify a label', () => {
     ['jobEnv sets PCP_SIZE', base.jobEnv({ PCP_SIZE: 2 })],
     ['srt.benchmark.env sets PREFILL_GPUS', base.srt({ benchmark: { env: { PREFILL_GPUS: 16 } } })],
     ['srt.benchmark.env sets ISL', base.srt({ benchmark: { env: { ISL: 1 } } })],
-    ['secrets sets IMAGE', base.secrets('IMAGE')],
+    ['secrets sets PP_SIZE', base.secrets('PP_SIZE')],
     ['client.env sets TP', scored.custom({ command: 'run.sh', fields: { env: { TP: 4 } } })],
   ])('is refused: %s', (message, benchmark) => {
     expect(errorsOf(benchmark)[0]).toMatchObject({

@@ -53,7 +53,7 @@ ERROR_WORDS = (
 # What a server says when it has got further, with loading or with a request.
 MILESTONES = (
     b'startup complete|100%|Load weight|Loading weights|Loading model|completions HTTP/1.1" 200|Decode batch|'
-    b"Prefill batch"
+    b"Prefill batch|Registered endpoint"
 ).split(b"|")
 
 NODE_TROUBLE = any_of(

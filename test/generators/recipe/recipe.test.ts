@@ -131,3 +131,10 @@ describe('the 1.x layout', () => {
     expect(() => recipe(benchmark)).toThrow(reason);
   });
 });
+
+test('a raw field in the 1.x layout is not overwritten in silence', () => {
+  const { cluster, ...allocation } = allocationOf(sglang.srt({ resources: { decode_workers: 2 } }));
+  expect(() => recipeOf({ ...allocation, cluster: { ...cluster, srtLayout: 'legacy' } })).toThrow(
+    'roles.decode.workers becomes resources.decode_workers',
+  );
+});
