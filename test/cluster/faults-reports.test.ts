@@ -122,8 +122,8 @@ describe.concurrent('a job that hangs while loading', () => {
   test('shows the log with an error when the first generation hangs', async () => {
     const log = 'ERROR 03-04 10:20:30 [kv.py:9] Failed to connect to bootstrap server';
     const behaviour = [
-      { on: 'router', ttftMs: 600_000, log: 'ERROR the request is slow' },
-      { on: 'decode', log },
+      { on: 'router', log: 'ERROR the request is slow' },
+      { on: 'decode', stuckAfterRequests: 0, log },
     ];
     const { failure } = await run(twoNodes().slurm(stalling), { behaviour });
     expect(failure).toMatchObject({ process: 'decode_w0', phase: 'frontend' });

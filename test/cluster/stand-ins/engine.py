@@ -83,6 +83,7 @@ class Handler(BaseHTTPRequestHandler):
             if is_past("exitAfterRequests", number):
                 die(settings.get("exitCode", 1))
             if is_past("hangAfterRequests", number) or is_past("stuckAfterRequests", number):
+                print(settings.get("log", "The stand-in engine hangs, as the test asked."), flush=True)
                 threading.Event().wait()
             if is_past("failAfterRequests", number):
                 self.refuse(503, "The stand-in engine fails, as the test asked.")

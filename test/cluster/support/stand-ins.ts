@@ -35,7 +35,7 @@ export interface Behaviour {
   /** Engine: serve this many generations, then exit on the next, or answer 503 from then on. */
   readonly exitAfterRequests?: number;
   readonly failAfterRequests?: number;
-  /** Engine: serve this many generations, then answer nothing at all, or only its other pages. */
+  /** Engine: serve this many generations, then answer nothing at all, or only its other pages. It prints `log` again. */
   readonly hangAfterRequests?: number;
   readonly stuckAfterRequests?: number;
   /** Engine: end every nth stream after two tokens, with an error event under status 200, as SGLang does. */
