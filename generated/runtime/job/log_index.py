@@ -67,15 +67,21 @@ class LogIndex:
         # A word that starts with a line break may also start the log.
         return sorted(starts | {0} if block.start == 0 else starts)
 
-    def lines_with(self, words: Sequence[bytes], with_repeats: bool = False) -> Iterator[tuple[int, str]]:
-        """Each with its offset. Repeats are lines that differ only in their numbers from one just before."""
+    def lines_with(
+        self, words: Sequence[bytes], with_repeats: bool = False, anew: int = -1
+    ) -> Iterator[tuple[int, str]]:
+        """Each with its offset. Repeats are lines that differ only in their numbers from one just before.
+
+        A line after the offset `anew` repeats none before it.
+        """
         for block in self.blocks:
-            seen: set[bytes] = set()
-            if (block.repeats and not with_repeats) or self.is_skipped(block.start):
+            seen: set[tuple[bytes, bool]] = set()
+            is_fresh = with_repeats or block.start - BLOCK_BYTES <= anew < block.end
+            if (block.repeats and not is_fresh) or self.is_skipped(block.start):
                 continue
             for start in self.starts(block, words):
                 line = LINE_END.split(self.content[start : start + LINE_BYTES], maxsplit=1)[0]
-                shape = line if with_repeats else line.translate(None, DIGITS)
+                shape = (line if with_repeats else line.translate(None, DIGITS), start > anew)
                 # Every traceback opens with the same words.
                 if shape not in seen or b"Traceback" in line:
                     seen.add(shape)

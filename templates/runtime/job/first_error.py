@@ -195,7 +195,7 @@ class Search:
 
     def first_error(self) -> Finding | None:
         best: tuple[Weight, int, str] | None = None
-        for at, text in self.log.lines_with(ERROR_WORDS):
+        for at, text in self.log.lines_with(ERROR_WORDS, anew=self.last_milestone):
             weight, message = self.weigh_line(at, text)
             # There is a cause further up, so what looked harmless was not.
             if weight == Weight.ECHO and self.excused and "root cause" in message:
