@@ -58,6 +58,13 @@ export const clusterSchema = z.strictObject({
     .prefault({}),
   /** Given to every worker. */
   env: env.default({}),
+  /** A Python package index to search besides pip's own, such as NVIDIA's for older nightlies of Dynamo. */
+  packageIndex: line
+    .regex(
+      /^(https?|file):\/\/[^@/\s]*(\/\S*)?$/,
+      'must be a URL with no login. Pass one that has a login as the secret PIP_EXTRA_INDEX_URL',
+    )
+    .optional(),
   paths: z
     .strictObject({
       /** Where the folder that holds `generated/` is on the cluster. Recipes mount the client from it. */
@@ -66,6 +73,8 @@ export const clusterSchema = z.strictObject({
       runs: clusterPath.default('./runs'),
       /** Imported container images, shared by all nodes. */
       images: clusterPath.default('./.cache/images'),
+      /** Packages that jobs have downloaded or built, shared by all nodes. Default: `builds` in the images' folder. */
+      builds: clusterPath.optional(),
       /** The Hugging Face home folder, shared by all nodes. */
       hubCache: absolutePath.optional(),
       /** A shared folder that holds the `models--*` folders itself. It is not used beside a `hubCache`. */
