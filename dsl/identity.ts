@@ -32,6 +32,7 @@ const table: readonly (readonly [SettingClass, names: string, why?: string])[] =
   ['question', 'eval.*.{limit,dataset}', 'other samples are scored'],
   ['question', 'custom.{type,command,fields.*}', 'another workload runs'],
 
+  ['bookkeeping', '{cluster,ROLE.hardware}.gpu.memoryGib'],
   ['logistics', 'srt.{identity,reporting,output,health_check}.* {srt.slurm.,cluster.srt.default_}{time_limit,account}'],
   ['logistics', '{ROLE,client}.env.{HF_HOME,HF_HUB_CACHE,HUGGINGFACE_HUB_CACHE}'],
 
@@ -58,6 +59,7 @@ const table: readonly (readonly [SettingClass, names: string, why?: string])[] =
 
   ['bookkeeping', 'name benchmark source waivers.* copies.* *.kind eval.*.suite speculation.* ROLE.{name,layout.*}'],
   ['bookkeeping', 'model.{thresholds.*,acceptance.*,maxContext,attentionHeads,expertWidth,quantBlock,dense}'],
+  ['bookkeeping', 'model.{nativeContext,architecture,kvHeads,experts,weights.*,cache.*}'],
   ['bookkeeping', 'cluster.{runner,unsourced,env.*,mounts,hardware.*,imageAliases.*,paths.{models,datasets}.*}'],
 ];
 

@@ -2,10 +2,11 @@
 import { defineModel, type ModelOptions } from '../builder/model.js';
 import { Problem } from '../problem.js';
 import type { Model } from '../schema/model.js';
+import { shapeOf } from './shapes.js';
 
 type Family = Omit<ModelOptions, 'id' | 'precision'>;
 
-const dsr1: Family = { prefix: 'dsr1', thresholds: { gsm8k: 0.91 }, maxContext: 163_840, attentionHeads: 128 };
+const dsr1: Family = { prefix: 'dsr1', thresholds: { gsm8k: 0.91 }, maxContext: 163_840 };
 const dsv4: Family = {
   prefix: 'dsv4',
   chatEncoder: 'deepseek-v4',
@@ -54,11 +55,12 @@ const minimaxM3: Family = {
   },
 };
 
-const model = (family: Family, precision: string, id: string): Model => defineModel({ ...family, precision, id });
+const model = (family: Family, precision: string, id: string): Model =>
+  defineModel({ ...family, ...shapeOf(id, precision), precision, id });
 
 /** The built-in models. Spread one to change it: `defineModel({ ...models.dsv4, path: '/data/dsv4' })`. */
 export const models = {
-  'dsr1-fp8': model({ ...dsr1, expertWidth: 2048, quantBlock: 128 }, 'fp8', 'deepseek-ai/DeepSeek-R1-0528'),
+  'dsr1-fp8': model(dsr1, 'fp8', 'deepseek-ai/DeepSeek-R1-0528'),
   'dsr1-nvfp4': model(dsr1, 'fp4', 'nvidia/DeepSeek-R1-0528-NVFP4-v2'),
   'dsr1-mxfp4': model(dsr1, 'fp4', 'amd/DeepSeek-R1-0528-MXFP4-v2'),
   dsv4: model(dsv4, 'fp4', 'deepseek-ai/DeepSeek-V4-Pro'),

@@ -6,6 +6,8 @@ const gpu = z.strictObject({
   type: name,
   vendor: z.enum(['amd', 'nvidia']),
   perNode: count,
+  /** The memory of one, as an engine sees it. Default: that of the type, if it is a known one. */
+  memoryGib: z.number().positive().optional(),
 });
 
 /** A folder or file on the cluster. One that starts with `./` is relative to the folder that holds `generated/`. */
