@@ -21,6 +21,8 @@ export type SettingClass = 'question' | 'system' | 'gate' | 'logistics' | 'bookk
 
 /** The first row that names a setting classes it. `*` is any text, `ROLE` any role, and `CLIENT` a client's variables. */
 const table: readonly (readonly [SettingClass, names: string, why?: string])[] = [
+  ['bookkeeping', 'axes.*'],
+
   ['question', 'model.id srt.model.path', 'another model is served'],
   ['question', 'fixedSeq.{isl,osl,rangeRatio}', 'requests have other lengths'],
   ['question', 'fixedSeq.requestRate', 'requests arrive at another rate'],

@@ -1,4 +1,5 @@
 /** The public API. Everything exported here is promised to keep working. */
+export type { Axes, Combination } from './builder/axes.js';
 export type { Benchmark } from './builder/benchmark.js';
 export { cluster, type SiteOverrides } from './builder/cluster.js';
 export { dep, dep2, dep4, dep8, dep16, dep32, dwdp, type Layout } from './builder/layout.js';

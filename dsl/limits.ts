@@ -5,6 +5,8 @@ export const limits = {
   concurrency: 1_000_000,
   rangeLength: 10_000,
   pointsPerBenchmark: 1000,
+  /** Of one `.vary()`. */
+  combinations: 1000,
   points: 100_000,
   allocations: 10_000,
   builderCalls: 100_000,

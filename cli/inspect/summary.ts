@@ -7,6 +7,7 @@ import type { Stage } from '../../dsl/schema/stage.js';
 export interface Summary {
   readonly name: string;
   readonly benchmark: string;
+  readonly axes?: Allocation['axes'];
   readonly source: string;
   readonly cluster: string;
   readonly topology: string;
@@ -24,10 +25,11 @@ export interface Summary {
 }
 
 export function summaryOf(allocation: Allocation): Summary {
-  const { name, benchmark, source, cluster, deployment, stages } = allocation;
+  const { name, benchmark, axes, source, cluster, deployment, stages } = allocation;
   return {
     name,
     benchmark,
+    axes,
     source,
     cluster: cluster.name,
     topology: topologyName(deployment.roles),

@@ -1,9 +1,11 @@
 import { type ModelName, modelNamed } from '../catalogue/models.js';
+import { Problem } from '../problem.js';
 import { type EngineName, engineName, type FrontendName, type RoleName, type Transfer } from '../schema/deployment.js';
 import type { Model } from '../schema/model.js';
 import { parse } from '../schema/parse.js';
 import { count, name as fileName } from '../schema/values.js';
 import { evalRequest, roleLayer, roleLayout } from './arguments.js';
+import { type Axes, type Combination, combinationsOf, withCombination, withoutSuffixes } from './axes.js';
 import { spendCall } from './call-budget.js';
 import { callSite } from './call-site.js';
 import type { Layout } from './layout.js';
@@ -52,7 +54,7 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
 
   /** Names the generated files and the Slurm jobs. Default: model, cluster, engine, layouts and workload. */
   name(name: string): Benchmark<Missing, E> {
-    return this.#next('name', { name: parse(fileName, name, 'name') });
+    return this.#next('name', { name: parse(fileName, name, 'name'), axes: withoutSuffixes(this.spec.axes) });
   }
 
   /** The model to serve: `.model('dsr1-fp8')`. Any but the preset's own discards the preset. */
@@ -244,6 +246,32 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
   /** Adds no flag or variable unasked: no preset, context, served name, cache or offload flags, or cluster env. */
   bare(): Benchmark<Missing, E> {
     return this.#next('bare', { bare: true });
+  }
+
+  /**
+   * One benchmark for each combination of the axes' values, 1,000 at most. Each adds its values to its name, unless
+   * `build` names it, and its allocations keep them as `axes`.
+   *
+   * @example
+   * chat.vary({ chunk: [8192, 16384] }, (benchmark, { chunk }) => benchmark.flags({ 'chunked-prefill-size': chunk }));
+   */
+  vary<const A extends Axes, B extends Benchmark>(
+    axes: A,
+    build: (benchmark: this, combination: Combination<A>) => B | readonly B[],
+  ): B[] {
+    return combinationsOf(axes).flatMap((choices) => {
+      const combination = Object.fromEntries(choices.map(({ axis, given }) => [axis, given])) as Combination<A>;
+      return [build(this, combination)].flat().map((built) => {
+        if (!(built instanceof Benchmark)) {
+          throw new Problem(
+            'invalid-value',
+            "The function of .vary() returned no benchmark. Return the chain's result.",
+          );
+        }
+        const all = withCombination(this.spec.axes ?? [], choices, built.spec.axes ?? []);
+        return built.#next('vary', { axes: built.spec.name === this.spec.name ? all : withoutSuffixes(all) }) as B;
+      });
+    });
   }
 
   /** Applies a function in mid-chain: `.with(tunedForLatency)`. */

@@ -4,6 +4,7 @@ import type { Cluster } from '../schema/cluster.js';
 import type { EngineName, RoleName } from '../schema/deployment.js';
 import type { Model } from '../schema/model.js';
 import type { EvalStage } from '../schema/stage.js';
+import type { Coordinate } from './axes.js';
 import { type CallSite, callSite } from './call-site.js';
 import type { CustomValues, EvalValues, JobValues } from './options.js';
 import { dependsOnPoint, type RoleLayout } from './point.js';
@@ -40,6 +41,7 @@ export interface Spec {
   readonly cluster: Cluster;
   readonly preset?: PresetSpec;
   readonly name?: string;
+  readonly axes?: readonly Coordinate[];
   readonly model?: Model;
   readonly engine?: EngineName;
   readonly layouts?: Readonly<Partial<Record<RoleName, RoleLayout>>>;

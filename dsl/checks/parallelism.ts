@@ -1,7 +1,7 @@
 import { layoutCall } from '../engines/checking.js';
 import type { Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
-import { error, type Finding, note } from '../finding.js';
+import { error, type Finding, note, warning } from '../finding.js';
 import type { Parallelism } from '../schema/deployment.js';
 
 /** Each size's flags in SGLang, vLLM and TensorRT-LLM, to point at the one that was set by hand. */
@@ -23,11 +23,13 @@ export function* layoutAgreement(allocation: Subject): Iterable<Finding> {
     const sizes = (of: Parallelism): string => changed.map((size) => `${size} ${of[size]}`).join(', ');
     // vLLM's tp is a product, so it follows from whichever other size changed.
     const at = spelling(...changed.toReversed().flatMap((size) => sizeFlags[size])) ?? layoutCall(allocation);
-    if (allocation.cluster.gpu && worldSize !== role.gpus) {
-      yield error(
+    const spare = allocation.cluster.gpu ? role.gpus - worldSize : 0;
+    if (spare !== 0) {
+      yield (spare > 0 ? warning : error)(
         'world-size',
         at,
         `${role.name}'s flags make a worker use ${worldSize} GPUs, but it is given ${role.gpus}.`,
+        spare > 0 ? 'The others lie idle.' : '',
         'State the parallelism in the layout alone, which sets both.',
       );
     } else if (changed.length > 0) {

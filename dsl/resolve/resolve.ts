@@ -3,7 +3,7 @@ import type { Benchmark } from '../builder/benchmark.js';
 import type { JobValues } from '../builder/options.js';
 import type { Point } from '../builder/point.js';
 import type { EvalRequest } from '../builder/spec.js';
-import { canonicalJson, frozen, groupBy, merge } from '../data.js';
+import { canonicalJson, frozen, groupBy, merge, unlessEmpty } from '../data.js';
 import { engines } from '../engines/index.js';
 import { checkFrontend } from '../frontends/check.js';
 import { withRawFields } from '../inferencex/labels.js';
@@ -121,9 +121,11 @@ export function resolveAsWritten(benchmark: Benchmark, source: string): Allocati
     .filter(({ afterThroughput }) => afterThroughput)
     .reduce((drafts, request) => followedBy(spec, drafts, request), throughputDrafts(spec));
   const speculates = throughput.every(({ labels }) => labels.specDecoding !== 'none');
-  const name = spec.name ?? defaultName(spec, throughput[0]!.deployment, speculates);
+  const stem = spec.name ?? defaultName(spec, throughput[0]!.deployment, speculates);
+  const name = stem + (spec.axes ?? []).map(({ suffix }) => suffix).join('');
+  const axes = unlessEmpty(Object.fromEntries((spec.axes ?? []).map(({ axis, value }) => [axis, value])));
   const finish = (suffix: string, { cluster, model, ...draft }: Draft): Allocation => {
-    const own = parse(ownFields, merge({}, { ...draft, name: name + suffix, benchmark: name, source }), '');
+    const own = parse(ownFields, merge({}, { ...draft, name: name + suffix, benchmark: name, axes, source }), '');
     return Object.freeze({ ...frozen(own), cluster, model });
   };
 

@@ -17,11 +17,18 @@ export const labelsSchema = z.strictObject({
   kvTransfer: line.optional(),
 });
 
+export const axisName = z
+  .string()
+  .regex(/^[A-Za-z][\w.-]*$/, 'must start with a letter, and hold only ASCII letters, digits and . _ -');
+const axisValue = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+
 /** One Slurm job, with every decision made. All generated files derive from this. */
 export const allocationSchema = z.strictObject({
   name,
   /** The benchmark that it came from. */
   benchmark: name,
+  /** Its benchmark's value on each axis of `.vary()`, outermost first. */
+  axes: z.record(axisName, axisValue).optional(),
   /** The recipe file, relative to the folder above the recipes. */
   source: line,
   cluster: clusterSchema,
@@ -58,5 +65,6 @@ export const allocationSchema = z.strictObject({
   copies: z.record(line, line).optional(),
 });
 
+export type AxisValue = z.infer<typeof axisValue>;
 export type Labels = z.infer<typeof labelsSchema>;
 export type Allocation = z.infer<typeof allocationSchema>;

@@ -31,6 +31,11 @@ const misuses = [
   [`served.speculate({ method: 'mtp' })`, "'steps' is missing"],
   [`cluster('h200').conc(1)`, 'Call .model() before .conc().'],
   [`served.flags('decoed', { x: 1 })`, 'decoed'],
+  [`swept.vary({ a: [1] }, (each, { b }) => each.flags({ b }))`, "'b' does not exist"],
+  [`swept.vary({ a: ['x'] }, (each, { a }) => each.context(a))`, 'not assignable'],
+  [`swept.vary({ a: 1 }, (each) => each)`, 'not assignable'],
+  [`swept.vary({ a: [1] }, (each) => void each)`, 'not assignable'],
+  [`served.vary({ a: [1] }, (each, { a }) => each.conc(a))`, 'Call .fixedSeq() or .agentic() before .conc().'],
   [`defineCluster({ name: 'lab', containers: 'docker' })`, 'docker'],
 ];
 
@@ -42,6 +47,10 @@ const sound = [
   `served.fixedSeq(8, 8, { percentiles: [50, 99] as const }).conc([1, 2] as const)`,
   `mixed.map((each) => each.flags({ x: ({ conc }) => conc }).env('agg', ({ role }) => ({ A: role })).fixedSeq(8, 8).conc(1))`,
   `selectEvals([served.with(tuned), ...mixed.map(tuned)].map((each) => each.fixedSeq(8, 8).conc(1).eval('gsm8k')))`,
+  `swept.vary({ via: ['nixl', 'mori'], layout: [tp8, dep8] }, (each, { via, layout }) => each.agg(layout).transfer(via))`,
+  `swept.vary({ draft: { off: null, on: { method: 'mtp', steps: 1 } } }, (each, { draft }) => each.speculate(draft))`,
+  `served.vary({ isl: [8, 16] }, (each, { isl }) => (isl > 8 ? [] : each.fixedSeq(isl, 8))).map((each) => each.conc(1))`,
+  `selectEvals(swept.vary({ a: [1] }, (outer) => outer.vary({ 'page-size': [1, 64] }, (each, flags) => each.flags(flags))))`,
   `served.custom({ command: 'true' }).eval('gsm8k')`,
 ];
 

@@ -12,10 +12,11 @@ cases(
     vllm.agg(dep8).flags({ 'tensor-parallel-size': 8 }),
     vllm.agg(dep8),
   ],
+  ['spare GPUs', 'warning world-size', sglang.agg(tp4).role('agg', { gpus: 8 }), sglang.role('agg', { gpus: 8 })],
   ['copies without DP attention', 'error world-size', sglang.flags({ dp: 2 }), sglang.flags({ dp: 1 })],
   [
     'a smaller raw size',
-    'error world-size',
+    'warning world-size',
     trtllm.flags({ tensor_parallel_size: 4 }),
     trtllm.flags({ tensor_parallel_size: 8 }),
   ],
