@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
 import { sandbox } from '../support/sandbox.js';
 import { until } from './support/job.js';
 import { Slurm } from './support/slurm.js';
@@ -24,6 +26,59 @@ test('a container sees its mounts and no other folder, and its image beats the h
   );
   expect(stdout).toBe('seen\na/b:1 image host');
   expect(stderr).toMatch(/hidden': No such file.*Read-only/s);
+});
+
+describe.concurrent('the stand-in for Pyxis', () => {
+  const inside = (options: string, script: string) => `srun --container-image=a/b:1 ${options} bash -c '${script}'`;
+
+  test('runs an ordinary user in a read-only root, unless asked otherwise', async () => {
+    const look = 'echo $(whoami) $(for folder in / ~ /tmp; do touch $folder/new && echo $folder; done)';
+    const { stdout } = await shell(`${inside('', look)}
+      ${inside('--container-writable --container-remap-root', look)}
+      ENROOT_ROOTFS_WRITABLE=y ${inside('', look)}`);
+    expect(stdout.split('\n')).toEqual(['user /tmp', `root / ${homedir()} /tmp`, `user / ${homedir()} /tmp`]);
+    expect(existsSync(join(homedir(), 'new'))).toBe(false);
+  });
+
+  test("starts in the image's folder, with its PATH and without the host's locale", async () => {
+    const look = 'echo $PWD ${LANG-none} $([[ $PATH == *:/host ]] && echo host || echo image)';
+    const { stdout } = await shell(`PATH+=:/host; ${inside('', look)}
+      ${inside('--container-env=LANG,PATH --container-workdir=/tmp', look)}`);
+    expect(stdout.split('\n')).toEqual(['/workspace none image', '/tmp C.UTF-8 host']);
+  });
+
+  test('keeps a named root for later jobs', async () => {
+    const named = '--nodelist=node1 --container-name=kept --container-writable';
+    expect((await shell(`${inside(named, 'echo kept >/note')}; srun ${named} cat /note`)).stdout).toBe('kept');
+    expect(slurm.containerRoots()).toContain('node1/enroot/pyxis_kept');
+  });
+
+  test("shares a root among a node's tasks, and removes it inside the step, where a kill can stop that", async () => {
+    const meet = `touch /$SLURM_LOCALID /tmp/$SLURM_LOCALID
+      until [[ -e /0 && -e /1 && -e /tmp/0 && -e /tmp/1 ]]; do sleep 0.1; done; echo $SLURM_JOB_ID`;
+    const step = inside('--nodes=2 --ntasks-per-node=2 --container-writable', meet);
+    const ids = (await shell(`STAND_IN_REMOVE_SECONDS=1 ${step}`)).stdout.split('\n');
+    expect(ids).toHaveLength(4);
+    expect(slurm.containerRoots(ids[0])).toEqual([]);
+
+    const slow = shell(`STAND_IN_REMOVE_SECONDS=600 ${inside('--job-name=slow', 'true')}`);
+    await until(async () => (await slurm.leftovers()).includes('sleep 600 '), 200);
+    const id = await slurm.run('squeue', ['--noheader', '--name=slow', '--format=%i']);
+    await slurm.run('scancel', ['--signal=KILL', `${id}.0`]);
+    await slow;
+    expect(slurm.containerRoots(id)).toEqual([expect.stringContaining(`pyxis_${id}.0`)]);
+  });
+});
+
+test('enroot refuses a malformed reference, and only warns of an image for another CPU', async () => {
+  const folder = sandbox();
+  for (const reference of ['lab/Engine:1', 'lab/engine:', 'a#b#c', 'lab/engine@md5:1', 'lab/an engine']) {
+    const { stderr } = await shell(`enroot import --output x.sqsh 'docker://${reference}'`, folder);
+    expect(stderr).toContain('Invalid image reference');
+  }
+  const foreign = 'STAND_IN_IMAGE_ARCH=ppc64le enroot import --output x.sqsh docker://nvcr.io#lab/engine:V1';
+  const { stderr } = await shell(`${foreign}; srun --container-image=./x.sqsh true`, folder);
+  expect(stderr).toMatch(/WARN.*ppc64le != .*Exec format error/s);
 });
 
 test('srun refuses an option that Pyxis does not document', async () => {

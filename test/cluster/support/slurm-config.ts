@@ -1,4 +1,5 @@
 import { userInfo } from 'node:os';
+import { standInFolder } from './stand-ins.js';
 
 export interface SlurmOptions {
   /** Hosts named node1, node2 and so on, at 10.77.0.N, each with 8 GPUs. Default: 4. */
@@ -34,6 +35,7 @@ TmpFS=/local
 MailProg=/bin/true
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
+TaskEpilog=${standInFolder}/container-exit.sh
 SelectType=select/cons_tres
 SelectTypeParameters=${memory ? 'CR_Core_Memory\nDefMemPerCPU=1024' : 'CR_Core'}
 # Nodes may claim more than the machine has.

@@ -5,6 +5,7 @@ import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
+import { globSync } from 'tinyglobby';
 import { repository } from '../../support/requirements.js';
 import { Job } from './job.js';
 import { slurmFiles, type SlurmOptions } from './slurm-config.js';
@@ -111,6 +112,12 @@ export class Slurm {
     const script = `grep -lsz '^SLURM_JOB_ID=' /proc/[0-9]*/environ | while read -r file; do
       tr '\\0' ' ' <"\${file%environ}cmdline" && echo; done; true`;
     return (await this.run('bash', ['-c', script])).split('\n').filter(Boolean);
+  }
+
+  /** The containers' roots that are unpacked now, such as `node2/enroot/pyxis_7.1`. */
+  containerRoots(job?: string): string[] {
+    const options = { cwd: this.path('/nodes'), onlyDirectories: true, expandDirectories: false };
+    return globSync(`*/enroot/pyxis_${job ? `${job}.` : ''}*`, options).map((root) => root.slice(0, -1));
   }
 
   #hostOf(node: string): string {

@@ -16,5 +16,6 @@ mkdir -p "/nodes/${name}"
 mount --bind "/nodes/${name}" /local
 # Ranks that find each other's shared memory take themselves for neighbours on one node.
 mount -t tmpfs tmpfs /dev/shm
+mount --mkdir -t tmpfs tmpfs /run/pyxis
 echo "$$" >"/slurm/${name}.host"
 exec slurmd -D -N "${name}" >/dev/null 2>&1
