@@ -1,6 +1,8 @@
 /** The ways to hand a snapshot to Slurm. */
+import { mkdirSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
+import { defaultHubHome } from '../../dsl/assembly/hub.js';
 import { Problem } from '../../dsl/problem.js';
 import { submittedJobs } from './find-jobs.js';
 import { type Handover, outputIn, recordJob, removeHandover, writeHandover } from './handover.js';
@@ -31,7 +33,10 @@ const sbatch: Launcher = async ({ file, runs }, { jobName, output }, options) =>
   return jobIdIn(stdout, /^(\d+)(;\S+)?$/gm);
 };
 
-const srtctl: Launcher = async ({ file, runs }, { jobName }, options) => {
+const srtctl: Launcher = async ({ allocation, file, project, runs }, { jobName }, options) => {
+  // srtctl makes no folder that a recipe mounts.
+  const hubHome = defaultHubHome(allocation);
+  if (hubHome) mkdirSync(resolve(project, hubHome.host), { recursive: true });
   // srtctl names a job after RUNNER_NAME.
   const env = { ...options.env, SRTSLURM_CONFIG: join(dirname(file), 'srtslurm.yaml'), RUNNER_NAME: jobName };
   const { stdout } = await call('srtctl', ['apply', '-f', file, '-o', runs, '--json'], { ...options, env });

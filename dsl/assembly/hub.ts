@@ -6,6 +6,7 @@ import { containerPaths, hubVariables, isPath, localWeights } from '../launch/pa
 import { hostPath, partsOf, type Text, text } from '../launch/text.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Role } from '../schema/deployment.js';
+import type { Mount } from '../schema/values.js';
 
 /** The repositories that a role's workers load besides the model's own. */
 export function otherHubModels(allocation: Allocation, role: Role): string[] {
@@ -28,6 +29,15 @@ function onHost(seen: Text, mounts: Launch['mounts']): Text | undefined {
   return mount && text`${mount.host}${path.slice(mount.container.length)}`;
 }
 
+/** A container's own disk goes when it does, so a cluster that names no cache keeps Hub models with its images. */
+export function defaultHubHome(allocation: Allocation): Mount | undefined {
+  const { cluster, deployment } = allocation;
+  const isFromHub = localWeights(allocation) === undefined && !engines[deployment.engine].fetchesWeights;
+  const namesCache = cacheIn({ ...deployment.env, ...deployment.roles[0]?.env }) !== undefined;
+  if (!isFromHub || namesCache || cluster.containers === 'none') return undefined;
+  return { host: cluster.paths.images, container: containerPaths.hubCache };
+}
+
 /** Says where the weights are. A model from the Hub is downloaded once, and workers that need no other run offline. */
 export function withWeights(allocation: Allocation, launch: Launch): Launch {
   const { cluster, model, deployment } = allocation;
@@ -38,10 +48,9 @@ export function withWeights(allocation: Allocation, launch: Launch): Launch {
   const worker = launch.phases.flatMap((phase) => phase.processes).find(({ role }) => role)!;
   const { env } = launch.groups.find(({ name }) => name === worker.group)!;
   const contained = cluster.containers !== 'none';
-  // A container's own disk goes when it does, so a cluster that names no cache keeps models with its images.
-  const home = contained && cacheIn(env) === undefined ? hubVariables(containerPaths.hubCache) : undefined;
-  const ownCache = { host: hostPath(cluster.paths.images), container: containerPaths.hubCache };
-  const mounts = home ? [...launch.mounts, ownCache] : launch.mounts;
+  const ownHome = defaultHubHome(allocation);
+  const home = ownHome && hubVariables(ownHome.container);
+  const mounts = ownHome ? [...launch.mounts, { ...ownHome, host: hostPath(ownHome.host) }] : launch.mounts;
   const cache = contained ? onHost(cacheIn({ ...home, ...env })!, mounts) : undefined;
   if (contained && !cache) return launch;
 

@@ -33,3 +33,13 @@ export function survivesFormat(value: string): boolean {
 export function formatProof(env: Env): Env {
   return mapValues(env, (value) => (survivesFormat(value) ? value : value.replace(/[{}]/g, '$&$&')));
 }
+
+/** How the keys of a recipe that name an image end. */
+export const imageField = /container(_image)?$/;
+
+/** srtctl hands an image to Pyxis as it is, and Enroot before 4.0 finds a registry only in `registry#path`. */
+export function enrootReference(image: string): string {
+  return image.includes('#')
+    ? image
+    : image.replace(/^(localhost|\w[\w-]*[.:][\w.:-]*\w)\//, '$1#').replace(/^docker\.io#/, '');
+}

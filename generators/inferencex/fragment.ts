@@ -66,7 +66,7 @@ export function fragmentOf(allocation: Allocation, row: Row): JsonObject {
     ],
   };
   // InferenceX's launcher has its own defaults for each site.
-  const recipe = recipeOf(withoutClient, undefined, (asWritten) => asWritten);
+  const recipe = recipeOf(withoutClient, undefined, { asWritten: true });
   const { placement, container_image, colocate_with_frontend, env } = objectOf(recipe.benchmark);
   const identity = objectOf(recipe.identity);
   const mounts = [recipe.extra_mount ?? []].flat().map(String);

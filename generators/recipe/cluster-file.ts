@@ -1,7 +1,7 @@
 import { mapValues, merge, unlessEmpty } from '../../dsl/data.js';
 import { hostPath } from '../../dsl/launch/text.js';
 import type { Cluster } from '../../dsl/schema/cluster.js';
-import { literal } from '../../dsl/srt/values.js';
+import { enrootReference, literal } from '../../dsl/srt/values.js';
 
 /** srtctl's default exporter is NVIDIA's. */
 const amdExporter = {
@@ -32,7 +32,7 @@ export function clusterFileOf(cluster: Cluster): object {
     use_exclusive_sbatch_directive: slurm.exclusive ?? false,
     default_sbatch_directives: unlessEmpty({ gres: gres?.[slurm.gpuRequest as keyof typeof gres] }),
     model_paths: unlessEmpty(mapValues(paths.models, (path) => literal(hostPath(path), cluster))),
-    containers: unlessEmpty(cluster.imageAliases),
+    containers: unlessEmpty(mapValues(cluster.imageAliases, enrootReference)),
     ...(gpu?.vendor === 'amd' &&
       cluster.srtLayout === 'schema2' && {
         visible_devices_env: 'ROCR_VISIBLE_DEVICES',

@@ -17,7 +17,7 @@ import { forSiteSrtctl } from '../../dsl/srt/site-srtctl.js';
 import { commandLineFlags, formatProof, literal } from '../../dsl/srt/values.js';
 import { benchmarkBlock, withIdentity } from './benchmark.js';
 import { frontendBlock, servicesBlock } from './frontend.js';
-import { withSiteDefaults } from './site-defaults.js';
+import { withEnrootImages, withSiteDefaults } from './site-defaults.js';
 
 const healthInterval = 5;
 
@@ -113,12 +113,13 @@ function recipeAdditions(allocation: Subject): JsonObject {
 }
 
 /** The allocation as an srt-slurm recipe, in its cluster's layout. `out` is the name of the generated folder. */
-export function recipeOf(allocation: Allocation, out = 'generated', withDefaults = withSiteDefaults): JsonObject {
+export function recipeOf(allocation: Allocation, out = 'generated', { asWritten = false } = {}): JsonObject {
   const subject = subjectOf(allocation);
   refuseWhatSrtctlLacks(subject);
-  const onSite = withDefaults(forSiteSrtctl(allocation));
+  const onSite = asWritten ? forSiteSrtctl(allocation) : withSiteDefaults(forSiteSrtctl(allocation));
   // Raw fields still have the last word.
   const srt = merge(recipeAdditions({ ...subject, ...onSite }), onSite.srt);
-  const recipe = withIdentity(schema2Recipe({ ...onSite, srt }, out), allocation);
+  const written = withIdentity(schema2Recipe({ ...onSite, srt }, out), allocation);
+  const recipe = asWritten ? written : withEnrootImages(written, allocation.cluster);
   return allocation.cluster.srtLayout === 'legacy' ? legacyRecipe(recipe) : recipe;
 }

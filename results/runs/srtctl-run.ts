@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { merge } from '../../dsl/data.js';
 import { digestOf, flatten } from '../../dsl/identity.js';
 import type { Env } from '../../dsl/schema/values.js';
+import { enrootReference, imageField } from '../../dsl/srt/values.js';
 import { isOn, parseLabels } from '../labels.js';
 import { readJson } from '../read.js';
 import { builtInThresholds } from '../scores/thresholds.js';
@@ -32,14 +33,15 @@ function settingsOf(recipe: Recipe, { kind, env, id }: ClientCall): Settings {
   const own = Object.entries(env).filter(
     ([key]) => !incidental.test(key) && !(kind === 'eval' ? ofLoad : /EVAL_/).test(key),
   );
-  // Neither where models are cached nor whether a container can be written changes what is measured.
+  // Where models are cached, whether a container can be written and how its registry is spelt change no measurement.
   const mounts = mountsOf(extra_mount, kind).filter((mount) => !/:\/hf_hub_cache(\/hub)?$/.test(mount));
   const measured = merge(serving, { srun_options: { 'container-writable': undefined } });
-  const settings = flatten({
-    ...measured,
-    extra_mount: mounts,
-    benchmark: { ...client, env: Object.fromEntries(own) },
-  });
+  const all = flatten({ ...measured, extra_mount: mounts, benchmark: { ...client, env: Object.fromEntries(own) } });
+  const settings = new Map(
+    [...all]
+      .filter(([path]) => !/\.(HF_HOME|HF_HUB_CACHE|HUGGINGFACE_HUB_CACHE)$/.test(path))
+      .map(([path, value]) => [path, imageField.test(path) ? enrootReference(String(value)) : value]),
+  );
   const inferredId = digestOf(settings);
   return { id: id ?? inferredId, inferredId, values: shown(settings) };
 }

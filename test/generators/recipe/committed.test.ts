@@ -73,7 +73,7 @@ describe.each(recipes.filter((recipe) => existsSync(join(generated, scriptOf(rec
       const shares = engine === 'trtllm' ? role.gpus : Math.ceil(role.gpus / perNode);
       expect(group(name).flatMap((step) => step.nodes)).toHaveLength(role.workers * shares);
       expect(new Set(group(name).flatMap((step) => step.nodes)).size).toBe(role.nodes);
-      expect(imageOf(name)).toBe(role.container ?? recipe.model.container);
+      expect(imageOf(name)).toBe((role.container ?? recipe.model.container).replace('#', '/'));
       const env = { ...role.env, ...recipe.environment };
       const flags = engine === 'trtllm' ? [] : flagsOf(role.args);
       for (const step of group(name)) {
@@ -103,7 +103,7 @@ describe.each(recipes.filter((recipe) => existsSync(join(generated, scriptOf(rec
       expect(step.argv).toContain(frontendPrograms[type]);
       expect(linesOf(step.argv)).toEqual(expect.arrayContaining(flagsOf(args)));
       expect(step.env).toMatchObject({ ...recipe.environment, ...env });
-      expect(imageOf('frontend')).toBe(container_image ?? recipe.model.container);
+      expect(imageOf('frontend')).toBe((container_image ?? recipe.model.container).replace('#', '/'));
     }
 
     const implied = [type === 'dynamo' && 'etcd', behindNginx && 'nginx'].filter(Boolean);
