@@ -60,6 +60,8 @@ export const runStatusSchema = z.object({
   /** What Slurm granted: a partition for each part of the job, and its limit at the start, if it had one. */
   partitions: z.array(z.string()).optional(),
   timeLimitSeconds: z.number().optional(),
+  /** Of a model from the Hub, as the cache held it. */
+  modelCommit: z.string().optional(),
   /** In order. The one in progress has no `seconds`. */
   phases: z.array(z.object({ name: z.string(), startedAt: z.number(), seconds: z.number().optional() })),
   /** Every point and eval requested, in the order of the stages. */

@@ -163,6 +163,8 @@ def snapshot_download(model):
     expect(both.map(({ state }) => state)).toEqual(['passed', 'passed']);
     expect(both.flatMap(({ job }) => job.files('logs/download.out'))).toHaveLength(1);
     expect(both[0].job.records[0]!.env).toMatchObject({ HF_HUB_OFFLINE: '1', HF_HOME: '/hf_hub_cache' });
+    expect(both.map(({ modelCommit }) => modelCommit)).toEqual(['a', 'a']);
+    expect(both[0].job.records.at(-1)!.env.MODEL_COMMIT).toBe('a');
     for (const { env } of both[0].job.records) expect(env.HF_HUB_CACHE).toBe('/hf_hub_cache/hub');
   });
 });

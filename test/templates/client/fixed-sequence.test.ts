@@ -9,7 +9,26 @@ const files = { 'ix/utils/bench_serving/benchmark_serving.py': standIn('client.p
 const sweep = served().fixedSeq(1000, 100);
 const result = (conc: number) => `sa-bench_isl_1000_osl_100/results_concurrency_${conc}_gpus_8_ctx_8_gen_0.json`;
 
+const snapshot = (commit: string, ...names: string[]) =>
+  Object.fromEntries(names.map((name) => [`hf/hub/models--lab--model/snapshots/${commit}/${name}`, 'stand-in']));
+
 describe.runIf(hasPython)('srt_fixed_sequence.sh', () => {
+  test.each([
+    ["the job's own commit", 'new', { MODEL_COMMIT: 'old' }, '/hf/hub/models--lab--model/snapshots/old'],
+    ['the commit that the cache points at', 'new', {}, '/hf/hub/models--lab--model/snapshots/new'],
+    ['the Hub, where the cache has only a part', 'part', {}, 'lab/model'],
+  ])('loads the tokenizer from %s', async (_, main, env, tokenizer) => {
+    const whole = ['config.json', 'tokenizer.json', 'pytorch_model.bin'];
+    const cache = {
+      'hf/hub/models--lab--model/refs/main': main,
+      ...snapshot('old', ...whole),
+      ...snapshot('new', ...whole),
+      ...snapshot('part', 'tokenizer_config.json'),
+    };
+    const run = await runSteps(sweep.conc(1), { files: { ...files, ...cache }, env: { HF_HOME: '$ROOT/hf', ...env } });
+    expect(run.started[0].argv.join(' ').replace(run.root, '')).toContain(`--tokenizer ${tokenizer} `);
+  });
+
   test("runs InferenceX's client once for each point, and drains and flushes in between", async () => {
     const run = await runSteps(served().fixedSeq(1000, 100, { minPrompts: 16 }).conc([1, 4]), {
       files,

@@ -51,7 +51,11 @@ test.runIf(hasPython)(
       sandbox({ ...cached, 'models--o--m/snapshots/abc/model.safetensors': safetensors(15) }),
       join(sandbox(), 'no'),
     ];
-    const found = mapInPython('from pathlib import Path\nfrom job.hub import has', 'has("o/m", Path(each))', caches);
+    const found = mapInPython(
+      'from pathlib import Path\nfrom job.hub import whole_snapshot',
+      'bool(whole_snapshot("o/m", Path(each)))',
+      caches,
+    );
     expect(found).toEqual([true, false, false, true, false, false]);
   },
 );
