@@ -1,9 +1,11 @@
+import { dirname, resolve } from 'node:path';
 import { isError } from '../../dsl/diagnostic.js';
 import { displayPath } from '../../dsl/problem.js';
 import { printDiagnostics } from '../diagnostics.js';
 import { loadPlan } from '../generate/load-plan.js';
 import { annotationOf } from '../review/annotation.js';
 import { plural } from '../table.js';
+import { untrackedPaths } from './untracked.js';
 
 export interface CheckOptions {
   readonly recipes: string;
@@ -14,7 +16,10 @@ export interface CheckOptions {
 
 export async function check({ recipes, out, json, github }: CheckOptions): Promise<void> {
   const plan = await loadPlan({ recipes, out });
-  const diagnostics = plan.diagnostics.map(({ place, ...rest }) => ({
+  const untracked = plan.workflows?.settings.sweep
+    ? await untrackedPaths(plan.allocations, dirname(resolve(recipes)))
+    : [];
+  const diagnostics = [...plan.diagnostics, ...untracked].map(({ place, ...rest }) => ({
     ...rest,
     place: place && { ...place, file: displayPath(place.file) },
   }));

@@ -39,3 +39,9 @@ export async function committedPlan(out: string, ref: string): Promise<Allocatio
   console.error(`${ref} has no ${file}, so every allocation counts as added.`);
   return [];
 }
+
+/** Relative to the folder. A submodule is left out, since a plain checkout leaves it empty. Outside git there are none. */
+export async function trackedFiles(cwd: string): Promise<string[]> {
+  const { stdout = '' } = await execa({ cwd, reject: false })`git ls-files --stage -z`;
+  return stdout.split('\0').flatMap((entry) => /^(?!160000).*?\t(.+)/s.exec(entry)?.[1] ?? []);
+}

@@ -1,5 +1,5 @@
 import { secondsOf } from '../../dsl/allocation.js';
-import { groupBy } from '../../dsl/data.js';
+import { groupBy, sum } from '../../dsl/data.js';
 import { diffPlans } from '../../dsl/diff/diff.js';
 import { fingerprintOf } from '../../dsl/inferencex/fingerprint.js';
 import { priorityOf } from '../../dsl/inferencex/priority.js';
@@ -42,6 +42,8 @@ type IsWanted = (allocation: Allocation, row: Row) => boolean;
 
 /** GitHub's limit on the jobs of one matrix. */
 const mostJobs = 256;
+/** How long GitHub lets a job wait for a self-hosted runner. */
+const longestWaitMinutes = 24 * 60;
 /** Beyond the Slurm time limit, for the queue, the checkout and the uploads. */
 const spareMinutes = 60;
 
@@ -84,6 +86,12 @@ function isSweepable(allocation: Allocation): boolean {
   return false;
 }
 
+/** A runner holds one job at a time, and the job that starts last may have waited for all the others. */
+function runnersFor(minutes: readonly number[]): number {
+  const before = sum(minutes) - Math.min(...minutes);
+  return Math.min(minutes.length, Math.floor(before / longestWaitMinutes) + 1);
+}
+
 function jobs(all: readonly Allocation[], isWanted: IsWanted, evalsOnly: boolean): object[] {
   const chosen = all
     .filter(({ stages }) => !evalsOnly || stages.some(({ kind }) => kind === 'eval'))
@@ -96,7 +104,7 @@ function jobs(all: readonly Allocation[], isWanted: IsWanted, evalsOnly: boolean
     );
   }
   requireDistinct(chosen.map(({ allocation }) => allocation));
-  return chosen.map(({ allocation, row }, index) => ({
+  const sweep = chosen.map(({ allocation, row }, index) => ({
     name: allocation.name,
     runner: row.runner,
     nodes: place(allocation).nodes,
@@ -104,6 +112,15 @@ function jobs(all: readonly Allocation[], isWanted: IsWanted, evalsOnly: boolean
     priority: priorityOf(row),
     'queue-token': tokenOf(index, row),
   }));
+  for (const [runner, own] of groupBy(sweep, ({ runner }) => runner)) {
+    const needed = runnersFor(own.map((job) => job['timeout-minutes']));
+    if (needed === 1) continue;
+    console.error(
+      `GitHub cancels a job that waits 24 hours for a runner. If each takes its whole time limit, the ${own.length} jobs ` +
+        `for ${runner} need ${needed} runners with that label. With fewer, sweep them in parts or shorten the limits.`,
+    );
+  }
+  return sweep;
 }
 
 const formats = { rows, inputs, jobs };

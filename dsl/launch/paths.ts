@@ -40,6 +40,23 @@ function inputsOf(allocation: Allocation): Map<string, string> {
   return inputs;
 }
 
+/** The paths inside the project that a job needs to find there. */
+export function projectInputs(allocation: Allocation): string[] {
+  const { cluster, deployment, client } = allocation;
+  const { roles, frontend, services, mounts } = deployment;
+  const images = [...roles, frontend, frontend.nginx, ...services, client].map((user) => user?.image);
+  const contained = [
+    ...[...cluster.mounts, ...mounts].map(({ host }) => host),
+    ...images.flatMap((image) => (image === undefined ? [] : withAliasResolved(allocation, image))),
+  ];
+  const paths = [
+    ...inputsOf(allocation).keys(),
+    cluster.paths.configs,
+    ...(cluster.containers === 'none' ? [] : contained),
+  ];
+  return [...new Set(paths)].flatMap((path) => (path?.startsWith('./') ? path : []));
+}
+
 /** Where the host has an input: in a submission's snapshot, if that holds a copy. */
 export const inputPath = ({ copies }: Allocation, path: string): Text => hostPath(copies?.[path] ?? path);
 

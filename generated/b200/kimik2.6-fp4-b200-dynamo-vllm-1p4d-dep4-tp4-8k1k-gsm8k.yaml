@@ -18,6 +18,7 @@ resources:
   gpus_per_node: 8
 extra_mount:
   - "~/benchsmith/generated/runtime:/benchsmith"
+  - "~/benchsmith/.cache/images:/hf_hub_cache"
   - "~/benchsmith/InferenceX:/infmax-workspace"
 engine:
   type: vllm
@@ -28,6 +29,9 @@ roles:
     workers: 1
     gpus: 4
     env:
+      HF_HOME: /hf_hub_cache
+      HF_HUB_CACHE: /hf_hub_cache/hub
+      HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
       NCCL_CUMEM_ENABLE: "1"
       UCX_MEMTYPE_CACHE: "n"
       UCX_RNDV_SCHEME: put_zcopy
@@ -55,6 +59,9 @@ roles:
     workers: 4
     gpus: 4
     env:
+      HF_HOME: /hf_hub_cache
+      HF_HUB_CACHE: /hf_hub_cache/hub
+      HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
       NCCL_CUMEM_ENABLE: "1"
       UCX_MEMTYPE_CACHE: "n"
       UCX_RNDV_SCHEME: put_zcopy
@@ -152,5 +159,8 @@ benchmark:
     PROOF_KV_LOST: vllm:nixl_num_failed_transfers_total
     PROOF_NEEDED: "vllm:prompt_tokens_by_source_total{source=~\"external_kv_transfer|local_compute\"}"
     PROOF_COMPUTED: "vllm:prompt_tokens_by_source_total{source=~\"local_compute\"}"
+    HF_HOME: /hf_hub_cache
+    HF_HUB_CACHE: /hf_hub_cache/hub
+    HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "250486434b5e8625fb3b5c50cd1b82081224959dc60f50fdf62d5559ee2f8b9d"
     STAGE_IDS: "0b21d1a2c3719466-f6d6008cef8d7795"

@@ -18,6 +18,7 @@ resources:
   gpus_per_node: 8
 extra_mount:
   - "~/benchsmith/generated/runtime:/benchsmith"
+  - "~/benchsmith/.cache/images:/hf_hub_cache"
   - "~/benchsmith/InferenceX:/infmax-workspace"
 engine:
   type: vllm
@@ -28,6 +29,9 @@ roles:
     workers: 1
     gpus: 4
     env:
+      HF_HOME: /hf_hub_cache
+      HF_HUB_CACHE: /hf_hub_cache/hub
+      HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
       NCCL_CUMEM_ENABLE: "1"
       UCX_MEMTYPE_CACHE: "n"
       UCX_RNDV_SCHEME: put_zcopy
@@ -55,6 +59,9 @@ roles:
     workers: 4
     gpus: 4
     env:
+      HF_HOME: /hf_hub_cache
+      HF_HUB_CACHE: /hf_hub_cache/hub
+      HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
       NCCL_CUMEM_ENABLE: "1"
       UCX_MEMTYPE_CACHE: "n"
       UCX_RNDV_SCHEME: put_zcopy
@@ -156,5 +163,8 @@ benchmark:
     PROOF_KV_LOST: vllm:nixl_num_failed_transfers_total
     PROOF_NEEDED: "vllm:prompt_tokens_by_source_total{source=~\"external_kv_transfer|local_compute\"}"
     PROOF_COMPUTED: "vllm:prompt_tokens_by_source_total{source=~\"local_compute\"}"
+    HF_HOME: /hf_hub_cache
+    HF_HUB_CACHE: /hf_hub_cache/hub
+    HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "06d02fc5bf22fbdb4b7344c79407f78a72e59383d218a67ea4d186abd2204ac0"
     STAGE_IDS: "2ee453f478af27df-e56cfd1aeaa264ac"

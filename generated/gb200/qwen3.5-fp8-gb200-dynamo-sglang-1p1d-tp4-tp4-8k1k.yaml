@@ -19,6 +19,7 @@ resources:
   gpus_per_node: 4
 extra_mount:
   - "~/benchsmith/generated/runtime:/benchsmith"
+  - "~/benchsmith/.cache/images:/hf_hub_cache"
   - "~/benchsmith/InferenceX:/infmax-workspace"
 engine: sglang
 roles:
@@ -27,6 +28,9 @@ roles:
     workers: 1
     gpus: 4
     env:
+      HF_HOME: /hf_hub_cache
+      HF_HUB_CACHE: /hf_hub_cache/hub
+      HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
       NCCL_MNNVL_ENABLE: "1"
       NCCL_CUMEM_ENABLE: "1"
       MC_FORCE_MNNVL: "1"
@@ -54,6 +58,9 @@ roles:
     workers: 1
     gpus: 4
     env:
+      HF_HOME: /hf_hub_cache
+      HF_HUB_CACHE: /hf_hub_cache/hub
+      HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
       NCCL_MNNVL_ENABLE: "1"
       NCCL_CUMEM_ENABLE: "1"
       MC_FORCE_MNNVL: "1"
@@ -146,5 +153,8 @@ benchmark:
     PROOF_KV_LOST: "sglang:num_transfer_failed_reqs_total + sglang:num_bootstrap_failed_reqs_total"
     PROOF_NEEDED: sglang:prompt_tokens_total
     PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"
+    HF_HOME: /hf_hub_cache
+    HF_HUB_CACHE: /hf_hub_cache/hub
+    HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "591d66072358fe5957e8e19995df2b7e725a7516d021a33af5d7e1f785f68d6b"
     STAGE_IDS: "2bdc04135c0981e0-18e55b3a05281924"

@@ -19,6 +19,7 @@ resources:
   gpus_per_node: 4
 extra_mount:
   - "~/benchsmith/generated/runtime:/benchsmith"
+  - "~/benchsmith/.cache/images:/hf_hub_cache"
   - "~/benchsmith/InferenceX:/infmax-workspace"
 engine: sglang
 roles:
@@ -27,6 +28,9 @@ roles:
     workers: 4
     gpus: 4
     env:
+      HF_HOME: /hf_hub_cache
+      HF_HUB_CACHE: /hf_hub_cache/hub
+      HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
       NCCL_MNNVL_ENABLE: "1"
       NCCL_CUMEM_ENABLE: "1"
       MC_FORCE_MNNVL: "1"
@@ -58,6 +62,9 @@ roles:
     workers: 1
     gpus: 16
     env:
+      HF_HOME: /hf_hub_cache
+      HF_HUB_CACHE: /hf_hub_cache/hub
+      HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
       NCCL_MNNVL_ENABLE: "1"
       NCCL_CUMEM_ENABLE: "1"
       MC_FORCE_MNNVL: "1"
@@ -157,5 +164,8 @@ benchmark:
     PROOF_KV_LOST: "sglang:num_transfer_failed_reqs_total + sglang:num_bootstrap_failed_reqs_total"
     PROOF_NEEDED: sglang:prompt_tokens_total
     PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"
+    HF_HOME: /hf_hub_cache
+    HF_HUB_CACHE: /hf_hub_cache/hub
+    HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "5caea20e70ae320f81f1519190702321860f17dbef0eb4fb0b2f5eb592972814"
     STAGE_IDS: a30aa6527cc33504-68109701707f12c2

@@ -19,6 +19,7 @@ resources:
   gpus_per_node: 4
 extra_mount:
   - "~/benchsmith/generated/runtime:/benchsmith"
+  - "~/benchsmith/.cache/images:/hf_hub_cache"
   - "~/benchsmith/InferenceX:/infmax-workspace"
 engine: sglang
 roles:
@@ -27,6 +28,9 @@ roles:
     workers: 1
     gpus: 4
     env:
+      HF_HOME: /hf_hub_cache
+      HF_HUB_CACHE: /hf_hub_cache/hub
+      HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
       NCCL_MNNVL_ENABLE: "1"
       NCCL_CUMEM_ENABLE: "1"
       MC_FORCE_MNNVL: "1"
@@ -62,6 +66,9 @@ roles:
     workers: 1
     gpus: 4
     env:
+      HF_HOME: /hf_hub_cache
+      HF_HUB_CACHE: /hf_hub_cache/hub
+      HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
       NCCL_MNNVL_ENABLE: "1"
       NCCL_CUMEM_ENABLE: "1"
       MC_FORCE_MNNVL: "1"
@@ -156,5 +163,8 @@ benchmark:
     PROOF_KV_LOST: "sglang:num_transfer_failed_reqs_total + sglang:num_bootstrap_failed_reqs_total"
     PROOF_NEEDED: sglang:prompt_tokens_total
     PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"
+    HF_HOME: /hf_hub_cache
+    HF_HUB_CACHE: /hf_hub_cache/hub
+    HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "29104ca32458c235d1a719d42c751dced9a9de0672366f4fe5b92369f38879e8"
     STAGE_IDS: "640d8690cb32f906-8d721be1541a70f0"

@@ -19,6 +19,7 @@ resources:
   gpus_per_node: 4
 extra_mount:
   - "~/benchsmith/generated/runtime:/benchsmith"
+  - "~/benchsmith/.cache/images:/hf_hub_cache"
   - "~/benchsmith/InferenceX:/infmax-workspace"
 engine: sglang
 roles:
@@ -27,6 +28,9 @@ roles:
     workers: 1
     gpus: 4
     env:
+      HF_HOME: /hf_hub_cache
+      HF_HUB_CACHE: /hf_hub_cache/hub
+      HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
       SGLANG_SIMULATE_ACC_LEN: "3.39"
       SGLANG_SIMULATE_ACC_METHOD: match-expected
       SGLANG_SIMULATE_ACC_TOKEN_MODE: real-draft-token
@@ -65,6 +69,9 @@ roles:
     workers: 1
     gpus: 4
     env:
+      HF_HOME: /hf_hub_cache
+      HF_HUB_CACHE: /hf_hub_cache/hub
+      HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
       SGLANG_SIMULATE_ACC_LEN: "3.39"
       SGLANG_SIMULATE_ACC_METHOD: match-expected
       SGLANG_SIMULATE_ACC_TOKEN_MODE: real-draft-token
@@ -178,5 +185,8 @@ benchmark:
     PROOF_KV_LOST: "sglang:num_transfer_failed_reqs_total + sglang:num_bootstrap_failed_reqs_total"
     PROOF_NEEDED: sglang:prompt_tokens_total
     PROOF_COMPUTED: "sglang:realtime_tokens_total{mode=~\"prefill_compute\"}"
+    HF_HOME: /hf_hub_cache
+    HF_HUB_CACHE: /hf_hub_cache/hub
+    HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "7b19bfbf85c33f3b4f7ada877bfdaf00ed7ae3bdde6183d439a3e1856f4fbeeb"
     STAGE_IDS: "4960697659dcb2d2-5642c6cdda190afe"

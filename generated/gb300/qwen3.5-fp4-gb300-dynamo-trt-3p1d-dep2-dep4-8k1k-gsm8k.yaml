@@ -3,7 +3,7 @@ schema: 2
 name: qwen3.5-fp4-gb300-dynamo-trt-3p1d-dep2-dep4-8k1k-gsm8k
 model:
   path: hf:nvidia/Qwen3.5-397B-A17B-NVFP4
-  container: nvcr.io/nvidia/tensorrt-llm/release:1.3.0rc18
+  container: nvcr.io#nvidia/tensorrt-llm/release:1.3.0rc18
   precision: fp4
 slurm:
   account: benchmark
@@ -19,6 +19,7 @@ resources:
   gpus_per_node: 4
 extra_mount:
   - "~/benchsmith/generated/runtime:/benchsmith"
+  - "~/benchsmith/.cache/images:/hf_hub_cache"
   - "~/benchsmith/InferenceX:/infmax-workspace"
 engine:
   type: trtllm
@@ -30,6 +31,9 @@ roles:
     workers: 3
     gpus: 2
     env:
+      HF_HOME: /hf_hub_cache
+      HF_HUB_CACHE: /hf_hub_cache/hub
+      HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
       TRTLLM_SERVER_DISABLE_GC: "1"
       TRTLLM_WORKER_DISABLE_GC: "1"
       TRTLLM_ENABLE_PDL: "1"
@@ -62,6 +66,9 @@ roles:
     workers: 1
     gpus: 4
     env:
+      HF_HOME: /hf_hub_cache
+      HF_HUB_CACHE: /hf_hub_cache/hub
+      HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
       TRTLLM_SERVER_DISABLE_GC: "1"
       TRTLLM_WORKER_DISABLE_GC: "1"
       TRTLLM_ENABLE_PDL: "1"
@@ -158,5 +165,8 @@ benchmark:
     PROOF_TOKENS: "dynamo_component_response_bytes_total{dynamo_endpoint=~\"generate\"}"
     PROOF_HELD: "dynamo_component_inflight_requests{dynamo_endpoint=~\"generate\"}"
     PROOF_GAP: "Dynamo counts the requests that a worker takes, and not whether it served them. No counter of KV transfers is known for TensorRT-LLM."
+    HF_HOME: /hf_hub_cache
+    HF_HUB_CACHE: /hf_hub_cache/hub
+    HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: ee24c275271faa216d7f97005a851ddf0f2588e9bf2830867a9f0309278e9abe
     STAGE_IDS: "640d8690cb32f906-d8287bf4655a351c"

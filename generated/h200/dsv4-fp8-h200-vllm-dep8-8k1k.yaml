@@ -19,6 +19,7 @@ resources:
   gpus_per_node: 8
 extra_mount:
   - "~/benchsmith/generated/runtime:/benchsmith"
+  - "~/benchsmith/.cache/images:/hf_hub_cache"
   - "~/benchsmith/InferenceX:/infmax-workspace"
 engine: vllm
 roles:
@@ -27,6 +28,9 @@ roles:
     workers: 1
     gpus: 8
     env:
+      HF_HOME: /hf_hub_cache
+      HF_HUB_CACHE: /hf_hub_cache/hub
+      HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
       VLLM_ENGINE_READY_TIMEOUT_S: "3600"
     args:
       served-model-name: deepseek-ai/DeepSeek-V4-Pro
@@ -103,5 +107,8 @@ benchmark:
     PROOF_HELD: "vllm:num_requests_running + vllm:num_requests_waiting"
     PROOF_ERRORS: "vllm:request_success_total{finished_reason=~\"error\"} + http_requests_total{status=~\"5xx\"}"
     PROOF_GENERATION: "POST /v1/completions"
+    HF_HOME: /hf_hub_cache
+    HF_HUB_CACHE: /hf_hub_cache/hub
+    HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
     RECIPE_FINGERPRINT: "36d1cfca3703dd6871548654bece6ff2a498cde290299cbe39bd55ee8ac27b27"
     STAGE_IDS: a0e9d05a33804ce4-f2b38b1e26e0fd82

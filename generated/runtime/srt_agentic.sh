@@ -30,6 +30,8 @@ replay_inferencex() {
   local -a settings=(
     CONC="${conc}"
     SERVED_MODEL_NAME="${model}"
+    # It loads its tokenizer from this.
+    MODEL="$(as_cached "${MODEL}")"
     AIPERF_SERVER_URL="${url}"
     PORT="${SRT_FRONTEND_PORT}"
     INFMAX_CONTAINER_WORKSPACE="${root}"

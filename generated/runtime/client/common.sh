@@ -66,6 +66,17 @@ begin_stage() {
   list_servers
   ask served_model "${url}"
   model="${answer}"
+  [[ -z "${TOKENIZER}" ]] || TOKENIZER="$(as_cached "${TOKENIZER}")"
+}
+
+# The folder of a Hub model that is in the cache, or else the name as it is. Asked for by name, a tokenizer could come
+# from a newer commit than the workers', and would leave the cache pointing at a snapshot with no weights.
+as_cached() {
+  if [[ "$1" == /* ]]; then
+    echo "$1"
+  else
+    PYTHONPATH="${client_dir}/.." python3 -m job.hub folder "$1" "${MODEL_COMMIT}"
+  fi
 }
 
 # Sets `servers` to NAME=HOST:PORT for each. The SRT_* variables name only the first node of a worker.

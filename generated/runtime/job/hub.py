@@ -1,4 +1,4 @@
-"""The Hugging Face cache. hub.py cache | has ID CACHE | download ID"""
+"""The Hugging Face cache. hub.py cache | has ID CACHE | download ID | folder ID COMMIT"""
 
 from __future__ import annotations
 
@@ -20,14 +20,15 @@ def cache_folder() -> Path:
     return Path(env.get("HF_HUB_CACHE") or env.get("HUGGINGFACE_HUB_CACHE") or Path(home, "hub")).expanduser()
 
 
-def has(model: str, cache: Path) -> bool:
+def whole_snapshot(model: str, cache: Path, commit: str = "") -> Path | None:
+    """That of the commit, or else the one that an offline worker would load."""
     folder = cache / f"models--{model.replace('/', '--')}"
-    if not (folder / "refs/main").is_file():
-        return False
-    snapshot = folder / "snapshots" / (folder / "refs/main").read_text().strip()
+    if not commit and not (folder / "refs/main").is_file():
+        return None
+    snapshot = folder / "snapshots" / (commit or (folder / "refs/main").read_text().strip())
     # A download of the weights alone would leave the offline workers without the rest.
     is_loadable = all(any(re.search(part, file.name) for file in snapshot.glob("*")) for part in CONFIG_AND_TOKENIZER)
-    return is_loadable and problem_with(snapshot) is None
+    return snapshot if is_loadable and problem_with(snapshot) is None else None
 
 
 def download(model: str) -> None:
@@ -41,7 +42,13 @@ def main(command: str, *args: str) -> None:
     if command == "cache":
         print(cache_folder())
     elif command == "has":
-        sys.exit(0 if has(args[0], Path(args[1])) else 1)
+        snapshot = whole_snapshot(args[0], Path(args[1]))
+        if not snapshot:
+            sys.exit(1)
+        print(snapshot.name)
+    elif command == "folder":
+        model, commit = args
+        print(whole_snapshot(model, cache_folder(), commit) or whole_snapshot(model, cache_folder()) or model)
     else:
         download(args[0])
 

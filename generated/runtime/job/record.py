@@ -84,7 +84,7 @@ def summary(status: Status) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("event", choices=["begin", "phase", "points", "end"])
+    parser.add_argument("event", choices=["begin", "phase", "model", "points", "end"])
     parser.add_argument("words", nargs="*")
     for option in ("--cause", "--process", "--role", "--node", "--log"):
         parser.add_argument(option)
@@ -96,6 +96,8 @@ def main() -> None:
     status["points"], _ = match("missing" if args.event == "end" else "pending")
     if args.cause is not None:
         add_failure(status, args)
+    if args.event == "model":
+        status["modelCommit"] = args.words[0]
     if args.event == "phase":
         end_phase(status)
         status["phases"].append({"name": args.words[0], "startedAt": now()})

@@ -87,7 +87,7 @@ run() {
 stage() {
   phase "$1"
   # Bytecode written from a container could land in a mounted checkout, owned by root.
-  run "$1" --group client "$2" "$3" PYTHONDONTWRITEBYTECODE=1 "${POWER_ENV[@]}" "${@:4}"
+  run "$1" --group client "$2" "$3" PYTHONDONTWRITEBYTECODE=1 "${POWER_ENV[@]}" "${MODEL_ENV[@]}" "${@:4}"
 }
 
 # probe LABEL URL --of SERVER[,SERVER]... [JSON]

@@ -34,6 +34,15 @@ describe.runIf(hasTool('git'))('matrix', () => {
     expect(printed.error).toContain('Left out gpqa_diamond_cot_n_shot');
   });
 
+  it('says how many runners keep every job from waiting a day', async () => {
+    const { folders } = await repositoryWith(twoKeys());
+    const printed = captureConsole();
+    await matrix(['a*', 'b'], { ...folders, format: 'jobs' });
+    expect(printed.error).not.toContain('runners');
+    await matrix([], { ...folders, format: 'jobs' });
+    expect(printed.error).toMatch(/the 4 jobs for \S+ need 2 runners/);
+  });
+
   it('refuses jobs whose uploads would share a name', async () => {
     const { folders, write } = await repositoryWith(
       twoKeys('', ".labels({ configKey: 'a' }).slurm({ partition: 'other' })"),
