@@ -2,6 +2,7 @@ import { groupBy } from '../dsl/data.js';
 import type { Diagnostic } from '../dsl/diagnostic.js';
 import { attempt } from './attempt.js';
 import { warning } from './diagnostics.js';
+import { imagesFile, sharedImages } from './emit/images.js';
 import { moduleOf } from './emit/module.js';
 import { describeDisagreement, disagreementsOf } from './master/disagreements.js';
 import { withUniqueNames } from './names.js';
@@ -13,6 +14,8 @@ export interface ImportOptions {
   /** InferenceX master configs. */
   readonly master?: readonly string[];
   readonly cluster?: string;
+  /** The text of the `_images.ts` that is already there. */
+  readonly images?: string;
 }
 
 export interface Import {
@@ -48,9 +51,11 @@ export async function importRecipes(paths: readonly string[], options: ImportOpt
   const benchmarks = withUniqueNames(bestCandidates(translated), diagnostics);
   diagnostics.push(...benchmarks.flatMap((one) => [...one.warnings.map(warning), ...labelFindings(one)]));
 
+  const images = sharedImages(benchmarks, options.images);
   const modules = new Map<string, string>();
   for (const [name, family] of groupBy(benchmarks, ({ family }) => family))
-    modules.set(`${name}.ts`, await moduleOf(family));
+    modules.set(`${name}.ts`, await moduleOf(family, images));
+  if (modules.size > 0 && images.names.size > 0) modules.set(imagesFile, images.text);
   // The variants of a bundle each find the faults of its base.
   const distinct = new Map(diagnostics.map((diagnostic) => [JSON.stringify(diagnostic), diagnostic]));
   return { benchmarks, modules, diagnostics: [...distinct.values()] };

@@ -1,9 +1,10 @@
-import { lstatSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isError } from '../../dsl/diagnostic.js';
 import { Problem } from '../../dsl/problem.js';
 import { parse } from '../../dsl/schema/parse.js';
 import { name as fileName } from '../../dsl/schema/values.js';
+import { imagesFile } from '../../importer/emit/images.js';
 import { type Import, importRecipes, type ImportOptions } from '../../importer/import.js';
 import { printDiagnostics } from '../diagnostics.js';
 import { replaceFiles } from '../replace-files.js';
@@ -17,6 +18,8 @@ export interface ImportCommandOptions extends ImportOptions {
 
 function refuseToOverwrite(modules: Import['modules'], out: string): void {
   const clashes = [...modules].filter(([name, text]) => {
+    // It is added to, and loses nothing.
+    if (name === imagesFile) return false;
     const existing = lstatSync(join(out, name), { throwIfNoEntry: false });
     return existing && !(existing.isFile() && readFileSync(join(out, name), 'utf8') === text);
   });
@@ -31,7 +34,8 @@ function refuseToOverwrite(modules: Import['modules'], out: string): void {
 export async function runImport(paths: readonly string[], options: ImportCommandOptions): Promise<void> {
   const { out, force, cluster } = options;
   parse(fileName.optional(), cluster, '--cluster');
-  const imported = await importRecipes(paths, options);
+  const images = existsSync(join(out, imagesFile)) ? readFileSync(join(out, imagesFile), 'utf8') : undefined;
+  const imported = await importRecipes(paths, { ...options, images });
   if (imported.modules.size === 0) {
     printDiagnostics(imported.diagnostics);
     throw new Problem('no-recipes', 'No recipe could be imported, so nothing was written.');

@@ -67,7 +67,11 @@ export function lengthsName(isl: number, osl: number): string {
 
 /** `tp8`, `2xtp8`, or `1p2d-tp8-dep8`. */
 export function topologyName(roles: Deployment['roles']): string {
-  const layouts = roles.map(({ layout }) => layoutName(layout)).join('-');
+  return topologyOf(roles.map(({ layout, workers }) => ({ layout: layoutName(layout), workers })));
+}
+
+export function topologyOf(roles: readonly { readonly layout: string; readonly workers: number }[]): string {
+  const layouts = roles.map(({ layout }) => layout).join('-');
   const [first, decode] = roles.map(({ workers }) => workers);
   if (decode) return `${first}p${decode}d-${layouts}`;
   return first === 1 ? layouts : `${first}x${layouts}`;

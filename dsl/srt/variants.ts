@@ -14,6 +14,8 @@ export interface Variant {
   /** Picks it out of its bundle: `base`, `override_x` or `zip_override_x[2]`. */
   readonly selector?: string;
   readonly recipe: JsonObject;
+  /** For a recipe of a sweep: the template that they all share, and its own value for each placeholder. */
+  readonly sweep?: { readonly template: JsonObject; readonly values: JsonObject };
   markAt(path: Path): Mark | undefined;
 }
 
@@ -83,30 +85,37 @@ function checkCount(count: number, fail: Fail): void {
   if (count > maxVariants) fail(`The file expands to ${count} recipes, past the limit of ${maxVariants}. Split it.`);
 }
 
-function fill(value: Json, key: string, choice: Json): Json {
-  if (value === `{${key}}` && Array.isArray(choice)) return choice;
+/** srtctl fills in text. In these blocks it means the same as the number, which is what a person would write. */
+const flagBlocks = /^\.(roles\.\w+\.args|frontend\.args|backend\.(?!kv_events)\w+_config\.\w+)\./;
+
+function fill(value: Json, key: string, choice: Json, path = ''): Json {
+  const keepsType = Array.isArray(choice) || (Number.isFinite(choice) && flagBlocks.test(path));
+  if (value === `{${key}}` && keepsType) return choice;
   const text = Array.isArray(choice) ? choice.map(pythonText).join(',') : pythonText(choice);
   if (typeof value === 'string') return value.split(`{${key}}`).join(text);
-  if (Array.isArray(value)) return value.map((item: Json) => fill(item, key, choice));
-  return isObject(value) ? mapValues(value, (child) => fill(child, key, choice)) : value;
+  if (Array.isArray(value)) return value.map((item: Json) => fill(item, key, choice, path));
+  return isObject(value) ? mapValues(value, (child, name) => fill(child, key, choice, `${path}.${name}`)) : value;
 }
 
 /** A top-level `sweep` makes one recipe for each combination of its lists, filling in `{key}` placeholders. */
 function sweepVariants(variant: Variant, fail: Fail): Variant[] {
   const { sweep, ...template } = variant.recipe;
   if (!isObject(sweep)) return [variant];
-  let recipes: JsonObject[] = [template];
+  let recipes: { recipe: JsonObject; values: JsonObject }[] = [{ recipe: template, values: {} }];
   for (const [key, choices] of Object.entries(sweep)) {
     if (!Array.isArray(choices) || choices.length === 0) return fail(`sweep.${key} must list its values.`, 'sweep');
     checkCount(recipes.length * choices.length, fail);
-    recipes = recipes.flatMap((recipe) =>
+    recipes = recipes.flatMap(({ recipe, values }) =>
       choices.map((choice: Json) => ({
-        ...(fill(recipe, key, choice) as JsonObject),
-        name: `${pythonText(recipe.name ?? 'unnamed')}_${key}${pythonText(choice)}`,
+        recipe: {
+          ...(fill(recipe, key, choice) as JsonObject),
+          name: `${pythonText(recipe.name ?? 'unnamed')}_${key}${pythonText(choice)}`,
+        },
+        values: { ...values, [key]: choice },
       })),
     );
   }
-  return recipes.map((recipe) => ({ ...variant, recipe }));
+  return recipes.map(({ recipe, values }) => ({ ...variant, recipe, sweep: { template, values } }));
 }
 
 /** The recipes that `srtctl apply -f FILE[:selector]` would submit. A bundle with no overrides gives its base. */

@@ -1,12 +1,16 @@
 import { format } from 'prettier';
 import { Project, ts } from 'ts-morph';
 import { byNumbers, groupBy } from '../../dsl/data.js';
+import { applyEdits, type SourceEdit } from '../edit/source-edit.js';
 import type { Setting } from '../translate/setting.js';
 import type { Imported } from '../translate/translate.js';
+import { branchNames } from './branch-names.js';
 import { chainCode, joinRoles } from './chain.js';
 import { type Branch, familyTree } from './family-tree.js';
 import { commonWords, Identifiers, wordsOf } from './identifiers.js';
-import { commentCode } from './literal.js';
+import { type ImagesModule, repositoryWords, usersByImage, usesOf } from './images.js';
+import { commentCode, literal } from './literal.js';
+import { type Definition, definitionsOf } from './sweep.js';
 import * as api from '../../dsl/index.js';
 
 const [shortValue, longValue] = [32, 64];
@@ -28,13 +32,18 @@ function withRolesJoined(family: readonly Imported[]): Imported[] {
   return family.map((one) => ({ ...one, settings: joinRoles(one.settings, (some) => usuallyAlike.has(keyOf(some))) }));
 }
 
-const everyBranch = (branch: Branch<Imported>): Branch<Imported>[] => [branch, ...branch.children.flatMap(everyBranch)];
+const everyBranch = (branch: Branch<Definition>): Branch<Definition>[] => [
+  branch,
+  ...branch.children.flatMap(everyBranch),
+];
 
-/** Names each image, model and long value that the module would otherwise spell twice. */
-function constantsOf(root: Branch<Imported>, identifiers: Identifiers): Map<string, string> {
+/** Names each model and long value that the module would otherwise spell twice. */
+function constantsOf(root: Branch<Definition>, identifiers: Identifiers): Map<string, string> {
   const values = everyBranch(root).flatMap(({ settings }) => joinRoles(settings));
   const isNameable = ({ method, path, code }: Setting): boolean =>
-    method === 'image' || method === 'model' ? code.length > shortValue : path.length > 0 && code.length > longValue;
+    method === 'model'
+      ? code.length > shortValue
+      : path.length > 0 && path.at(-1) !== 'image' && code.length > longValue;
   const repeated = [...groupBy(values, ({ code }) => code).values()].flatMap(
     (uses) => (uses.length > 1 && uses.find(isNameable)) || [],
   );
@@ -48,60 +57,71 @@ function constantsOf(root: Branch<Imported>, identifiers: Identifiers): Map<stri
   return new Map(constants);
 }
 
-/** A base is named for what its benchmarks have in common and their other siblings lack. */
-function baseWords({ members, settings }: Branch<Imported>, parent: Branch<Imported>): string[] {
-  const common = commonWords(members.map(({ traits }) => traits));
-  const words: string[] = [];
-  let rivals = parent.members.filter((member) => !members.includes(member));
-  while (words.length < 2) {
-    const rivalsWith = (word: string): Imported[] => rivals.filter(({ traits }) => traits.includes(word));
-    const [word] = common.toSorted((a, b) => rivalsWith(a).length - rivalsWith(b).length);
-    if (word === undefined || rivalsWith(word).length === rivals.length) break;
-    words.push(word);
-    rivals = rivalsWith(word);
-  }
-  const [first] = [...settings.filter(({ method }) => method === 'flags'), ...settings];
-  if (words.length === 0) return wordsOf(first?.path.at(-1) ?? first?.method ?? '').slice(-3);
-  return common.filter((word) => words.includes(word));
-}
-
-function statementsOf(family: readonly Imported[], start: string): string[] {
-  const root = familyTree(withRolesJoined(family));
-  const identifiers = new Identifiers();
+function statementsOf(family: readonly Imported[], start: string, identifiers: Identifiers): string[] {
+  const root = familyTree(definitionsOf(withRolesJoined(family)));
+  const names = branchNames(everyBranch(root), identifiers);
   const constants = constantsOf(root, identifiers);
-  const shared = family.length > 1 ? commonWords(family.map(({ name }) => wordsOf(name))) : [];
-  const familyWords = [...shared, ...wordsOf(family[0]?.family ?? '')];
 
-  const declare = (branch: Branch<Imported>, from: string, kinds: readonly string[]): string[] => {
+  const declare = (branch: Branch<Definition>, from: string): string[] => {
     const isBase = branch.children.length > 0;
-    const own = wordsOf(branch.members[0]?.name ?? '').filter((word) => !familyWords.includes(word));
-    const name = identifiers.claim(isBase ? [...kinds, 'base'] : own, 'benchmark');
+    const name = names.get(branch)!;
     const about = branch.settings.find(({ method }) => method === 'about');
     const chain = chainCode(branch.settings.map((one) => ({ ...one, code: constants.get(one.code) ?? one.code })));
+    const loop = isBase ? '' : (branch.members[0]?.loop?.code ?? '');
     return [
-      `${about ? commentCode(about.code) : ''}${isBase ? '' : 'export '}const ${name} = ${from}${chain};`,
-      ...branch.children.flatMap((child) =>
-        declare(child, name, child.children.length > 0 ? [...baseWords(child, branch), ...kinds].slice(0, 3) : []),
-      ),
+      `${about ? commentCode(about.code) : ''}${isBase ? '' : 'export '}const ${name} = ${from}${chain}${loop};`,
+      ...branch.children.flatMap((child) => declare(child, name)),
     ];
   };
   const declarations = [...constants].map(([code, name]) => `const ${name} = ${code};`).join('\n');
-  return [declarations, ...declare(root, start, [])];
+  return [declarations, ...declare(root, start)];
+}
+
+/** The edits that put a name in place of each image that is shared, or written twice, and the constants that they need. */
+function namedImages(
+  literals: readonly ts.StringLiteral[],
+  family: readonly Imported[],
+  shared: ImagesModule,
+  identifiers: Identifiers,
+): { edits: SourceEdit[]; declarations: string[] } {
+  const [users, usual] = [usersByImage(family), usesOf(family)];
+  const declarations: string[] = [];
+  const edits = [...groupBy(literals, ({ text }) => text)].flatMap(([image, nodes]) => {
+    const editsTo = (text: string) => nodes.map((node) => ({ file: '', start: node.getStart(), end: node.end, text }));
+    if (!users.has(image)) return [];
+    if (shared.names.has(image)) return editsTo(`images.${shared.names.get(image)}`);
+    if (nodes.length === 1) return [];
+    const own = usesOf(users.get(image)!).filter((word) => !usual.includes(word));
+    const name = identifiers.claimSpaced([...repositoryWords(image), 'image', ...own], 'image');
+    declarations.push(`const ${name} = ${literal(image)};`);
+    return editsTo(name);
+  });
+  return { edits, declarations };
 }
 
 /** The source of one module: a family of benchmarks on one cluster, forked from shared bases. */
-export async function moduleOf(family: readonly [Imported, ...Imported[]]): Promise<string> {
+export async function moduleOf(family: readonly [Imported, ...Imported[]], images: ImagesModule): Promise<string> {
   const start = `cluster(${family[0].cluster}).bare()`;
-  const text = `\n${statementsOf(family, start).join('\n\n')}`;
+  const identifiers = new Identifiers(['images']);
+  const text = statementsOf(family, start, identifiers).join('\n\n');
   const source = new Project({ useInMemoryFileSystem: true, skipLoadingLibFiles: true }).createSourceFile('m.ts', text);
 
   const used = new Set<string>();
+  const literals: ts.StringLiteral[] = [];
   const collect = (node: ts.Node): void => {
-    const isReference = ts.isIdentifier(node) && (node.parent as { name?: ts.Node }).name !== node;
-    if (isReference && node.text in api) used.add(node.text);
-    node.forEachChild(collect);
+    const isValue = (node.parent as { name?: ts.Node } | undefined)?.name !== node;
+    if (isValue && ts.isIdentifier(node) && node.text in api) used.add(node.text);
+    if (isValue && ts.isStringLiteral(node)) literals.push(node);
+    if (!ts.isParameter(node)) node.forEachChild(collect);
   };
   collect(source.compilerNode);
-  source.insertStatements(0, `import { ${[...used].sort(byNumbers).join(', ')} } from 'benchsmith';\n`);
-  return format(source.getFullText(), { parser: 'babel-ts', singleQuote: true, printWidth: 120 });
+  const { edits, declarations } = namedImages(literals, family, images, identifiers);
+  const head = [
+    `import { ${[...used].sort(byNumbers).join(', ')} } from 'benchsmith';`,
+    ...(edits.some(({ text }) => text.startsWith('images.')) ? [`import * as images from './_images.js';`] : []),
+    '',
+    ...declarations,
+  ];
+  const whole = [...head, applyEdits(text, edits)].join('\n');
+  return format(whole, { parser: 'babel-ts', singleQuote: true, printWidth: 120 });
 }

@@ -91,8 +91,13 @@ function roleSettings(
   ];
 }
 
-/** The settings, and words such as `dep8` and `mtp` that say what kind of deployment it is. */
-export function translateServing(fields: Fields, serving: Serving): { settings: Setting[]; traits: string[] } {
+/** Words such as `dep8` and `mtp`, which say what kind of deployment it is. */
+export interface ServingTraits {
+  readonly roles: readonly { readonly layout: string; readonly workers: number }[];
+  readonly speculation?: string;
+}
+
+export function translateServing(fields: Fields, serving: Serving): { settings: Setting[]; traits: ServingTraits } {
   const { roles } = serving;
   const layouts = roles.map((role) =>
     layoutChoices(role.facts.layout, role.gpus).find((layout) => lowered(serving, role, layout, {}))!,
@@ -101,7 +106,6 @@ export function translateServing(fields: Fields, serving: Serving): { settings: 
   const transfer = [roles[1]?.facts.transfer].find((transfer) => isGranted(serving, layouts, { transfer }));
 
   const [first, decode] = roles.map(({ workers }, index) => layoutCode(layouts[index]!, workers));
-  const last = layoutName(layouts.at(-1)!);
   return {
     settings: [
       {
@@ -115,6 +119,9 @@ export function translateServing(fields: Fields, serving: Serving): { settings: 
         roleSettings(fields, serving, role, layouts[index]!, { speculation, transfer }),
       ),
     ],
-    traits: [decode ? 'disagg' : 'agg', last.replace(/\d.*/, ''), last, ...(speculation ? [speculation.method] : [])],
+    traits: {
+      roles: roles.map(({ workers }, index) => ({ layout: layoutName(layouts[index]!), workers })),
+      speculation: speculation?.method,
+    },
   };
 }

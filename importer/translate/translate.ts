@@ -6,7 +6,6 @@ import { jsonObject, line, text } from '../../dsl/schema/values.js';
 import type { Fields } from '../../dsl/srt/fields.js';
 import { leavesOf } from '../../dsl/srt/json.js';
 import { upgraded } from '../../dsl/srt/upgrade.js';
-import { wordsOf } from '../emit/identifiers.js';
 import { isFragment } from '../master/fragment.js';
 import type { Source } from '../sources.js';
 import type { ClusterChooser } from './cluster.js';
@@ -15,7 +14,7 @@ import { translateJob } from './job.js';
 import { translateLabels } from './labels.js';
 import { chooseModel, type ModelChoice } from './model.js';
 import { type RecipeRole, takeRoles } from './roles.js';
-import { translateServing } from './serving.js';
+import { type ServingTraits, translateServing } from './serving.js';
 import { call, keys, leaves, type Setting } from './setting.js';
 import { translateWorkload, type Workload } from './workload.js';
 
@@ -23,13 +22,19 @@ import { translateWorkload, type Workload } from './workload.js';
 export interface Imported {
   readonly source: Source;
   readonly name: string;
+  /** For a recipe of a sweep that stays a loop, the name that they all start with. */
+  readonly loop?: string;
   /** Names the module that it shares with its siblings. */
   readonly family: string;
   /** The arguments of `cluster()`. */
   readonly cluster: string;
   readonly settings: readonly Setting[];
-  /** Words that describe it, from which its bases are named. */
-  readonly traits: readonly string[];
+  /** What its job, its export and its bases are named for. */
+  readonly traits: ServingTraits & {
+    readonly gpu: string;
+    readonly workload: string;
+    readonly conc: readonly number[];
+  };
   /** The srt-slurm fields that the builder does not model. */
   readonly rawFields: readonly string[];
   readonly warnings: readonly Remark[];
@@ -94,7 +99,6 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
   const job = translateJob(fields, engine.name);
   const raw = leaves('srt', fields.check('', jsonObject, fields.rest));
   const family = [model.prefix, model.precision, cluster.name, engine.name].join('-').toLowerCase();
-  const ownWords = wordsOf(name).filter((word) => !wordsOf(family).includes(word) && /\D/.test(word));
 
   return {
     source,
@@ -115,7 +119,12 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
       ...raw,
       ...workload.settings,
     ],
-    traits: [...new Set([workload.title, ...serving.traits, ...ownWords])],
+    traits: {
+      ...serving.traits,
+      gpu: cluster.gpu.type,
+      workload: workload.title,
+      conc: workload.conc ?? entry?.conc ?? [],
+    },
     rawFields: raw.map(({ path }) => path.join('.')),
     warnings: fields.warnings,
     facts: { image, router: frontend.router, model, roles, workload },

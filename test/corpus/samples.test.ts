@@ -12,7 +12,7 @@ const fixtures = join(repository, 'test/corpus/fixtures');
 
 describe('the sample recipes', () => {
   let imported, verdict;
-  const allocation = (name: string) => verdict.allocations.find((each) => each.name === name);
+  const allocation = (name: string) => verdict.allocations.find((each) => each.name.startsWith(name));
   const inLegacyLayout = (each) => recipeOf({ ...each, cluster: { ...each.cluster, srtLayout: 'legacy' } });
 
   beforeAll(async () => {
@@ -23,14 +23,14 @@ describe('the sample recipes', () => {
   it('all import, type-check and round-trip', () => {
     expect(verdict.diagnostics).toEqual([]);
     expect(verdict.verified.map(({ name }) => name)).toEqual([
-      'sglang-pd',
-      'trtllm-dynamo',
-      'vllm-sweep_seqs32',
-      'vllm-sweep_seqs64',
-      'sglang-single_experts',
-      'sglang-single_load_0',
-      'sglang-single_load_1',
-      'vllm-fragment',
+      'sglang-pd-h200-1p2d-tp8-dep8-8k1k',
+      'trtllm-dynamo-gb300-2p1d-tp2-dep8-1k1k',
+      'vllm-sweep-h200-tp4-1k1k-seqs32',
+      'vllm-sweep-h200-tp4-1k1k-seqs64',
+      'sglang-single_experts-h200-tep8-1k1k',
+      'sglang-single_load_0-h200-tp8-1k1k',
+      'sglang-single_load_1-h200-tp8-1k1k',
+      'vllm-fragment-h200-1p1d-tp4-tp4-8k1k',
     ]);
     expect(new Set(imported.benchmarks.flatMap(({ rawFields }) => rawFields))).toEqual(
       new Set(['identity.model.repo']),

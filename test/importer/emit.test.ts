@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { doubling, range } from '../../dsl/index.js';
 import { Identifiers } from '../../importer/emit/identifiers.js';
+import { ImagesModule } from '../../importer/emit/images.js';
 import { literal } from '../../importer/emit/literal.js';
 import { importFiles, legacy, schema2, yaml } from './support.js';
 
@@ -36,13 +37,13 @@ describe('emitted source', () => {
         .slurm({ readySeconds: 1800 })
         .fixedSeq(8192, 1024);
 
-      export const lowLatency = base
-        .name('r1-low-latency')
+      export const tp8_dep8x2_8k1k = base
+        .name('r1-low-latency-h200-1p2d-tp8-dep8-8k1k')
         .disagg({ prefill: tp8, decode: dep8.workers(2) })
         .conc([4, 8]);
 
-      export const throughput = base
-        .name('r1-throughput')
+      export const tp8x2_dep8x2_8k1k = base
+        .name('r1-throughput-h200-2p2d-tp8-dep8-8k1k')
         .disagg({ prefill: tp8.workers(2), decode: dep8.workers(2) })
         .flags('decode', { 'max-running-requests': 1024 })
         .conc(doubling(64, 1024));
@@ -61,7 +62,7 @@ describe('emitted source', () => {
       'd.yaml': short('d'),
     });
     expect(diagnostics).toEqual([]);
-    expect(source).toContain('const base8k1k = base');
+    expect(source).toContain('const base_tp8_dep8x2_8k1k = base');
     expect(source.match(/knob-12/g)).toHaveLength(1);
   });
 
@@ -72,7 +73,7 @@ describe('emitted source', () => {
     );
     const { allocations, diagnostics } = await importFiles(files);
     expect(diagnostics).toEqual([]);
-    expect(allocations.find(({ name }) => name === 'r1').stages).toMatchObject([{ promptsPerConc: 10 }]);
+    expect(allocations.find(({ name }) => name.startsWith('r1-')).stages).toMatchObject([{ promptsPerConc: 10 }]);
   });
 
   it('keeps comments, as comments only', async () => {
@@ -82,7 +83,7 @@ describe('emitted source', () => {
     );
     const { source, diagnostics } = await importFiles({ 'a.yaml': text });
     expect(diagnostics).toEqual([]);
-    expect(source).toContain('// Tuned in May.\n// ts-expect-error\nexport const pd');
+    expect(source).toContain('// Tuned in May.\n// ts-expect-error\nexport const tp8_dep8x2_8k1k');
     expect(source).toMatch(/\/\/ Quiet\. \*\/ throw 1;\n +\/\/ throw 2;\n +NCCL_DEBUG/);
   });
 
@@ -101,9 +102,42 @@ describe('emitted source', () => {
       'odd.yaml': legacy({ name: '../résumé %j' }),
       'word.yaml': legacy({ name: 'default' }),
     });
-    expect(allocations.map(({ name }) => name).sort()).toEqual(['Same-slow', 'default', 'resume-j', 'same-fast']);
+    expect(allocations.map(({ name }) => name).sort()).toEqual(
+      ['Same-*-slow', 'default-*', 'resume-j-*', 'same-*-fast'].map((name) =>
+        name.replace('*', 'h200-1p2d-tp8-dep8-8k1k'),
+      ),
+    );
     expect(diagnostics.map(({ code }) => code)).toEqual(['renamed', 'renamed', 'renamed']);
   });
+});
+
+describe('names', () => {
+  it('add to a job only what it does not tell, and tell exports apart by their load', async () => {
+    const { allocations, source } = await importFiles({
+      'a.yaml': schema2({ name: 'H200_ISL1K_OSL1K_2xtp8' }),
+      'b.yaml': schema2({ name: 'gh200-mtp8-1k1k', benchmark: { concurrencies: [8, 64] } }),
+    });
+    expect(allocations.map(({ name }) => name).sort()).toEqual(['H200_ISL1K_OSL1K_2xtp8', 'gh200-mtp8-1k1k-h200-tp8']);
+    expect(source.match(/(?<=export const )\w+/g)).toEqual(['tp8_1k1k_c4', 'tp8_1k1k_c8to64']);
+  });
+
+  it('are given once to an image, within a module and across modules', async () => {
+    const { imported, source, diagnostics } = await importFiles({
+      'a.yaml': schema2({ name: 'a', benchmark: { container_image: 'vllm/vllm-openai:v0.21.0' } }),
+      'b.yaml': schema2({ name: 'b', resources: { gpu_type: 'b200' } }),
+      'c.yaml': legacy({ identity: { container: { image: 'lmsysorg/sglang:v0.5.12' } } }),
+    });
+    expect(diagnostics).toEqual([]);
+    expect(source.match(/vllm-openai:|sglang:/g).sort()).toEqual(['sglang:', 'vllm-openai:']);
+    expect(imported.modules.get('_images.ts')).toMatch(/\nexport const vllm_openai\w* = 'vllm.*';\n$/);
+  });
+});
+
+it('adds to an earlier _images.ts, and keeps its names', () => {
+  const earlier = 'export const sglang = "a/sglang:1"; // Tuned.';
+  const images = new ImagesModule(earlier);
+  expect([images.nameOf('a/sglang:1'), images.nameOf('a/sglang:2')]).toEqual(['sglang', 'sglang_2']);
+  expect(images.text).toBe(`${earlier}\nexport const sglang_2 = 'a/sglang:2';\n`);
 });
 
 describe('literal', () => {

@@ -149,10 +149,10 @@ describe('fragments', () => {
     const { allocations, diagnostics } = await importFiles({ 'r1/a.yaml': bundle }, { master: master(points, labels) });
     expect(diagnostics).toEqual([]);
     expect(allocations.map(({ name, stages }) => `${name} ${stages[0].conc}`).sort()).toEqual([
-      'single_tp4_0 4',
-      'single_tp4_1 8',
-      'single_tp8_0 4',
-      'single_tp8_1 8',
+      'single_tp4_0-h200-8k1k 4',
+      'single_tp4_1-h200-8k1k 8',
+      'single_tp8_0-h200-8k1k 4',
+      'single_tp8_1-h200-8k1k 8',
     ]);
   });
 });

@@ -37,6 +37,8 @@ it('keeps the NATS that srtctl 1.x always started, or that a recipe declares, an
     'plain.yaml': schema2({ name: 'plain', ...dynamo }),
   });
   expect(diagnostics).toEqual([]);
-  const runsNats = Object.fromEntries(allocations.map((each) => [each.name, scriptOf(each).includes('nats-server')]));
+  const runsNats = Object.fromEntries(
+    allocations.map((each) => [each.name.split('-')[0], scriptOf(each).includes('nats-server')]),
+  );
   expect(runsNats).toEqual({ old: true, declared: true, plain: false });
 });

@@ -338,5 +338,5 @@ it.each([
       .split('\n')
       .findIndex((text) => text.includes(at)) + 1;
   expect(diagnostics).toMatchObject([{ severity: 'error', message: expect.stringMatching(message), place: { line } }]);
-  expect(allocations.map(({ name }) => name)).toEqual(['good']);
+  expect(allocations.map(({ name }) => name)).toEqual(['good-h200-tp8-1k1k']);
 });
