@@ -50,7 +50,7 @@ const table: readonly (readonly [SettingClass, names: string, why?: string])[] =
   ['system', 'fixedSeq.{promptsPerConc,minPrompts,warmupsPerConc,trustRemoteCode,percentileMetrics,percentiles,seed}'],
   ['system', 'agentic.{warmupsPerLane,sessionAffinity} eval.*.{framework,context,isl,osl} custom.scenario'],
   ['system', 'client.{image,env.*,node} slurm.{partition,srunOptions.*}'],
-  ['system', 'cluster.{name,gpu.*,arch,containers,network.*,paths.{inferencex,configs},srtLayout,srt.*}'],
+  ['system', 'cluster.{name,gpu.*,arch,containers,passEnv,network.*,paths.{inferencex,configs},srtLayout,srt.*}'],
 
   ['gate', 'eval.*.threshold power.{required,intervalMs}'],
 

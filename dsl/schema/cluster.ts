@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, env, jsonObject, line, mount, name, slurmOptions, timeLimit } from './values.js';
+import { count, env, envName, jsonObject, line, mount, name, slurmOptions, timeLimit } from './values.js';
 
 const gpu = z.strictObject({
   /** The part, in lower case: `mi355x`, `gb300`. */
@@ -60,6 +60,8 @@ export const clusterSchema = z.strictObject({
     .prefault({}),
   /** Given to every worker. */
   env: env.default({}),
+  /** The submitter's variables that reach every process, besides the ordinary ones. The job records their values. */
+  passEnv: z.array(envName).optional(),
   /** A Python package index to search besides pip's own, such as NVIDIA's for older nightlies of Dynamo. */
   packageIndex: line
     .regex(

@@ -62,6 +62,8 @@ export const runStatusSchema = z.object({
   timeLimitSeconds: z.number().optional(),
   /** Of a model from the Hub, as the cache held it. */
   modelCommit: z.string().optional(),
+  /** The submitter's variables: those that processes got, secrets aside, and the names of those that they did not. */
+  variables: z.object({ passed: z.record(z.string(), z.string()), withheld: z.array(z.string()) }).optional(),
   /** In order. The one in progress has no `seconds`. */
   phases: z.array(z.object({ name: z.string(), startedAt: z.number(), seconds: z.number().optional() })),
   /** Every point and eval requested, in the order of the stages. */

@@ -26,6 +26,7 @@ export function beginJob(allocation: Allocation): string {
     words('--open-files', openFilesFor(Math.max(0, ...stages.flatMap((stage) => stage.conc)))),
     ...srunOptions.map(([key, value]) => words('--srun', value === '' ? `--${key}` : `--${key}=${value}`)),
     ...deployment.secrets.map((secret) => words('--secret', secret)),
+    ...(cluster.passEnv ?? []).map((variable) => words('--pass', variable)),
     ...(/^\.?\//.test(setupScript) ? [words('--input', inputPath(allocation, setupScript))] : []),
   );
 }

@@ -128,19 +128,28 @@ describe.concurrent('a job', () => {
     await writeImage(folder);
     // The image is only a shell, so it borrows this machine's programs.
     const borrowed = ['/usr', '/stand-ins', standInFolder, dirname(toolsBin)];
-    const benchmark = twoNodes({ containers: 'apptainer', mounts: borrowed.map((host) => ({ host, container: host })) })
+    const mounts = borrowed.map((host) => ({ host, container: host }));
+    const benchmark = twoNodes({ containers: 'apptainer', mounts, passEnv: ['APPTAINERENV_PREPEND_PATH', 'NAMED'] })
       .image(`docker-archive://${folder}/image.tar`)
       .secrets('LAB_TOKEN')
       .env({ OVERRIDDEN: awkward });
     const { env, commands } = apptainerOptions(folder);
+    const stray = { APPTAINERENV_STRAY: '1', APPTAINER_ENV: 'STRAY=2', STRAY: '3', APPTAINERENV_LAB_TOKEN: 'stale' };
     const { job, outcomes } = await run(benchmark, {
-      env: { ...env, LAB_TOKEN: 'submitter', APPTAINERENV_PREPEND_PATH: `${standInFolder}/bin` },
+      env: {
+        ...env,
+        ...stray,
+        NAMED: 'site',
+        LAB_TOKEN: 'submitter',
+        APPTAINERENV_PREPEND_PATH: `${standInFolder}/bin`,
+      },
       commands,
     });
     expect(outcomes, job.output).toEqual(['passed', 'passed']);
     const { argv, env: seen } = job.records[0]!;
     expect(argv.join(' ')).toContain('--model-path /model');
-    expect(seen).toMatchObject({ FROM_IMAGE: 'image', OVERRIDDEN: awkward, LAB_TOKEN: 'submitter' });
+    expect(seen).toMatchObject({ FROM_IMAGE: 'image', OVERRIDDEN: awkward, LAB_TOKEN: 'submitter', NAMED: 'site' });
+    expect(seen).not.toHaveProperty('STRAY');
     expect(seen.APPTAINER_CONTAINER).toMatch(/x86_64\.sif$/);
   });
 });

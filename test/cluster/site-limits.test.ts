@@ -49,7 +49,8 @@ describe.concurrent('a job', () => {
     await writeImage(folder);
     writeFiles(cache, { marker: '' });
     const mounts = ['/usr', '/stand-ins', standInFolder, dirname(toolsBin)].map((host) => ({ host, container: host }));
-    const benchmark = oneNode({ containers: 'apptainer', mounts, paths: { bareHubCache: cache } })
+    const passEnv = ['APPTAINERENV_PREPEND_PATH'];
+    const benchmark = oneNode({ containers: 'apptainer', mounts, passEnv, paths: { bareHubCache: cache } })
       .image(`docker-archive://${folder}/image.tar`)
       .custom({ command: 'test -e "$HF_HUB_CACHE/marker" && grep " $HF_HOME " /proc/mounts' });
     const { env, commands } = apptainerOptions(folder);

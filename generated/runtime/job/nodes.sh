@@ -46,7 +46,7 @@ need() {
 # check_nodes [--interface NAME] [--rdma DEVICE,...] [--weights PATH], of which the last two are asked only of workers.
 check_nodes() {
   local index component
-  local -a asked sizes=() checks=() report
+  local -a step asked sizes=() checks=() report
   phase nodes
   while (($#)); do
     [[ "$1" == --interface ]] && asked=("${!NODE_NAME[@]}") || asked=("${workers[@]}")
@@ -56,10 +56,10 @@ check_nodes() {
   for index in "${!NODE_NAME[@]}"; do ((++sizes[NODE_COMPONENT[index]])); done
   for component in "${!sizes[@]}"; do
     : >"${RUN_SCRATCH}/checked-${component}"
+    srun_for nodes "${component}"
     # These tasks stay, so one that exits has failed. The others then have 30 seconds to report.
-    srun --overlap --export=ALL --job-name=nodes ${SLURM_HET_SIZE:+"--het-group=${component}"} \
-      --nodes="${sizes[component]}" --ntasks="${sizes[component]}" --ntasks-per-node=1 --kill-on-bad-exit=0 --wait=30 \
-      "${HOST_PYTHON[@]}" job.node "${RUN_SCRATCH}" "${needs[@]}" \
+    "${step[@]}" --nodes="${sizes[component]}" --ntasks="${sizes[component]}" --ntasks-per-node=1 \
+      --kill-on-bad-exit=0 --wait=30 "${HOST_PYTHON[@]}" job.node "${RUN_SCRATCH}" "${needs[@]}" \
       </dev/null >>"${RUN_SCRATCH}/checked-${component}" 2>>"${RUN_DIR}/logs/nodes.out" 3>&- &
     checks[component]=$!
   done

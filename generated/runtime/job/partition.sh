@@ -15,12 +15,11 @@ list_partitions() {
 
 # Another partition often means other GPUs, while the results would keep the plan's labels.
 refuse_other_partition() {
-  local line planned component=0 remedy='Unset SBATCH_PARTITION and give sbatch no --partition, or change the profile.'
-  while read -r line && [[ "${line}" == '#'* ]]; do
-    [[ "${line}" != '#SBATCH hetjob' ]] || ((++component))
-    [[ "${line}" == '#SBATCH --partition='* ]] || continue
-    planned=${line#*=}
+  local planned component remedy='Unset SBATCH_PARTITION and give sbatch no --partition, or change the profile.'
+  for component in "${!DIRECTIVES[@]}"; do
+    [[ "${DIRECTIVES[component]}" =~ $'\n'--partition=([^$'\n']*) ]] || continue
+    planned=${BASH_REMATCH[1]}
     [[ ",${planned}," == *",${PARTITIONS[component]},"* ]] ||
       fail "The job is in partition ${PARTITIONS[component]}, but its plan names ${planned}. ${remedy}"
-  done <"$0"
+  done
 }

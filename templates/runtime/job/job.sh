@@ -10,17 +10,17 @@ recorder=''
 # The run folder's copy of each input.
 declare -gA COPY_OF=()
 
-for part in watch finish nodes partition lock images model steps power; do
+for part in watch finish nodes partition variables srun lock images model steps power; do
   # shellcheck source=/dev/null
   source "${GENERATED}/runtime/job/${part}.sh"
 done
 
 # begin_job SCRIPT --name NAME --runs FOLDER --containers RUNTIME --ready-seconds N --load-stall-seconds N
-#   --open-files N [--srun OPTION]... [--secret NAME]... [--input FILE]...
+#   --open-files N [--srun OPTION]... [--secret NAME]... [--pass NAME]... [--input FILE]...
 begin_job() {
   local script=$1 name runs containers file token shown limit=''
   local -a inputs=()
-  SRUN_OPTIONS=() SECRET_NAMES=()
+  SRUN_OPTIONS=() SECRET_NAMES=() SITE_NAMES=()
   shift
   while (($#)); do
     case $1 in
@@ -32,11 +32,12 @@ begin_job() {
       --open-files) OPEN_FILES=$2 ;;
       --srun) SRUN_OPTIONS+=("$2") ;;
       --secret) SECRET_NAMES+=("$2") ;;
+      --pass) SITE_NAMES+=("$2") ;;
       --input) inputs+=("$2") ;;
     esac
     shift 2
   done
-  # sbatch hands the Hub token to every process, whether or not the benchmark names it.
+  # Every process gets the Hub token, whether or not the benchmark names it.
   [[ -z "${HF_TOKEN}" || " ${SECRET_NAMES[*]} " == *' HF_TOKEN '* ]] || SECRET_NAMES+=(HF_TOKEN)
   # Clusters that share a machine, or that were rebuilt, use the same job ids.
   read -r token </proc/sys/kernel/random/uuid
@@ -48,12 +49,17 @@ begin_job() {
     COPY_OF[${file}]=${RUN_DIR}/files/${file##*/}
     cp "${file}" files/
   done
+  # shellcheck source=/dev/null
+  source "${RUN_DIR}/files/runtime/job/containers/${containers}.sh"
+  read_directives "${name}"
+  sort_variables "${SITE_NAMES[@]}"
   list_nodes
   list_partitions
   # A controller that does not answer costs only the record of the limit.
   shown=$(SLURM_TIME_FORMAT=%s scontrol show job "${SLURM_JOB_ID}") || true
   [[ ! "${shown}" =~ \ TimeLimit=([0-9:-]+) ]] || limit=${BASH_REMATCH[1]}
-  record begin "${name}" "${GENERATED}/plan.json" "${PARTITIONS[*]}" "${limit}" "${NODE_NAME[@]}" || {
+  record begin "${name}" "${GENERATED}/plan.json" "${PARTITIONS[*]}" "${limit}" "${NODE_NAME[@]}" \
+    "${PASSED_NAMES[@]/#/--passed=}" --withheld="${!WITHHELD[*]}" || {
     # With no plan there is nothing to record, and the cause is in Slurm's output file.
     rm -r "${RUN_DIR}"
     exit 1
@@ -67,9 +73,8 @@ begin_job() {
   for name in "${SECRET_NAMES[@]}"; do
     [[ -n "${!name}" ]] || say "Warning: ${name} is not set. Export it before submitting."
   done
+  say_what_is_withheld
   redact check
-  # shellcheck source=/dev/null
-  source "${RUN_DIR}/files/runtime/job/containers/${containers}.sh"
 }
 
 # The job runs from copies, so that editing the checkout cannot change it midway.
@@ -82,6 +87,16 @@ make_run_folder() {
   : >"${RUN_DIR}/logs/outcomes.jsonl"
   cd "${RUN_DIR}" || exit
   HOST_PYTHON=(env "PYTHONPATH=${RUN_DIR}/files/runtime" "BENCHSMITH_SECRETS=${SECRET_NAMES[*]}" python3 -BS -m)
+}
+
+# Sets DIRECTIVES to the script's own, for each part of the job. A line break comes before each.
+read_directives() {
+  local line
+  DIRECTIVES=('')
+  while read -r line && [[ "${line}" == '#'* ]]; do
+    [[ "${line}" != '#SBATCH hetjob' ]] || DIRECTIVES+=('')
+    [[ "${line}" != '#SBATCH --'* ]] || DIRECTIVES[-1]+=$'\n'${line#* }
+  done <"${RUN_DIR}/files/$1.sbatch"
 }
 
 # Slurm keeps the script as it was submitted, but not the files beside it.

@@ -14,13 +14,14 @@ power_of() {
 # sample_power INTERVAL_MS [--required]
 sample_power() {
   local index name folder=${RUN_DIR}/logs/power
+  local -a step
   mkdir -p "${folder}/windows"
   POWER_ENV=("SRT_MEASUREMENT_WINDOW_DIR=${JOB_LOGS}/power/windows")
   "${HOST_PYTHON[@]}" job.power begin "$@" "${power_devices[@]}"
   for index in "${!power_tools[@]}"; do
     name=power_${index}
-    srun --overlap --export=ALL --job-name="${name}" --nodes=1 --ntasks=1 --nodelist="${NODE_NAME[index]}" \
-      ${SLURM_HET_SIZE:+"--het-group=${NODE_COMPONENT[index]}"} \
+    srun_for "${name}" "${NODE_COMPONENT[index]}"
+    "${step[@]}" --nodes=1 --ntasks=1 --nodelist="${NODE_NAME[index]}" \
       "${HOST_PYTHON[@]}" job.power_sampler "${power_tools[index]}" "$1" \
       </dev/null >>"${folder}/samples.csv" 2>"${RUN_DIR}/logs/${name}.out" 3>&- &
     [[ "$2" == --required ]] || continue

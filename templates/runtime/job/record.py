@@ -6,13 +6,14 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import sys
 import time
 from pathlib import Path
 from typing import Any
 
 from job.outcomes import describe, match
-from job.redact import with_clean_text
+from job.redact import with_clean_text, without_secrets
 
 VERSION = 1
 STATUS = Path("status.json")
@@ -56,6 +57,12 @@ def begin(name: str, plan: str, partitions: str, limit: str, *nodes: str) -> Sta
     }
 
 
+def recorded_value(name: str) -> str:
+    """A proxy's or an index's address may hold a password or a token."""
+    value = without_secrets(os.environb[name.encode()]).decode(errors="replace")
+    return re.sub(r"(?<=://)[^/\s]+@|^[^/\s:]+:[^/\s]+@", "***@", value)
+
+
 def end_phase(status: Status) -> None:
     phase = status["phases"][-1]
     phase["seconds"] = round(now() - phase["startedAt"], 3)
@@ -90,9 +97,14 @@ def main() -> None:
         parser.add_argument(option)
     parser.add_argument("--fault", default="benchmark")
     parser.add_argument("--exit-code", dest="exitCode", type=int)
+    parser.add_argument("--passed", action="append", default=[])
+    parser.add_argument("--withheld", default="")
     args = parser.parse_args()
 
     status = begin(*args.words) if args.event == "begin" else json.loads(STATUS.read_bytes())
+    if args.event == "begin":
+        passed = {name: recorded_value(name) for name in sorted(args.passed)}
+        status["variables"] = {"passed": passed, "withheld": sorted(args.withheld.split())}
     status["points"], _ = match("missing" if args.event == "end" else "pending")
     if args.cause is not None:
         add_failure(status, args)

@@ -26,7 +26,7 @@ prepare_step() {
       --group) group=$2 && shift ;;
       --node) IFS=, read -ra indices <<<"$2" && shift ;;
       # Without --wait, srun would carry on after a rank that exits 0.
-      --mpi) options+=(--mpi=pmix --oversubscribe --cpu-bind=none --wait=2) ;;
+      --mpi) options+=(--mpi=pmix --oversubscribe --wait=2) ;;
       --root) root=root ;;
       --env-on) task+=(--env-on "${NODE_NAME[$2]}" "$3") && shift 2 ;;
       --temp) task+=(--temp "$2") && shift ;;
@@ -44,7 +44,9 @@ prepare_step() {
     node) task+=(--once "${JOB_LOGS}/.scratch/setup-${group}") ;;
   esac
   task=(bash "${JOB_RUNTIME}/job/task.sh" "${task[@]}" "$@")
-  container_for "${GROUP_IMAGE[${group}]}" "${root}"
+  CONTAINER_ENV=()
+  container_for "${GROUP_IMAGE[${group}]}" "${root}" "$@"
+  srun_for "${name}" "${NODE_COMPONENT[indices[0]]}" "${CONTAINER_ENV[@]}"
 
   local IFS=,
   STEP_ROLE["${name}"]=${group} STEP_NODE["${name}"]=${nodes[*]}
@@ -58,8 +60,7 @@ prepare_step() {
   ((${#hosts[@]} > 1)) || options+=(--unbuffered)
   # The command travels as one word, because srun reads a lone ":" among its arguments as the start of another step.
   # Under --unbuffered, standard output is a terminal, which would change what programs print.
-  step=(srun --overlap --export=ALL --kill-on-bad-exit=1 --job-name="${name}" --ntasks="${#hosts[@]}" "${options[@]}"
-    ${SLURM_HET_SIZE:+"--het-group=${NODE_COMPONENT[indices[0]]}"} "${SRUN_OPTIONS[@]}" "${CONTAINER_WORDS[@]}"
+  step+=(--kill-on-bad-exit=1 --ntasks="${#hosts[@]}" "${options[@]}" "${SRUN_OPTIONS[@]}" "${CONTAINER_WORDS[@]}"
     bash -c "exec ${task[*]@Q} >&2")
 }
 

@@ -5,6 +5,8 @@
 JOB_LOGS=/logs JOB_RUNTIME=/benchsmith IMAGE_EXTENSION=sif
 # Every task has a container of its own.
 SETUP_ONCE_PER=task
+# The submitter's variables that say where Apptainer works, and how. None of them sets a variable in the container.
+RUNTIME_VARIABLES=('APPTAINER_(BIND|BINDPATH|(CACHE|CONFIG|TMP|WORK)DIR|CONFIG_FILE|NO_MOUNT|NVCCLI|UNSQUASH|USERNS)')
 
 # Apptainer takes any path that its list of mounts can hold.
 check_mount() { :; }
@@ -22,11 +24,15 @@ import_image() {
   await "${RUN_DIR}/logs/import.out" apptainer build --arch "${names[${IMAGE_ARCH}]}" "$2" "${uri}"
 }
 
-# container_for IMAGE [root]: sets CONTAINER_WORDS to what goes between srun's own options and the command.
+# container_for IMAGE root|'': sets CONTAINER_WORDS to what goes between srun's own options and the command.
 container_for() {
   local IFS=, name
   # A variable that the image sets would otherwise beat the submitter's.
-  for name in "${SECRET_NAMES[@]}"; do [[ -z "${!name}" ]] || export "APPTAINERENV_${name}=${!name}"; done
+  for name in "${SECRET_NAMES[@]}" "${SITE_NAMES[@]}"; do
+    [[ -n "${!name}" && "${name}" != APPTAINER* ]] || continue
+    export "APPTAINERENV_${name}=${!name}"
+    unset 'WITHHELD[APPTAINERENV_${name}]'
+  done
   # The user's real home would bring its own Python packages, and engines need one that can hold their caches.
   mkdir -p "${RUN_SCRATCH}/home"
   CONTAINER_WORDS=(apptainer exec --writable-tmpfs --no-eval --home "${RUN_SCRATCH}/home:/benchsmith-home")

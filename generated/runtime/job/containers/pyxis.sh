@@ -5,6 +5,8 @@
 JOB_LOGS=/logs JOB_RUNTIME=/benchsmith IMAGE_EXTENSION=sqsh
 # The tasks of a step share one container on each node.
 SETUP_ONCE_PER=step
+# The submitter's variables that say where Enroot works, and how.
+RUNTIME_VARIABLES=('ENROOT_([A-Z]+_PATH|MAX_PROCESSORS|ROOTFS_WRITABLE)')
 
 # Pyxis writes both paths of a mount between double quotes in a shell file.
 check_mount() {
@@ -38,15 +40,23 @@ import_image() {
   await "${RUN_DIR}/logs/import.out" enroot import --arch "${IMAGE_ARCH}" --output "$2" "$(enroot_uri "$1")"
 }
 
-# container_for IMAGE [root]: sets CONTAINER_WORDS to what goes between srun's own options and the command.
+# container_for IMAGE root|'' [NAME=VALUE]... COMMAND...
+# Sets CONTAINER_WORDS to what goes between srun's own options and the command, and CONTAINER_ENV to variables for srun.
 container_for() {
-  local IFS=,
+  local IFS=, word
+  local -a names=("${SECRET_NAMES[@]}" "${SITE_NAMES[@]}")
+  # Enroot and its hooks read these before the container exists.
+  for word in "${@:3}"; do
+    [[ "${word}" =~ ^[A-Za-z_][A-Za-z0-9_]*= ]] || break
+    [[ "${word}" =~ ^(ENROOT_|NVIDIA_|MELLANOX_|AMD_VISIBLE_DEVICES=) ]] || continue
+    CONTAINER_ENV+=("${word}") names+=("${word%%=*}")
+  done
   CONTAINER_WORDS=(--container-image="$1" --container-mounts="${CONTAINER_MOUNTS[*]}")
   CONTAINER_WORDS+=(--no-container-entrypoint --no-container-mount-home)
   # Engines keep compiled kernels under a home that is not mounted, and Enroot's root is read-only by default.
   [[ "${SRUN_OPTIONS[*]}" =~ --container-(readonly|writable) ]] || CONTAINER_WORDS+=(--container-writable)
   # Root inside is the user outside, so nothing that it writes is owned by root.
   [[ -z "$2" ]] || CONTAINER_WORDS+=(--container-remap-root)
-  # A variable that the image sets would otherwise beat the submitter's.
-  ((${#SECRET_NAMES[@]} == 0)) || CONTAINER_WORDS+=(--container-env="${SECRET_NAMES[*]}")
+  # A variable that the image sets would otherwise beat these.
+  ((${#names[@]} == 0)) || CONTAINER_WORDS+=(--container-env="${names[*]}")
 }
