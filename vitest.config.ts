@@ -35,6 +35,15 @@ export default defineConfig({
         extends: true,
         test: { name, include: [`test/${name}/**/*.test.ts`], ...options },
       })),
+      {
+        extends: true,
+        test: {
+          name: 'slurm-22.05',
+          // What differs between releases: grants, steps, MPI, heterogeneous jobs and accounting.
+          include: ['test/cluster/{engines,grants,status}.test.ts'],
+          env: { BENCHSMITH_SLURM: '22.05' },
+        },
+      },
     ],
   },
 });

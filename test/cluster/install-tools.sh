@@ -7,7 +7,8 @@ engine_support="$(cd "$(dirname "$0")/../engines/support" && pwd)"
 tools="${BENCHSMITH_TOOLS:-${XDG_CACHE_HOME:-${HOME}/.cache}/benchsmith/tools}"
 engine_site="${tools}/engines/lib/python3.12/site-packages"
 
-debian=(iproute2 munge procps python3-venv shellcheck slurm-client slurmctld slurmd)
+debian=(iproute2 munge patchelf procps python3-venv shellcheck slurm-client slurmctld slurmd)
+slurm=(libpmix2t64 {slurm-client,slurmctld,slurmd,slurmdbd}'=24.11.*')
 conda=('llama.cpp=9222=cpu*')
 programs=(llama-server)
 nodes=() engines=()
@@ -40,6 +41,30 @@ install_debian() {
   ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" apt-get install -qq --no-install-recommends "${missing[@]}"
+}
+
+# Debian 12 has Slurm 22.05 and Debian 13 has 24.11. The newer one is only unpacked, and a test cluster lays it over /usr.
+# Its programs are pointed at their own copy of Debian 13's libraries, so that nothing else runs on those.
+install_slurm() {
+  local work="${tools}/slurm.part" libraries=/usr/lib/slurm-24.11 mirror system deb
+  local -a apt=(apt-get -qq -o Dir::Etc::sourcelist="${work}/sources.list" -o Dir::Etc::sourceparts=-
+    -o Dir::Cache="${work}" -o Dir::State::lists="${work}/lists" -o Dir::State::status=/dev/null -o APT::Sandbox::User=)
+  rm -rf "${work}"
+  mkdir -p "${work}"/{lists/partial,archives/partial,libraries,root/usr/lib}
+  # shellcheck disable=SC2016 # apt expands it.
+  mirror="$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' 'Component: main')"
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] ${mirror%%$'\n'*} trixie main" >"${work}/sources.list"
+  "${apt[@]}" -o APT::Update::Error-Mode=any update
+  "${apt[@]}" install --download-only --no-install-recommends "$@"
+  for deb in "${work}"/archives/{lib,zlib}*.deb; do dpkg-deb --extract "${deb}" "${work}/libraries"; done
+  for deb in "${work}"/archives/{slurm,libpmix}*.deb; do dpkg-deb --extract "${deb}" "${work}/root"; done
+  system="/usr/lib/$(uname -m)-linux-gnu"
+  mv "${work}/libraries${system}" "${work}/root${libraries}"
+  patchelf --set-interpreter "${libraries}/$(basename "${work}/root${libraries}"/ld-linux*)" \
+    --force-rpath --set-rpath "${system}/slurm-wlm:${libraries}" "${work}"/root/usr/{bin,sbin}/*
+  rm -rf "${tools}/slurm"
+  mv "${work}/root/usr" "${tools}/slurm"
+  rm -rf "${work}"
 }
 
 # Usage: conda_environment NAME PACKAGE...
@@ -129,6 +154,7 @@ main() {
   once install_python "${python[@]}" &
   jobs+=("$!")
   install_debian "${debian[@]}"
+  once install_slurm "${slurm[@]}"
   for job in "${jobs[@]}"; do wait "${job}" || status=1; done
   ((status == 0 && ${#engines[@]} > 0)) || return "${status}"
   once install_engines "${engines[@]}" "$(cksum <"${engine_support}/requirements.txt")"

@@ -1,4 +1,5 @@
 import { userInfo } from 'node:os';
+import { z } from 'zod';
 import { standInFolder } from './stand-ins.js';
 
 export interface SlurmOptions {
@@ -10,6 +11,9 @@ export interface SlurmOptions {
   /** Allocate memory too, at 1 GiB for each CPU unless a job asks. */
   readonly memory?: boolean;
 }
+
+/** The machine's own Slurm is 22.05. */
+export const slurmRelease = z.enum(['24.11', '22.05']).default('24.11').parse(process.env.BENCHSMITH_SLURM);
 
 const user = userInfo().username;
 
@@ -67,6 +71,7 @@ export function slurmFiles(options: Required<SlurmOptions>): Record<string, stri
   return {
     'slurm.conf': slurmConf(options),
     'slurmdbd.conf': slurmdbdConf,
+    ...(slurmRelease === '24.11' && { 'cgroup.conf': 'CgroupPlugin=disabled\n' }),
     'gres.conf': 'Name=gpu File=/slurm/gpu[1-8]\n',
     hosts: `127.0.0.1 localhost\n10.77.0.254 login\n${hosts.join('')}`,
     'sys-class/devices/eth0/operstate': 'up\n',

@@ -6,10 +6,18 @@ here="$(cd "$(dirname "$0")" && pwd)"
 # shellcheck source=test/cluster/support/site/root.sh
 source "${here}/root.sh"
 
-root="$1" nodes="$2" accounting="$3"
-shift 3
+root="$1" nodes="$2" accounting="$3" newer_slurm="$4"
+shift 4
 export SLURM_CONF=/slurm/slurm.conf
 read -r host_pid _ </proc/self/stat
+
+# The second mount hides the plugins of the machine's own Slurm.
+lay_over_usr() {
+  local plugins
+  plugins="lib/$(uname -m)-linux-gnu/slurm-wlm"
+  mount -t overlay -o "lowerdir=${newer_slurm}:/usr" overlay "${root}/usr"
+  bind "${newer_slurm}/${plugins}" "${root}/usr/${plugins}"
+}
 
 # A root of its own lets a test make /it-share or change /etc/hosts with no effect on the machine.
 enter_root() {
@@ -17,6 +25,7 @@ enter_root() {
   mount --bind "${root}" "${root}"
   mount --make-unbindable "${root}"
   share_system "${root}"
+  [[ -z "${newer_slurm}" ]] || lay_over_usr
   share "${root}" /dev/{null,zero,full,random,urandom,tty,fuse,fd,stdin,stdout,stderr} "$@"
   mount --make-private "${root}"
   mkdir -p "${root}"/{dev/pts,dev/shm,host,local,run,var/tmp,slurm/state,stand-ins}
@@ -78,7 +87,8 @@ start_accounting() {
     --skip-grant-tables --bind-address=127.0.0.1 --innodb-log-file-size=16M --debug-no-sync >/slurm/database.log 2>&1 &
   await "the database" listens 3306
   chmod 600 /slurm/slurmdbd.conf
-  slurmdbd
+  # Debian 13's database client would insist on TLS, and slurmdbd would try again only after five seconds.
+  MARIADB_TLS_DISABLE_PEER_VERIFICATION=1 slurmdbd
   await slurmdbd listens 6819
 }
 
