@@ -19,10 +19,8 @@ describe.each([true, false])('with sacct: %s', (accounting) => {
     const accounted = () => slurm.run('sacct', ['-XPno', 'State,JobName', '-j', killed.id]);
     if (accounting) await until(async () => new RegExp(`^${state}.*\\|a$`).test(await accounted()), 200);
 
-    await slurm.run('bash', [
-      '-c',
-      'pid=$(</slurm/slurmctld.pid); kill $pid; tail --pid=$pid -s 0.1 -f /dev/null; rm /slurm/state/job_state*; slurmctld -c',
-    ]);
+    await slurm.stopController();
+    await slurm.run('bash', ['-c', 'rm /slurm/state/job_state*; slurmctld -c']);
     const verdict = accounting ? { slurmState: state, detail: `Slurm reports ${state}.` } : { state: 'unknown' };
     expect(await site.status()).toMatchObject([verdict, { name: 'b', state: 'cancelled' }]);
 

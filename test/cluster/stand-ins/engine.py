@@ -32,6 +32,11 @@ def is_past(limit, number):
     return number > settings.get(limit, number)
 
 
+def refuses(number):
+    """A test can also tell a server that is already running."""
+    return is_past("failAfterRequests", number) or os.path.exists(f"/stand-ins/refusing/{os.getpid()}")
+
+
 def pages():
     models = {"/v1/models": {"object": "list", "data": [{"id": MODEL, "object": "model"}]}}
     if IS_TRTLLM:
@@ -58,7 +63,7 @@ class Handler(BaseHTTPRequestHandler):
         elif path == "/health":
             self.answer({}, settings.get("healthStatus", 200))
         elif path == "/health_generate" and isinstance(engine, Sglang):
-            is_broken = is_past("failAfterRequests", generations + 1) or is_past("stuckAfterRequests", generations + 1)
+            is_broken = refuses(generations + 1) or is_past("stuckAfterRequests", generations + 1)
             self.answer({}, 503 if is_broken else 200)
         elif path == engine.flush_page:
             record("flush", running=load())
@@ -85,7 +90,7 @@ class Handler(BaseHTTPRequestHandler):
             if is_past("hangAfterRequests", number) or is_past("stuckAfterRequests", number):
                 print(settings.get("log", "The stand-in engine hangs, as the test asked."), flush=True)
                 threading.Event().wait()
-            if is_past("failAfterRequests", number):
+            if refuses(number):
                 self.refuse(503, "The stand-in engine fails, as the test asked.")
             elif IS_ROUTER and (answer := route(self.path, request)):
                 self.answer(answer.read().decode(), answer.status, answer.getheader("Content-Type"))

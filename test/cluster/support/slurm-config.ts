@@ -10,6 +10,8 @@ export interface SlurmOptions {
   readonly firstJobId?: number;
   /** Allocate memory too, at 1 GiB for each CPU unless a job asks. */
   readonly memory?: boolean;
+  /** How long Slurm's commands wait for the controller. Default: 60 seconds, since a busy machine is not a dead one. */
+  readonly messageTimeout?: number;
 }
 
 /** The machine's own Slurm is 22.05. */
@@ -22,7 +24,7 @@ AccountingStorageType=accounting_storage/slurmdbd
 AccountingStorageHost=localhost
 AccountingStoragePass=/slurm/munge.socket`;
 
-const slurmConf = ({ nodes, accounting, firstJobId, memory }: Required<SlurmOptions>) => `
+const slurmConf = ({ nodes, accounting, firstJobId, memory, messageTimeout }: Required<SlurmOptions>) => `
 ClusterName=test
 FirstJobId=${firstJobId}
 SlurmctldHost=login
@@ -46,8 +48,7 @@ SelectTypeParameters=${memory ? 'CR_Core_Memory\nDefMemPerCPU=1024' : 'CR_Core'}
 SlurmdParameters=config_overrides
 # Start jobs at once. Only the backfill scheduler starts heterogeneous ones.
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1
-# A busy machine is not a dead node.
-MessageTimeout=60
+MessageTimeout=${messageTimeout}
 BatchStartTimeout=120
 ReturnToService=2
 GresTypes=gpu

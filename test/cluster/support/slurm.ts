@@ -31,8 +31,9 @@ export class Slurm {
   #commandFolders = 0;
   #stop = async (): Promise<void> => {};
 
-  async start({ nodes = 4, accounting = false, firstJobId = 1, memory = false }: SlurmOptions = {}): Promise<this> {
-    const files = slurmFiles({ nodes, accounting, firstJobId, memory });
+  async start(options: SlurmOptions = {}): Promise<this> {
+    const { nodes = 4, accounting = false, firstJobId = 1, memory = false, messageTimeout = 60 } = options;
+    const files = slurmFiles({ nodes, accounting, firstJobId, memory, messageTimeout });
     this.#root = realpathSync(mkdtempSync(join(tmpdir(), 'benchsmith-slurm-')));
     for (const [name, content] of Object.entries(files)) this.write(`/slurm/${name}`, content);
     this.write('/stand-ins/records.jsonl', '');
@@ -58,9 +59,19 @@ export class Slurm {
     return this.#stop();
   }
 
+  /** `run('slurmctld')` starts it again. */
+  async stopController(): Promise<void> {
+    await this.run('bash', ['-c', 'pid=$(</slurm/slurmctld.pid); kill $pid; tail --pid=$pid -s 0.1 -f /dev/null']);
+  }
+
   /** Where one of the cluster's own paths is on this machine. `/local/x` of node2 is `/nodes/node2/x`. */
   path(inside: string): string {
     return join(this.#root, inside);
+  }
+
+  /** Like `path`, for what the login node has mounted: `/proc`, and `/scratch`, a small shared disk that a test can fill. */
+  live(inside: string): string {
+    return `/proc/${this.#pid}/root${inside}`;
   }
 
   /** Writes a file that only the cluster sees, such as `/it-share/x`. It also sees the checkout and temporary folders. */

@@ -31,6 +31,7 @@ enter_root() {
   mkdir -p "${root}"/{dev/pts,dev/shm,host,local,run,var/tmp,slurm/state,stand-ins}
   mount -t proc proc "${root}/proc"
   mount -t tmpfs tmpfs "${root}/dev/shm"
+  mount --mkdir -t tmpfs -o size=16M tmpfs "${root}/scratch"
   mount -t devpts -o newinstance,ptmxmode=666 devpts "${root}/dev/pts"
   ln -s pts/ptmx "${root}/dev/ptmx"
   for gpu in {1..8}; do ln -s /dev/null "${root}/slurm/gpu${gpu}"; done
