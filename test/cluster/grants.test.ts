@@ -1,7 +1,10 @@
-import { readFileSync } from 'node:fs';
+/** What Slurm really gives an engine's step, in a generated job that was submitted under low limits. */
+import { existsSync, readFileSync } from 'node:fs';
+import { machine } from 'node:os';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { clusters } from '../../dsl/catalogue/clusters.js';
+import { groupBy } from '../../dsl/data.js';
 import { type Benchmark, cluster, defineCluster, defineModel, tp } from '../../dsl/index.js';
 import { resolve } from '../../dsl/resolve/resolve.js';
 import { sbatchScript } from '../../generators/sbatch/script.js';
@@ -9,78 +12,107 @@ import { labModel, oneNode } from '../support/lab.js';
 import { repository } from '../support/requirements.js';
 import { sandbox } from '../support/sandbox.js';
 import { faultLab } from './support/faults.js';
-import { furnish } from './support/furnish.js';
+import { slurmRelease } from './support/slurm-config.js';
 import { standInFolder } from './support/stand-ins.js';
 import { useSlurm } from './support/use-slurm.js';
 
-const slurm = useSlurm({ nodes: 2, memory: true });
-const { run } = faultLab(slurm);
-const wholeNode = (gpus: number) => ({ gpusAsked: gpus, seesThem: true, cpus: 256, memoryMib: 4_000_000 });
+const cpus = 384;
+const slurm = useSlurm({ nodes: 3, memory: true, cpus, gpuTypes: ['a100', 'h100', 'h200'] });
+const { submit, run } = faultLab(slurm);
 
-const probe = `srun --overlap --nodes=1 --ntasks="$SLURM_NTASKS_PER_NODE" bash -c '
-  ((SLURM_PROCID == 0)) || exit 0
-  echo "gpus=$CUDA_VISIBLE_DEVICES"
-  scontrol show step "$SLURM_JOB_ID.$SLURM_STEP_ID"
-  scontrol --details show job "$SLURM_JOB_ID"'`;
-
-/** What Slurm gives an engine's step in a job that has the script's own directives. */
-async function grantTo(benchmark: Benchmark) {
-  const [allocation] = resolve(benchmark);
-  const folder = sandbox();
-  await furnish(slurm, [allocation], folder);
-  // The test cluster's GPUs have no type, and its nodes lack the 384 CPUs of an MI325X node.
-  const header = sbatchScript(allocation)
-    .match(/^#SBATCH .*/gm)!
-    .map((line) => line.replace(/gres=gpu:\w+:/, 'gres=gpu:').replace('cpus-per-task=384', 'cpus-per-task=256'));
-  slurm.write('/probe.sbatch', ['#!/bin/bash', ...header, probe].join('\n'));
+const probe = `((SLURM_PROCID == 0)) || exit 0
+  [[ $(ulimit -Sl) == $(ulimit -Hl) ]] && locked=raised
+  echo "$SLURM_STEP_ID $SLURM_STEP_GPUS $locked $(ulimit -Sn)" >/stand-ins/grant-$SLURM_JOB_ID`;
+const programs = ['sglang.launch_server', 'vllm', 'atom.entrypoints.openai_server', 'trtllm-llmapi-launch'];
+const commands = {
+  ...Object.fromEntries(programs.map((program) => [program, `(${probe}); exec sleep infinity`])),
   // Slurm 22.05 would queue a job that no node can satisfy.
-  await slurm.run('sbatch', ['--test-only', '/probe.sbatch']);
-  await (await slurm.sbatch(['--output=out', '/probe.sbatch'], folder, { cwd: folder })).wait();
-  const output = readFileSync(join(folder, 'out'), 'utf8');
-  const number = (pattern: RegExp) => Number(pattern.exec(output)?.[1]);
-  const gpusAsked = number(/TresPerNode=\S*gpu:(\d+)/);
-  return {
-    gpusAsked,
-    seesThem: /^gpus=(.*)/m.exec(output)![1].split(',').length >= gpusAsked,
-    cpus: number(/TRES=cpu=(\d+)/),
-    memoryMib: number(/CPU_IDs=\S+ Mem=(\d+)/),
-  };
+  sbatch: 'ulimit -Sl 64 -Sn 256; /usr/bin/sbatch --test-only "$@" && exec /usr/bin/sbatch "$@"',
+};
+
+async function expectWholeNodes(benchmark: Benchmark, gpus: number, nodes = 1) {
+  const job = await submit(benchmark, { commands });
+  const file = slurm.path(`/stand-ins/grant-${job.id}`);
+  await job.until('its engine started', () => existsSync(file) && readFileSync(file, 'utf8'));
+  const [step, devices, lockedMemory, openFiles] = readFileSync(file, 'utf8').split(' ');
+  const shown = await slurm.run('bash', [
+    '-c',
+    'scontrol show step $0.$1; scontrol --details show job $0',
+    job.id,
+    step,
+  ]);
+  await slurm.run('scancel', [job.id]);
+  const number = (pattern: RegExp) => Number(pattern.exec(shown)?.[1]);
+  expect(
+    {
+      gpusAsked: number(/TresPerNode=\S*gpu:(?:\w+:)?(\d+)$/m),
+      seesThem: devices.split(',').length >= gpus,
+      cpus: number(/TRES=cpu=(\d+)/) / nodes,
+      memoryMib: number(/CPU_IDs=\S+ Mem=(\d+)/),
+      lockedMemory,
+      hasOpenFiles: Number(openFiles) > 256,
+    },
+    shown,
+  ).toEqual({
+    gpusAsked: gpus,
+    seesThem: true,
+    cpus,
+    memoryMib: 4_000_000,
+    lockedMemory: 'raised',
+    hasOpenFiles: true,
+  });
 }
 
-const engines = ['sglang', 'trtllm'] as const;
-
-// Each has one node, since Slurm 22.05 does not know the --segment that some profiles give a larger job.
-const fillingNode = (profile, engine) =>
-  cluster(profile)
+// The test cluster's nodes have this machine's kind of CPU.
+const filling = (profile, engine, nodes = 1) =>
+  cluster(profile, { arch: machine() === 'x86_64' ? 'x86_64' : 'aarch64' })
     .model(defineModel(labModel))
     .engine(engine)
     .image('lab/engine:1')
-    .agg(tp(profile.facts.gpu.perNode))
+    .agg(tp(profile.facts.gpu.perNode * nodes))
     .fixedSeq(8, 8)
     .conc(1);
 
-const withGpus = Object.entries(clusters).filter(([, { facts }]) => facts.gpu);
+const enginesOf = { nvidia: ['sglang', 'vllm', 'trtllm'], amd: ['sglang', 'vllm', 'atom'] };
 
-test.for(withGpus)('an engine on %s has a whole node', async ([name, profile]) => {
-  const { perNode } = profile.facts.gpu!;
-  for (const engine of /^(gb300|b300|h200)$/.test(name) ? engines : ['sglang']) {
-    expect(await grantTo(fillingNode(profile, engine))).toEqual(wholeNode(perNode));
-  }
+const builtIn = Object.entries(clusters).flatMap(([name, profile]) => {
+  const { gpu } = profile.facts;
+  return gpu ? enginesOf[gpu.vendor].map((engine) => ({ name, engine, gpu, benchmark: filling(profile, engine) })) : [];
 });
 
-test.for(engines)('%s has a whole node on a drafted profile', async (engine) => {
+/** All that a script asks of Slurm, but for names. Scripts that agree in it are tried once. */
+const requestOf = ({ benchmark }: { benchmark: Benchmark }) =>
+  sbatchScript(resolve(benchmark)[0])
+    .match(/^#SBATCH --(?!job-name|account|partition).*|--srun \S+|--mpi\b/gm)!
+    .join(' ');
+
+const requests = [...groupBy(builtIn, requestOf).values()].map((alike) => {
+  const listed = (key: 'name' | 'engine') => [...new Set(alike.map((each) => each[key]))].join(', ');
+  return [`${listed('engine')} on ${listed('name')}`, alike[0]] as const;
+});
+
+describe.concurrent('a whole node, with raised limits, goes to', () => {
+  test.for(requests)('%s', ([, { benchmark, gpu }]) => expectWholeNodes(benchmark, gpu.perNode));
+
+  test.skipIf(slurmRelease === '22.05')('each half of a worker on a profile with --segment', () =>
+    expectWholeNodes(filling(clusters.b200, 'sglang', 2), 8, 2),
+  );
+
+  test.for(['sglang', 'trtllm'] as const)("%s on a profile that names all of a node's CPUs", async (engine) => {
+    for (const exclusive of [true, false]) {
+      const site = { slurm: { exclusive, directives: { 'cpus-per-task': `${cpus}`, mem: '0' } } };
+      await expectWholeNodes(oneNode(site).engine(engine).frontend('none'), 8);
+    }
+  });
+});
+
+test('a whole node goes to each engine on a drafted profile', async () => {
   const script = `import { draftProfile } from '${repository}/cli/setup/draft-profile.ts';
     console.log(JSON.stringify(draftProfile('/project')))`;
   const jiti = join(repository, 'node_modules/.bin/jiti');
-  const draft = await slurm.run(jiti, [join(sandbox({ 'draft.ts': script }), 'draft.ts')]);
-  expect(await grantTo(fillingNode(defineCluster(JSON.parse(draft)), engine))).toEqual(wholeNode(8));
-});
-
-test.for(engines)("%s has a whole node on a profile that names all of a node's CPUs", async (engine) => {
-  for (const exclusive of [true, false]) {
-    const site = { slurm: { exclusive, directives: { 'cpus-per-task': '256', mem: '0' } } };
-    expect(await grantTo(oneNode(site).engine(engine))).toEqual(wholeNode(8));
-  }
+  const draft = JSON.parse(await slurm.run(jiti, [join(sandbox({ 'draft.ts': script }), 'draft.ts')]));
+  const profile = defineCluster({ ...draft, paths: { inferencex: './InferenceX' } });
+  await Promise.all(enginesOf.nvidia.map((engine) => expectWholeNodes(filling(profile, engine), 8)));
 });
 
 test('the node check records the CPUs, and fails a job that is bound to fewer than its GPUs', async () => {

@@ -51,10 +51,15 @@ export class Job {
   async reached(wanted: Partial<Pick<StandInRecord, 'event' | 'kind' | 'node' | 'program'>>): Promise<void> {
     const fields = Object.entries(wanted) as [keyof StandInRecord, string][];
     const seen = () => this.events.some((record) => fields.every(([key, value]) => record[key] === value));
+    await this.until(JSON.stringify(wanted), seen);
+  }
+
+  /** Throws if the job ends first. */
+  async until(what: string, seen: () => unknown): Promise<void> {
     await untilSlurm(async () => {
       const state = await this.slurm.run('squeue', ['--noheader', '--states=all', '--format=%T', '--jobs', this.id]);
-      if (seen() || live.includes(state.split('\n')[0]!)) return seen();
-      throw new Error(`Job ${this.id} ended before ${JSON.stringify(wanted)}:\n${(await this.wait()).output}`);
+      if (seen() || live.includes(state.split('\n')[0]!)) return Boolean(seen());
+      throw new Error(`Job ${this.id} ended before ${what}:\n${(await this.wait()).output}`);
     });
   }
 

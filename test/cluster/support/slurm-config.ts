@@ -10,12 +10,26 @@ export interface SlurmOptions {
   readonly firstJobId?: number;
   /** Allocate memory too, at 1 GiB for each CPU unless a job asks. */
   readonly memory?: boolean;
+  /** Of each node. Default: 256. */
+  readonly cpus?: number;
+  /** Of node1, node2 and so on. Default: GPUs of no type. */
+  readonly gpuTypes?: readonly string[];
   /** How long Slurm's commands wait for the controller. Default: 60 seconds, since a busy machine is not a dead one. */
   readonly messageTimeout?: number;
 }
 
 /** The machine's own Slurm is 22.05. */
 export const slurmRelease = z.enum(['24.11', '22.05']).default('24.11').parse(process.env.BENCHSMITH_SLURM);
+
+export const defaultOptions: Required<SlurmOptions> = {
+  nodes: 4,
+  accounting: false,
+  firstJobId: 1,
+  memory: false,
+  cpus: 256,
+  gpuTypes: [],
+  messageTimeout: 60,
+};
 
 const user = userInfo().username;
 
@@ -24,7 +38,18 @@ AccountingStorageType=accounting_storage/slurmdbd
 AccountingStorageHost=localhost
 AccountingStoragePass=/slurm/munge.socket`;
 
-const slurmConf = ({ nodes, accounting, firstJobId, memory, messageTimeout }: Required<SlurmOptions>) => `
+const eachNode = (nodes: number, line: (number: number) => string) =>
+  Array.from({ length: nodes }, (_, index) => `${line(index + 1)}\n`).join('');
+
+const slurmConf = ({
+  nodes,
+  accounting,
+  firstJobId,
+  memory,
+  cpus,
+  gpuTypes,
+  messageTimeout,
+}: Required<SlurmOptions>) => `
 ClusterName=test
 FirstJobId=${firstJobId}
 SlurmctldHost=login
@@ -52,7 +77,8 @@ MessageTimeout=${messageTimeout}
 BatchStartTimeout=120
 ReturnToService=2
 GresTypes=gpu
-NodeName=node[1-${nodes}] CPUs=256 RealMemory=4000000 Gres=gpu:8
+NodeName=DEFAULT CPUs=${cpus} RealMemory=4000000
+${eachNode(nodes, (n) => `NodeName=node${n} Gres=${['gpu', ...gpuTypes.slice(n - 1, n), 8].join(':')}`)}
 PartitionName=main Nodes=ALL Default=YES${accounting ? accountingSettings : ''}
 `;
 
@@ -68,13 +94,14 @@ StorageHost=127.0.0.1
 
 /** What the cluster's /slurm folder starts with. */
 export function slurmFiles(options: Required<SlurmOptions>): Record<string, string> {
-  const hosts = Array.from({ length: options.nodes }, (_, index) => `10.77.0.${index + 1} node${index + 1}\n`);
+  const { nodes, gpuTypes } = options;
+  const typeOf = (n: number) => (gpuTypes[n - 1] ? `Type=${gpuTypes[n - 1]} ` : '');
   return {
     'slurm.conf': slurmConf(options),
     'slurmdbd.conf': slurmdbdConf,
     ...(slurmRelease === '24.11' && { 'cgroup.conf': 'CgroupPlugin=disabled\n' }),
-    'gres.conf': 'Name=gpu File=/slurm/gpu[1-8]\n',
-    hosts: `127.0.0.1 localhost\n10.77.0.254 login\n${hosts.join('')}`,
+    'gres.conf': eachNode(nodes, (n) => `NodeName=node${n} Name=gpu ${typeOf(n)}File=/slurm/gpu[1-8]`),
+    hosts: `127.0.0.1 localhost\n10.77.0.254 login\n${eachNode(nodes, (n) => `10.77.0.${n} node${n}`)}`,
     'sys-class/devices/eth0/operstate': 'up\n',
   };
 }

@@ -8,7 +8,7 @@ import { execa } from 'execa';
 import { globSync } from 'tinyglobby';
 import { repository } from '../../support/requirements.js';
 import { Job } from './job.js';
-import { slurmFiles, slurmRelease, type SlurmOptions } from './slurm-config.js';
+import { defaultOptions, slurmFiles, slurmRelease, type SlurmOptions } from './slurm-config.js';
 import { standInFolder, type StandInOptions, standInScripts } from './stand-ins.js';
 import { pathWithTools, toolsBin } from './tools.js';
 
@@ -31,9 +31,10 @@ export class Slurm {
   #commandFolders = 0;
   #stop = async (): Promise<void> => {};
 
-  async start(options: SlurmOptions = {}): Promise<this> {
-    const { nodes = 4, accounting = false, firstJobId = 1, memory = false, messageTimeout = 60 } = options;
-    const files = slurmFiles({ nodes, accounting, firstJobId, memory, messageTimeout });
+  async start(given: SlurmOptions = {}): Promise<this> {
+    const options = { ...defaultOptions, ...given };
+    const { nodes, accounting } = options;
+    const files = slurmFiles(options);
     this.#root = realpathSync(mkdtempSync(join(tmpdir(), 'benchsmith-slurm-')));
     for (const [name, content] of Object.entries(files)) this.write(`/slurm/${name}`, content);
     this.write('/stand-ins/records.jsonl', '');
