@@ -38,8 +38,11 @@ const glm52: Family = {
 };
 const kimiK3: Family = {
   prefix: 'kimik3',
-  // Measured with probabilistic drafts and block rejection, as InferenceX's recipes run it.
-  acceptance: { dspark: { thinking: [1.85, 2.51, 3, 3.36, 3.62, 3.75, 3.84, 4] } },
+  acceptance: {
+    // Measured with probabilistic drafts and block rejection, as InferenceX's recipes run it.
+    dspark: { thinking: [1.85, 2.51, 3, 3.36, 3.62, 3.75, 3.84, 4] },
+    'dspark:greedy': { thinking: [1.84, 2.45, 2.87, 3.22, 3.44, 3.54, 3.78, 3.88] },
+  },
 };
 const minimaxM3: Family = {
   prefix: 'minimaxm3',

@@ -1,7 +1,7 @@
 import { carriesCacheOver } from '../assembly/worker-probes.js';
 import type { Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
-import { error, type Finding, warning } from '../finding.js';
+import { type Finding, warning } from '../finding.js';
 import { wrapperOf } from '../frontends/index.js';
 import { fixedSeqStages, sweepsOf } from '../sweeps.js';
 
@@ -43,19 +43,4 @@ export function* uncachedReplay(allocation: Subject): Iterable<Finding> {
     `${reader.role.name} caches no prefixes, so every turn of a replay recomputes its whole conversation.`,
     'Leave prefix caching on.',
   );
-}
-
-export function* offloadWithoutCache(allocation: Subject): Iterable<Finding> {
-  for (const { role, flags, prefixCaching, spelling } of allocation.servers) {
-    const offloads =
-      flags.on('enable-hierarchical-cache') ||
-      JSON.stringify(flags.object('kv-transfer-config')).includes('SimpleCPUOffload');
-    if (!offloads || prefixCaching) continue;
-    yield error(
-      'offload-without-cache',
-      spelling('disable-radix-cache', 'no-enable-prefix-caching'),
-      `${role.name} offloads a prefix cache that is turned off, so it refuses to start or offloads nothing.`,
-      'Leave prefix caching on, or drop the offload.',
-    );
-  }
 }

@@ -2,14 +2,14 @@ import type { Check, Topic } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import type { PlanCheck } from '../finding.js';
 import { frontends } from '../frontends/index.js';
-import { offloadWithoutCache, prefixCaching, uncachedReplay, unflushedCache } from './caching.js';
+import { prefixCaching, uncachedReplay, unflushedCache } from './caching.js';
 import { missingScript, shadowedMount, unexpandedVariable, writtenSecret } from './environment.js';
 import { noToolParser, unevaluatedPaths } from './evals.js';
 import { engineFlags, hiddenArguments, invalidJson } from './flags.js';
 import { imagePlatform, mutableImage } from './images.js';
 import { contextTooShort, evalContext } from './lengths.js';
 import { graphSizes, lowAdmission } from './load.js';
-import { indivisibleLayout, layoutAgreement, modelShape } from './parallelism.js';
+import { layoutAgreement, modelShape } from './parallelism.js';
 import { fixedPorts, idleGpus } from './placement.js';
 import { defaultShare, directives, timeLimit } from './slurm.js';
 import { acceptanceNotGolden, simulatedEval, speculationOff, speculationWithoutTemplate } from './speculation.js';
@@ -29,12 +29,10 @@ export const checks: readonly Check[] = [
   contextTooShort,
   own('context'),
   evalContext,
-  own('admission'),
   lowAdmission,
   graphSizes,
   own('load'),
   layoutAgreement,
-  indivisibleLayout,
   modelShape,
   own('layout'),
   idleGpus,
@@ -58,7 +56,6 @@ export const checks: readonly Check[] = [
   invalidJson,
   own('json'),
   hiddenArguments,
-  offloadWithoutCache,
   own('ignored'),
   unexpandedVariable,
   writtenSecret,

@@ -1,6 +1,5 @@
 import { layoutCall } from '../engines/checking.js';
 import type { Subject } from '../engines/engine.js';
-import { engines } from '../engines/index.js';
 import { error, type Finding, note, warning } from '../finding.js';
 import type { Parallelism } from '../schema/deployment.js';
 
@@ -43,21 +42,8 @@ export function* layoutAgreement(allocation: Subject): Iterable<Finding> {
   }
 }
 
-export function* indivisibleLayout(allocation: Subject): Iterable<Finding> {
-  for (const { role, layout } of allocation.servers) {
-    for (const [size, ranks, report] of engines[allocation.deployment.engine].splits?.(layout) ?? []) {
-      if (ranks % layout[size] === 0) continue;
-      yield report(
-        'indivisible-layout',
-        layoutCall(allocation),
-        `${role.name} cannot split ${ranks} ranks evenly by ${size} ${layout[size]}. Use a ${size} that divides ${ranks}.`,
-      );
-    }
-  }
-}
-
 export function* modelShape(allocation: Subject): Iterable<Finding> {
-  const { id, attentionHeads, expertWidth, quantBlock } = allocation.model;
+  const { id, attentionHeads, kvHeads, expertWidth, quantBlock } = allocation.model;
   const at = layoutCall(allocation);
   for (const { role, layout } of allocation.servers) {
     const attentionTp = layout.tp / layout.dp;
@@ -75,6 +61,14 @@ export function* modelShape(allocation: Subject): Iterable<Finding> {
         at,
         `${id} has ${attentionHeads} attention heads, which ${role.name} cannot split over ${attentionTp} ranks.`,
         'Use a tp that divides them, or DP attention.',
+      );
+    }
+    if (kvHeads && Number.isInteger(attentionTp) && kvHeads % attentionTp !== 0 && attentionTp % kvHeads !== 0) {
+      yield error(
+        'model-shape',
+        at,
+        `${id} has ${kvHeads} KV heads, which ${role.name} can neither split nor copy evenly over ${attentionTp} ranks.`,
+        'Use a tp that divides them or is a multiple of them.',
       );
     }
     if (expertWidth && quantBlock && Number.isInteger(expertTp) && (expertWidth / expertTp) % quantBlock !== 0) {

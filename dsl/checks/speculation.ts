@@ -3,6 +3,7 @@ import { generatingServer } from '../engines/checking.js';
 import type { Server, Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { error, type Finding, warning } from '../finding.js';
+import { goldenCurves } from '../golden.js';
 import { sweepsOf } from '../sweeps.js';
 import { suitesOf } from './evals.js';
 
@@ -70,7 +71,9 @@ export function* acceptanceNotGolden(allocation: Subject): Iterable<Finding> {
   const thinking = stages.find((stage) => stage.kind === 'agentic')?.thinking;
   const modes =
     thinking === undefined ? (['thinking', 'plain'] as const) : ([thinking ? 'thinking' : 'plain'] as const);
-  const golden = Object.values(model.acceptance ?? {}).flatMap((table) =>
+  const sampling = engines[allocation.deployment.engine].draftSampling?.(server.role.flags);
+  // An engine with no such choice may be compared with any curve.
+  const golden = Object.values(sampling ? goldenCurves(model, sampling) : (model.acceptance ?? {})).flatMap((table) =>
     modes.flatMap((mode) => table[mode]?.[(speculation.steps ?? 0) - 1] ?? []),
   );
   if (golden.some((length) => Math.abs(length - acceptance) < rounding)) return;
@@ -87,6 +90,6 @@ export function* acceptanceNotGolden(allocation: Subject): Iterable<Finding> {
   yield report(
     'acceptance-not-golden',
     falsifier(allocation, server),
-    `The simulated acceptance length is ${acceptance}. For ${speculation.steps ?? 'these'} steps in ${modes.join(' or ')} mode, ${verdict}`,
+    `The simulated acceptance length is ${acceptance}. For ${speculation.steps ?? 'these'} steps${sampling ? ` of ${sampling} drafts` : ''} in ${modes.join(' or ')} mode, ${verdict}`,
   );
 }

@@ -17,6 +17,12 @@ export function runsStockBuild(allocation: Allocation, { image }: Role): boolean
   return isCatalogued(engine) && !setupScript && isStockBuild(engine, withAliasResolved(allocation, image ?? ''));
 }
 
+/** The catalogued releases that the role's image may hold. */
+export function releasesIn(allocation: Allocation, { image }: Role): string[] {
+  const { engine } = allocation.deployment;
+  return isCatalogued(engine) ? releasesOf(engine, withAliasResolved(allocation, image ?? '')) : [];
+}
+
 /**
  * How to report what some releases refuse, if at all. An error cannot be waived, so it needs a known release, unpatched.
  * An image of no known release is taken to be like the newest.
@@ -28,7 +34,7 @@ export function reportIfRefused(
 ): Report | undefined {
   const { engine } = allocation.deployment;
   if (!isCatalogued(engine)) return undefined;
-  const releases = releasesOf(engine, withAliasResolved(allocation, role.image ?? ''));
+  const releases = releasesIn(allocation, role);
   if (releases.length === 0) return refuses(historyOf(engine).releases.at(-1)!) ? warning : undefined;
   if (!releases.some(refuses)) return undefined;
   return releases.every(refuses) && runsStockBuild(allocation, role) ? error : warning;

@@ -1,4 +1,4 @@
-import type { Finding, Report } from '../finding.js';
+import type { Finding } from '../finding.js';
 import type { ImageCatalogue } from '../flags/catalogue.js';
 import type { FlagSet } from '../flags/flag-set.js';
 import type { ImageFlags } from '../flags/image-flags.js';
@@ -34,6 +34,10 @@ export interface RoleIntent {
   readonly layout: Parallelism;
   /** For flags whose spelling depends on the release. */
   readonly image?: string;
+  /** For flags that only some models take. */
+  readonly architecture?: string;
+  /** The user's own, which are merged over the result. */
+  readonly flags?: Flags;
   readonly servedName?: string;
   readonly context?: number;
   readonly prefixCaching?: boolean;
@@ -91,7 +95,7 @@ export interface Subject extends Allocation {
 
 /** Findings are listed by topic, in the order of `dsl/checks/index.ts`. */
 export type Topic =
-  'context' | 'admission' | 'load' | 'layout' | 'placement' | 'speculation' | 'names' | 'json' | 'ignored' | 'release';
+  'context' | 'load' | 'layout' | 'placement' | 'speculation' | 'names' | 'json' | 'ignored' | 'release';
 
 /** Judges one allocation, given the flag catalogues that the user has saved. */
 export type Check = (subject: Subject, catalogues?: readonly ImageCatalogue[]) => Iterable<Finding>;
@@ -193,8 +197,8 @@ export interface Engine {
   workerProbes(deployment: Deployment): WorkerProbe[];
   /** How to turn its flush on, if a setting can. */
   flushRemedy?(deployment: Deployment): string | undefined;
-  /** Each size that must divide so many ranks, and how to report one that does not. */
-  splits?(layout: Parallelism): [size: keyof Parallelism, ranks: number, report: Report][];
+  /** How a role's flags make it sample drafts, if it has a choice. A golden curve may hold for only one way. */
+  draftSampling?(flags: Flags): string;
   /** The flags as its parser groups them, for checks to read. */
   parsed?(flags: Flags): Flags;
   /** The flags with which a role overrides a port that `launch` would choose. */

@@ -3,11 +3,12 @@ import type { Point, RoleLayout } from '../builder/point.js';
 import { merge } from '../data.js';
 import type { Lowered, RoleIntent } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
+import { goldenCurves } from '../golden.js';
 import { containerPaths, hubVariables } from '../launch/paths.js';
 import { Problem } from '../problem.js';
 import type { Cluster } from '../schema/cluster.js';
 import type { Offload, Role, RoleName } from '../schema/deployment.js';
-import type { Env } from '../schema/values.js';
+import type { Env, Flags } from '../schema/values.js';
 import { contextMargin } from '../sweeps.js';
 import type { Complete } from './complete.js';
 import { mergeFlags, roleValues } from './layers.js';
@@ -29,12 +30,12 @@ export function hubEnv({ paths, containers }: Cluster): Env {
   return bareHubCache ? { HF_HUB_CACHE: bareHubCache, HUGGINGFACE_HUB_CACHE: bareHubCache } : {};
 }
 
-function goldenAcceptance({ spec, point: { speculation }, job, evalContext }: Setup): number | undefined {
+function goldenAcceptance({ spec, point: { speculation }, job, evalContext }: Setup, flags: Flags): number | undefined {
   if (!speculation?.simulateAcceptance || evalContext !== undefined) return undefined;
   const { method, steps, draftModel = method } = speculation;
   const mode = spec.workload.kind === 'agentic' && job.agentic?.thinking === false ? 'plain' : 'thinking';
-  const tables = spec.model.acceptance;
-  const length = (tables?.[draftModel] ?? tables?.[method])?.[mode]?.[steps - 1];
+  const tables = goldenCurves(spec.model, engines[spec.engine].draftSampling?.(flags));
+  const length = (tables[draftModel] ?? tables[method])?.[mode]?.[steps - 1];
   if (length !== undefined) return length;
   throw new Problem(
     'no-golden-acceptance',
@@ -43,7 +44,7 @@ function goldenAcceptance({ spec, point: { speculation }, job, evalContext }: Se
   );
 }
 
-function intentOf(setup: Setup, role: RoleName, layout: Role['layout']): RoleIntent {
+function intentOf(setup: Setup, role: RoleName, layout: Role['layout'], flags: Flags): RoleIntent {
   const { spec, point, job, offload } = setup;
   const speculates = point.speculation?.roles?.includes(role) ?? true;
   const asked = {
@@ -51,12 +52,14 @@ function intentOf(setup: Setup, role: RoleName, layout: Role['layout']): RoleInt
     layout,
     context: job.context,
     transfer: role === 'agg' ? undefined : job.transfer,
-    ...(speculates && { speculation: point.speculation, acceptance: goldenAcceptance(setup) }),
+    ...(speculates && { speculation: point.speculation, acceptance: goldenAcceptance(setup, flags) }),
   };
   if (spec.bare) return asked;
   const { kind } = spec.workload;
   return {
     ...asked,
+    flags,
+    architecture: spec.model.architecture,
     offload,
     gpusPerNode: spec.cluster.gpu?.perNode,
     servedName: spec.model.id,
@@ -79,13 +82,14 @@ export function resolveRole(setup: Setup, name: RoleName, shape: RoleLayout): { 
     throw new Problem('missing-step', `${spec.cluster.name} runs containers, but ${name} has no image. Call .image().`);
   }
 
+  const ownFlags = layers.map(({ flags = {} }) => flags);
   const lowered = engine.lower({
-    ...intentOf(setup, name, layout),
+    ...intentOf(setup, name, layout, mergeFlags(engine, ownFlags)),
     image: image && (spec.cluster.imageAliases[image] ?? image),
   });
   const inherited = spec.bare ? {} : { ...hubEnv(spec.cluster), ...spec.cluster.env };
   const merged = {
-    flags: engine.finish(mergeFlags(engine, [lowered.flags, ...layers.map(({ flags = {} }) => flags)])),
+    flags: engine.finish(mergeFlags(engine, [lowered.flags, ...ownFlags])),
     env: layers.map(({ env = {} }) => env).reduce<Env>(merge, { ...inherited, ...lowered.env }),
   };
   const settings = evalContext === undefined ? merged : engine.forEval(merged, evalContext);

@@ -13,6 +13,7 @@ it("gives a worker its share of a node's memory, counting at most 3 TB and one n
     .engine('sglang')
     .image('i')
     .agentic()
+    .flags({ 'hicache-ratio': 2 })
     .offload({ backend: 'hicache', utilization: 0.8 });
   const budgetOf = (layout) => resolve(base.agg(layout).conc(1))[0].deployment.offload.dramGb;
   expect([budgetOf(tp4), budgetOf(tp(16))]).toEqual([1199, 2399]);

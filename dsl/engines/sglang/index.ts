@@ -1,4 +1,3 @@
-import { error, warning } from '../../finding.js';
 import { FlagSet, omit } from '../../flags/flag-set.js';
 import type { Deployment } from '../../schema/deployment.js';
 import type { Engine } from '../engine.js';
@@ -53,9 +52,6 @@ export const sglang: Engine = {
   proofs,
   recipeSettings,
   singleNodeFlags: inLongSpellings,
-  // SGLang asserts all but ep, which fails or not with the model.
-  splits: ({ tp, pcp, dwdp }) =>
-    (['dp', 'dcp', 'ep'] as const).map((size) => [size, tp * pcp * dwdp, size === 'ep' ? warning : error]),
   portFlags: (role, { frontend }) => [
     ...(frontend.kind === 'dynamo' ? [] : ['port']),
     ...(role.name === 'prefill' ? ['disaggregation-bootstrap-port'] : []),

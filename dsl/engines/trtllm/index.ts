@@ -1,9 +1,11 @@
 import { FlagSet, omit } from '../../flags/flag-set.js';
 import { largest } from '../checking.js';
 import type { Engine, SrtEngine } from '../engine.js';
+import { checkOf } from '../rules.js';
 import { launch } from './launch.js';
 import { acceptedDrafts, lower } from './lower.js';
 import { read } from './read.js';
+import { table } from './rules.js';
 
 const srt: SrtEngine = {
   server: { type: 'trtllm_serve' },
@@ -41,6 +43,7 @@ export const trtllm: Engine = {
       largest(['batch_sizes', 'max_batch_size'].map((key) => flags.object('cuda_graph_config')[key] ?? 0)),
   },
   srt,
+  checks: { layout: [checkOf(table)] },
   frontends: ['none', 'trtllm-serve', 'dynamo'],
   options: ['served_model_name', 'publish_metrics', 'publish_events_and_metrics', 'numa_memory_bind'],
   mpi: true,

@@ -1,4 +1,3 @@
-import { error } from '../../finding.js';
 import { type FlagSet, omit } from '../../flags/flag-set.js';
 import { drained, type WorkerProbe } from '../../launch/launch.js';
 import type { Engine } from '../engine.js';
@@ -68,8 +67,8 @@ export const vllm: Engine = {
   recipeSettings,
   checkImage,
   parsed: withDottedKeysFolded,
-  // With PCP, its rule for DCP depends on the release.
-  splits: ({ tp, dp, pcp }) => (pcp === 1 ? [['dcp', tp / dp, error]] : []),
+  draftSampling: (flags) =>
+    String(flagSet(withDottedKeysFolded(flags)).object('speculative-config').draft_sample_method ?? 'greedy'),
   flushRemedy: ({ offload }) =>
     offload ? undefined : 'Set VLLM_SERVER_DEV_MODE=1 on every role, which turns on its flush.',
   workerProbes({ roles, env, offload }) {

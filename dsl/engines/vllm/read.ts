@@ -1,9 +1,16 @@
-import { numberOf } from '../../flags/flag-set.js';
+import { type FlagSet, numberOf } from '../../flags/flag-set.js';
 import type { JsonObject } from '../../schema/values.js';
 import type { RoleFacts, RoleSettings } from '../engine.js';
 import { speculationFacts } from '../lowering.js';
 import { flagSet, withDottedKeysFolded } from './flags.js';
 import { transferIn } from './transfer.js';
+
+export const speculativeConfig = (flags: FlagSet): Partial<JsonObject> => ({
+  method: flags.get('spec-method'),
+  model: flags.get('spec-model'),
+  num_speculative_tokens: flags.get('spec-tokens'),
+  ...flags.object('speculative-config'),
+});
 
 export function read(settings: RoleSettings & { readonly options?: JsonObject }): RoleFacts {
   const flags = flagSet(withDottedKeysFolded(settings.flags));
@@ -14,12 +21,7 @@ export function read(settings: RoleSettings & { readonly options?: JsonObject })
   const ep = flags.on('enable-expert-parallel') ? tp : 1;
   const cap = flags.number('max-num-seqs');
   const context = flags.number('max-model-len');
-  const speculative: Partial<JsonObject> = {
-    method: flags.get('spec-method'),
-    model: flags.get('spec-model'),
-    num_speculative_tokens: flags.get('spec-tokens'),
-    ...flags.object('speculative-config'),
-  };
+  const speculative = speculativeConfig(flags);
   return {
     layout: { tp, ep, dp, pp, dcp: flags.size('decode-context-parallel-size'), pcp, dwdp: 1 },
     worldSize: tp * pp * pcp,

@@ -53,10 +53,17 @@ function unwrapped(config: JsonObject): JsonObject[] {
   return [config, ...wrapped.flatMap((each) => unwrapped(objectOf(each)))];
 }
 
-/** The connector that moves KV between workers: in the role's own config, or else in `connector`. */
-export function transferIn(flags: Flags, connector: Json | undefined): TransferConnector | undefined {
+/** The role's own configs, or else those of `connector`. */
+function configsIn(flags: Flags, connector: Json | undefined): JsonObject[] {
   const preset = typeof connector === 'string' ? presets[connector.toLowerCase()] : undefined;
-  const configs = unwrapped(objectOf(ownConfig(flags) ?? preset ?? connector));
+  return unwrapped(objectOf(ownConfig(flags) ?? preset ?? connector)).filter((config) => config.kv_connector);
+}
+
+export const connectorsOf = (role: Role, deployment: Deployment): JsonObject[] =>
+  configsIn(role.flags, connectorOf(role, deployment));
+
+/** The one among them that moves KV between workers. */
+export function transferAmong(configs: readonly JsonObject[]): TransferConnector | undefined {
   return transferClasses.flatMap(([transfer, name]) =>
     configs
       .filter((config) => typeof config.kv_connector === 'string' && name.test(config.kv_connector))
@@ -64,6 +71,8 @@ export function transferIn(flags: Flags, connector: Json | undefined): TransferC
   )[0];
 }
 
-export function transferOf(role: Role, deployment: Deployment): TransferConnector | undefined {
-  return transferIn(role.flags, connectorOf(role, deployment));
-}
+export const transferIn = (flags: Flags, connector: Json | undefined): TransferConnector | undefined =>
+  transferAmong(configsIn(flags, connector));
+
+export const transferOf = (role: Role, deployment: Deployment): TransferConnector | undefined =>
+  transferAmong(connectorsOf(role, deployment));

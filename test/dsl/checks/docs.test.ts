@@ -8,10 +8,10 @@ const read = (file) => readFileSync(join(repository, file), 'utf8');
 const sourceOf = (...patterns) => globSync(patterns, { cwd: repository }).map(read).join('\n');
 const codesIn = (source, pattern) => [...new Set([...source.matchAll(pattern)].map(([, code]) => code))];
 
-// A finding is made by calling error, warning or note, or one chosen from them, with its code first.
+// A finding is made by calling error, warning or note, or one chosen from them, with its code first, or by a rule.
 const findings = codesIn(
   sourceOf('dsl/{checks,engines,frontends}/**/*.ts'),
-  /(?:error|warning|note|report|\))\(\s*'([a-z-]+)',/g,
+  /(?:(?:error|warning|note|report|\))\(|\bcode:)\s*'([a-z-]+)',/g,
 );
 const problems = codesIn(
   sourceOf('{dsl,generators,cli/generate}/**/*.ts', 'cli/flags/store.ts', '!generators/inferencex'),

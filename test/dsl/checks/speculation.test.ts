@@ -64,7 +64,12 @@ cases(
   [
     'simulated acceptance in a dotted flag, which an eval job keeps',
     'error simulated-eval',
-    dotted.flags({ 'speculative-config.synthetic_acceptance_length': 2.3 }).eval('gsm8k'),
+    dotted
+      .flags({
+        'speculative-config.rejection_sample_method': 'synthetic',
+        'speculative-config.synthetic_acceptance_length': 2.3,
+      })
+      .eval('gsm8k'),
     dotted.eval('gsm8k'),
   ],
   ['an eval after fake expert routing', 'error simulated-eval', fake.eval('gsm8k', after), fake.eval('gsm8k')],

@@ -25,6 +25,7 @@ export const agentic = nvidia
   .transfer('mooncake')
   .speculate({ method: 'mtp', steps: 3, simulateAcceptance: true })
   .offload({ backend: 'hicache', utilization: 0.8 })
+  .flags('prefill', { 'hicache-ratio': 2 })
   .agentic()
   .conc([8, 32])
   .power()
