@@ -6,6 +6,7 @@ import { imagesFile, sharedImages } from './emit/images.js';
 import { moduleOf } from './emit/module.js';
 import { describeDisagreement, disagreementsOf } from './master/disagreements.js';
 import { withUniqueNames } from './names.js';
+import { type Site, siteFile, siteSource, sitesOf } from './site/site-file.js';
 import { findSources } from './sources.js';
 import { ClusterChooser } from './translate/cluster.js';
 import { type Imported, translate } from './translate/translate.js';
@@ -22,6 +23,8 @@ export interface Import {
   readonly benchmarks: readonly Imported[];
   /** TypeScript source, by file name. */
   readonly modules: ReadonlyMap<string, string>;
+  /** What the site file among them must hold. */
+  readonly sites: readonly Site[];
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -56,7 +59,9 @@ export async function importRecipes(paths: readonly string[], options: ImportOpt
   for (const [name, family] of groupBy(benchmarks, ({ family }) => family))
     modules.set(`${name}.ts`, await moduleOf(family, images));
   if (modules.size > 0 && images.names.size > 0) modules.set(imagesFile, images.text);
+  const sites = sitesOf(benchmarks);
+  if (sites.length > 0) modules.set(siteFile, await siteSource(sites));
   // The variants of a bundle each find the faults of its base.
   const distinct = new Map(diagnostics.map((diagnostic) => [JSON.stringify(diagnostic), diagnostic]));
-  return { benchmarks, modules, diagnostics: [...distinct.values()] };
+  return { benchmarks, modules, sites, diagnostics: [...distinct.values()] };
 }

@@ -6,8 +6,10 @@ import { parse } from '../../dsl/schema/parse.js';
 import { name as fileName } from '../../dsl/schema/values.js';
 import { imagesFile } from '../../importer/emit/images.js';
 import { type Import, importRecipes, type ImportOptions } from '../../importer/import.js';
+import { siteFile } from '../../importer/site/site-file.js';
 import { printDiagnostics } from '../diagnostics.js';
 import { replaceFiles } from '../replace-files.js';
+import { siteAdditions } from './site-additions.js';
 import { summaryOf } from './summary.js';
 import { verifyImport } from './verify.js';
 
@@ -40,11 +42,14 @@ export async function runImport(paths: readonly string[], options: ImportCommand
     printDiagnostics(imported.diagnostics);
     throw new Problem('no-recipes', 'No recipe could be imported, so nothing was written.');
   }
-  if (!force) refuseToOverwrite(imported.modules, out);
+  const hasSite = lstatSync(join(out, siteFile), { throwIfNoEntry: false }) !== undefined;
+  const written = new Map([...imported.modules].filter(([name]) => name !== siteFile || !hasSite));
+  if (!force) refuseToOverwrite(written, out);
   const verdict = await verifyImport(imported, out);
-  replaceFiles([...imported.modules].map(([name, text]) => [join(out, name), text]));
+  replaceFiles([...written].map(([name, text]) => [join(out, name), text]));
 
   const diagnostics = [...imported.diagnostics, ...verdict.diagnostics];
+  if (hasSite) diagnostics.push(...(await siteAdditions(imported.sites, out)));
   printDiagnostics(diagnostics);
   console.log(summaryOf(imported, verdict.verified.length, out));
   if (diagnostics.some(isError)) process.exitCode = 1;

@@ -14,7 +14,7 @@ export function summaryOf({ benchmarks, modules }: Import, verified: number, out
   );
   return [
     `Imported ${plural(files.length, 'file')} (${linesIn(files)}) as ${plural(benchmarks.length, 'benchmark')} ` +
-      `in ${plural(modules.size, 'module')} (${linesIn([...modules.values()])}) under ${out}.`,
+      `in ${plural(new Set(benchmarks.map(({ family }) => family)).size, 'module')} (${linesIn([...modules.values()])}) under ${out}.`,
     `Verified ${verified} of ${benchmarks.length} to generate what their recipes say.`,
     `Raw fields: ${raw.length}${blocks.length > 0 ? ` (${blocks.join(', ')})` : ''}.`,
   ].join('\n');

@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { placeOfSetting } from '../../dsl/builder/spec.js';
-import { merge } from '../../dsl/data.js';
+import { groupBy, merge } from '../../dsl/data.js';
 import type { Diagnostic } from '../../dsl/diagnostic.js';
 import type { Plan } from '../../dsl/plan.js';
 import { resolveAsWritten } from '../../dsl/resolve/resolve.js';
@@ -44,7 +44,15 @@ function withAnyClient(allocation: Allocation): Allocation {
   const stages = allocation.stages.map((stage) =>
     stage.kind === 'fixedSeq' ? { ...stage, client: 'inferencex' } : stage,
   );
-  return merge(allocation, { stages, cluster: { paths: { inferencex: '/InferenceX' } } });
+  // What the recipe's aliases stand for is the site's say too.
+  const paths = { ...allocation.cluster.paths, inferencex: '/InferenceX', models: {} };
+  return { ...merge(allocation, { stages }), cluster: { ...allocation.cluster, paths, imageAliases: {} } };
+}
+
+/** A replay gets fresh servers for each concurrency, where its recipe has one job for all. Evals are no part of it. */
+function asOneJob(allocations: readonly Allocation[] = []): Allocation | undefined {
+  const stages = allocations.map(({ stages }) => stages[0]!).filter(({ kind }) => kind !== 'eval');
+  return allocations[0] && { ...allocations[0], stages: [{ ...stages[0]!, conc: stages.flatMap(({ conc }) => conc) }] };
 }
 
 function findingsOf(imported: Imported, allocation: Allocation | undefined): Diagnostic[] {
@@ -65,8 +73,8 @@ function findingsOf(imported: Imported, allocation: Allocation | undefined): Dia
 
 /** Generates a recipe from each of a plan's allocations, and holds it against the one that was imported. */
 export function verdictOn(benchmarks: readonly Imported[], { allocations, diagnostics }: Resolved): Verdict {
-  const byName = new Map(allocations.map((allocation) => [allocation.name, allocation]));
-  const results = benchmarks.map((one) => ({ one, findings: findingsOf(one, byName.get(one.name)) }));
+  const byName = groupBy(allocations, ({ benchmark }) => benchmark);
+  const results = benchmarks.map((one) => ({ one, findings: findingsOf(one, asOneJob(byName.get(one.name))) }));
   return {
     allocations,
     verified: results.filter(({ findings }) => findings.length === 0).map(({ one }) => one),

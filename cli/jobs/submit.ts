@@ -1,4 +1,5 @@
-import { sum } from '../../dsl/data.js';
+import { lacksOf } from '../../dsl/checks/site.js';
+import { groupBy, sum } from '../../dsl/data.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { quote } from '../../generators/quote.js';
@@ -45,6 +46,18 @@ function requireOneCluster(allocations: readonly Allocation[]): void {
   );
 }
 
+function requireSite(allocations: readonly Allocation[]): void {
+  const lacks = allocations.flatMap((allocation) => lacksOf(allocation).map((lack) => ({ ...lack, allocation })));
+  const lines = [...groupBy(lacks, ({ message }) => message)].map(
+    ([message, all]) => `${message} (${all[0].allocation.name}${all.length > 1 ? ` and ${all.length - 1} more` : ''})`,
+  );
+  if (lines.length === 0) return;
+  throw new Problem(
+    'site-incomplete',
+    `These jobs would fail, or download a model unasked, so nothing was submitted.\n  ${lines.join('\n  ')}`,
+  );
+}
+
 async function earlierJobs({ out, dryRun }: SubmitOptions): Promise<readonly Sighting[]> {
   const { found, trouble } = await findJobs(out, []);
   // Without Slurm's answer, a job that is still queued would be submitted twice.
@@ -76,6 +89,7 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
     return true;
   } else {
     requireOneCluster(allocations);
+    requireSite(allocations);
     for (const allocation of allocations) requireInputs(allocation, projectOf(out));
     console.error([costOf(allocations), ...describeSlurmVariables(allocations)].join('\n'));
   }

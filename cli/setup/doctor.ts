@@ -2,9 +2,14 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { blankMark, blanksOf, isBlank } from '../../dsl/blanks.js';
 import { clusters } from '../../dsl/catalogue/clusters.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Cluster } from '../../dsl/schema/cluster.js';
+import { attempt } from '../../importer/attempt.js';
+import { noCache } from '../generate/cache.js';
+import { loadRecipes } from '../generate/load-recipes.js';
+import { recipeFiles } from '../generate/recipe-files.js';
 import { findShellCheck, installShellCheck } from '../generate/shellcheck-binary.js';
 import { currentPlan } from '../review/current-plan.js';
 import { textTable } from '../table.js';
@@ -81,7 +86,9 @@ function pathVerdicts({ paths, containers }: Cluster, project: string): Verdict[
   const cache = paths.hubCache ? { hubCache: paths.hubCache } : { bareHubCache: paths.bareHubCache };
   const named = { ...cache, inferencex: paths.inferencex, configs: paths.configs };
   const verdicts: Verdict[] = Object.entries(named).flatMap(([key, path]) =>
-    path ? [{ what: path, found: existsSync(onDisk(path)), remedy: `Create it, or change paths.${key}.` }] : [],
+    path && !isBlank(path)
+      ? [{ what: path, found: existsSync(onDisk(path)), remedy: `Create it, or change paths.${key}.` }]
+      : [],
   );
   if (containers !== 'pyxis') return verdicts;
   const mounted = onDisk(paths.project);
@@ -148,11 +155,25 @@ async function profileNamed(name: string, recipes: string): Promise<Cluster> {
   );
 }
 
+function blankVerdicts(cluster: Cluster): Verdict[] {
+  const remedy = `It is still blank. Put the site's own value in place of the one with ${blankMark}.`;
+  return blanksOf(cluster).map(({ field }) => ({ what: `${cluster.name}: ${field}`, found: false, remedy }));
+}
+
+/** Of every cluster that the recipes use. A site needs only its own, so these do not fail the command. */
+async function everyBlank(recipes: string): Promise<Verdict[]> {
+  const files = attempt([], () => recipeFiles(recipes)) ?? [];
+  const { entries } = await loadRecipes(recipes, files, noCache);
+  const used = new Map(entries.map(({ benchmark: { spec } }) => [spec.cluster.name, spec.cluster]));
+  return [...used.values()].flatMap(blankVerdicts).map((verdict) => ({ ...verdict, optional: true }));
+}
+
 export async function doctor({ recipes, cluster }: DoctorOptions): Promise<void> {
   const profile = cluster === undefined ? undefined : await profileNamed(cluster, recipes);
   const machine = machineVerdicts(profile !== undefined);
   const verdicts = [
     ...machine,
+    ...(profile ? blankVerdicts(profile) : await everyBlank(recipes)),
     ...(profile && has('sinfo') ? clusterVerdicts(profile, dirname(resolve(recipes))) : []),
   ];
   const rows = verdicts.map(({ what, found, optional, remedy }) => [

@@ -11,6 +11,7 @@ import { contextTooShort, evalContext } from './lengths.js';
 import { graphSizes, lowAdmission } from './load.js';
 import { layoutAgreement, modelShape } from './parallelism.js';
 import { fixedPorts, idleGpus } from './placement.js';
+import { noWeights, siteBlanks } from './site.js';
 import { defaultShare, directives, timeLimit } from './slurm.js';
 import { acceptanceNotGolden, simulatedEval, speculationOff, speculationWithoutTemplate } from './speculation.js';
 import { unknownSrtFields } from './srt-fields.js';
@@ -45,6 +46,8 @@ export const checks: readonly Check[] = [
   acceptanceNotGolden,
   missingChatEncoder,
   unknownAlias,
+  noWeights,
+  siteBlanks,
   prefixCaching,
   unflushedCache,
   uncachedReplay,

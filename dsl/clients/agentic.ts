@@ -7,7 +7,7 @@ import type { AgenticStage } from '../schema/stage.js';
 import { checkoutOf, type ClientStep, pinned, script, tokenizerOf } from './client.js';
 
 /** What InferenceX's workflow gives its replay. Affinity goes by header, which every Dynamo release accepts. */
-const officialSettings = {
+export const officialSettings = {
   AGENTIC_WARMUP_GRACE_PERIOD: '1800',
   AIPERF_PYTHON_VERSION: '3.11',
   AIPERF_LIVE_FAILED_REQUEST_THRESHOLD: '0.10',

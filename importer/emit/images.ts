@@ -48,16 +48,17 @@ export class ImagesModule {
 /** An alias such as `nginx` is no reference, and could be any other word. */
 const isReference = (image: string): boolean => /^[\w./:@#+-]+$/.test(image) && /[/:]/.test(image);
 
-function imagesIn({ facts, settings }: Imported): string[] {
+export function imagesNamedIn({ facts, settings }: Imported): string[] {
   const stated = settings.flatMap(({ path, code }) =>
     [...`${path.at(-1)}: ${code}`.matchAll(/image: "([^"]+)"/g)].map(([, image]) => image!),
   );
-  return [...new Set([facts.image, ...stated])].filter(isReference);
+  return [...new Set([facts.image, ...stated])];
 }
 
 export function usersByImage(benchmarks: readonly Imported[]): Map<string, Imported[]> {
   const users = new Map<string, Imported[]>();
-  for (const one of benchmarks) for (const image of imagesIn(one)) users.set(image, [...(users.get(image) ?? []), one]);
+  for (const one of benchmarks)
+    for (const image of imagesNamedIn(one).filter(isReference)) users.set(image, [...(users.get(image) ?? []), one]);
   return users;
 }
 

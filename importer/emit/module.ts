@@ -101,8 +101,9 @@ function namedImages(
 
 /** The source of one module: a family of benchmarks on one cluster, forked from shared bases. */
 export async function moduleOf(family: readonly [Imported, ...Imported[]], images: ImagesModule): Promise<string> {
-  const start = `cluster(${family[0].cluster}).bare()`;
-  const identifiers = new Identifiers(['images']);
+  const site = family[0].cluster.identifier;
+  const start = `${site}.bare()`;
+  const identifiers = new Identifiers(['images', site]);
   const text = statementsOf(family, start, identifiers).join('\n\n');
   const source = new Project({ useInMemoryFileSystem: true, skipLoadingLibFiles: true }).createSourceFile('m.ts', text);
 
@@ -119,6 +120,7 @@ export async function moduleOf(family: readonly [Imported, ...Imported[]], image
   const head = [
     `import { ${[...used].sort(byNumbers).join(', ')} } from 'benchsmith';`,
     ...(edits.some(({ text }) => text.startsWith('images.')) ? [`import * as images from './_images.js';`] : []),
+    `import { ${site} } from './_site.js';`,
     '',
     ...declarations,
   ];

@@ -52,7 +52,7 @@ export function disagreementsOf({ facts }: Imported, entry: MasterEntry): Disagr
     {
       field: 'router',
       label: 'none',
-      actual: (point.router ?? config.router) ? undefined : facts.router,
+      actual: (point.router ?? config.router) ? undefined : facts.frontend.router,
       isConvention: true,
     },
     { field: 'model', label: config.model, actual: facts.model.statedId },

@@ -1,3 +1,4 @@
+import { containerPaths } from '../../dsl/launch/paths.js';
 import type { Json, JsonObject } from '../../dsl/schema/values.js';
 import { isObject, valueAt, withValue } from '../../dsl/srt/json.js';
 import type { MasterEntry } from './entries.js';
@@ -7,19 +8,12 @@ export function isFragment(recipe: JsonObject): boolean {
   return recipe.roles !== undefined && valueAt(recipe, ['model', 'path']) === undefined;
 }
 
-function workloadOf({ config, scenario, point, conc }: MasterEntry): Record<string, Json> {
-  const { isl, osl } = scenario;
-  if (isl === undefined || osl === undefined) {
-    return { 'benchmark.type': 'custom', 'benchmark.command': 'bash /infmax-workspace/benchmarks/srt_agentic.sh' };
-  }
-  return {
-    'benchmark.type': 'sa-bench',
-    'benchmark.isl': isl,
-    'benchmark.osl': osl,
-    'benchmark.concurrencies': conc,
-    // On one node, InferenceX's launcher applies the template only to speculative runs.
-    'benchmark.use_chat_template': config.multinode || point['spec-decoding'] !== 'none',
-  };
+/** The client that the launcher calls where the fragment names none. The entry says the rest. */
+function commandOf({ config, scenario }: MasterEntry): string {
+  const sweep = config.multinode
+    ? 'multi_node/srt_fixed_sequence.sh'
+    : 'single_node/srt_fixed_sequence.sh --trust-remote-code';
+  return `bash ${containerPaths.inferencex}/benchmarks/${scenario.isl === undefined ? 'srt_agentic.sh' : sweep}`;
 }
 
 /** Fills a fragment in from its master entry, as InferenceX's launcher does before it calls srtctl. */
@@ -36,7 +30,10 @@ export function completeFragment(fragment: JsonObject, entry: MasterEntry): Json
       'telemetry.enabled': true,
       'telemetry.required': entry.scenario['require-power'] ?? false,
     }),
-    ...(valueAt(fragment, ['benchmark', 'type']) === undefined && workloadOf(entry)),
+    ...(valueAt(fragment, ['benchmark', 'type']) === undefined && {
+      'benchmark.type': 'custom',
+      'benchmark.command': valueAt(fragment, ['benchmark', 'command']) ?? commandOf(entry),
+    }),
   };
   return Object.entries(bound).reduce((recipe, [field, value]) => withValue(recipe, field.split('.'), value), fragment);
 }

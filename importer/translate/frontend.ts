@@ -85,8 +85,18 @@ function takeServices(fields: Fields, hasInfra: boolean): { infra: object; setti
   };
 }
 
+export interface FrontendFacts {
+  /** Its label, if it pins a release. */
+  readonly router?: string;
+  /** The client's variable that keeps a conversation on one worker. */
+  readonly affinitySwitch?: string;
+  /** It runs etcd. */
+  readonly hasInfra: boolean;
+  readonly isNightly: boolean;
+}
+
 /** The frontend with Dynamo's infrastructure, and the services. */
-export function translateFrontend(fields: Fields, engine: Engine): { router?: string; settings: Setting[] } {
+export function translateFrontend(fields: Fields, engine: Engine): { facts: FrontendFacts; settings: Setting[] } {
   const known = frontendTypes.get(String(fields.effective('frontend.type')))?.kind;
   // A type that the builder lacks stays raw, over a router that can serve any number of workers.
   const kind = known ?? engine.defaultFrontend({ disagg: false, workers: 2 });
@@ -109,5 +119,11 @@ export function translateFrontend(fields: Fields, engine: Engine): { router?: st
     ...commented(fields, 'frontend.args', keys('frontend', takeOptions(fields, 'frontend.args'), ['flags'], kind), 1),
     ...commented(fields, 'frontend.env', keys('frontend', takeEnv(fields, 'frontend.env'), ['env'], kind), 1),
   ];
-  return { router: release && `${wrapper?.router} ${release}`, settings: [...settings, ...services.settings] };
+  const facts = {
+    router: release && `${wrapper?.router} ${release}`,
+    affinitySwitch: frontends[kind].affinity?.clientSwitch,
+    hasInfra: wrapper !== undefined,
+    isNightly: dynamo.install !== false && /\.dev/.test(release ?? ''),
+  };
+  return { facts, settings: [...settings, ...services.settings] };
 }

@@ -16,7 +16,7 @@ function offloadSettings(
   const { name: backend, version } = point['kv-offload-backend'] ?? {};
   if (!backend) return [];
   const { data: offload } = offloadLabel.safeParse({ backend, version, utilization: scenario['dram-utilization'] });
-  if (offload && cluster.isBuiltIn) return [call('offload', [offload])];
+  if (offload && cluster.profile) return [call('offload', [offload])];
   const message = `The offload label of ${key} is left out. It needs a known backend, a dram-utilization and a cluster with dramMib.`;
   fields.warnings.push({ code: 'field-dropped', message, place });
   return [];

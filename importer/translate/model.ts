@@ -6,7 +6,9 @@ import type { Fields } from '../../dsl/srt/fields.js';
 import { keyCode, literal } from '../emit/literal.js';
 import type { MasterEntry } from '../master/entries.js';
 
-export interface ModelChoice extends Pick<Model, 'id' | 'prefix' | 'precision' | 'alias'> {
+export interface ModelChoice extends Pick<Model, 'id' | 'prefix' | 'precision' | 'alias' | 'chatEncoder'> {
+  /** Its id is only the name that it is served under. */
+  readonly isGuessed: boolean;
   /** The argument of `.model()`. */
   readonly code: string;
   /** What the recipe itself says, whatever its master entry does. */
@@ -17,6 +19,7 @@ export interface ModelChoice extends Pick<Model, 'id' | 'prefix' | 'precision' |
 interface Clues {
   readonly entry?: MasterEntry;
   readonly servedName?: string;
+  readonly clientModel?: string;
   /** Set if the workload settles it: null for a client that has no encoder. */
   readonly chatEncoder?: Model['chatEncoder'] | null;
 }
@@ -32,10 +35,10 @@ const stemOf = (text: string): string =>
   squeezed(text.replace(/[-_]((nv|mx)?fp|bf|int)\d+\b.*/i, '')).replace(/^\.+/, '');
 
 /** Recipes name weights by a site's alias, so the Hub id comes from whichever other field gives one. */
-function idOf(fields: Fields, path: string, precision: string, { entry, servedName }: Clues): string {
+function idOf(fields: Fields, path: string, precision: string, { entry, servedName, clientModel }: Clues): string {
   if (path.startsWith('hf:')) return path.slice('hf:'.length);
   if (entry) return entry.config.model;
-  const named = [fields.peek('identity.model.repo'), servedName, path];
+  const named = [fields.peek('identity.model.repo'), clientModel, servedName, path];
   const id = named.find((text) => typeof text === 'string' && /^\w[\w.-]*\/[\w.-]+$/.test(text));
   const spelt = (text: string): boolean =>
     [path, `${path}-${precision}`].some((one) => squeezed(one) === squeezed(text));
@@ -67,7 +70,8 @@ export function chooseModel(fields: Fields, clues: Clues): ModelChoice {
     chatEncoder: clues.chatEncoder === undefined ? known?.chatEncoder : (clues.chatEncoder ?? undefined),
   };
   const statedId = written.startsWith('hf:') ? id : line.safeParse(fields.peek('identity.model.repo')).data;
-  const choice = { ...model, statedId, statedPrecision: stated };
+  const isGuessed = id === clues.servedName && ![clues.entry?.config.model, statedId, clues.clientModel].includes(id);
+  const choice = { ...model, isGuessed, statedId, statedPrecision: stated };
   if (!key || !known) return { ...choice, code: `defineModel(${literal(model)})` };
   const changes = Object.entries(model).filter(([field, value]) => known[field as keyof Model] !== value);
   const spread = keyCode(key) === key ? `...models.${key}` : `...models[${literal(key)}]`;

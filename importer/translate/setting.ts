@@ -1,5 +1,5 @@
 import type { Benchmark } from '../../dsl/builder/benchmark.js';
-import type { JsonObject } from '../../dsl/schema/values.js';
+import type { Env, JsonObject } from '../../dsl/schema/values.js';
 import { leavesOf, type Path } from '../../dsl/srt/json.js';
 import { literal } from '../emit/literal.js';
 
@@ -29,8 +29,10 @@ export const methods = [
   'srt',
   'client',
   'fixedSeq',
+  'agentic',
   'custom',
   'conc',
+  'eval',
 ] as const satisfies readonly (keyof Benchmark)[];
 
 /** `about` is the comment above a benchmark. */
@@ -48,6 +50,21 @@ export interface Setting {
   readonly comment?: string;
   /** Its place among its neighbours matters, so it cannot move to a base without them. */
   readonly isOrdered?: boolean;
+}
+
+export interface Workload {
+  /** The client's variables, where the workload has taken some for itself. */
+  readonly env?: Env;
+  /** The Hub id that the client is given. */
+  readonly modelId?: string;
+  readonly settings: readonly Setting[];
+  /** A word for the workload: `8k1k`, `agentic`, `gsm8k`. */
+  readonly title: string;
+  /** What the recipe itself says that it runs. */
+  readonly isl?: number;
+  readonly osl?: number;
+  readonly conc?: readonly number[];
+  readonly chatEncoder?: 'deepseek-v4' | null;
 }
 
 /** A whole call. A last argument that is an empty object is left out. */

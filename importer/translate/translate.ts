@@ -8,15 +8,15 @@ import { leavesOf } from '../../dsl/srt/json.js';
 import { upgraded } from '../../dsl/srt/upgrade.js';
 import { isFragment } from '../master/fragment.js';
 import type { Source } from '../sources.js';
-import type { ClusterChooser } from './cluster.js';
-import { translateFrontend } from './frontend.js';
+import type { ClusterChoice, ClusterChooser } from './cluster.js';
+import { type FrontendFacts, translateFrontend } from './frontend.js';
 import { translateJob } from './job.js';
 import { translateLabels } from './labels.js';
 import { chooseModel, type ModelChoice } from './model.js';
 import { type RecipeRole, takeRoles } from './roles.js';
 import { type ServingTraits, translateServing } from './serving.js';
-import { call, keys, leaves, type Setting } from './setting.js';
-import { translateWorkload, type Workload } from './workload.js';
+import { call, keys, leaves, type Setting, type Workload } from './setting.js';
+import { translateWorkload } from './workload.js';
 
 /** One recipe, as the settings of a benchmark. */
 export interface Imported {
@@ -26,8 +26,7 @@ export interface Imported {
   readonly loop?: string;
   /** Names the module that it shares with its siblings. */
   readonly family: string;
-  /** The arguments of `cluster()`. */
-  readonly cluster: string;
+  readonly cluster: ClusterChoice;
   readonly settings: readonly Setting[];
   /** What its job, its export and its bases are named for. */
   readonly traits: ServingTraits & {
@@ -41,7 +40,7 @@ export interface Imported {
   /** What will run, to hold against a master entry. */
   readonly facts: {
     readonly image: string;
-    readonly router?: string;
+    readonly frontend: FrontendFacts;
     readonly model: ModelChoice;
     readonly roles: readonly RecipeRole[];
     readonly workload: Workload;
@@ -87,13 +86,14 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
   const image = fields.need('model.container', line);
   const host = { engine, options, gpusPerNode: cluster.gpu.perNode };
   const roles = takeRoles(fields, host);
-  const workload = translateWorkload(fields, source);
+  const frontend = translateFrontend(fields, engine);
+  const workload = translateWorkload(fields, source, frontend.facts);
   const model = chooseModel(fields, {
     entry,
     servedName: roles[0]?.facts.servedName,
+    clientModel: workload.modelId,
     chatEncoder: workload.chatEncoder,
   });
-  const frontend = translateFrontend(fields, engine);
   const spread = fields.need('resources.spread_workers', z.boolean());
   const serving = translateServing(fields, { ...host, image, roles, spread });
   const job = translateJob(fields, engine.name);
@@ -104,7 +104,7 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
     source,
     name,
     family,
-    cluster: cluster.code,
+    cluster,
     settings: [
       ...aboutSettings(source),
       { method: 'model', path: [], code: model.code },
@@ -127,6 +127,6 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
     },
     rawFields: raw.map(({ path }) => path.join('.')),
     warnings: fields.warnings,
-    facts: { image, router: frontend.router, model, roles, workload },
+    facts: { image, frontend: frontend.facts, model, roles, workload },
   };
 }

@@ -7,21 +7,13 @@ import { count, jsonObject, line, name, text } from '../../dsl/schema/values.js'
 import type { Fields } from '../../dsl/srt/fields.js';
 import { srtctlDefaults } from '../../dsl/srt/keys.js';
 import { listedConcurrencies, saBenchFields } from '../../dsl/srt/sa-bench.js';
+import { clientScriptOf } from '../master/client-scripts.js';
 import type { MasterEntry } from '../master/entries.js';
 import type { Source } from '../sources.js';
-import { call, keys, type Setting } from './setting.js';
+import { translateScript } from './clients.js';
+import type { FrontendFacts } from './frontend.js';
+import { call, keys, type Workload } from './setting.js';
 import { commented, takeEnv } from './values.js';
-
-export interface Workload {
-  readonly settings: readonly Setting[];
-  /** A word for the workload: `8k1k`, `agentic`, `gsm8k`. */
-  readonly title: string;
-  /** What the recipe itself says that it runs. */
-  readonly isl?: number;
-  readonly osl?: number;
-  readonly conc?: readonly number[];
-  readonly chatEncoder?: 'deepseek-v4' | null;
-}
 
 const rate = z.preprocess(
   (value) => (/^inf/i.test(String(value)) ? 'inf' : Number(value)),
@@ -56,7 +48,7 @@ function fitsSharedClient(fields: Fields): boolean {
   });
 }
 
-function fixedSeq(fields: Fields, conc: number[] | undefined, isFragment: boolean): Workload {
+function fixedSeq(fields: Fields, conc: number[] | undefined): Workload {
   const isl = fields.need('benchmark.isl', count);
   const osl = fields.need('benchmark.osl', count);
   const options = saBenchFields.flatMap(([field, option]) => {
@@ -64,7 +56,7 @@ function fixedSeq(fields: Fields, conc: number[] | undefined, isFragment: boolea
     return value === srtctlDefaults[`benchmark.${field}`] ? [] : [[option, value] as const];
   });
   const hasEncoder = encoderFields.map((field) => fields.take(`benchmark.${field}`, text)).some(Boolean);
-  const isEncoderOpen = isFragment || options.some(([option]) => option === 'chatTemplate');
+  const isEncoderOpen = options.some(([option]) => option === 'chatTemplate');
   return {
     settings: [
       call('fixedSeq', [isl, osl, Object.fromEntries(options)]),
@@ -94,7 +86,7 @@ function custom(fields: Fields, type: string, conc: number[] | undefined, entry?
   };
 }
 
-export function translateWorkload(fields: Fields, { entry, isFragment = false }: Source): Workload {
+export function translateWorkload(fields: Fields, source: Source, frontend: FrontendFacts): Workload {
   const env = takeEnv(fields, 'benchmark.env');
   const client = {
     image: fields.take('benchmark.container_image', line),
@@ -102,17 +94,19 @@ export function translateWorkload(fields: Fields, { entry, isFragment = false }:
   };
   const type = fields.need('benchmark.type', name);
   const conc = takeConc(fields);
-  const workload =
-    type === 'sa-bench' && fitsSharedClient(fields)
-      ? fixedSeq(fields, conc, isFragment)
-      : custom(fields, type, conc, entry);
+  const script = type === 'custom' && clientScriptOf(fields.peek('benchmark.command'));
+  const workload = script
+    ? translateScript(fields, script, { env, conc, source, frontend })
+    : type === 'sa-bench' && fitsSharedClient(fields)
+      ? fixedSeq(fields, conc)
+      : custom(fields, type, conc, source.entry);
   return {
     isl: Number(env.ISL) || undefined,
     osl: Number(env.OSL) || undefined,
     ...workload,
     settings: [
       ...keys('client', client),
-      ...commented(fields, 'benchmark.env', keys('client', env, ['env']), 1),
+      ...commented(fields, 'benchmark.env', keys('client', workload.env ?? env, ['env']), 1),
       ...workload.settings,
     ],
   };

@@ -2,8 +2,10 @@ import { containerPaths } from '../../dsl/launch/paths.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
 import { saBenchEnv, saBenchFields } from '../../dsl/srt/sa-bench.js';
+import { clientScriptOf } from '../master/client-scripts.js';
 import type { Source } from '../sources.js';
 import type { Imported } from '../translate/translate.js';
+import { underOurScript } from './client-script.js';
 import { type Meaning, meaningOf } from './meaning.js';
 
 export interface Difference {
@@ -13,7 +15,7 @@ export interface Difference {
 }
 
 /** What a sa-bench workload must look like once it has moved to the shared client. */
-function onSharedClient(saBench: Meaning, { isFragment }: Source): Meaning {
+function onSharedClient(saBench: Meaning): Meaning {
   const moved = new Map(saBench);
   const options = saBenchFields.map(([field]) => field);
   const fields = ['isl', 'osl', 'concurrencies', 'custom_tokenizer', 'tokenizer_mode', ...options];
@@ -22,7 +24,7 @@ function onSharedClient(saBench: Meaning, { isFragment }: Source): Meaning {
   const env = { ...saBenchEnv(taken), CONC_LIST: taken.concurrencies, MIN_PROMPTS: 1, CLIENT_BACKEND: 'openai' };
   for (const [variable, value] of Object.entries(env)) moved.set(`benchmark.env.${variable}`, String(value));
   const hasEncoder = taken.custom_tokenizer || taken.tokenizer_mode;
-  if (!isFragment && !saBench.has('benchmark.use_chat_template')) {
+  if (!saBench.has('benchmark.use_chat_template')) {
     moved.set('benchmark.env.CHAT_ENCODER', hasEncoder ? 'deepseek-v4' : 'tokenizer');
   }
   return moved.set('benchmark.type', 'custom');
@@ -31,7 +33,7 @@ function onSharedClient(saBench: Meaning, { isFragment }: Source): Meaning {
 /** Whether a field that only the generated recipe has is the cluster's, the master entry's or the shared client's. */
 function isSupplied(field: string, value: string, { cluster, stages }: Allocation, { entry }: Source): boolean {
   const [block, key = ''] = field.split(/\.(.*)/s);
-  const isSharedClient = stages[0]?.kind === 'fixedSeq';
+  const isSharedClient = stages[0]?.kind !== 'custom';
   const mounted = [...Object.values(containerPaths), ...cluster.mounts.map(({ container }) => container)];
   return (
     (block === 'slurm' && (key === 'time_limit' || cluster.slurm[key as 'account' | 'partition'] === value)) ||
@@ -53,12 +55,18 @@ export function differencesOf(
   const gpusPerNode = allocation.cluster.gpu?.perNode ?? 1;
   const written = meaningOf(source, gpusPerNode);
   const hasMoved = written.get('benchmark.type') === 'sa-bench' && allocation.stages[0]?.kind === 'fixedSeq';
-  const before = hasMoved ? onSharedClient(written, source) : written;
+  const script = written.get('benchmark.type') === 'custom' && clientScriptOf(written.get('benchmark.command'));
   const after = meaningOf({ ...source, recipe: generated }, gpusPerNode);
+  const before = script
+    ? underOurScript(written, after, script, source.entry)
+    : hasMoved
+      ? onSharedClient(written)
+      : written;
 
-  // --cluster and --master may each change a label.
+  // --cluster and --master may each change a label, and what was left out is reported as that.
   const isRelabelled = (field: string): boolean =>
     (field === 'resources.gpu_type' && warnings.some(({ code }) => code === 'other-gpu')) ||
+    warnings.some(({ code, message }) => code === 'field-dropped' && message.startsWith(`${field} `)) ||
     (field === 'model.precision' && !!source.entry);
   return [...new Set([...before.keys(), ...after.keys()])]
     .map((field) => ({ field, before: before.get(field), after: after.get(field) }))

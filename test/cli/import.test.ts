@@ -30,7 +30,9 @@ it('imports the good files beside a bad one, and a faulty recipe then fails chec
   const checked = await benchsmith(folder, ['check', '--recipes', 'new', '--json']);
   expect(checked.exitCode).toBe(1);
   const errors = JSON.parse(checked.stdout).filter(({ severity }) => severity === 'error');
-  expect(errors).toMatchObject([{ allocations: ['pd-h200-1p2d-tp8-dep8-8k1k'], message: expect.stringContaining('4096') }]);
+  expect(errors).toMatchObject([
+    { allocations: ['pd-h200-1p2d-tp8-dep8-8k1k'], message: expect.stringContaining('4096') },
+  ]);
 });
 
 it('overwrites nothing unless it is told to', async () => {
@@ -43,6 +45,6 @@ it('overwrites nothing unless it is told to', async () => {
   expect(readFileSync(join(folder, 'new', module), 'utf8')).toBe('mine');
 
   expect(await benchsmith(folder, [...command, '--force'])).toMatchObject({ exitCode: 0, stderr: '' });
-  expect(readdirSync(join(folder, 'new'))).toHaveLength(2);
+  expect(readdirSync(join(folder, 'new'))).toHaveLength(3);
   expect(readFileSync(join(folder, 'new', module), 'utf8')).toContain('.disagg(');
 });

@@ -21,11 +21,12 @@ describe('emitted source', () => {
       }),
     });
     expect(diagnostics).toEqual([]);
-    expect([...imported.modules.keys()]).toEqual(['dsr1-fp8-h200-sglang.ts']);
+    expect([...imported.modules.keys()]).toEqual(['dsr1-fp8-h200-sglang.ts', '_site.ts']);
     expect(source).toMatchInlineSnapshot(`
-      "import { cluster, dep8, doubling, models, range, tp8 } from 'benchsmith';
+      "import { dep8, doubling, models, range, tp8 } from 'benchsmith';
+      import { h200 } from './_site.js';
 
-      const base = cluster('h200')
+      const base = h200
         .bare()
         .model({ ...models['dsr1-fp8'], alias: 'dsr1' })
         .engine('sglang')

@@ -63,10 +63,11 @@ export async function importFiles(files, { paths = [''], master = undefined, clu
   const imported = await importRecipes(inputs, { cluster, master: master && [join(folder, 'master.yaml')] });
   const verdict =
     imported.modules.size > 0 ? await verify(imported) : { allocations: [], verified: [], diagnostics: [] };
-  const source = [...imported.modules.values()].join('\n');
+  const source = [...imported.modules].flatMap(([name, text]) => (name === '_site.ts' ? [] : text)).join('\n');
   return {
     imported,
     source,
+    site: imported.modules.get('_site.ts'),
     /** With its layout taken out, for matching a call wherever its lines break. */
     calls: source.replace(/\s+/g, ' ').replace(/, ([}\]])/g, ' $1'),
     allocations: verdict.allocations,

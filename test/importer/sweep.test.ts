@@ -56,7 +56,7 @@ it('makes several loops where the values call for different settings or modules'
   const flags = { 'tp-size': 8, 'dp-size': '{dp}', 'enable-dp-attention': true, 'page-size': '{page}' };
   expect((await imported(aggregated(flags, { dp: [1, 2, 4], page: [1, 64] }), 6)).loops).toBe(2);
   const twoGpus = schema2({ resources: { gpu_type: '{gpu}' }, sweep: { gpu: ['h200', 'b200'] } });
-  expect((await imported(twoGpus, 2)).imported.modules.size).toBe(3);
+  expect((await imported(twoGpus, 2)).imported.modules.size).toBe(4);
 });
 
 it('unrolls a sweep that .vary() would refuse', async () => {

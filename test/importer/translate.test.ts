@@ -231,7 +231,7 @@ describe('workloads', () => {
     { type: 'custom', command: 'bash run.sh "$X"', env: { X: '1' } },
     { type: 'sa-bench', isl: 1, osl: 1, concurrencies: [4], dataset_name: 'sharegpt' },
   ])('pass through as %j', async (benchmark) => {
-    const { allocation } = await importOne({ ...schema2(), benchmark });
+    const { allocation } = await importOne({ ...schema2({ model: { path: '/qwen' } }), benchmark });
     expect(recipeOf(allocation).benchmark).toEqual(benchmark);
   });
 });
@@ -242,7 +242,13 @@ describe('clusters and models', () => {
       'a.yaml': schema2({ name: 'a', resources: { gpu_type: 'gb300' } }),
       'b.yaml': schema2({ name: 'b', resources: { gpu_type: 'MI450' } }),
     });
-    expect(diagnostics).toEqual([]);
+    expect(diagnostics).toMatchObject([
+      {
+        code: 'too-many-gpus',
+        message: expect.stringContaining('is 8, but the nodes of gb300 have 4'),
+        place: { line: 9 },
+      },
+    ]);
     expect(allocations.map(({ cluster }) => [cluster.name, cluster.gpu])).toEqual([
       ['gb300-8gpu', { type: 'gb300', vendor: 'nvidia', perNode: 8 }],
       ['mi450', { type: 'mi450', vendor: 'amd', perNode: 8 }],
@@ -261,7 +267,9 @@ describe('clusters and models', () => {
 
   it.each(['my-alias', '/models/qwen', 'hf:Qwen/Qwen3-32B', '$HOME/qwen'])('keep the model path %s', async (path) => {
     const { allocation } = await importOne(schema2({ model: { path, container: 'dynamo-vllm' } }));
-    expect(recipeOf(allocation).model).toEqual({ path, container: 'dynamo-vllm', precision: 'bf16' });
+    const { cluster } = allocation;
+    const unlisted = { ...allocation, cluster: { ...cluster, paths: { ...cluster.paths, models: {} } } };
+    expect(recipeOf(unlisted).model).toEqual({ path, container: 'dynamo-vllm', precision: 'bf16' });
   });
 });
 

@@ -8,7 +8,7 @@ it.each([
   ['workers(2)', 'workers(3)', 'roles.decode.workers'],
   ['.conc(', ".role('prefill', { nodes: 2 }).conc(", 'roles.prefill.nodes'],
   ['v0.5.12', 'v0.5.13', 'roles.prefill.container'],
-  ["cluster('h200')", "cluster('h100')", 'resources.gpu_type'],
+  ["cluster('h200'", "cluster('h100'", 'resources.gpu_type'],
   ['readySeconds: 1800', "readySeconds: 1800, partition: 'x'", 'slurm.partition'],
   ['.bare()', '', 'roles.prefill.args.context-length'],
   ['replicas: 10', 'replicas: 2', 'frontend.num_additional_frontends'],
@@ -18,11 +18,12 @@ it.each([
   ['8192, 1024', '8192, 1024, { chatTemplate: false }', 'benchmark.env.USE_CHAT_TEMPLATE'],
   ['readySeconds: 1800', "readySeconds: 1800, directives: { qos: 'x' }", 'sbatch_directives.qos'],
 ])('catches %s changed to %s in the emitted source', async (right, wrong, field) => {
-  const { imported, source, diagnostics } = await importFiles({ 'a.yaml': legacy() });
+  const { imported, source, site, diagnostics } = await importFiles({ 'a.yaml': legacy() });
   expect(diagnostics).toEqual([]);
-  expect(source).toContain(right);
+  expect(source + site).toContain(right);
 
-  const verdict = await verify({ ...imported, modules: new Map([['a.ts', source.replace(right, wrong)]]) });
+  const modules = new Map([...imported.modules].map(([name, text]) => [name, text.replace(right, wrong)]));
+  const verdict = await verify({ ...imported, modules });
   expect(verdict.verified).toEqual([]);
   expect(verdict.diagnostics).toContainEqual(
     expect.objectContaining({
