@@ -1,9 +1,11 @@
 import { type Diagnostic, formatDiagnostic, isError } from '../dsl/diagnostic.js';
 
 /** Errors come last, where they are seen. */
-export function printDiagnostics(diagnostics: readonly Diagnostic[], print = console.error): void {
-  for (const diagnostic of diagnostics.toSorted((a, b) => Number(isError(a)) - Number(isError(b))))
-    print(formatDiagnostic(diagnostic));
+export const errorsLast = (diagnostics: readonly Diagnostic[]): Diagnostic[] =>
+  diagnostics.toSorted((a, b) => Number(isError(a)) - Number(isError(b)));
+
+export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
+  for (const diagnostic of errorsLast(diagnostics)) console.error(formatDiagnostic(diagnostic));
 }
 
 /** Prints any errors and makes the command fail, for one that goes on with what is sound. */

@@ -13,6 +13,9 @@ export const outOption = (): Option => new Option('--out <dir>', 'the folder of 
 const srtLayoutOption = (): Option =>
   new Option('--srt-layout <layout>', "the recipes' layout (default: each cluster's)").choices(['schema2', 'legacy']);
 
+export const verboseOption = (): Option =>
+  new Option('--verbose', 'show each message with its place and allocations, not one line for each cause');
+
 export const baseOption = (): Option => new Option('--base <ref>', 'the commit to compare with').default('HEAD');
 
 export const descriptionOption = (): Option =>

@@ -22,11 +22,23 @@ export function isError(diagnostic: Diagnostic): boolean {
   return diagnostic.severity === 'error';
 }
 
-export function formatDiagnostic({ place, severity, code, message, allocations, waived }: Diagnostic): string {
-  const more = allocations.length > 1 ? ` and ${allocations.length - 1} more` : '';
+export function headlineOf({ place, severity, code, message, waived }: Diagnostic): string {
+  return `${formatPlace(place)}${waived ? 'waived' : severity} [${code}] ${message}`;
+}
+
+export function formatDiagnostic(diagnostic: Diagnostic): string {
+  const [first, ...others] = diagnostic.allocations;
+  const more = others.length > 0 ? ` and ${others.length} more` : '';
+  return formatWith(diagnostic, first === undefined ? [] : [first + more]);
+}
+
+export const formatInFull = (diagnostic: Diagnostic): string => formatWith(diagnostic, diagnostic.allocations);
+
+function formatWith(diagnostic: Diagnostic, allocations: readonly string[]): string {
+  const { waived } = diagnostic;
   return [
-    `${formatPlace(place)}${waived ? 'waived' : severity} [${code}] ${message}`,
-    ...(allocations.length > 0 ? [`  in ${allocations[0]}${more}`] : []),
+    headlineOf(diagnostic),
+    ...allocations.map((name) => `  in ${name}`),
     ...(waived ? [`  because ${waived}`] : []),
   ].join('\n');
 }

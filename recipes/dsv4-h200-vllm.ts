@@ -1,10 +1,11 @@
 // DeepSeek-V4-Pro on one H200 node with vLLM: the same sweep under tensor parallelism and under DP attention.
 import { cluster, dep8, doubling, tp8 } from 'benchsmith';
+import * as images from './_images.js';
 
 const base = cluster('h200')
   .model('dsv4-fp8')
   .engine('vllm')
-  .image('vllm/vllm-openai:v0.25.1')
+  .image(images.vllm)
   .flags({
     'trust-remote-code': true,
     quantization: 'deepseek_v4_fp8',

@@ -1,11 +1,12 @@
 // Kimi K2.6 on B200 with vLLM under Dynamo, with etcd on a node of its own.
 import { cluster, dep4, dep8, tp4 } from 'benchsmith';
 import { dynamo, site } from './_dynamo.js';
+import * as images from './_images.js';
 
 const base = cluster('b200', site)
   .model('kimik2.6-nvfp4')
   .engine('vllm')
-  .image('vllm/vllm-openai:v0.25.1')
+  .image(images.vllm)
   .frontend('dynamo', { dynamo: { ...dynamo, dedicatedInfra: true } })
   .transfer('nixl')
   .flags({

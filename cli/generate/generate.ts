@@ -1,11 +1,12 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { type Diagnostic, diagnosticOf, formatDiagnostic, isError } from '../../dsl/diagnostic.js';
+import { type Diagnostic, diagnosticOf, isError } from '../../dsl/diagnostic.js';
 import { soundAllocations } from '../../dsl/plan.js';
 import { displayPath, Problem } from '../../dsl/problem.js';
 import { sha256 } from '../../dsl/sha256.js';
 import type { GeneratedFile } from '../../generators/file.js';
 import { sharedFiles } from '../../generators/index.js';
 import { workflowFiles } from '../../generators/workflows/index.js';
+import { describeCauses } from '../causes.js';
 import { printDiagnostics } from '../diagnostics.js';
 import type { ProjectOptions } from '../options.js';
 import { plural } from '../table.js';
@@ -20,6 +21,7 @@ import { findShellCheck, installShellCheck } from './shellcheck-binary.js';
 export interface GenerateOptions extends ProjectOptions, Pick<LoadOptions, 'cache'> {
   readonly check?: boolean;
   readonly keepGoing?: boolean;
+  readonly verbose?: boolean;
 }
 
 const driftWords: Record<Drift['kind'], string> = {
@@ -79,12 +81,20 @@ function isWorthSaying({ severity, waived, code }: Diagnostic): boolean {
   return !waived && (severity !== 'note' || code === 'no-sbatch' || code === 'no-recipe');
 }
 
+/** A sentence for the last line, since the notes above it may have scrolled away. */
+function missingScripts(plan: LoadedPlan): string {
+  const { length } = soundAllocations(plan).filter(
+    ({ name }) => !plan.files.get(name)?.some(({ path }) => path.endsWith('.sbatch')),
+  );
+  return length > 0 ? ` ${length} ${length === 1 ? 'has' : 'have'} no sbatch script: see [no-sbatch] above.` : '';
+}
+
 /** Type-checks, checks, renders, ShellChecks and writes, reporting on stderr. Returns whether all was well. */
 export async function generate(options: GenerateOptions, onSettled?: (settled: Settled) => void): Promise<boolean> {
   const out = resolve(options.out);
   const plan = await loadPlan(options);
-  const shown = plan.diagnostics.filter(isWorthSaying);
-  printDiagnostics(shown);
+  const shown = describeCauses(plan.diagnostics.filter(isWorthSaying), options.verbose);
+  for (const line of shown) console.error(line);
   const errors = plan.diagnostics.filter(isError).length;
   const stop = (count: number): false => {
     console.error(`${plural(count, 'error')}. ${displayPath(out)} is unchanged.`);
@@ -96,14 +106,15 @@ export async function generate(options: GenerateOptions, onSettled?: (settled: S
   const lint = await lintScripts(files, options);
   printDiagnostics(lint);
   const allocations = plural(soundAllocations(plan).length, 'allocation');
+  const missing = missingScripts(plan);
   const summary = (written: number, removed: number): string =>
-    `${displayPath(out)}: ${allocations}, ${plural(written, 'file')} written, ${removed} removed.`;
+    `${displayPath(out)}: ${allocations}, ${plural(written, 'file')} written, ${removed} removed.${missing}`;
   const isClean = errors === 0 && lint.length === 0;
 
   if (options.check) {
     const drift = describeDrift(out, files);
     if (drift.length > 0) console.error(`${drift.join('\n')}\nRun \`npm run generate\` and commit the result.`);
-    else console.error(`${displayPath(out)} is up to date: ${allocations}.`);
+    else console.error(`${displayPath(out)} is up to date: ${allocations}.${missing}`);
     return isClean && drift.length === 0;
   }
   if (lint.some(isError)) return stop(errors + lint.length);
@@ -118,7 +129,7 @@ export async function generate(options: GenerateOptions, onSettled?: (settled: S
   if (isClean && onSettled) {
     const own = files.map(({ path, text, executable }) => ({ file: join(out, path), hash: sha256(text), executable }));
     const manifest = { file: join(out, manifestFile), hash: sha256(manifestOf(files).text) };
-    const report = [...shown.map(formatDiagnostic), summary(0, 0)].join('\n');
+    const report = [...shown, summary(0, 0)].join('\n');
     onSettled({
       inputs: plan.inputs,
       files: [...own, manifest, ...setupScriptsOf(plan.allocations, dirname(out))],

@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { isError } from '../../dsl/diagnostic.js';
 import { displayPath } from '../../dsl/problem.js';
-import { printDiagnostics } from '../diagnostics.js';
+import { describeCauses } from '../causes.js';
 import { loadPlan } from '../generate/load-plan.js';
 import { annotationOf } from '../review/annotation.js';
 import { plural } from '../table.js';
@@ -12,9 +12,10 @@ export interface CheckOptions {
   readonly out?: string;
   readonly json?: boolean;
   readonly github?: boolean;
+  readonly verbose?: boolean;
 }
 
-export async function check({ recipes, out, json, github }: CheckOptions): Promise<void> {
+export async function check({ recipes, out, json, github, verbose }: CheckOptions): Promise<void> {
   const plan = await loadPlan({ recipes, out });
   const untracked = plan.workflows?.settings.sweep
     ? await untrackedPaths(plan.allocations, dirname(resolve(recipes)))
@@ -25,7 +26,7 @@ export async function check({ recipes, out, json, github }: CheckOptions): Promi
   }));
   if (json) console.log(JSON.stringify(diagnostics, undefined, 2));
   else if (github) for (const diagnostic of diagnostics) console.log(annotationOf(diagnostic));
-  else printDiagnostics(diagnostics, console.log);
+  else for (const line of describeCauses(diagnostics, verbose)) console.log(line);
 
   const errors = diagnostics.filter(isError).length;
   const warnings = diagnostics.filter(({ severity, waived }) => severity === 'warning' && !waived).length;

@@ -10,8 +10,10 @@ import { displayPath, Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { parsePlan, planFile } from '../../dsl/stored-plan.js';
 import { imageCalls, tracerEdits } from '../../importer/edit/image-calls.js';
+import { withImageConstants } from '../../importer/edit/image-constants.js';
 import { replaceLiterals, sitesIn } from '../../importer/edit/image-sites.js';
 import { applyEdits, keepFormatted, type SourceEdit } from '../../importer/edit/source-edit.js';
+import { imagesFile } from '../../importer/emit/images.js';
 import { printDiagnostics } from '../diagnostics.js';
 import { generate } from '../generate/generate.js';
 import { loadPlan } from '../generate/load-plan.js';
@@ -32,6 +34,19 @@ function sourcesIn(recipes: string): SourceFile[] {
   const folder = realpathSync(recipes);
   const sources = recipeProject(recipeFiles(folder)).getSourceFiles();
   return sources.filter((source) => source.getFilePath().startsWith(folder + sep) && !source.isInNodeModules());
+}
+
+/** The new texts for edits that add calls, whose images go in `module` where they would be spelt twice. */
+function withCalls(
+  module: string,
+  sources: readonly SourceFile[],
+  literals: readonly SourceEdit[],
+  calls: readonly SourceEdit[],
+): Map<string, string> {
+  const text = editedTexts(literals).get(module) ?? (existsSync(module) ? readFileSync(module, 'utf8') : undefined);
+  const { edits, added } = withImageConstants(calls, sources, module, text);
+  const texts = editedTexts([...literals, ...edits]);
+  return added ? texts.set(module, (texts.get(module) ?? text ?? '') + added) : texts;
 }
 
 /** The new source texts. Every edit is tried in memory, and must change exactly the images that were `old`. */
@@ -64,7 +79,7 @@ export async function bumpedSources(
     (each) => wanted.get(each.name)?.[setting(each)],
   );
   const [missed, ...more] = await missedBy([...literals, ...calls]);
-  if (missed === undefined) return editedTexts([...literals, ...calls]);
+  if (missed === undefined) return withCalls(join(realpathSync(recipes), imagesFile), sources, literals, calls);
   const others = more.length > 0 ? ` and ${more.length} more` : '';
   const message = `No edit was found that changes just this image in ${missed}${others}, so nothing was changed. Write the image out in the recipe as one string.`;
   throw new Problem('cannot-bump', message, { file: before.find(({ name }) => name === missed)!.source });
@@ -94,7 +109,8 @@ export async function bump(old: string, next: string, options: ProjectOptions): 
   const generatedBefore = existsSync(stored) ? parsePlan(readFileSync(stored, 'utf8'), stored) : before;
   checkImages(before, old, next);
   const texts = await bumpedSources(recipes, before, old, next);
-  for (const [file, text] of texts) texts.set(file, await keepFormatted(file, readFileSync(file, 'utf8'), text));
+  for (const [file, text] of texts)
+    if (existsSync(file)) texts.set(file, await keepFormatted(file, readFileSync(file, 'utf8'), text));
   replaceFiles([...texts]);
   for (const file of texts.keys()) console.error(`Edited ${displayPath(file)}.`);
 

@@ -32,16 +32,34 @@ function treeOf(out: string): string {
   return !existsSync(nested) && existsSync(join(out, 'configs')) ? out : nested;
 }
 
+function mastersIn(tree: string): string[] {
+  const folder = join(tree, 'configs');
+  const files = (existsSync(folder) ? readdirSync(folder) : []).filter((name) => name.endsWith('-master.yaml'));
+  return files.map((name) => join(folder, name));
+}
+
+/** Masters once named recipes by a setting. Such a checkout's validator rejects every field that replaced it. */
+function refuseOlderLayout(tree: string): void {
+  for (const file of mastersIn(tree)) {
+    checkReadable(file);
+    const line =
+      textOf(file)
+        .split('\n')
+        .findIndex((text) => /^[^#]*\bCONFIG_FILE=/.test(text)) + 1;
+    if (line === 0) continue;
+    const message =
+      "This checkout has InferenceX's older layout, which names recipes with CONFIG_FILE= and rejects what export writes, " +
+      'so nothing was written. Update the checkout to one whose masters have srt-recipe-dir.';
+    throw new Problem('older-checkout', message, { file, line });
+  }
+}
+
 /** A key is unique across master configs, so one that exists is replaced where it is. Returns what each key was. */
 function editMasters(tree: string, keys: readonly SubmittedKey[], edits: Edits): Map<string, unknown> {
-  const folder = join(tree, 'configs');
-  const masters = (existsSync(folder) ? readdirSync(folder) : []).filter((name) => name.endsWith('-master.yaml'));
   const existing = new Map(
-    masters.flatMap((name) => {
-      const file = join(folder, name);
-      checkReadable(file);
-      return Object.entries(masterEntries(textOf(file), file)).map(([key, entry]) => [key, { file, entry }] as const);
-    }),
+    mastersIn(tree).flatMap((file) =>
+      Object.entries(masterEntries(textOf(file), file)).map(([key, entry]) => [key, { file, entry }] as const),
+    ),
   );
   for (const [file, own] of groupBy(keys, ({ key, masterFile }) => existing.get(key)?.file ?? join(tree, masterFile))) {
     const entries = new Map(own.map(({ key, entry }) => [key, { value: entry, text: toYaml({ [key]: entry }) }]));
@@ -123,8 +141,9 @@ function unknownRunners(tree: string, keys: readonly SubmittedKey[]): Diagnostic
 
 /** Writes these allocations' config keys into `out`, and lists the files that changed. */
 export function writeSubmission(allocations: readonly Allocation[], options: SubmissionOptions): void {
-  const { keys, warnings } = submissionOf(allocations);
   const tree = treeOf(options.out);
+  refuseOlderLayout(tree);
+  const { keys, warnings } = submissionOf(allocations);
   printDiagnostics([...warnings, ...unknownRunners(tree, keys)]);
   if (keys.length === 0)
     throw new Problem('nothing-to-export', 'InferenceX can run none of these. See the reasons above.');

@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { expect, it } from 'vitest';
+import { loadPlan } from '../../../cli/generate/load-plan.js';
 import { bump, bumpedSources } from '../../../cli/review/bump.js';
 import { currentPlan } from '../../../cli/review/current-plan.js';
 import { keepFormatted } from '../../../importer/edit/source-edit.js';
@@ -13,9 +14,11 @@ const head = `import { cluster, tp8 } from 'benchsmith';
 const base = cluster('mi355x').agg(tp8).fixedSeq(8192, 1024).conc(8);
 `;
 
-async function bumped(files: Record<string, string>, old: string) {
+const importing = (text: string) => text.replace('\n', "\nimport { new_2 } from './_images.js';\n");
+
+async function bumped(files: Record<string, string>, old: string, next = 'new:2') {
   const recipes = sandbox(files);
-  const texts = await bumpedSources(recipes, await currentPlan({ recipes }), old, 'new:2');
+  const texts = await bumpedSources(recipes, await currentPlan({ recipes }), old, next);
   return Object.fromEntries([...texts].map(([file, text]) => [relative(recipes, file), text]));
 }
 
@@ -33,10 +36,55 @@ it("adds calls for a preset's image, only where it was used", async () => {
   const chain = `${head}export default base\n  // Why.\n  .name('chain');\n`;
   const mixed = `${head}export default [0, 1].map((steps) => base.name('m' + steps).speculate(steps ? { method: 'mtp', steps } : null));\n`;
   expect(await bumped({ 'shared.ts': shared, 'chain.ts': chain, 'mixed.ts': mixed }, stp)).toEqual({
-    'shared.ts': shared.replace('[base,', "[base.image('new:2'),"),
-    'chain.ts': chain.replace('conc(8)', "conc(8).image('new:2')"),
-    'mixed.ts': mixed.replace('conc(8)', `conc(8).image(({ speculation }) => (speculation ? '${mtp}' : 'new:2'))`),
+    '_images.ts': expect.stringMatching(/^\/\/.*\nexport const new_2 = 'new:2';\n$/),
+    'shared.ts': importing(shared).replace('[base,', '[base.image(new_2),'),
+    'chain.ts': importing(chain).replace('conc(8)', 'conc(8).image(new_2)'),
+    'mixed.ts': importing(mixed).replace(
+      'conc(8)',
+      `conc(8).image(({ speculation }) => (speculation ? '${mtp}' : new_2))`,
+    ),
   });
+});
+
+it("names a preset's image once, in whichever folders it is used, so that the next bump edits one line", async () => {
+  const recipe = (name: string) => `${head}export default base.name('${name}');\n`;
+  const files = {
+    'a.ts': recipe('a'),
+    'b.ts': recipe('b'),
+    'deep/c.ts': recipe('c'),
+    '_images.ts': 'export const x = 1;',
+  };
+  const first = await bumped(files, stp, 'org/engine:1');
+  expect(first['_images.ts']).toBe("export const x = 1;\nexport const engine = 'org/engine:1';\n");
+  expect(first['deep/c.ts']).toContain("import { engine } from '../_images.js';");
+  expect(await bumped(first, 'org/engine:1')).toEqual({
+    '_images.ts': first['_images.ts'].replace('org/engine:1', 'new:2'),
+  });
+});
+
+it('uses the constant that the project has for the image', async () => {
+  const own = `import * as images from './_images.js';\n${head}export default [base.name('a').image(images.base), base];\n`;
+  const other = `${head}export default base.name('b');\n`;
+  const texts = await bumped(
+    { '_images.ts': `export const base = '${stp}';\n`, 'own.ts': own, 'other.ts': other },
+    stp,
+  );
+  expect(Object.values(texts).join().match(/new:2/g)).toHaveLength(1);
+  expect(texts['other.ts']).toContain('import { base as base_image }');
+  const plan = await currentPlan({ recipes: sandbox(texts) });
+  expect(plan.map(({ deployment }) => deployment.roles[0].image)).toEqual(['new:2', 'new:2', 'new:2']);
+});
+
+it("finds each image of this project's recipes written once", async () => {
+  const recipes = join(repository, 'recipes');
+  const source = readdirSync(recipes)
+    .filter((name) => name.endsWith('.ts'))
+    .map((name) => readFileSync(join(recipes, name), 'utf8'))
+    .join('\n');
+  const { allocations } = await loadPlan({ recipes, types: false, checks: false });
+  const images = new Set(allocations.flatMap(({ deployment }) => deployment.roles.flatMap(({ image }) => image ?? [])));
+  expect(images.size).toBeGreaterThan(5);
+  expect([...images].filter((image) => source.split(`'${image}'`).length !== 2)).toEqual([]);
 });
 
 it('overrides an image that is put together from parts', async () => {
@@ -65,14 +113,16 @@ it('formats only a file that was formatted', async () => {
 
 it("moves the flagship's MTP jobs alone, regenerates, and names a flag that the new version lacks", async () => {
   const flagship = readFileSync(join(repository, 'recipes/dsv4-mi355x.ts'), 'utf8');
-  const folder = sandbox({ 'recipes/r.ts': flagship });
+  const images = readFileSync(join(repository, 'recipes/_images.ts'), 'utf8');
+  const folder = sandbox({ 'recipes/r.ts': flagship, 'recipes/_images.ts': images });
   const next = 'lmsysorg/sglang-rocm:v0.5.20-rocm720-mi35x';
   const { stdout, stderr, exitCode } = await benchsmith(folder, ['bump', mtp, next]);
   expect(exitCode, stderr).toBe(0);
   expect(stderr).toMatch(/\[unknown-flag\].*cuda-graph-bs.*removed in 0.5.20/);
   expect(stdout).toContain('0 added, 0 removed, 5 changed');
   expect(stdout).toContain(`{prefill,decode}.image: ${mtp} -> ${next}`);
-  expect(readFileSync(join(folder, 'recipes/r.ts'), 'utf8').replace(`\n    .image('${next}')`, '')).toBe(flagship);
+  expect(readFileSync(join(folder, 'recipes/r.ts'), 'utf8')).toBe(flagship);
+  expect(readFileSync(join(folder, 'recipes/_images.ts'), 'utf8')).toBe(images.replace(mtp, next));
   const { allocations } = JSON.parse(readFileSync(join(folder, 'generated/plan.json'), 'utf8'));
   for (const { deployment } of allocations) expect(deployment.roles[1].image).toBe(deployment.speculation ? next : stp);
 });

@@ -46,6 +46,18 @@ it.each([
   expect(exportTo(out, ours, single)).toEqual(written);
 });
 
+it.each(['', 'inferencex-e2e/'])('writes nothing into a checkout of the older layout, under %j', (tree) => {
+  captureConsole();
+  const entry = 'theirs:\n  additional-settings:\n    - "CONFIG_FILE=recipes/a.yaml"\n';
+  const files = { [`${tree}configs/amd-master.yaml`]: entry, [`${tree}perf-changelog.yaml`]: history };
+  const out = sandbox(files);
+  expect(() => exportTo(out, ours)).toThrow(
+    expect.objectContaining({ code: 'older-checkout', place: expect.objectContaining({ line: 3 }) }),
+  );
+  expect(contents(out)).toEqual(files);
+  expect(exportTo(sandbox({ [master]: '# Was CONFIG_FILE=a.yaml\nfirst: {}\n' }), ours)[master]).toContain('ours:');
+});
+
 it('logs only the keys that changed, once, and removes the fragments that they no longer use', () => {
   captureConsole();
   const { [changelog]: first, ...merged } = exportTo(sandbox(), ours, single);
