@@ -51,7 +51,7 @@ function unitsOf(members: Unit['members']): Unit[] {
 function unsaid({ members, given }: Unit): string[] {
   const said = given.toLowerCase().replace(/isl(\w+?)[-_]osl/, '$1');
   const says = (word: string): boolean =>
-    new RegExp(`(?<![a-wyz])${word.toLowerCase().replace(/\W/g, '.')}(?!\d)`).test(said);
+    new RegExp(`(?<![a-wyz])${word.toLowerCase().replace(/\W/g, '.')}(?![0-9])`).test(said);
   return commonWords(
     members.map(({ traits: { gpu, roles, workload } }) => [
       ...(says(gpu) ? [] : [gpu]),

@@ -116,9 +116,12 @@ describe('names', () => {
   it('add to a job only what it does not tell, and tell exports apart by their load', async () => {
     const { allocations, source } = await importFiles({
       'a.yaml': schema2({ name: 'H200_ISL1K_OSL1K_2xtp8' }),
-      'b.yaml': schema2({ name: 'gh200-mtp8-1k1k', benchmark: { concurrencies: [8, 64] } }),
+      'b.yaml': schema2({ name: 'gh200-mtp8-tp80-1k1k', benchmark: { concurrencies: [8, 64] } }),
     });
-    expect(allocations.map(({ name }) => name).sort()).toEqual(['H200_ISL1K_OSL1K_2xtp8', 'gh200-mtp8-1k1k-h200-tp8']);
+    expect(allocations.map(({ name }) => name).sort()).toEqual([
+      'H200_ISL1K_OSL1K_2xtp8',
+      'gh200-mtp8-tp80-1k1k-h200-tp8',
+    ]);
     expect(source.match(/(?<=export const )\w+/g)).toEqual(['tp8_1k1k_c4', 'tp8_1k1k_c8to64']);
   });
 
