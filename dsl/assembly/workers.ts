@@ -29,7 +29,7 @@ function groupOf(role: Role, launch: RoleLaunch, job: Job): Group {
     },
     args: [...launch.args, ...(role.extraArgs?.length ? [role.extraArgs] : [])],
     hubModels: otherHubModels(job.allocation, role),
-    ...setupOf(job, wrapper?.install(job)),
+    ...setupOf(job, role.name, wrapper?.packages(job.allocation)),
   };
 }
 

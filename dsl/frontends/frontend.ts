@@ -1,13 +1,24 @@
 import type { Demands, Engine, Limit, OwnChecks } from '../engines/engine.js';
 import type { Job, PlacedService, WorkerServer } from '../launch/job.js';
-import type { Argv, Group, LaunchFile, Probe, ReadyProbe, TextEnv, WorkerProbe } from '../launch/launch.js';
+import type {
+  Argv,
+  Group,
+  LaunchFile,
+  Packages,
+  Probe,
+  ReadyProbe,
+  SiteNeed,
+  TextEnv,
+  WorkerProbe,
+} from '../launch/launch.js';
 import type { Proofs } from '../launch/proofs.js';
 import { address, httpUrl, type Text, text } from '../launch/text.js';
+import type { Allocation } from '../schema/allocation.js';
 import type { Deployment, FrontendSettings, RoleName } from '../schema/deployment.js';
 import type { Flags } from '../schema/values.js';
 
 /** How to start one copy of a frontend, and how to tell that it has found every worker. */
-export interface FrontendLaunch extends Partial<Pick<Group, 'setup' | 'root'>> {
+export interface FrontendLaunch extends Partial<Pick<Group, 'setup' | 'root' | 'packages'>> {
   readonly command: Argv;
   readonly env?: TextEnv;
   /** Those that it binds besides the API's. */
@@ -40,8 +51,9 @@ export interface Wrapper {
   services(job: Job): PlacedService[];
   discoveryEnv(job: Job): TextEnv;
   readonly workerEnv: TextEnv;
-  /** The commands that put it in a container. */
-  install(job: Job): Text[][];
+  /** How it gets into a container, and what that needs of the site. */
+  packages(allocation: Allocation): Packages;
+  needs(allocation: Allocation): SiteNeed[];
   /** Its name in InferenceX's labels, and the release that the settings choose. */
   readonly router: string;
   release(settings: FrontendSettings): string | undefined;

@@ -81,7 +81,7 @@ export function frontendLayer(job: Job, servers: readonly WorkerServer[]): Front
   const nginx = balanced.length > 0 ? nginxLayer(job, balanced) : undefined;
   const port = nginx ? fixedPorts.behindNginx : fixedPorts.api;
   const launch = start(job, servers, port);
-  const { command: args, setup = [], root } = launch;
+  const { command: args, setup = [], root, packages } = launch;
   const group = {
     name,
     image: job.image(settings.image),
@@ -89,6 +89,7 @@ export function frontendLayer(job: Job, servers: readonly WorkerServer[]): Front
     args,
     setup,
     root,
+    packages,
   };
   const phases = [phaseOf(launch, servers, nginx ? balanced : [placement.frontend], port), ...(nginx?.phases ?? [])];
   const healthPages = servers.map((server) => ({

@@ -6,6 +6,25 @@ import type { Text } from './text.js';
 export type Argv = readonly (readonly Text[])[];
 export type TextEnv = Readonly<Record<string, Text>>;
 
+/** Python packages that a job downloads, with or without what they depend on, or builds from folders of a repository. */
+export type Wanted = { readonly name: string } & (
+  | { readonly requirements: readonly string[]; readonly alone: boolean }
+  | {
+      readonly git: { readonly repository: string; readonly revision: string };
+      readonly folders: readonly string[];
+      readonly rustFlags: string;
+    }
+);
+
+/** Those, or the image's own, whose versions are only recorded. */
+export type Packages = Wanted | { readonly name: string; readonly own: readonly string[] };
+
+/** A field that a cluster's profile leaves out, and why a job needs it. */
+export interface SiteNeed {
+  readonly field: string;
+  readonly cause: string;
+}
+
 /** What like processes share. It is written once, so a changed flag is a one-line diff. */
 export interface Group {
   /** `prefill`, `decode`, `agg`, `frontend`, `etcd` and so on. */
@@ -16,8 +35,10 @@ export interface Group {
   readonly env: TextEnv;
   /** Comes after each process's own command. */
   readonly args: Argv;
-  /** Commands run in the container first, once per node: a setup script, an install. */
+  /** Commands run in the container first, once per node, such as a setup script. */
   readonly setup: readonly (readonly Text[])[];
+  /** Installed once into a shared cache, and found before the image's own. */
+  readonly packages?: Wanted;
   /** It writes to the container's own files, so it needs a writable container in which the user is root. */
   readonly root?: boolean;
   /** For workers, the Hub repositories that they fetch themselves, such as a draft model. */

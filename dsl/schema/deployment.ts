@@ -70,7 +70,10 @@ export const dynamoSchema = z.strictObject({
   /** Default: 1.3.1. */
   version: line.optional(),
   wheel: line.optional(),
+  /** Built from source. A branch or tag is looked up when the job starts. */
   commit: line.optional(),
+  /** The git repository that has the commit. Default: Dynamo's own. */
+  repository: line.optional(),
   requestPlane: z.enum(['tcp', 'nats', 'http']).optional(),
   eventPlane: z.enum(['zmq', 'nats']).optional(),
   /** Start NATS though no plane names it. Default: on, unless the release is known to do without. */

@@ -8,7 +8,11 @@ import { words } from './keys.js';
 /** Raw recipe fields that only describe the job, or that the launch honours too. */
 const harmless = words(`identity reporting output enable_config_dump
   health_check.max_attempts health_check.interval_seconds benchmark.colocate_with_frontend benchmark.stream_output
-  frontend.ctx_router frontend.gen_router frontend.server_config_extra frontend.nginx_keepalive_timeout`);
+  frontend.ctx_router frontend.gen_router frontend.server_config_extra frontend.nginx_keepalive_timeout
+  dynamo.top_of_tree`);
+
+/** These tune srtctl's own power sampler. A script's sampler follows `.power()`, and needs no exporter. */
+const forSampler = /^telemetry\.(storage_subdir|\w+_timeout_seconds|dcgm_exporter\.(container_image|port))$/;
 
 /** Raw fields that can turn off what the launch would do. */
 const switches = ['dynamo.install', 'frontend.enable_multiple_frontends', 'resources.spread_workers'];
@@ -19,7 +23,7 @@ function activeFields(fields: JsonObject, prefix: string): string[] {
   return Object.entries(fields).flatMap(([key, value]) => {
     const path = prefix + key;
     if (switches.includes(path)) return [path];
-    if (harmless.includes(path) || value === null || value === false || value === 0) return [];
+    if (harmless.includes(path) || forSampler.test(path) || value === null || value === false || value === 0) return [];
     return isObject(value) ? activeFields(value, `${path}.`) : [path];
   });
 }

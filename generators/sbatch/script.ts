@@ -6,6 +6,7 @@ import type { Allocation } from '../../dsl/schema/allocation.js';
 import { renderTemplate } from '../template.js';
 import { toYaml } from '../yaml.js';
 import { directivesOf } from './directives.js';
+import { needLines, packageLines } from './packages.js';
 import { powerLines } from './power.js';
 import { beginJob, containerLines, nodeLines } from './preparation.js';
 import { envOf, groupParagraphs, phaseLines } from './servers.js';
@@ -48,10 +49,11 @@ function stageLines(allocation: Allocation, { client }: Launch): string[] {
 export function sbatchScript(allocation: Allocation): string {
   const launch = launchOf(allocation);
   const paragraphs = [
-    [beginJob(allocation), ...containerLines(allocation, launch)],
+    [beginJob(allocation), ...needLines(allocation), ...containerLines(allocation, launch)],
     nodeLines(allocation, launch),
     ...groupParagraphs(launch.groups),
     launch.files.map(writeFile),
+    packageLines(allocation, launch),
     fetchLines(launch),
     powerLines(allocation, launch),
     ...launch.phases.map((phase) => phaseLines(phase, launch)),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Engine } from '../../dsl/engines/engine.js';
-import { dynamoKey } from '../../dsl/frontends/dynamo/recipe.js';
+import { dynamoKey, dynamoRepository } from '../../dsl/frontends/dynamo/recipe.js';
 import { frontends } from '../../dsl/frontends/index.js';
 import { dynamoSchema, nodeChoice, serviceSchema } from '../../dsl/schema/deployment.js';
 import { count, jsonObject, line, name } from '../../dsl/schema/values.js';
@@ -29,6 +29,10 @@ function takeDynamo(fields: Fields): z.infer<typeof dynamoSchema> {
     version: fields.take('dynamo.source.pypi', release),
     wheel: fields.take('dynamo.source.wheel', release),
     commit: fields.take('dynamo.source.rev', release),
+    repository: fields.takeIf(
+      'dynamo.source.git',
+      line.refine((url) => url !== dynamoRepository),
+    ),
     requestPlane: fields.take('dynamo.request_plane', dynamoSchema.shape.requestPlane),
     eventPlane: fields.take('dynamo.event_plane', dynamoSchema.shape.eventPlane),
   };

@@ -1,12 +1,9 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cluster, dep4, tp, tp4, tp8 } from '../../dsl/index.js';
-import { writeFiles } from '../support/sandbox.js';
+import { mockers, writeModel } from './support/dynamo.js';
 import type { Job } from './support/job.js';
 import { project } from './support/project.js';
 import { standInFolder } from './support/stand-ins.js';
-import { writeTinyModel } from './support/tiny-model.js';
 import { useSlurm } from './support/use-slurm.js';
 
 const slurm = useSlurm();
@@ -21,17 +18,6 @@ async function expectGreen(job: Job) {
   expect((await job.wait()).state, job.output).toBe('COMPLETED');
   expect(await slurm.leftovers()).toEqual([]);
 }
-
-/** Dynamo's own GPU-free worker takes the place of dynamo.sglang, with the flags that the two share. */
-const mocker = `
-while (($#)); do
-  case $1 in
-    --model-path | --disaggregation-mode | --request-plane) args+=("$1" "$2") ;;
-    --served-model-name) args+=(--model-name "$2") ;;
-  esac
-  shift
-done
-exec "$STAND_IN_PYTHON" -m dynamo.mocker "\${args[@]}" --speedup-ratio 100`;
 
 /** The stand-in client, which then saves each worker's metrics. */
 const scrapingClient = `
@@ -54,20 +40,9 @@ test('prefill and decode run through real nginx, Dynamo frontends, etcd and NATS
     .fixedSeq(100, 10)
     .conc([1, 2]);
   const site = await project(slurm, [benchmark]);
-  await writeTinyModel(site.folder);
-  const tokenizer = (name: string) => [`model/${name}`, readFileSync(join(site.folder, '.cache/tiny/tokenizer', name))];
-  const config = {
-    architectures: ['LlamaForCausalLM'],
-    model_type: 'llama',
-    eos_token_id: 0,
-    max_position_embeddings: 4096,
-  };
-  writeFiles(site.folder, {
-    ...Object.fromEntries(['tokenizer.json', 'tokenizer_config.json'].map(tokenizer)),
-    'model/config.json': JSON.stringify(config),
-  });
+  await writeModel(site.folder);
   const job = await site.submit(undefined, {
-    commands: { 'dynamo.sglang': mocker, 'benchmark_serving.py': scrapingClient },
+    commands: { ...mockers, 'benchmark_serving.py': scrapingClient },
   });
   await expectGreen(job);
 

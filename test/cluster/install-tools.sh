@@ -11,7 +11,7 @@ debian=(iproute2 munge patchelf procps python3-venv shellcheck slurm-client slur
 slurm=(libpmix2t64 {slurm-client,slurmctld,slurmd,slurmdbd}'=24.11.*')
 conda=('llama.cpp=9222=cpu*')
 programs=(llama-server)
-nodes=() engines=()
+nodes=() engines=() wheels=()
 python=(aiperf==0.13.0 gguf==0.19.0 'lm-eval[api]==0.4.13' transformers==5.24.1)
 
 case "${1:-all}" in
@@ -23,6 +23,7 @@ case "${1:-all}" in
     programs+=(actionlint apptainer)
     nodes+=(22.22.3 24.16.0)
     python+=(ai-dynamo==1.6.1 mypy==2.5.0 pyyaml==6.0.5 ruff==0.17.8 sglang-router==0.3.2 vllm-router==0.1.17)
+    wheels+=(ai-dynamo==1.3.1 ai-dynamo-runtime==1.3.1)
     engines+=(ai-dynamo==1.3.1 ai-dynamo-runtime==1.3.1 nixl==1.5.2 nixl-cu12==1.5.2 sglang==0.5.14 vllm==0.25.1)
     ;;
   *)
@@ -108,6 +109,11 @@ install_python() {
     -x '/(tests|kubernetes\w*|plotly|bokeh|mypyc?|sqlalchemy|transformers/models/(?!auto/)\w+)/' || true
 }
 
+# For a job to install, since the test cluster reaches no index.
+install_wheels() {
+  "${tools}/bin/pip" download --quiet --no-deps --dest "${tools}/wheels" "$@"
+}
+
 # Real engines get an environment of their own, since they need other versions of Python, transformers and Dynamo.
 install_engines() {
   local prefix="${tools}/engines" site="${engine_site}" etcd
@@ -157,6 +163,7 @@ main() {
   once install_slurm "${slurm[@]}"
   for job in "${jobs[@]}"; do wait "${job}" || status=1; done
   ((status == 0 && ${#engines[@]} > 0)) || return "${status}"
+  once install_wheels "${wheels[@]}"
   once install_engines "${engines[@]}" "$(cksum <"${engine_support}/requirements.txt")"
   cp -R "${engine_support}/vllm-on-cpu/." "${engine_site}"
 }

@@ -20,14 +20,15 @@ const placedFlags = [
   ...['data-parallel-size-local', 'data-parallel-start-rank', 'data-parallel-hybrid-lb'],
 ];
 
-function stepsOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep[] {
+function stepsOf(placed: PlacedWorker, role: Role, job: Job): WorkerStep[] {
   const { ports } = job;
   const dynamo = dynamoOf(job);
   const { deployment } = job.allocation;
   const { vllm_serve_binary: binary, set_visible_devices: masked } = deployment.engineOptions;
   const flags = flagSet(role.flags);
   const moriio = connectorOf(role, deployment) === 'moriio';
-  const ranks = ranksOf(worker, role, job);
+  const ranks = ranksOf(placed, role, job);
+  const worker = { ...placed, shares: (ranks.shares ?? placed.shares) as PlacedWorker['shares'] };
   const [leader] = worker.shares;
   const sharedNixl = ranks.replicasPerNode && ports.take('nixl', leader.node, read(role).layout.dp);
   const nixlPorts = worker.shares.map((share) => sharedNixl ?? ports.take('nixl', share.node));
@@ -47,7 +48,7 @@ function stepsOf(worker: PlacedWorker, role: Role, job: Job): WorkerStep[] {
       VLLM_NIXL_SIDE_CHANNEL_PORT: String(nixl),
       VLLM_NIXL_SIDE_CHANNEL_HOST: address(share.node),
       // The nodes or replicas of one worker would race for the same ports.
-      ...(worker.shares.length === 1 && replicas.length === 1 && { VLLM_PORT: String(scan) }),
+      ...(placed.shares.length === 1 && replicas.length === 1 && { VLLM_PORT: String(scan) }),
     };
     const forEachReplica = (first: number): number[] => replicas.map((replica) => first + replica);
     return {

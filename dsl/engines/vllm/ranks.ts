@@ -10,9 +10,11 @@ import { read } from './read.js';
 
 const defaultMasterPort = 29501;
 
-/** How one worker's nodes find each other. */
+/** How one worker's processes find each other. */
 export interface Ranks {
-  /** Set when each node runs whole data-parallel replicas, and serves them itself. */
+  /** What each process gets, where that is not all of the worker's GPUs on a node. */
+  readonly shares?: readonly PlacedWorker['shares'][number][];
+  /** Set when each process runs whole data-parallel replicas, and serves them itself. */
   readonly replicasPerNode?: number;
   readonly rpcPort?: number;
   /** Where the ranks gather, if they follow a leader on another node. */
@@ -28,6 +30,22 @@ export function replicasAt(worker: PlacedWorker, role: Role, rank: number): numb
   return Array.from({ length: layout.dp }, (_, replica) => replica).filter((replica) => nodeOf(replica) === rank);
 }
 
+/** srtctl's older way, in which each GPU has a replica with a server of its own. */
+function rankPerGpu(worker: PlacedWorker, role: Role, job: Job): Ranks {
+  const { layout, worldSize } = read(role);
+  if (worldSize !== layout.dp || !dynamoOf(job))
+    throw new Unsupported('dp_launch_mode per_gpu needs Dynamo, and one GPU for each replica. Use per_node.');
+  const [{ node: leader }] = worker.shares;
+  const rpcPort = job.ports.take('dpRpc', leader);
+  const coordinator = { 'data-parallel-address': embed(address(leader)), 'data-parallel-rpc-port': rpcPort };
+  return {
+    shares: worker.shares.flatMap(({ node, gpus }) => gpus.map((gpu) => ({ node, gpus: [gpu] }))),
+    replicasPerNode: 1,
+    rpcPort,
+    flags: (rank) => ({ 'data-parallel-rank': rank, ...coordinator }),
+  };
+}
+
 export function ranksOf(worker: PlacedWorker, role: Role, job: Job): Ranks {
   const { layout, worldSize } = read(role);
   const [leader] = worker.shares;
@@ -38,8 +56,7 @@ export function ranksOf(worker: PlacedWorker, role: Role, job: Job): Ranks {
   const masterPort = nodes === 1 ? undefined : (flagSet(role.flags).number('master-port') ?? defaultMasterPort);
   if (layout.dp === 1 || job.direct) return { masterPort, flags: followLeader };
 
-  if (job.allocation.deployment.engineOptions.dp_launch_mode === 'per_gpu')
-    throw new Unsupported('only srtctl starts vLLM with the deprecated dp_launch_mode per_gpu.');
+  if (job.allocation.deployment.engineOptions.dp_launch_mode === 'per_gpu') return rankPerGpu(worker, role, job);
   const replicasPerNode = leader.gpus.length / (worldSize / layout.dp);
   if (replicasPerNode < 1) {
     const rpcPort = flagSet(role.flags).number('data-parallel-rpc-port') ?? job.ports.take('dpRpc', leader.node);

@@ -6,14 +6,15 @@ import { setupOf } from '../../launch/setup.js';
 import { countProbes, type Frontend, type Start } from '../frontend.js';
 import { dynamoTooOld, mooncakeReplicas } from './checks.js';
 import { discoveryEnv, discoveryServices } from './discovery.js';
+import { dynamoNeeds, dynamoPackages } from './install.js';
 import { demands, limit } from './recipe.js';
-import { dynamoInstall, withDynamoDefaults } from './release.js';
+import { withDynamoDefaults } from './release.js';
 
 /** The names under which each engine's workers register. */
 const components = { prefill: ['prefill'], decode: ['decode', 'backend', 'tensorrt_llm'] };
 
 const start: Start = (job, servers, port) => ({
-  ...setupOf(job, dynamoInstall(job)),
+  ...setupOf(job, 'frontend', dynamoPackages(job.allocation)),
   command: [
     ['python3', '-m', 'dynamo.frontend'],
     [`--http-port=${port}`],
@@ -63,7 +64,8 @@ export const dynamo: Frontend = {
     services: discoveryServices,
     discoveryEnv,
     workerEnv: { DYN_LOG: 'info,dynamo_runtime::pipeline::network::ingress::push_handler=warn' },
-    install: dynamoInstall,
+    packages: dynamoPackages,
+    needs: dynamoNeeds,
     router: 'dynamo-router',
     release: ({ dynamo }) => dynamo?.version ?? dynamo?.wheel ?? dynamo?.commit,
     withDefaults: withDynamoDefaults,

@@ -10,8 +10,8 @@ export const dynamoKey = 'dynamo';
 export const dynamoRepository = 'https://github.com/ai-dynamo/dynamo.git';
 
 export function dynamoBlock({ dynamo = {} }: FrontendSettings): object | undefined {
-  const { install, version, wheel, commit, requestPlane, eventPlane } = dynamo;
-  const git = commit && dynamoRepository;
+  const { install, version, wheel, commit, repository = dynamoRepository, requestPlane, eventPlane } = dynamo;
+  const git = commit && repository;
   const source = unlessEmpty({ pypi: version, wheel, git, rev: commit });
   return unlessEmpty({ install, source, request_plane: requestPlane, event_plane: eventPlane });
 }

@@ -1,8 +1,6 @@
 /** What Dynamo's releases differ in, as read from their published packages. */
 import { byNumbers, isObject } from '../../data.js';
 import type { Job } from '../../launch/job.js';
-import type { Text } from '../../launch/text.js';
-import { Unsupported } from '../../problem.js';
 import type { Deployment, FrontendSettings } from '../../schema/deployment.js';
 
 type Dynamo = NonNullable<FrontendSettings['dynamo']>;
@@ -49,22 +47,6 @@ export function usesNats({ frontend: { dynamo = {} } }: Deployment): boolean {
 export function dynamoOf({ allocation }: Job): (Dynamo & { readonly requestPlane: string }) | undefined {
   const { kind, dynamo } = allocation.deployment.frontend;
   return kind === 'dynamo' ? { ...dynamo, requestPlane: dynamo?.requestPlane ?? 'tcp' } : undefined;
-}
-
-const extraIndex = 'PIP_EXTRA_INDEX_URL';
-
-export function dynamoInstall({ allocation }: Job): Text[][] {
-  const { dynamo = {} } = allocation.deployment.frontend;
-  if (dynamo.install === false) return [];
-  if (dynamo.commit) throw new Unsupported('only srtctl builds Dynamo from a commit. Name a version instead.');
-  const version = dynamoRelease(dynamo)!;
-  const { env, secrets } = allocation.deployment;
-  if (version.includes('.dev') && !(extraIndex in env) && !secrets.includes(extraIndex))
-    throw new Unsupported(`Dynamo ${version} is only on NVIDIA's index. Name that in ${extraIndex} with .jobEnv().`);
-  const packages = ['ai-dynamo-runtime', 'ai-dynamo'].map((name) => `${name}==${version}`);
-  // srtctl installs a wheel over the image's own packages, and changes none of the others.
-  const options = ['--break-system-packages', '--quiet', ...(dynamo.wheel ? ['--no-deps'] : [])];
-  return [['python3', '-m', 'pip', 'install', ...options, ...packages]];
 }
 
 /** Writes out what a Dynamo release needs in order to start, where srtctl's defaults suit only the newest. */

@@ -71,23 +71,6 @@ describe('Dynamo', () => {
     expect(launched(overNats).processes.frontend!.env.NATS_SERVER).toBe('nats://<host 0>:4222');
   });
 
-  test('the pinned release is installed after the setup script, for workers and frontend', () => {
-    const pinned = dynamo.setupScript('./patch.sh').frontend('dynamo', { dynamo: { version: '1.3.1' } });
-    const { decode_w1, frontend, etcd } = launched(pinned).processes;
-    expect(frontend!.setup).toEqual(['bash /benchsmith-inputs/setup.sh', expect.stringMatching(/ai-dynamo==1\.3\.1$/)]);
-    expect([decode_w1!.setup, etcd!.setup]).toEqual([frontend!.setup, []]);
-    expect(launched(dynamo.frontend('dynamo', { dynamo: { install: false } })).processes.frontend!.setup).toEqual([]);
-  });
-
-  test('a nightly wheel is installed alone, from the index that the job names', () => {
-    const nightly = dynamo.frontend('dynamo', { dynamo: { wheel: '1.3.0.dev1' } });
-    const { setup, env } = launched(nightly.jobEnv({ PIP_EXTRA_INDEX_URL: 'file:///wheels' })).processes.frontend!;
-    expect([setup[0], env.PIP_EXTRA_INDEX_URL]).toEqual([
-      expect.stringContaining('--no-deps ai-dynamo-runtime==1.3.0.dev1'),
-      'file:///wheels',
-    ]);
-  });
-
   test("a cluster's configs folder supplies etcd and named setup scripts", () => {
     const benchmark = serving('sglang', [tp8], { paths: { configs: '/srt/configs' } }).frontend('dynamo');
     const { processes, mounts } = launched(benchmark.setupScript('deps.sh'));
@@ -139,9 +122,6 @@ describe('what only srtctl can do', () => {
     [dynamo.srt({ profiling: { type: 'nsys' } }), 'profiling.type'],
     [dynamo.srt({ roles: { decode: { sidecar: true } } }), 'roles.decode.sidecar'],
     [serving('trtllm', [tp8]).engine('trtllm', { numa_cpu_bind: true }), 'engine.numa_cpu_bind'],
-    [dynamo.frontend('dynamo', { dynamo: { commit: 'abc' } }), 'from a commit'],
-    [dynamo.frontend('dynamo', { dynamo: { version: '1.3.0.dev1' } }), 'PIP_EXTRA_INDEX_URL'],
-    [dynamo.setupScript('deps.sh'), 'paths.configs'],
     [dynamo.service('cache', { command: ['x'], port: 8000 }), 'cache and frontend would both bind port 8000'],
   ])('is named: case %#', (benchmark, name) => {
     expect(() => launched(benchmark)).toThrow(Unsupported);

@@ -111,7 +111,7 @@ describe.each(recipes.filter((recipe) => existsSync(join(generated, scriptOf(rec
     expect(new Set(services.map(({ name }) => name))).toEqual(
       new Set([...implied, ...(recipe.services ?? []).map(({ name }) => name)]),
     );
-    const installs = calls('setup').flatMap((call) => call.filter((word) => word.startsWith('ai-dynamo==')));
+    const installs = calls('install_packages').flatMap((call) => call.filter((word) => word.startsWith('ai-dynamo==')));
     const version = recipe.dynamo?.source?.pypi;
     expect(new Set(installs)).toEqual(new Set(version ? [`ai-dynamo==${version}`] : []));
 
