@@ -14,6 +14,7 @@ import { findShellCheck, installShellCheck } from '../generate/shellcheck-binary
 import { currentPlan } from '../review/current-plan.js';
 import { textTable } from '../table.js';
 import { architectureOf, hasRuntime, outputOf, partitions } from './site-survey.js';
+import { srtctlVerdict } from './srtctl-verdict.js';
 
 export interface DoctorOptions {
   readonly recipes: string;
@@ -128,12 +129,7 @@ function clusterVerdicts(cluster: Cluster, project: string): Verdict[] {
       optional: true,
       remedy: 'Without accounting, status reads the run folders.',
     },
-    {
-      what: 'srtctl',
-      found: outputOf('srtctl', '--help') !== undefined,
-      optional: true,
-      remedy: 'Install srt-slurm to run the recipes; the sbatch scripts need none.',
-    },
+    { ...srtctlVerdict(cluster), optional: true },
     {
       what: 'confirmed profile',
       found: unsourced.length === 0,
