@@ -57,7 +57,7 @@ test.runIf(hasWheels)('a real release is installed for real Apptainer, and wins 
     commands: { ...commands, 'dynamo.sglang': where + mockers['dynamo.sglang'] },
   });
   await green(job);
-  expect(job.json('logs/installed-*.json').installed).toEqual({ 'ai-dynamo': '1.3.1', 'ai-dynamo-runtime': '1.3.1' });
+  expect(job.json('logs/installed-*.json').installed).toMatchObject({ 'ai-dynamo': '1.3.1', 'ai-dynamo-runtime': '1.3.1' });
   expect(job.read('logs/agg_w0.out')).toContain('Core: /benchsmith-packages/dynamo-x86_64-');
 });
 

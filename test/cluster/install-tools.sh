@@ -23,7 +23,7 @@ case "${1:-all}" in
     programs+=(actionlint apptainer)
     nodes+=(22.22.3 24.16.0)
     python+=(ai-dynamo==1.6.1 mypy==2.5.0 pyyaml==6.0.5 ruff==0.17.8 sglang-router==0.3.2 vllm-router==0.1.17)
-    wheels+=(ai-dynamo==1.3.1 ai-dynamo-runtime==1.3.1)
+    wheels+=(ai-dynamo==1.3.1 ai-dynamo-runtime==1.3.1 pydantic==2.13.0 pydantic-core==2.46.0)
     engines+=(ai-dynamo==1.3.1 ai-dynamo-runtime==1.3.1 nixl==1.5.2 nixl-cu12==1.5.2 sglang==0.5.14 vllm==0.25.1)
     ;;
   *)

@@ -37,8 +37,8 @@ def build_wheel(wheel_directory, config_settings=None, metadata_directory=None):
 
 if __name__ == "__main__":
     for package in MODULES:
-        page = Path(sys.argv[1], package.replace("_", "-"), "index.html")
-        page.parent.mkdir(parents=True, exist_ok=True)
         for each in sys.argv[2:]:
-            write_wheel(page.parent, package, each)
-        page.write_text("".join(f'<a href="{file.name}">{file.name}</a>\n' for file in page.parent.glob("*.whl")))
+            write_wheel(Path(sys.argv[1], package.replace("_", "-")), package, each)
+    for listed in Path(sys.argv[1]).glob("*"):
+        links = [f'<a href="{file.name}">{file.name}</a>\n' for file in listed.glob("*.whl")]
+        (listed / "index.html").write_text("".join(links))

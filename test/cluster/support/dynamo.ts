@@ -20,7 +20,7 @@ while (($#)); do
   esac
   shift
 done
-"$STAND_IN_PYTHON" -Sc 'from dynamo import stand_in; print("Stand-in packages:", stand_in.VERSION)' 2>/dev/null
+"$STAND_IN_PYTHON" -BSc 'from dynamo import stand_in; print("Stand-in packages:", stand_in.VERSION)' 2>/dev/null
 exec "$STAND_IN_PYTHON" -m dynamo.mocker "\${args[@]}" --speedup-ratio 100`;
 
 export const mockers = { 'dynamo.sglang': mocker, 'dynamo.vllm': mocker, 'dynamo.trtllm': mocker };
