@@ -4,7 +4,11 @@ import { outputOf } from './site-survey.js';
 /** Whether the site's srtctl reads the recipes that its profile gets. */
 export function srtctlVerdict({ srtLayout }: Pick<Cluster, 'srtLayout'>) {
   if (outputOf('srtctl', '--help') === undefined)
-    return { what: 'srtctl', found: false, remedy: 'Install srt-slurm to run the recipes; the sbatch scripts need none.' };
+    return {
+      what: 'srtctl',
+      found: false,
+      remedy: 'Install srt-slurm to run the recipes; the sbatch scripts need none.',
+    };
   // 1.x has no such flag, and a later checkout without its tags says 0.0.0.
   const version = /\d+\.\d+\S*/.exec(outputOf('srtctl', '--version') ?? '')?.[0] ?? '1.x';
   const reads = version.startsWith('1.') ? 'legacy' : 'schema2';

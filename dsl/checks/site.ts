@@ -1,5 +1,6 @@
 /** What a job needs of its site and lacks. These are warnings, since its files can be written and reviewed all the same. */
 import { subjectOf } from '../allocation.js';
+import { siteNeeds } from '../assembly/site-needs.js';
 import { blankMark, blanksOf } from '../blanks.js';
 import { engines } from '../engines/index.js';
 import { type Finding, warning } from '../finding.js';
@@ -21,6 +22,13 @@ function isForOthers(allocation: Allocation, field: string, value: string): bool
 }
 
 export function* siteBlanks(allocation: Allocation): Iterable<Finding> {
+  for (const { field, cause } of siteNeeds(allocation))
+    yield warning(
+      'site-blank',
+      'cluster',
+      `${cause}, so the job cannot run yet.`,
+      `Name that as ${field} of ${allocation.cluster.name}.`,
+    );
   for (const { field, value } of blanksOf(allocation.cluster)) {
     if (isForOthers(allocation, field, value)) continue;
     yield warning(

@@ -93,7 +93,6 @@ prefill_args=(
   --tensor-parallel-size 1
   --trust-remote-code
 )
-setup prefill python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 decode_env=(
   "${env_of_both_roles[@]}"
@@ -122,7 +121,6 @@ decode_args=(
   --tensor-parallel-size 1
   --trust-remote-code
 )
-setup decode python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 frontend_env=(
   HF_HOME=/hf_hub_cache
@@ -137,11 +135,14 @@ frontend_args=(
   python3 -m dynamo.frontend
   --http-port=8000
 )
-setup frontend python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 write_file nats.conf \
   'max_payload: 1048576' \
   "jetstream { store_dir: \"${JOB_TEMP}-nats\" }"
+
+install_packages dynamo --cache "${JOB_PROJECT}/.cache/images/builds" --groups 'prefill,decode,frontend' --node 1 \
+  "${prefill_env[@]}" \
+  -- --package ai-dynamo-runtime==1.3.1 --package ai-dynamo==1.3.1
 
 fetch_model nvidia/Kimi-K2.6-NVFP4 --group prefill --node 1 --cache "${JOB_PROJECT}/.cache/images/hub" "${prefill_env[@]}"
 
@@ -163,7 +164,7 @@ probe 'nats listening on 4222' "tcp://${NODE_IP[0]}:4222" --of nats
 wait_until_ready
 
 phase workers
-start prefill_w0 --group prefill --node 1 --root \
+start prefill_w0 --group prefill --node 1 \
   "${prefill_env[@]}" \
   DYN_SYSTEM_PORT=7500 \
   DYN_VLLM_KV_EVENT_PORT=5200 \
@@ -178,7 +179,7 @@ start prefill_w0 --group prefill --node 1 --root \
   --device-ids '0,1,2,3,4,5,6,7' \
   --dump-config-to "${JOB_LOGS}/${NODE_NAME[1]}_config.json" \
   "${prefill_args[@]}"
-start decode_w0 --group decode --node 2 --root \
+start decode_w0 --group decode --node 2 \
   "${decode_env[@]}" \
   DYN_SYSTEM_PORT=7501 \
   DYN_VLLM_KV_EVENT_PORT=5208 \
@@ -195,7 +196,7 @@ start decode_w0 --group decode --node 2 --root \
   "${decode_args[@]}"
 
 phase frontend
-start frontend --group frontend --node 1 --mpi --root \
+start frontend --group frontend --node 1 --mpi \
   "${frontend_env[@]}" \
   "${frontend_args[@]}"
 probe '1 prefill registered' "http://${NODE_IP[1]}:8000/health" --of 'frontend,prefill_w0' \

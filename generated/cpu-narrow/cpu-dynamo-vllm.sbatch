@@ -62,6 +62,7 @@ prefill_args=(
   --no-enable-prefix-caching
   --tensor-parallel-size 1
 )
+setup prefill python3 -B "${JOB_RUNTIME}/packages/present.py" "${JOB_LOGS}/installed-dynamo-prefill.json" ai-dynamo-runtime ai-dynamo
 
 decode_env=(
   "${env_of_both_roles[@]}"
@@ -78,6 +79,7 @@ decode_args=(
   --no-enable-prefix-caching
   --tensor-parallel-size 1
 )
+setup decode python3 -B "${JOB_RUNTIME}/packages/present.py" "${JOB_LOGS}/installed-dynamo-decode.json" ai-dynamo-runtime ai-dynamo
 
 frontend_env=(
   "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
@@ -90,6 +92,7 @@ frontend_args=(
   python3 -m dynamo.frontend
   --http-port=8000
 )
+setup frontend python3 -B "${JOB_RUNTIME}/packages/present.py" "${JOB_LOGS}/installed-dynamo-frontend.json" ai-dynamo-runtime ai-dynamo
 
 write_file nats.conf \
   'max_payload: 1048576' \

@@ -58,6 +58,7 @@ agg_args=(
   --sleep-on-idle
   --tp-size 1
 )
+setup agg python3 -B "${JOB_RUNTIME}/packages/present.py" "${JOB_LOGS}/installed-dynamo-agg.json" ai-dynamo-runtime ai-dynamo
 
 frontend_env=(
   "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
@@ -70,6 +71,7 @@ frontend_args=(
   python3 -m dynamo.frontend
   --http-port=8000
 )
+setup frontend python3 -B "${JOB_RUNTIME}/packages/present.py" "${JOB_LOGS}/installed-dynamo-frontend.json" ai-dynamo-runtime ai-dynamo
 
 write_file nats.conf \
   'max_payload: 1048576' \

@@ -99,7 +99,6 @@ prefill_args=(
   --tp-size 4
   --trust-remote-code
 )
-setup prefill python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 decode_env=(
   "${env_of_both_roles[@]}"
@@ -136,7 +135,6 @@ decode_args=(
   --tp-size 16
   --trust-remote-code
 )
-setup decode python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 frontend_env=(
   HF_HOME=/hf_hub_cache
@@ -150,7 +148,6 @@ frontend_args=(
   python3 -m dynamo.frontend
   --http-port=8180
 )
-setup frontend python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 nginx_env=(
   HF_HOME=/hf_hub_cache
@@ -195,6 +192,10 @@ write_file nginx.conf \
   '  }' \
   '}'
 
+install_packages dynamo --cache "${JOB_PROJECT}/.cache/images/builds" --groups 'prefill,decode,frontend' --node 0 \
+  "${prefill_env[@]}" \
+  -- --package ai-dynamo-runtime==1.3.1 --package ai-dynamo==1.3.1
+
 fetch_model Qwen/Qwen3.5-397B-A17B-FP8 --group prefill --node 0 --cache "${JOB_PROJECT}/.cache/images/hub" "${prefill_env[@]}"
 
 phase discovery
@@ -209,7 +210,7 @@ probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379" --of etcd
 wait_until_ready
 
 phase workers
-start prefill_w0 --group prefill --node 0 --root \
+start prefill_w0 --group prefill --node 0 \
   "${prefill_env[@]}" \
   DYN_SYSTEM_PORT=7500 \
   python3 -m dynamo.sglang \
@@ -218,7 +219,7 @@ start prefill_w0 --group prefill --node 0 --root \
   --disaggregation-bootstrap-port 7200 \
   --dump-config-to "${JOB_LOGS}/${NODE_NAME[0]}_config.json" \
   "${prefill_args[@]}"
-start prefill_w1 --group prefill --node 1 --root \
+start prefill_w1 --group prefill --node 1 \
   "${prefill_env[@]}" \
   DYN_SYSTEM_PORT=7501 \
   python3 -m dynamo.sglang \
@@ -227,7 +228,7 @@ start prefill_w1 --group prefill --node 1 --root \
   --disaggregation-bootstrap-port 7200 \
   --dump-config-to "${JOB_LOGS}/${NODE_NAME[1]}_config.json" \
   "${prefill_args[@]}"
-start prefill_w2 --group prefill --node 2 --root \
+start prefill_w2 --group prefill --node 2 \
   "${prefill_env[@]}" \
   DYN_SYSTEM_PORT=7502 \
   python3 -m dynamo.sglang \
@@ -236,7 +237,7 @@ start prefill_w2 --group prefill --node 2 --root \
   --disaggregation-bootstrap-port 7200 \
   --dump-config-to "${JOB_LOGS}/${NODE_NAME[2]}_config.json" \
   "${prefill_args[@]}"
-start prefill_w3 --group prefill --node 3 --root \
+start prefill_w3 --group prefill --node 3 \
   "${prefill_env[@]}" \
   DYN_SYSTEM_PORT=7503 \
   python3 -m dynamo.sglang \
@@ -245,7 +246,7 @@ start prefill_w3 --group prefill --node 3 --root \
   --disaggregation-bootstrap-port 7200 \
   --dump-config-to "${JOB_LOGS}/${NODE_NAME[3]}_config.json" \
   "${prefill_args[@]}"
-start decode_w0_n0 --group decode --node 4 --root \
+start decode_w0_n0 --group decode --node 4 \
   "${decode_env[@]}" \
   DYN_SYSTEM_PORT=7504 \
   python3 -m dynamo.sglang \
@@ -256,7 +257,7 @@ start decode_w0_n0 --group decode --node 4 --root \
   --node-rank 0 \
   --dump-config-to "${JOB_LOGS}/${NODE_NAME[4]}_config.json" \
   "${decode_args[@]}"
-start decode_w0_n1 --group decode --node 5 --root \
+start decode_w0_n1 --group decode --node 5 \
   "${decode_env[@]}" \
   DYN_SYSTEM_PORT=7505 \
   python3 -m dynamo.sglang \
@@ -267,7 +268,7 @@ start decode_w0_n1 --group decode --node 5 --root \
   --node-rank 1 \
   --dump-config-to "${JOB_LOGS}/${NODE_NAME[5]}_config.json" \
   "${decode_args[@]}"
-start decode_w0_n2 --group decode --node 6 --root \
+start decode_w0_n2 --group decode --node 6 \
   "${decode_env[@]}" \
   DYN_SYSTEM_PORT=7506 \
   python3 -m dynamo.sglang \
@@ -278,7 +279,7 @@ start decode_w0_n2 --group decode --node 6 --root \
   --node-rank 2 \
   --dump-config-to "${JOB_LOGS}/${NODE_NAME[6]}_config.json" \
   "${decode_args[@]}"
-start decode_w0_n3 --group decode --node 7 --root \
+start decode_w0_n3 --group decode --node 7 \
   "${decode_env[@]}" \
   DYN_SYSTEM_PORT=7507 \
   python3 -m dynamo.sglang \
@@ -291,16 +292,16 @@ start decode_w0_n3 --group decode --node 7 --root \
   "${decode_args[@]}"
 
 phase frontend
-start frontend_0 --group frontend --node 1 --mpi --root \
+start frontend_0 --group frontend --node 1 --mpi \
   "${frontend_env[@]}" \
   "${frontend_args[@]}"
-start frontend_1 --group frontend --node 2 --mpi --root \
+start frontend_1 --group frontend --node 2 --mpi \
   "${frontend_env[@]}" \
   "${frontend_args[@]}"
-start frontend_2 --group frontend --node 3 --mpi --root \
+start frontend_2 --group frontend --node 3 --mpi \
   "${frontend_env[@]}" \
   "${frontend_args[@]}"
-start frontend_3 --group frontend --node 4 --mpi --root \
+start frontend_3 --group frontend --node 4 --mpi \
   "${frontend_env[@]}" \
   "${frontend_args[@]}"
 probe '4 prefill registered' "http://${NODE_IP[1]}:8180/health" --of 'frontend_0,prefill_w0,prefill_w1,prefill_w2,prefill_w3' \

@@ -96,7 +96,6 @@ prefill_args=(
   --tp-size 4
   --trust-remote-code
 )
-setup prefill python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 decode_env=(
   "${env_of_both_roles[@]}"
@@ -129,7 +128,6 @@ decode_args=(
   --tp-size 4
   --trust-remote-code
 )
-setup decode python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 frontend_env=(
   HF_HOME=/hf_hub_cache
@@ -145,7 +143,10 @@ frontend_args=(
   --router-mode kv
   --router-session-affinity-ttl-secs 3600
 )
-setup frontend python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
+
+install_packages dynamo --cache "${JOB_PROJECT}/.cache/images/builds" --groups 'prefill,decode,frontend' --node 0 \
+  "${prefill_env[@]}" \
+  -- --package ai-dynamo-runtime==1.3.1 --package ai-dynamo==1.3.1
 
 fetch_model nvidia/Qwen3.5-397B-A17B-NVFP4 --group prefill --node 0 --cache "${JOB_PROJECT}/.cache/images/hub" "${prefill_env[@]}"
 
@@ -161,7 +162,7 @@ probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379" --of etcd
 wait_until_ready
 
 phase workers
-start prefill_w0 --group prefill --node 0 --root \
+start prefill_w0 --group prefill --node 0 \
   "${prefill_env[@]}" \
   DYN_SYSTEM_PORT=7500 \
   python3 -m dynamo.sglang \
@@ -170,7 +171,7 @@ start prefill_w0 --group prefill --node 0 --root \
   --disaggregation-bootstrap-port 7200 \
   --dump-config-to "${JOB_LOGS}/${NODE_NAME[0]}_config.json" \
   "${prefill_args[@]}"
-start decode_w0 --group decode --node 1 --root \
+start decode_w0 --group decode --node 1 \
   "${decode_env[@]}" \
   DYN_SYSTEM_PORT=7501 \
   python3 -m dynamo.sglang \
@@ -180,7 +181,7 @@ start decode_w0 --group decode --node 1 --root \
   "${decode_args[@]}"
 
 phase frontend
-start frontend --group frontend --node 0 --mpi --root \
+start frontend --group frontend --node 0 --mpi \
   "${frontend_env[@]}" \
   "${frontend_args[@]}"
 probe '1 prefill registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,prefill_w0' \

@@ -84,7 +84,6 @@ prefill_args=(
   --extra-engine-args "${JOB_LOGS}/trtllm_config_prefill.yaml"
   --request-plane tcp
 )
-setup prefill python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 decode_env=(
   "${env_of_both_roles[@]}"
@@ -96,7 +95,6 @@ decode_args=(
   --extra-engine-args "${JOB_LOGS}/trtllm_config_decode.yaml"
   --request-plane tcp
 )
-setup decode python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 frontend_env=(
   HF_HOME=/hf_hub_cache
@@ -112,7 +110,6 @@ frontend_args=(
   python3 -m dynamo.frontend
   --http-port=8000
 )
-setup frontend python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 write_file trtllm_config_prefill.yaml \
   'enable_iter_perf_stats: false' \
@@ -165,6 +162,10 @@ write_file trtllm_config_decode.yaml \
   'max_batch_size: 5' \
   'allreduce_strategy: MNNVL'
 
+install_packages dynamo --cache "${JOB_PROJECT}/.cache/images/builds" --groups 'prefill,decode,frontend' --node 0 \
+  "${prefill_env[@]}" \
+  -- --package ai-dynamo-runtime==1.3.1 --package ai-dynamo==1.3.1
+
 fetch_model nvidia/Qwen3.5-397B-A17B-NVFP4 --group prefill --node 0 --cache "${JOB_PROJECT}/.cache/images/hub" "${prefill_env[@]}"
 
 phase discovery
@@ -179,7 +180,7 @@ probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379" --of etcd
 wait_until_ready
 
 phase workers
-start prefill_w0 --group prefill --node '0,0' --mpi --root \
+start prefill_w0 --group prefill --node '0,0' --mpi \
   --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
   --fatal-log 'Failed to initialize executor' \
   --env-on 0 'CUDA_VISIBLE_DEVICES=0,1' \
@@ -191,7 +192,7 @@ start prefill_w0 --group prefill --node '0,0' --mpi --root \
   numactl -m '0,1' trtllm-llmapi-launch \
   python3 -m dynamo.trtllm \
   "${prefill_args[@]}"
-start decode_w0 --group decode --node '1,1,1,1,2,2,2,2' --mpi --root \
+start decode_w0 --group decode --node '1,1,1,1,2,2,2,2' --mpi \
   --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
   --fatal-log 'Failed to initialize executor' \
   "${decode_env[@]}" \
@@ -202,7 +203,7 @@ start decode_w0 --group decode --node '1,1,1,1,2,2,2,2' --mpi --root \
   numactl -m '0,1' trtllm-llmapi-launch \
   python3 -m dynamo.trtllm \
   "${decode_args[@]}"
-start decode_w1 --group decode --node '3,3,3,3,4,4,4,4' --mpi --root \
+start decode_w1 --group decode --node '3,3,3,3,4,4,4,4' --mpi \
   --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
   --fatal-log 'Failed to initialize executor' \
   "${decode_env[@]}" \
@@ -213,7 +214,7 @@ start decode_w1 --group decode --node '3,3,3,3,4,4,4,4' --mpi --root \
   numactl -m '0,1' trtllm-llmapi-launch \
   python3 -m dynamo.trtllm \
   "${decode_args[@]}"
-start decode_w2 --group decode --node '5,5,5,5,6,6,6,6' --mpi --root \
+start decode_w2 --group decode --node '5,5,5,5,6,6,6,6' --mpi \
   --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
   --fatal-log 'Failed to initialize executor' \
   "${decode_env[@]}" \
@@ -224,7 +225,7 @@ start decode_w2 --group decode --node '5,5,5,5,6,6,6,6' --mpi --root \
   numactl -m '0,1' trtllm-llmapi-launch \
   python3 -m dynamo.trtllm \
   "${decode_args[@]}"
-start decode_w3 --group decode --node '7,7,7,7,8,8,8,8' --mpi --root \
+start decode_w3 --group decode --node '7,7,7,7,8,8,8,8' --mpi \
   --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
   --fatal-log 'Failed to initialize executor' \
   "${decode_env[@]}" \
@@ -235,7 +236,7 @@ start decode_w3 --group decode --node '7,7,7,7,8,8,8,8' --mpi --root \
   numactl -m '0,1' trtllm-llmapi-launch \
   python3 -m dynamo.trtllm \
   "${decode_args[@]}"
-start decode_w4 --group decode --node '9,9,9,9,10,10,10,10' --mpi --root \
+start decode_w4 --group decode --node '9,9,9,9,10,10,10,10' --mpi \
   --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
   --fatal-log 'Failed to initialize executor' \
   "${decode_env[@]}" \
@@ -246,7 +247,7 @@ start decode_w4 --group decode --node '9,9,9,9,10,10,10,10' --mpi --root \
   numactl -m '0,1' trtllm-llmapi-launch \
   python3 -m dynamo.trtllm \
   "${decode_args[@]}"
-start decode_w5 --group decode --node '11,11,11,11,12,12,12,12' --mpi --root \
+start decode_w5 --group decode --node '11,11,11,11,12,12,12,12' --mpi \
   --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
   --fatal-log 'Failed to initialize executor' \
   "${decode_env[@]}" \
@@ -257,7 +258,7 @@ start decode_w5 --group decode --node '11,11,11,11,12,12,12,12' --mpi --root \
   numactl -m '0,1' trtllm-llmapi-launch \
   python3 -m dynamo.trtllm \
   "${decode_args[@]}"
-start decode_w6 --group decode --node '13,13,13,13,14,14,14,14' --mpi --root \
+start decode_w6 --group decode --node '13,13,13,13,14,14,14,14' --mpi \
   --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
   --fatal-log 'Failed to initialize executor' \
   "${decode_env[@]}" \
@@ -268,7 +269,7 @@ start decode_w6 --group decode --node '13,13,13,13,14,14,14,14' --mpi --root \
   numactl -m '0,1' trtllm-llmapi-launch \
   python3 -m dynamo.trtllm \
   "${decode_args[@]}"
-start decode_w7 --group decode --node '15,15,15,15,16,16,16,16' --mpi --root \
+start decode_w7 --group decode --node '15,15,15,15,16,16,16,16' --mpi \
   --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
   --fatal-log 'Failed to initialize executor' \
   "${decode_env[@]}" \
@@ -281,7 +282,7 @@ start decode_w7 --group decode --node '15,15,15,15,16,16,16,16' --mpi --root \
   "${decode_args[@]}"
 
 phase frontend
-start frontend --group frontend --node 0 --mpi --root \
+start frontend --group frontend --node 0 --mpi \
   "${frontend_env[@]}" \
   "${frontend_args[@]}"
 probe '1 prefill registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,prefill_w0' \

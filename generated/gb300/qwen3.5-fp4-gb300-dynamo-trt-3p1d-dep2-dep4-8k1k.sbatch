@@ -70,7 +70,6 @@ prefill_args=(
   --extra-engine-args "${JOB_LOGS}/trtllm_config_prefill.yaml"
   --request-plane tcp
 )
-setup prefill python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 decode_env=(
   "${env_of_both_roles[@]}"
@@ -82,7 +81,6 @@ decode_args=(
   --extra-engine-args "${JOB_LOGS}/trtllm_config_decode.yaml"
   --request-plane tcp
 )
-setup decode python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 frontend_env=(
   HF_HOME=/hf_hub_cache
@@ -98,7 +96,6 @@ frontend_args=(
   python3 -m dynamo.frontend
   --http-port=8000
 )
-setup frontend python3 -m pip install --break-system-packages --quiet ai-dynamo-runtime==1.3.1 ai-dynamo==1.3.1
 
 write_file trtllm_config_prefill.yaml \
   'enable_iter_perf_stats: false' \
@@ -151,6 +148,10 @@ write_file trtllm_config_decode.yaml \
   'num_postprocess_workers: 4' \
   'max_batch_size: 320'
 
+install_packages dynamo --cache "${JOB_PROJECT}/.cache/images/builds" --groups 'prefill,decode,frontend' --node 0 \
+  "${prefill_env[@]}" \
+  -- --package ai-dynamo-runtime==1.3.1 --package ai-dynamo==1.3.1
+
 fetch_model nvidia/Qwen3.5-397B-A17B-NVFP4 --group prefill --node 0 --cache "${JOB_PROJECT}/.cache/images/hub" "${prefill_env[@]}"
 
 phase discovery
@@ -165,7 +166,7 @@ probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379" --of etcd
 wait_until_ready
 
 phase workers
-start prefill_w0 --group prefill --node '0,0' --mpi --root \
+start prefill_w0 --group prefill --node '0,0' --mpi \
   --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
   --fatal-log 'Failed to initialize executor' \
   --env-on 0 'CUDA_VISIBLE_DEVICES=0,1' \
@@ -177,7 +178,7 @@ start prefill_w0 --group prefill --node '0,0' --mpi --root \
   numactl -m '0,1' trtllm-llmapi-launch \
   python3 -m dynamo.trtllm \
   "${prefill_args[@]}"
-start prefill_w1 --group prefill --node '0,0' --mpi --root \
+start prefill_w1 --group prefill --node '0,0' --mpi \
   --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
   --fatal-log 'Failed to initialize executor' \
   --env-on 0 'CUDA_VISIBLE_DEVICES=2,3' \
@@ -189,7 +190,7 @@ start prefill_w1 --group prefill --node '0,0' --mpi --root \
   numactl -m '0,1' trtllm-llmapi-launch \
   python3 -m dynamo.trtllm \
   "${prefill_args[@]}"
-start prefill_w2 --group prefill --node '1,1' --mpi --root \
+start prefill_w2 --group prefill --node '1,1' --mpi \
   --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
   --fatal-log 'Failed to initialize executor' \
   --env-on 1 'CUDA_VISIBLE_DEVICES=0,1' \
@@ -201,7 +202,7 @@ start prefill_w2 --group prefill --node '1,1' --mpi --root \
   numactl -m '0,1' trtllm-llmapi-launch \
   python3 -m dynamo.trtllm \
   "${prefill_args[@]}"
-start decode_w0 --group decode --node '2,2,2,2' --mpi --root \
+start decode_w0 --group decode --node '2,2,2,2' --mpi \
   --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
   --fatal-log 'Failed to initialize executor' \
   "${decode_env[@]}" \
@@ -214,7 +215,7 @@ start decode_w0 --group decode --node '2,2,2,2' --mpi --root \
   "${decode_args[@]}"
 
 phase frontend
-start frontend --group frontend --node 0 --mpi --root \
+start frontend --group frontend --node 0 --mpi \
   "${frontend_env[@]}" \
   "${frontend_args[@]}"
 probe '3 prefill registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,prefill_w0,prefill_w1,prefill_w2' \

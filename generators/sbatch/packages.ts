@@ -1,4 +1,3 @@
-import { siteNeeds } from '../../dsl/assembly/site-needs.js';
 import { groupBy } from '../../dsl/data.js';
 import type { Launch, Wanted } from '../../dsl/launch/launch.js';
 import { setupFiles } from '../../dsl/launch/setup.js';
@@ -6,12 +5,6 @@ import { hostPath } from '../../dsl/launch/text.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { envOf } from './servers.js';
 import { call, option, words } from './shell.js';
-
-export function needLines(allocation: Allocation): string[] {
-  return siteNeeds(allocation).map(({ field, cause }) =>
-    words('fail', `${cause}. Name that as ${field} of ${allocation.cluster.name}, and generate again.`),
-  );
-}
 
 function sourceWords(packages: Wanted): string[] {
   if ('git' in packages)

@@ -1,3 +1,4 @@
+import { siteBlanks } from '../../dsl/checks/site.js';
 import type { Launch } from '../../dsl/launch/launch.js';
 import { inputPath } from '../../dsl/launch/paths.js';
 import { hostPath } from '../../dsl/launch/text.js';
@@ -29,6 +30,12 @@ export function beginJob(allocation: Allocation): string {
     ...(cluster.passEnv ?? []).map((variable) => words('--pass', variable)),
     ...(/^\.?\//.test(setupScript) ? [words('--input', inputPath(allocation, setupScript))] : []),
   );
+}
+
+/** Plain sbatch asks no check, so a job that its site is not ready for ends itself. */
+export function blankLines(allocation: Allocation): string[] {
+  const [first] = siteBlanks(allocation);
+  return first ? [words('fail', `${first.message} Then generate again.`)] : [];
 }
 
 export function containerLines({ cluster }: Allocation, launch: Launch): string[] {

@@ -6,9 +6,9 @@ import type { Allocation } from '../../dsl/schema/allocation.js';
 import { renderTemplate } from '../template.js';
 import { toYaml } from '../yaml.js';
 import { directivesOf } from './directives.js';
-import { needLines, packageLines } from './packages.js';
+import { packageLines } from './packages.js';
 import { powerLines } from './power.js';
-import { beginJob, containerLines, nodeLines } from './preparation.js';
+import { beginJob, blankLines, containerLines, nodeLines } from './preparation.js';
 import { envOf, groupParagraphs, phaseLines } from './servers.js';
 import { array, call, envLines, option, words } from './shell.js';
 import { requireStepFits } from './step-size.js';
@@ -49,7 +49,7 @@ function stageLines(allocation: Allocation, { client }: Launch): string[] {
 export function sbatchScript(allocation: Allocation): string {
   const launch = launchOf(allocation);
   const paragraphs = [
-    [beginJob(allocation), ...needLines(allocation), ...containerLines(allocation, launch)],
+    [beginJob(allocation), ...blankLines(allocation), ...containerLines(allocation, launch)],
     nodeLines(allocation, launch),
     ...groupParagraphs(launch.groups),
     launch.files.map(writeFile),

@@ -36,30 +36,36 @@ async function green(job: Job) {
   return job;
 }
 
-test.runIf(hasWheels)('a real release is installed for real Apptainer, and wins over the one in the image', async () => {
-  const folder = sandbox();
-  for (const wheel of readdirSync(wheels))
-    cpSync(join(wheels, wheel), join(folder, 'index', wheel.split('-')[0]!.replaceAll('_', '-'), wheel));
-  await Promise.all([writeIndex(join(folder, 'index')), writeImage(join(folder, 'image')), writeModel(folder)]);
-  // The image is only a shell, so it borrows this machine's programs, and with them a later Dynamo.
-  const borrowed = ['/usr', '/stand-ins', standInFolder, dirname(toolsBin), join(folder, 'index')];
-  const mounts = borrowed.map((host) => ({ host, container: host, readOnly: host !== '/stand-ins' }));
-  const packageIndex = `file://${folder}/index`;
-  const site = { containers: 'apptainer', mounts, packageIndex, passEnv: ['APPTAINERENV_PREPEND_PATH'] };
-  const benchmark = under({ version: '1.3.1' }, site).image(`docker-archive://${folder}/image/image.tar`);
-  const { env, commands } = apptainerOptions(folder);
-  const where = `"$STAND_IN_PYTHON" -c 'import dynamo._core as core; print("Core:", core.__file__)'`;
-  const job = await (
-    await projectIn(slurm, folder, [benchmark])
-  ).submit(undefined, {
-    standIns: ['client'],
-    env: { ...env, APPTAINERENV_PREPEND_PATH: `${standInFolder}/bin` },
-    commands: { ...commands, 'dynamo.sglang': where + mockers['dynamo.sglang'] },
-  });
-  await green(job);
-  expect(job.json('logs/installed-*.json').installed).toMatchObject({ 'ai-dynamo': '1.3.1', 'ai-dynamo-runtime': '1.3.1' });
-  expect(job.read('logs/agg_w0.out')).toContain('Core: /benchsmith-packages/dynamo-x86_64-');
-});
+test.runIf(hasWheels)(
+  'a real release is installed for real Apptainer, and wins over the one in the image',
+  async () => {
+    const folder = sandbox();
+    for (const wheel of readdirSync(wheels))
+      cpSync(join(wheels, wheel), join(folder, 'index', wheel.split('-')[0]!.replaceAll('_', '-'), wheel));
+    await Promise.all([writeIndex(join(folder, 'index')), writeImage(join(folder, 'image')), writeModel(folder)]);
+    // The image is only a shell, so it borrows this machine's programs, and with them a later Dynamo.
+    const borrowed = ['/usr', '/stand-ins', standInFolder, dirname(toolsBin), join(folder, 'index')];
+    const mounts = borrowed.map((host) => ({ host, container: host, readOnly: host !== '/stand-ins' }));
+    const packageIndex = `file://${folder}/index`;
+    const site = { containers: 'apptainer', mounts, packageIndex, passEnv: ['APPTAINERENV_PREPEND_PATH'] };
+    const benchmark = under({ version: '1.3.1' }, site).image(`docker-archive://${folder}/image/image.tar`);
+    const { env, commands } = apptainerOptions(folder);
+    const where = `"$STAND_IN_PYTHON" -c 'import dynamo._core as core; print("Core:", core.__file__)'`;
+    const job = await (
+      await projectIn(slurm, folder, [benchmark])
+    ).submit(undefined, {
+      standIns: ['client'],
+      env: { ...env, APPTAINERENV_PREPEND_PATH: `${standInFolder}/bin` },
+      commands: { ...commands, 'dynamo.sglang': where + mockers['dynamo.sglang'] },
+    });
+    await green(job);
+    expect(job.json('logs/installed-*.json').installed).toMatchObject({
+      'ai-dynamo': '1.3.1',
+      'ai-dynamo-runtime': '1.3.1',
+    });
+    expect(job.read('logs/agg_w0.out')).toContain('Core: /benchsmith-packages/dynamo-x86_64-');
+  },
+);
 
 test('a commit is built once for two jobs, after a build that was killed, and again when files are purged', async () => {
   const folder = sandbox();

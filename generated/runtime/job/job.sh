@@ -10,7 +10,7 @@ recorder=''
 # The run folder's copy of each input.
 declare -gA COPY_OF=()
 
-for part in watch finish nodes partition variables srun lock images model steps power; do
+for part in watch finish nodes partition variables srun lock images model packages steps power; do
   # shellcheck source=/dev/null
   source "${GENERATED}/runtime/job/${part}.sh"
 done

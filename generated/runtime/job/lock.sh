@@ -28,7 +28,7 @@ refresh_lock() {
 }
 
 release_lock() {
-  [[ -z "${private_file}" ]] || rm -f "${private_file}"
+  [[ -z "${private_file}" ]] || rm -rf "${private_file}"
   [[ -z "${held_lock}" ]] || rmdir "${held_lock}" 2>/dev/null || true
   held_lock='' private_file=''
 }

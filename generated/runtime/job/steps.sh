@@ -39,6 +39,7 @@ prepare_step() {
     nodes[index]=${NODE_NAME[index]}
   done
   [[ -z "${group_setup[${group}]}" ]] || task+=(--setup "${group_setup[${group}]}")
+  [[ -z "${GROUP_PACKAGES[${group}]}" ]] || task+=(--packages "${GROUP_PACKAGES[${group}]}")
   case ${SETUP_ONCE_PER} in
     step) task+=(--once "${JOB_LOGS}/.scratch/setup-${name}") ;;
     node) task+=(--once "${JOB_LOGS}/.scratch/setup-${group}") ;;

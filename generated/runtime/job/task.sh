@@ -16,6 +16,7 @@ while [[ "$1" == --* ]]; do
       [[ "$2" != "${SLURMD_NODENAME}" ]] || task_node_env+=("$3")
       shift
       ;;
+    --packages) task_packages=$2 ;;
   esac
   shift 2
 done
@@ -24,6 +25,7 @@ while [[ "$1" =~ ^[A-Za-z_][A-Za-z0-9_]*= ]]; do
   shift
 done
 task_env+=("${task_node_env[@]}")
+[[ -z "${task_packages}" ]] || set -- "${BASH}" "${0%/*/*}/packages/use.sh" "${task_packages}" "$@"
 
 raise_open_files() {
   ulimit -Sn 1048576 2>/dev/null || ulimit -Sn hard

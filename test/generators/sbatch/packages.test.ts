@@ -1,12 +1,15 @@
 import { expect, test } from 'vitest';
-import { siteNeeds } from '../../../dsl/assembly/site-needs.js';
+import { lacksOf } from '../../../dsl/checks/site.js';
 import { type Benchmark, dep4, tp8 } from '../../../dsl/index.js';
 import { sbatchScript } from '../../../generators/sbatch/script.js';
 import { allocationOf, launched, serving } from '../../support/deployments.js';
 
 const packageIndex = 'https://index.example/simple';
 const under = (dynamo: object, site = {}) => serving('sglang', [tp8, tp8], site).frontend('dynamo', { dynamo });
-const scriptOf = (benchmark: Benchmark) => sbatchScript(allocationOf(benchmark)).replaceAll(/ \\\n +/g, ' ').replaceAll("'", '');
+const scriptOf = (benchmark: Benchmark) =>
+  sbatchScript(allocationOf(benchmark))
+    .replaceAll(/ \\\n +/g, ' ')
+    .replaceAll("'", '');
 const installsOf = (benchmark: Benchmark) => scriptOf(benchmark).match(/^install_packages .*/gm) ?? [];
 
 test.each([
@@ -40,14 +43,16 @@ const nightly = { version: '1.3.0.dev20260721' };
 test.each([
   [under(nightly), ['packageIndex']],
   [under(nightly, { packageIndex }), []],
+  [under(nightly, { packageIndex: 'https://FILL-IN.invalid/' }), ['packageIndex']],
   [under(nightly).secrets('PIP_EXTRA_INDEX_URL'), []],
   [under({ version: '1.7.0.dev20261026' }), []],
   [under({ ...nightly, install: false }), []],
   [under({}).setupScript('deps.sh'), ['paths.configs']],
   [under({}, { paths: { configs: '/configs' } }).setupScript('deps.sh'), []],
 ])('a job that its site is not ready for gets a script that says so: case %#', (benchmark, fields) => {
-  expect(siteNeeds(allocationOf(benchmark)).map(({ field }) => field)).toEqual(fields);
-  expect(scriptOf(benchmark).match(/^fail .*/gm) ?? []).toEqual(fields.map((field) => expect.stringContaining(field)));
+  const named = fields.map((field) => expect.stringContaining(field));
+  expect(lacksOf(allocationOf(benchmark)).map(({ message }) => message)).toEqual(named);
+  expect(scriptOf(benchmark).match(/^fail .*/gm) ?? []).toEqual(named);
 });
 
 test('an index with a login is refused, since the script would show it', () => {
