@@ -13,6 +13,8 @@ export interface Derived {
   /** The most prompt tokens that one attention replica takes in a step, if the role sets that and does prefill. */
   readonly chunk: number | undefined;
   readonly hasRadixCache: boolean;
+  /** How the prefix cache keeps linear attention's state. Undefined for a model that is not known to have any. */
+  readonly strategy: string | undefined;
   readonly hasHiCache: boolean;
   readonly hasPrefillCp: boolean;
   /** Under prefill CP it chooses the expert and DP settings of DeepSeek's family itself, and this may be one of them. */
@@ -44,6 +46,9 @@ export function derive({ name, flags, env, layout, model, prefixCaching }: Worke
     kvDtype: chosen(flags.get('kv-cache-dtype')),
     chunk: chunk > 0 ? Math.floor(chunk / layout.dp) : undefined,
     hasRadixCache: name === 'decode' ? flags.on('disaggregation-decode-enable-radix-cache') : prefixCaching,
+    strategy:
+      model.cache?.linear &&
+      (flags.text('mamba-radix-cache-strategy') ?? flags.text('mamba-scheduler-strategy') ?? 'auto'),
     hasHiCache: flags.on('enable-hierarchical-cache'),
     hasPrefillCp: flags.on('enable-prefill-cp'),
     isRearranged: flags.on('enable-prefill-cp') && model.cache?.kind !== 'heads',

@@ -24,6 +24,8 @@ type Judged = Workers<Derived>;
 type Rules = readonly Rule<Judged>[];
 
 export const moriBuffer = { variable: 'SGLANG_MORI_NUM_MAX_DISPATCH_TOKENS_PER_RANK', tokens: 4096 };
+const megaMoeBuffer = 'SGLANG_OPT_DEEPGEMM_MEGA_MOE_NUM_MAX_TOKENS_PER_RANK';
+const flashInferBuffer = 'SGLANG_FLASHINFER_NUM_MAX_DISPATCH_TOKENS_PER_RANK';
 
 const speculation = ['speculate', 'speculative-algorithm'];
 const attentionFlags = ['prefill-attention-backend', 'decode-attention-backend', 'attention-backend'];
@@ -245,6 +247,36 @@ const experts: Rules = [
         a2a === 'mori' &&
         chunk > buffer &&
         `SGLang will not start: each ${name} rank takes chunks of ${chunk} tokens, and MoRI's buffer holds ${buffer}. Raise ${moriBuffer.variable} to ${chunk}, or lower chunked-prefill-size.`
+      );
+    },
+  },
+  {
+    code: 'token-budget',
+    from: '0.5.17',
+    at: [megaMoeBuffer, 'chunked-prefill-size'],
+    breach: ({ name, isV4, chunk, flags, env, layout, generation }, release) => {
+      if (!isV4 || !chunk || flags.text('moe-a2a-backend') !== 'megamoe' || generation === 'rocm' || layout.pp > 1)
+        return false;
+      const buffer = numberOf(env[megaMoeBuffer]) ?? (isBefore(release, '0.5.18') ? 1024 : 8192);
+      const tokens = Math.ceil(chunk / (flags.on('enable-prefill-cp') ? flags.size('tp-size') : 1));
+      return (
+        tokens > buffer &&
+        `SGLang will not start: each ${name} rank takes ${tokens} tokens of a chunk, and megamoe's buffer holds ${buffer}. Raise ${megaMoeBuffer} to ${tokens}, or lower chunked-prefill-size.`
+      );
+    },
+  },
+  {
+    code: 'token-budget',
+    from: '0.5.13',
+    before: '0.5.22',
+    at: [flashInferBuffer, 'max-prefill-tokens', 'moe-a2a-backend'],
+    breach: ({ name, a2a, runner, flags, env, layout }) => {
+      if (a2a !== 'flashinfer' || runner !== 'flashinfer_cutedsl' || name === 'decode') return false;
+      const tokens = Math.ceil((flags.number('max-prefill-tokens') ?? 16_384) / layout.ep);
+      const buffer = numberOf(env[flashInferBuffer]) ?? 1024;
+      return (
+        tokens > buffer &&
+        `SGLang will not start: each ${name} rank takes ${tokens} of max-prefill-tokens, and FlashInfer's buffer holds ${buffer}. Raise ${flashInferBuffer} to ${tokens}.`
       );
     },
   },
@@ -477,14 +509,96 @@ const caches: Rules = [
   },
   {
     code: 'flag-conflict',
+    from: '0.5.16',
+    at: ['enable-dsa-cache-layer-split'],
+    breach: ({ name, flags, hasPrefillCp, layout, transfer = 'mooncake' }, release) =>
+      flags.on('enable-dsa-cache-layer-split') &&
+      (name !== 'prefill' ||
+        !hasPrefillCp ||
+        flags.text('cp-strategy') !== 'interleave' ||
+        layout.pp > 1 ||
+        (transfer !== 'mooncake' && isBefore(release, '1.0.0'))) &&
+      `SGLang refuses ${name}'s enable-dsa-cache-layer-split. It needs a prefill role with interleaved pcp, no pp and Mooncake transfer.`,
+  },
+];
+
+const strategyFlags = ['mamba-radix-cache-strategy', 'mamba-scheduler-strategy'];
+
+/** For models with linear attention, whose state the prefix cache must keep too. */
+const hybrids: Rules = [
+  {
+    code: 'flag-conflict',
     from: '0.5.14',
-    at: ['mamba-radix-cache-strategy'],
-    breach: ({ name, flags, model, hasRadixCache }) =>
-      model.cache?.linear &&
+    at: strategyFlags,
+    breach: ({ name, flags, strategy, hasRadixCache }) =>
+      strategy === 'no_buffer' &&
       hasRadixCache &&
-      flags.text('mamba-radix-cache-strategy') === 'no_buffer' &&
       (flags.size('page-size') > 1 || !flags.on('disable-overlap-schedule')) &&
       `${name}'s no_buffer strategy needs disable-overlap-schedule and a page-size of 1. Set those, or use extra_buffer.`,
+  },
+  {
+    code: 'flag-conflict',
+    from: '0.5.10',
+    before: '0.5.14',
+    at: strategyFlags,
+    breach: ({ name, strategy, prefixCaching }) =>
+      strategy?.startsWith('extra_buffer') &&
+      !prefixCaching &&
+      `Before 0.5.14, SGLang refuses ${name}'s ${strategy} strategy with prefix caching off. Leave the strategy out.`,
+  },
+  {
+    code: 'model-setting',
+    from: '0.5.10',
+    before: '0.5.14',
+    at: speculation,
+    breach: ({ name, strategy, algorithm, hasRadixCache, gpu, model }) =>
+      (strategy === 'auto' || strategy === 'no_buffer') &&
+      algorithm &&
+      hasRadixCache &&
+      gpu?.vendor === 'nvidia' &&
+      `Before 0.5.14, SGLang refuses ${name}'s speculation beside a prefix cache for ${model.id}. Set mamba-scheduler-strategy to extra_buffer.`,
+  },
+  {
+    code: 'flag-conflict',
+    from: '0.5.13',
+    before: '0.5.17',
+    at: strategyFlags,
+    breach: ({ name, strategy, algorithm, hasRadixCache }) =>
+      strategy === 'extra_buffer_lazy' &&
+      hasRadixCache &&
+      algorithm &&
+      `Before 0.5.17, SGLang refuses ${name}'s speculation with extra_buffer_lazy. Use extra_buffer.`,
+  },
+  {
+    code: 'flag-conflict',
+    from: '0.5.17',
+    at: strategyFlags,
+    breach: ({ name, strategy, hasRadixCache }, release) =>
+      strategy === 'extra_buffer_lazy' &&
+      hasRadixCache &&
+      (name === 'decode' || (name === 'prefill' && isBefore(release, '1.0.0'))) &&
+      `SGLang refuses extra_buffer_lazy on ${name}. Use extra_buffer.`,
+  },
+  {
+    code: 'flag-conflict',
+    at: ['mamba-track-interval'],
+    breach: ({ name, strategy, hasRadixCache, flags }) => {
+      if (!strategy?.startsWith('extra_buffer') || !hasRadixCache) return false;
+      const [interval = 256, page] = [flags.number('mamba-track-interval'), flags.size('page-size')];
+      return (
+        interval % page !== 0 &&
+        `SGLang refuses ${name}'s mamba-track-interval of ${interval}. Make it a multiple of the page-size, ${page}.`
+      );
+    },
+  },
+  {
+    code: 'flag-conflict',
+    from: '0.5.17',
+    at: ['enable-linear-replayssm-spec'],
+    breach: ({ name, flags }) =>
+      name === 'prefill' &&
+      flags.on('enable-linear-replayssm-spec') &&
+      'SGLang refuses enable-linear-replayssm-spec on prefill. Set it on decode alone.',
   },
 ];
 
@@ -559,6 +673,16 @@ const transfers: Rules = [
 ];
 
 const models: Rules = [
+  {
+    code: 'model-setting',
+    from: '0.5.13',
+    at: ['enable-two-batch-overlap'],
+    breach: ({ name, flags, isSparse, model: { id, cache } }) =>
+      isSparse &&
+      cache!.index!.layers < cache!.layers &&
+      flags.on('enable-two-batch-overlap') &&
+      `SGLang refuses ${name}'s enable-two-batch-overlap for ${id}, whose layers share an index. Drop the flag.`,
+  },
   {
     code: 'model-setting',
     from: '0.5.12',
@@ -732,5 +856,5 @@ const others: Rules = [
 
 export const table: RuleTable<Derived> = {
   derive,
-  rules: [...layouts, ...experts, ...drafts, ...caches, ...transfers, ...models, ...hardware, ...others],
+  rules: [...layouts, ...experts, ...drafts, ...caches, ...hybrids, ...transfers, ...models, ...hardware, ...others],
 };

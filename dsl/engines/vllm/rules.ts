@@ -284,7 +284,7 @@ const drafts: Rules = [
   },
   {
     code: 'flag-conflict',
-    before: '0.32.0',
+    before: '0.33.0',
     at: ['async-scheduling'],
     breach: ({ name, flags, drafts }) =>
       flags.on('async-scheduling') &&
@@ -313,7 +313,7 @@ const settings: Rules = [
   })),
   {
     code: 'flag-conflict',
-    before: '0.32.0',
+    before: '0.35.0',
     at: ['max-cudagraph-capture-size', 'compilation-config'],
     breach: ({ name, flags }) => {
       const config = flags.object('compilation-config');
@@ -347,6 +347,35 @@ const settings: Rules = [
       const { kv_connector, kv_role } = flags.object('kv-transfer-config');
       return Boolean(kv_connector) && !kv_role && `vLLM refuses ${name}'s KV connector without a kv_role. Give it one.`;
     },
+  },
+  {
+    code: 'flag-conflict',
+    before: '0.34.0',
+    at: ['numa-bind-nodes', 'numa-bind-cpus'],
+    breach: ({ name, flags }) =>
+      Boolean(flags.get('numa-bind-nodes') ?? flags.get('numa-bind-cpus')) &&
+      !flags.on('numa-bind') &&
+      `vLLM refuses ${name}'s NUMA nodes or CPUs without numa-bind. Turn that on.`,
+  },
+  {
+    code: 'flag-conflict',
+    at: ['offload-num-in-group'],
+    breach: ({ name, flags }) => {
+      const group = flags.number('offload-group-size');
+      return (
+        group &&
+        flags.size('offload-num-in-group') > group &&
+        `${name} offloads more layers than its offload-group-size of ${group} holds. Lower offload-num-in-group.`
+      );
+    },
+  },
+  {
+    code: 'flag-conflict',
+    from: '0.27.0',
+    at: ['long-prefill-token-threshold'],
+    breach: ({ name, flags, context = Infinity }) =>
+      (flags.number('long-prefill-token-threshold') ?? 0) > context &&
+      `vLLM refuses ${name}'s long-prefill-token-threshold, which is above its context of ${context}. Lower it.`,
   },
   {
     code: 'offload-without-cache',

@@ -15,6 +15,7 @@ const moe = { ...model, experts: 160 };
 const v4 = { ...moe, architecture: 'DeepseekV4ForCausalLM' };
 const latent = { ...moe, architecture: 'DeepseekV3ForCausalLM', cache: { kind: 'latent', layers: 2, rowSize: 576 } };
 const sparse = { ...moe, cache: { ...latent.cache, index: { layers: 2, size: 128 } } };
+const hybrid = { ...moe, cache: { kind: 'heads', layers: 2, headSize: 64, linear: { layers: 6, heads: 8, size: 64 } } };
 const dspark = { method: 'dspark', steps: 4 };
 const a2a = (backend, runner?) => ({ 'moe-a2a-backend': backend, 'moe-runner-backend': runner });
 const attention = (backend) => ({ 'attention-backend': backend });
@@ -24,6 +25,10 @@ const kv = (dtype) => ({ 'kv-cache-dtype': dtype });
 describe('SGLang', () => {
   const hicache = { 'enable-hierarchical-cache': true };
   const cached = sglang.agentic();
+  const layered = sglang
+    .model(sparse)
+    .disagg({ prefill: tp1.pcp(8), decode: tp8 })
+    .flags('prefill', { 'cp-strategy': 'interleave' });
   const flashInfer = (tag, runner) => sglangAt(tag).agg(dep8).flags(a2a('flashinfer', runner));
   cases(
     [
@@ -97,6 +102,46 @@ describe('SGLang', () => {
       'error token-budget',
       sglang.model(v4).agg(dep8).flags({ 'chunked-prefill-size': 9216 }),
       sglang.model(v4).flags({ 'chunked-prefill-size': 9216 }),
+    ],
+    [
+      "chunks that overflow megamoe's buffer",
+      'error token-budget',
+      sglangAt('v0.5.17')
+        .model(v4)
+        .agg(dep8)
+        .flags({ ...a2a('megamoe'), 'chunked-prefill-size': 32_768 }),
+      sglangAt('v0.5.18')
+        .model(v4)
+        .agg(dep8)
+        .flags({ ...a2a('megamoe'), 'chunked-prefill-size': 32_768 }),
+    ],
+    [
+      "a strategy for a hybrid model's prefix cache, which is off",
+      'error flag-conflict',
+      sglangAt('v0.5.12').model(hybrid).flags({ 'mamba-scheduler-strategy': 'extra_buffer' }),
+      sglangAt('v0.5.12').model(hybrid).flags({ 'mamba-scheduler-strategy': 'extra_buffer' }).agentic(),
+    ],
+    [
+      'speculation beside that cache, under the default strategy',
+      'error model-setting',
+      sglangAt('v0.5.13').model(hybrid).speculate(mtp).agentic(),
+      sglangAt('v0.5.14').model(hybrid).speculate(mtp).agentic(),
+    ],
+    [
+      'the lazy strategy on prefill',
+      'error flag-conflict',
+      sglangAt('v0.5.17')
+        .model(hybrid)
+        .agentic()
+        .flags({ 'mamba-radix-cache-strategy': 'extra_buffer_lazy' })
+        .disagg(pair),
+      sglangAt('v0.5.17').model(hybrid).agentic().flags({ 'mamba-radix-cache-strategy': 'extra_buffer_lazy' }),
+    ],
+    [
+      'a split cache on both roles',
+      'error flag-conflict',
+      layered.flags({ 'enable-dsa-cache-layer-split': true }),
+      layered.flags('prefill', { 'enable-dsa-cache-layer-split': true }),
     ],
     [
       'a HiCache size for DeepSeek-V4',
