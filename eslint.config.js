@@ -18,7 +18,7 @@ const mayImport = {
 /** Every folder and file in dsl/, from the top layer down. A part may import its own layer and those below. */
 export const layers = {
   api: ['index'],
-  planning: ['plan', 'resolve', 'checks', 'unused-calls', 'define-check', 'select-evals', 'workflows'],
+  planning: ['plan', 'resolve', 'checks', 'memory', 'unused-calls', 'define-check', 'select-evals', 'workflows'],
   language: ['builder', 'catalogue'],
   outputs: ['assembly', 'services', 'clients', 'inferencex', 'identity', 'diff'],
   deployment: ['allocation', 'placement', 'srt'],

@@ -36,6 +36,8 @@ const base = cluster('b200', site)
 export default [
   base
     .disagg({ prefill: dep4, decode: tp4.workers(4) })
+    // On four GPUs, the weights leave prefill no KV pool at 0.9.
+    .flags('prefill', { 'gpu-memory-utilization': 0.94 })
     .conc(512)
     .eval('gsm8k'),
   base.disagg({ prefill: dep8, decode: dep8 }).conc(2048).eval('gsm8k'),

@@ -10,7 +10,7 @@ export function unreadable(file: string, cause: string): Problem {
   return new Problem('unreadable-file', cause, { file });
 }
 
-export function readText(file: string): string {
+export function readText(file: string, ifEmpty = remedy): string {
   let bytes: Buffer;
   try {
     if (statSync(file).size > limitMib * 2 ** 20) throw new Error(`it is over the limit of ${limitMib} MiB`);
@@ -21,7 +21,7 @@ export function readText(file: string): string {
   }
   // PowerShell's `>` writes UTF-16. The decoder drops a byte order mark of either kind.
   const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
-  if (text.trim() === '') throw unreadable(file, `The file is empty. ${remedy}`);
+  if (text.trim() === '') throw unreadable(file, `The file is empty. ${ifEmpty}`);
   return text;
 }
 

@@ -1,5 +1,6 @@
 import { closest } from 'fastest-levenshtein';
 import { isError } from '../../dsl/diagnostic.js';
+import { describeMemory } from '../../dsl/memory/describe.js';
 import { Problem } from '../../dsl/problem.js';
 import { toYaml } from '../../generators/yaml.js';
 import { printDiagnostics, reportErrors } from '../diagnostics.js';
@@ -29,7 +30,8 @@ export async function explain(wanted: string, { recipes, json }: ExplainOptions)
   const name = named(names, wanted);
   const allocation = plan.allocations[names.indexOf(name)]!;
   const { cluster, ...summary } = summaryOf(allocation);
-  const explained = { ...summary, files: plan.files.get(name)?.map(({ path }) => path), ...allocation };
+  const files = plan.files.get(name)?.map(({ path }) => path);
+  const explained = { ...summary, files, memory: describeMemory(allocation), ...allocation };
   process.stdout.write(json ? `${JSON.stringify(explained, undefined, 2)}\n` : toYaml(explained));
   printDiagnostics(plan.diagnostics.filter((each) => !isError(each) && each.allocations.includes(name)));
 }

@@ -9,6 +9,7 @@ import { engineFlags, hiddenArguments, invalidJson } from './flags.js';
 import { imagePlatform, mutableImage } from './images.js';
 import { contextTooShort, evalContext } from './lengths.js';
 import { graphSizes, lowAdmission } from './load.js';
+import { hostMemory, kvPool } from './memory.js';
 import { layoutAgreement, modelShape } from './parallelism.js';
 import { fixedPorts, idleGpus } from './placement.js';
 import { noWeights, siteBlanks } from './site.js';
@@ -36,6 +37,8 @@ export const checks: readonly Check[] = [
   layoutAgreement,
   modelShape,
   own('layout'),
+  kvPool,
+  hostMemory,
   idleGpus,
   fixedPorts,
   own('placement'),

@@ -22,6 +22,7 @@ import type {
 import type { FixedSeqStage } from '../schema/stage.js';
 import type { Env, Flags, JsonObject } from '../schema/values.js';
 import type { CacheUse, Scrape } from './cache-use.js';
+import type { MemoryTraits } from './memory.js';
 
 export interface RoleSettings {
   readonly flags: Flags;
@@ -164,6 +165,8 @@ export interface Engine {
   /** Undefined if srt-slurm lacks the engine. */
   readonly srt: SrtEngine | undefined;
   readonly checks?: OwnChecks;
+  /** Without it, no memory is estimated or recorded. */
+  readonly memory?: MemoryTraits;
   /** The frontends that can serve its workers. */
   readonly frontends: readonly FrontendName[];
   /** srt-slurm's engine-wide knobs that `launch` honours. */

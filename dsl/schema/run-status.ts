@@ -28,6 +28,9 @@ const pointSchema = z.object({
   proof: proofSchema.optional(),
 });
 
+/** Of one rank, as a role's first worker logged them. */
+const memorySchema = z.object({ weightsGib: z.number(), poolGib: z.number(), poolTokens: z.number() }).partial();
+
 const failureSchema = z.object({
   /** What happened, and then the first error in `log`, if it holds one. */
   cause: z.string(),
@@ -69,11 +72,14 @@ export const runStatusSchema = z.object({
   /** Every point and eval requested, in the order of the stages. */
   points: z.array(pointSchema),
   failure: failureSchema.optional(),
+  /** By role, once the job has ended. */
+  memory: z.record(z.string(), memorySchema).optional(),
   /** The SHA-256 of each file under `files/`. */
   files: z.record(z.string(), z.string()),
 });
 
 export type RunStatus = z.infer<typeof runStatusSchema>;
+export type LoggedMemory = z.infer<typeof memorySchema>;
 export type Proof = z.infer<typeof proofSchema>;
 export type PointStatus = z.infer<typeof pointSchema>;
 

@@ -83,7 +83,7 @@ prefill_args=(
   --data-parallel-size 4
   --enable-expert-parallel
   --enforce-eager
-  --gpu-memory-utilization 0.9
+  --gpu-memory-utilization 0.94
   --kv-cache-dtype fp8
   --kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_producer"}'
   --max-model-len 9472

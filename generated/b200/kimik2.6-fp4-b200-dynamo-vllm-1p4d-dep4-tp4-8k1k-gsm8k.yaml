@@ -47,7 +47,7 @@ roles:
       kv-cache-dtype: fp8
       block-size: 128
       attention-backend: FLASHINFER_MLA
-      gpu-memory-utilization: 0.9
+      gpu-memory-utilization: 0.94
       max-num-seqs: 2048
       max-num-batched-tokens: 8192
       no-enable-flashinfer-autotune: true
@@ -162,5 +162,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
-    RECIPE_FINGERPRINT: "250486434b5e8625fb3b5c50cd1b82081224959dc60f50fdf62d5559ee2f8b9d"
-    STAGE_IDS: "0b21d1a2c3719466-f6d6008cef8d7795"
+    RECIPE_FINGERPRINT: "1c54b6a48bb6584d8ae28d0303e533647404e459c55bfe056dd7f77a12d2b113"
+    STAGE_IDS: "0b21d1a2c3719466-58b3851ea5c7411f"

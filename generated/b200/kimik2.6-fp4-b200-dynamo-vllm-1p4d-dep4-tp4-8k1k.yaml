@@ -47,7 +47,7 @@ roles:
       kv-cache-dtype: fp8
       block-size: 128
       attention-backend: FLASHINFER_MLA
-      gpu-memory-utilization: 0.9
+      gpu-memory-utilization: 0.94
       max-num-seqs: 2048
       max-num-batched-tokens: 8192
       no-enable-flashinfer-autotune: true
@@ -166,5 +166,5 @@ benchmark:
     HF_HOME: /hf_hub_cache
     HF_HUB_CACHE: /hf_hub_cache/hub
     HUGGINGFACE_HUB_CACHE: /hf_hub_cache/hub
-    RECIPE_FINGERPRINT: "06d02fc5bf22fbdb4b7344c79407f78a72e59383d218a67ea4d186abd2204ac0"
-    STAGE_IDS: "2ee453f478af27df-e56cfd1aeaa264ac"
+    RECIPE_FINGERPRINT: "872b887028b2bb4b5d35a456de1f1536b6fc9a9c3fca2bcb8a9c976a39269786"
+    STAGE_IDS: "2ee453f478af27df-48c354579a6061d1"

@@ -1,6 +1,6 @@
 import { mapValues } from '../../dsl/data.js';
 import type { Labels } from '../../dsl/inferencex/labels.js';
-import type { PointStatus } from '../../dsl/schema/run-status.js';
+import type { PointStatus, RunStatus } from '../../dsl/schema/run-status.js';
 import type { Json } from '../../dsl/schema/values.js';
 import type { ThresholdOf } from '../scores/result-file.js';
 
@@ -62,6 +62,7 @@ export interface Run {
   readonly power?: { readonly required: boolean };
   /** What the job itself recorded of each point. */
   readonly outcomes: readonly PointStatus[];
+  readonly memory?: RunStatus['memory'];
   /** Why the job did not pass, as far as the folder says. */
   readonly failure?: string;
 }

@@ -3,6 +3,7 @@ import { describeTopology } from '../label-fields.js';
 import { proofOf } from '../proof.js';
 import type { Named, Result } from '../result.js';
 import { hardwareOf, scoreRows, speculationOf } from './columns.js';
+import { memoryFields } from './memory.js';
 
 /** One flat row with unrounded numbers, for CSV and JSON. What was not measured is undefined, never 0. */
 export type ResultRecord = Readonly<Record<string, string | number | undefined>>;
@@ -53,6 +54,7 @@ export function recordsOf({ points, evals, faults }: Collection): ResultRecord[]
       power_valid: point.energy && Number(point.energy.reasons.length === 0),
       ...point.energy?.metrics,
       ...work(point),
+      ...memoryFields(point.run),
     })),
     ...scoreRows(evals).map(({ score, ...evaluation }) => ({
       ...identity(evaluation),
@@ -64,6 +66,7 @@ export function recordsOf({ points, evals, faults }: Collection): ResultRecord[]
       score_stderr: score?.stderr,
       threshold: score?.threshold ?? undefined,
       ...work(evaluation),
+      ...memoryFields(evaluation.run),
     })),
     ...faults.map(({ folder, cause }) => ({ kind: 'run', status: 'failed', cause, run: folder })),
   ];

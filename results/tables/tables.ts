@@ -3,6 +3,7 @@ import { type Collection, failuresIn } from '../collect.js';
 import { type Change, type Comparison, regressed } from '../compare.js';
 import type { Named, Point, Result } from '../result.js';
 import { identityColumns, pointColumns, scoreColumns, type ScoreRow, scoreRows, unitOf } from './columns.js';
+import { memoryTable } from './memory.js';
 import { type Column, figure, type Table, tabulate } from './table.js';
 
 const itself = (result: Result): Result => result;
@@ -68,7 +69,10 @@ export function changeTables({ changes }: Comparison, limit: number | undefined)
 
 export function tablesOf(collection: Collection): Table[] {
   const sections = [...groupBy(collection.points, sectionOf)].map(([title, points]) => pointTable(title, points));
-  return [...sections, evalTable(scoreRows(collection.evals)), problemTable(collection)].filter(
-    ({ rows }) => rows.length > 0,
-  );
+  return [
+    ...sections,
+    evalTable(scoreRows(collection.evals)),
+    memoryTable(collection),
+    problemTable(collection),
+  ].filter(({ rows }) => rows.length > 0);
 }

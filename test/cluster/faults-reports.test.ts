@@ -39,6 +39,16 @@ describe.concurrent('the report of a failure', () => {
     expect(job.output).not.toContain('hf_0123456789');
   });
 
+  test('names the setting to change when a worker runs out of memory, and records what it had logged', async () => {
+    const error = 'torch.OutOfMemoryError: CUDA out of memory.';
+    const commands = {
+      [worker]: `(${engine}) & until grep -qs 'startup complete' logs/agg_w0.out /logs/agg_w0.out; do sleep 0.1; done; echo '${error}'; exit 1`,
+    };
+    const { job, failure } = await run(oneNode(), { commands, behaviour: [{ on: 'engine', healthStatus: 503 }] });
+    expect(failure.cause).toMatch(/CUDA out of memory\. .*Lower mem-fraction-static/);
+    expect(job.json('status.json').memory).toEqual({ agg: { weightsGib: 12.5, poolGib: 2, poolTokens: 16_384 } });
+  });
+
   test('names the rank that failed, and not the one that lost it and exited', async () => {
     const ranks = `if [[ $* == *'--node-rank 1'* ]]; then echo 'RuntimeError: GPU has fallen off the bus'; : >fell; sleep 600; fi
       until [[ -e fell ]]; do sleep 0.1; done; sleep 1; echo 'RuntimeError: Connection closed by peer'; exit 1`;

@@ -12,6 +12,14 @@ test.skipIf(!inferencex)("InferenceX's recipes draw warnings, and no error", asy
   );
   console.log(`Of ${allocations.length} allocations:\n${counts.sort().join('\n')}`);
   expect(findings.filter(({ severity }) => severity === 'error')).toEqual([]);
+  const { benchmarks } = await labelledCorpus();
+  const short = new Set(
+    findings.filter(({ code }) => /kv-pool|host-memory/.test(code)).map(({ allocation }) => allocation),
+  );
+  const recipes = (some: typeof benchmarks) => new Set(some.map(({ path }) => path)).size;
+  expect(recipes(benchmarks.filter(({ allocation }) => short.has(allocation.name)))).toBeLessThan(
+    0.02 * recipes(benchmarks),
+  );
   expect(findings.map(({ code }) => code)).toEqual(
     expect.arrayContaining(['tight-context', 'small-graphs', 'unread-variable']),
   );

@@ -81,6 +81,18 @@ describe('one run', () => {
     expect(points[1].cause).toMatch(/results_concurrency_16.*: It is for concurrency 8, not 16/);
   });
 
+  test('shows the memory that each role logged, and no table where none did', async () => {
+    const memory = { prefill: { weightsGib: 79.74 }, decode: { weightsGib: 94.5, poolGib: 41.6, poolTokens: 635_648 } };
+    const collected = (status: object) => collectOne(sweep, { status });
+    const logged = await collected({ memory });
+    expect(tablesOf(logged)[1]!.rows.map(({ cells }) => cells.slice(2))).toEqual([
+      ['prefill', '79.74', '-', '-'],
+      ['decode', '94.50', '41.60', '635,648'],
+    ]);
+    expect(recordsOf(logged)[0]).toMatchObject({ prefill_weights_gib: 79.74, decode_kv_pool_tokens: 635_648 });
+    expect(tablesOf(await collected({}))).toHaveLength(1);
+  });
+
   test('shows exact request counts, and a dash for what was not measured', async () => {
     const allocation = only(single.conc([2048]));
     const raw = rawResult(2048, { num_prompts: 20_472, completed: 20_471, median_tpot_ms: 0, median_ttft_ms: 0.04 });

@@ -5,6 +5,7 @@ import { sharesPort } from '../checking.js';
 import type { Engine, Limit, Subject } from '../engine.js';
 import { cacheUse } from './cache-use.js';
 import { launch } from './launch.js';
+import { memory } from './memory.js';
 import { canonicalFlag, flagSet, lower, read } from './settings.js';
 
 function* sharedRendezvous(subject: Subject): Iterable<Finding> {
@@ -43,6 +44,7 @@ export const atom: Engine = {
   }),
   read,
   launch,
+  memory,
   cacheUse,
   proofs: ({ deployment: { roles } }) => ({
     page: '/metrics',

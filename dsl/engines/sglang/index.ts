@@ -6,6 +6,7 @@ import { checks } from './checks.js';
 import { canonicalFlag, flagSet, graphs, inLongSpellings } from './flags.js';
 import { launch } from './launch.js';
 import { lower } from './lower.js';
+import { memory } from './memory.js';
 import { recipeSettings } from './ports.js';
 import { proofs } from './proofs.js';
 import { read } from './read.js';
@@ -48,6 +49,7 @@ export const sglang: Engine = {
   },
   read,
   launch,
+  memory,
   cacheUse,
   proofs,
   recipeSettings,

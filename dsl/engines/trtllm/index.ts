@@ -4,6 +4,7 @@ import type { Engine, SrtEngine } from '../engine.js';
 import { checkOf } from '../rules.js';
 import { launch } from './launch.js';
 import { acceptedDrafts, lower } from './lower.js';
+import { memory } from './memory.js';
 import { read } from './read.js';
 import { table } from './rules.js';
 
@@ -57,6 +58,7 @@ export const trtllm: Engine = {
   }),
   read,
   launch,
+  memory,
   proofs: ({ deployment: { roles } }) => ({
     // Served with return_perf_metrics. Its token counts rise only as a request ends.
     page: '/prometheus/metrics',

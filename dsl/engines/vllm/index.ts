@@ -6,6 +6,7 @@ import { checkImage, checks } from './checks.js';
 import { canonicalFlag, defaultsToOn, flagSet, graphs, withDottedKeysFolded } from './flags.js';
 import { launch } from './launch.js';
 import { lower } from './lower.js';
+import { memory } from './memory.js';
 import { proofs } from './proofs.js';
 import { read } from './read.js';
 import { demands, recipeSettings } from './recipe.js';
@@ -62,6 +63,7 @@ export const vllm: Engine = {
   }),
   read,
   launch,
+  memory,
   cacheUse,
   proofs,
   recipeSettings,

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from job.first_error import Finding, Weight, first_error
 from job.log_text import last_lines, shortened
+from job.memory import advice_for
 from job.outcomes import describe, reported
 
 WORKER_ROLES = ("prefill", "decode", "agg")
@@ -145,6 +146,9 @@ def explain(failure: argparse.Namespace, inquiry: Inquiry) -> str:
         lead = {Weight.SURVIVED: "It had carried on after this error", Weight.SYMPTOM: "It lost a peer"}
         if finding.message not in failure.cause:
             failure.cause = sentences(failure.cause, f"{lead.get(finding.weight, 'First error')}: {finding.message}")
+        is_cause = finding.weight not in lead and finding.weight != Weight.NODE
+        if is_cause and (advice := advice_for(finding.message, Path(failure.log), failure.role in WORKER_ROLES)):
+            failure.cause = sentences(failure.cause, advice)
         failure.fault = "node" if finding.weight == Weight.NODE else failure.fault
         shown += [f"The first error in {failure.log}:", *finding.context]
     if failure.log:

@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from job.memory import logged_memory
 from job.outcomes import describe, match
 from job.redact import with_clean_text, without_secrets
 
@@ -116,6 +117,8 @@ def main() -> None:
     if args.event == "end":
         end_phase(status)
         status.update(state=args.words[0], endedAt=now())
+        if memory := logged_memory():
+            status["memory"] = memory
     private = STATUS.with_name(".status.json")
     private.write_text(json.dumps(with_clean_text(status), indent=2) + "\n")
     private.replace(STATUS)

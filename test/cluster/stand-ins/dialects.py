@@ -18,6 +18,7 @@ class Engine:
     metrics_page = flush_page = None
     flushed = ""
     gauges = ()
+    memory_log = ""
 
     def __init__(self):
         self.series = Counter()
@@ -62,6 +63,11 @@ class Sglang(Engine):
     metrics_page = "/metrics" if "--enable-metrics" in ARGV else None
     flush_page, flushed = "/flush_cache", "Cache flushed."
     gauges = ("sglang:num_running_reqs", "sglang:num_queue_reqs")
+    memory_log = (
+        "Load weight end. elapsed=0.01 s, type=StandIn, avail mem=60.00 GB, mem usage=12.50 GB.\n"
+        "KV Cache is allocated. dtype: torch.bfloat16, #tokens: 16384, K size: 1.00 GB, V size: 1.00 GB\n"
+        "max_total_num_tokens=16384, chunked_prefill_size=8192\n"
+    )
     mode = flag("--disaggregation-mode", default="unified")
 
     def count(self, name, amount=1, labels=""):
@@ -115,6 +121,11 @@ class Vllm(Engine):
     metrics_page = "/metrics"
     flush_page = "/reset_prefix_cache" if os.environ.get("VLLM_SERVER_DEV_MODE") == "1" else None
     gauges = ("vllm:num_requests_running", "vllm:num_requests_waiting")
+    memory_log = (
+        "INFO Model loading took 12.5 GiB memory and 0.010000 seconds\n"
+        "INFO Available KV cache memory: 2.0 GiB\n"
+        "INFO GPU KV cache size: 16,384 tokens\n"
+    )
     connector = flag("--kv-transfer-config", default="")
 
     def __init__(self):

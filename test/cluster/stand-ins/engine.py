@@ -204,6 +204,7 @@ if "exitCode" in settings and "exitAfterRequests" not in settings:
 if lacks_weights() and not IS_ROUTER:
     print(f"RuntimeError: Cannot find any model weights with `{MODEL_PATH}`", flush=True)
     engine.crash()
+print(engine.memory_log, end="", flush=True)
 if not port():
     threading.Event().wait()
 for peer_port, peer_pages in engine.peer_ports().items():
