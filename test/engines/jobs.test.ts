@@ -57,6 +57,7 @@ test.for([
   const { job, proofs } = await run(`cpu-${engine}-sweep`);
   expect(proofs).toEqual([requestsAt(1), requestsAt(4), 2].map((agg_w0) => proven({ agg_w0 })));
   expect(job.read('logs/agg_w0.out').match(flushed)).toHaveLength(2);
+  expect(job.json('status.json').memory.agg.poolTokens).toBe({ sglang: 16_384, vllm: 65_536 }[engine]);
   const result = job.json('logs/sa-bench*/results_concurrency_4_*.json');
   expect(result).toMatchObject({ model_id: 'tiny-dense', completed: 40 });
   expect(Math.max(...result.output_lens)).toBe(16);
