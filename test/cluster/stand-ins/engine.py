@@ -204,12 +204,12 @@ if "exitCode" in settings and "exitAfterRequests" not in settings:
 if lacks_weights() and not IS_ROUTER:
     print(f"RuntimeError: Cannot find any model weights with `{MODEL_PATH}`", flush=True)
     engine.crash()
-print(engine.memory_log, end="", flush=True)
 if not port():
     threading.Event().wait()
 for peer_port, peer_pages in engine.peer_ports().items():
     threading.Thread(target=Server(peer_port, peer_pages).serve_forever, daemon=True).start()
 server = Server(port())
+print(engine.memory_log, end="", flush=True)
 print("INFO:     Application startup complete.", flush=True)
 record("listening")
 server.serve_forever()
