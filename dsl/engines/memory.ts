@@ -47,6 +47,8 @@ export interface Budget {
   readonly tokenCap?: { readonly name: string; readonly tokens: number };
   /** It refuses to start unless the pool holds one request of this many tokens. */
   readonly mustHold?: number;
+  /** The multiple that its kernels pad experts to here, where that is not the model's. */
+  readonly paddedTo?: number;
   /** The share of the split weights that DP attention still spreads over all ranks. */
   readonly spreadUnderDp?: { readonly most: number; readonly likely: number };
 }
@@ -108,8 +110,8 @@ export function reshaping({ flags, spelling }: Server, name: string): string | u
 /** The flag, if it quantises the weights as they load. It often only names the checkpoint's own format. */
 export function requantising({ flags, spelling }: Server, { precision }: Model): string | undefined {
   const method = flags.text('quantization');
-  if (!method || precision.includes('4') || (precision.includes('8') && !method.includes('4'))) return undefined;
-  return spelling('quantization');
+  if (!method || precision.includes('4')) return undefined;
+  return !precision.includes('8') || /(fp|int|w)4|awq|gptq/.test(method) ? spelling('quantization') : undefined;
 }
 
 export function positive(flags: FlagSet, name: string): number | undefined {

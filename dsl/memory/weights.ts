@@ -34,7 +34,8 @@ export function likelyWeights(
   gpu: Gpu,
 ): number {
   const { layout, speculation, draftModel } = server;
-  const { draft, widened = 0, paddedTo } = weights;
+  const { draft, widened = 0 } = weights;
+  const paddedTo = weights.paddedTo && (budget.paddedTo ?? weights.paddedTo);
   const slice = expertWidth && expertWidth / Math.max((layout.tp * layout.pcp) / layout.ep, 1);
   const padding = slice && paddedTo ? (Math.ceil(slice / paddedTo) * paddedTo) / slice : 1;
   const experts = weights.experts * padding + (speculation && !draftModel ? draft : 0);

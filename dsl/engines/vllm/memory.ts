@@ -4,8 +4,8 @@ import { isBefore } from '../../flags/image-version.js';
 import { withAliasResolved } from '../../launch/paths.js';
 import type { JsonObject } from '../../schema/values.js';
 import type { Server, Subject } from '../engine.js';
-import { firstSet, gib, gpuOutOfMemory, type HostCache, lmcache, type MemoryTraits, moreGpus } from '../memory.js';
-import { positive, requantising, reshaping } from '../memory.js';
+import { firstSet, gib, gpuOutOfMemory, type HostCache, isHopper, lmcache, type MemoryTraits } from '../memory.js';
+import { moreGpus, positive, requantising, reshaping } from '../memory.js';
 
 const name = 'gpu-memory-utilization';
 /** A trial batch's activations and the graphs, and with several ranks their buffers. Large batches take far more. */
@@ -54,7 +54,7 @@ function connectorCache({ flags, layout, worldSize }: Server, { deployment }: Su
 }
 
 export const memory: MemoryTraits = {
-  budget(server, subject) {
+  budget(server, subject, gpu) {
     const { flags, spelling } = server;
     const obstacle =
       firstSet(server, 'cpu-offload-gb', 'offload-group-size', 'num-gpu-blocks-override', 'quantization-config') ??
@@ -69,6 +69,7 @@ export const memory: MemoryTraits = {
         stateValueBytes: flags.text('mamba-ssm-cache-dtype')?.endsWith('16') ? 2 : 4,
       },
       expectedPool: (fraction, total, weights) => fraction * total - weights - overheadGib(server),
+      paddedTo: isHopper(gpu.type) ? 128 : undefined,
       fixedPool: fixedPool(server),
       mustHold: mustHold(server, subject),
     };

@@ -28,8 +28,9 @@ For example:
 `;
 const longHelp = help + Array.from({ length: 20 }, (_, index) => `  --option-${index} N\n`).join('');
 
-const benchmarkModule = `import { cluster, tp1 } from 'benchsmith';
-export default cluster('h200').bare().model('dsr1-fp8').engine('sglang').image('lab/engine:0820')
+const benchmarkModule = `import { cluster, defineModel, tp1 } from 'benchsmith';
+export default cluster('h200').bare().model(defineModel({ id: 'org/m', prefix: 'm', precision: 'fp8' }))
+  .engine('sglang').image('lab/engine:0820')
   .agg(tp1).flags({ quiat: true, 'tp-size': undefined }).fixedSeq(8, 8).conc(1);
 `;
 

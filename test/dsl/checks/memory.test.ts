@@ -185,6 +185,11 @@ describe('explain', () => {
     expect(agg.requestsPerWorker).toBeLessThan(agg.tokensPerPool / 256 / 10);
   });
 
+  test('counts padding only where kernels pad', () => {
+    const weightsOn = (site) => memoryOf(on(site, 'dsv4-fp8', 'vllm', tp8, { quantization: 'deepseek_v4_fp8' })).agg;
+    expect(['h200', 'b200'].map((site) => weightsOn(site).weightsGib)).toEqual([103.9, 136.5]);
+  });
+
   test('gives no tokens where they have no one cost', () => {
     expect(memoryOf(on('b300', 'dsv4', 'vllm', dep8)).agg).not.toHaveProperty('tokensPerPool');
   });
