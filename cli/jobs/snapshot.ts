@@ -7,6 +7,7 @@ import type { Allocation } from '../../dsl/schema/allocation.js';
 import { formatPlan, planFile } from '../../dsl/stored-plan.js';
 import type { GeneratedFile } from '../../generators/file.js';
 import { render } from '../../generators/index.js';
+import { manifestOf } from '../generate/manifest.js';
 import { projectOf, runsOf } from './find-jobs.js';
 import { handoverFile } from './handover.js';
 import { snapshotsFolder, submissionFile, type Via } from './submission.js';
@@ -76,7 +77,7 @@ export function fill(snapshot: Snapshot, via: Via): void {
     { path: planFile, text: formatPlan([allocation]) },
     { path: 'project-root', text: `${project}\n` },
   ];
-  for (const { path, text, executable } of [...files, ...own]) {
+  for (const { path, text, executable } of [...files, ...own, manifestOf([...files, ...own])]) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text, { mode: executable ? 0o777 : 0o666 });
   }

@@ -31,11 +31,20 @@ const pointSchema = z.object({
 /** Of one rank, as a role's first worker logged them. */
 const memorySchema = z.object({ weightsGib: z.number(), poolGib: z.number(), poolTokens: z.number() }).partial();
 
+/** What a task may use on one node. A field is left out where Slurm does not hand that out, or where there is no limit. */
+const grantSchema = z.object({
+  gpus: z.int().optional(),
+  cpus: z.int(),
+  memoryMib: z.int().optional(),
+  openFiles: z.int().optional(),
+  lockedMemoryKib: z.int().optional(),
+});
+
 const failureSchema = z.object({
   /** What happened, and then the first error in `log`, if it holds one. */
   cause: z.string(),
-  /** `node` means that the same job may pass elsewhere. A cancelled job is nobody's fault. */
-  fault: z.enum(['node', 'benchmark', 'none']),
+  /** `node` means that the same job may pass elsewhere. `slurm` means that it may pass later. A cancelled job is nobody's fault. */
+  fault: z.enum(['node', 'slurm', 'benchmark', 'none']),
   phase: z.string(),
   /** The one at fault, which need not be the one that exited. */
   process: z.string().optional(),
@@ -63,6 +72,8 @@ export const runStatusSchema = z.object({
   /** What Slurm granted: a partition for each part of the job, and its limit at the start, if it had one. */
   partitions: z.array(z.string()).optional(),
   timeLimitSeconds: z.number().optional(),
+  /** By node, once they have been checked. */
+  granted: z.record(z.string(), grantSchema).optional(),
   /** Of a model from the Hub, as the cache held it. */
   modelCommit: z.string().optional(),
   /** The submitter's variables: those that processes got, secrets aside, and the names of those that they did not. */

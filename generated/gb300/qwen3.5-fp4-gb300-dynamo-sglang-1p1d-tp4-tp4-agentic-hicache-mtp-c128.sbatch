@@ -13,8 +13,12 @@
 #SBATCH --mem=0
 set -eo pipefail
 
-# Slurm runs a copy of this file, so ask it where the original is.
-script=$(scontrol show job "${SLURM_JOB_ID}" | sed -n 's/^ *Command=//p')
+# Slurm runs a copy of this file, so ask it where the original is. A controller that is restarting gets five minutes.
+until JOB_FACTS=$(SLURM_TIME_FORMAT=%s scontrol --details show job "${SLURM_JOB_ID}"); do
+  ((SECONDS < 300)) || exit 1
+  sleep 3
+done
+script=$(sed -n 's/^ *Command=//p' <<<"${JOB_FACTS}")
 script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
@@ -34,7 +38,7 @@ add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
 node 0 --runs 'etcd,prefill,frontend,client' --ports '2379,7200,17500,7500,8000' --worker --gpus 4
 node 1 --runs decode --ports '17501,7501' --worker --gpus 4
-check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
+check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3' --offload 771
 import_images
 
 env_of_both_roles=(

@@ -13,8 +13,12 @@
 #SBATCH --mem=0
 set -eo pipefail
 
-# Slurm runs a copy of this file, so ask it where the original is.
-script=$(scontrol show job "${SLURM_JOB_ID}" | sed -n 's/^ *Command=//p')
+# Slurm runs a copy of this file, so ask it where the original is. A controller that is restarting gets five minutes.
+until JOB_FACTS=$(SLURM_TIME_FORMAT=%s scontrol --details show job "${SLURM_JOB_ID}"); do
+  ((SECONDS < 300)) || exit 1
+  sleep 3
+done
+script=$(sed -n 's/^ *Command=//p' <<<"${JOB_FACTS}")
 script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"

@@ -75,6 +75,7 @@ export function nodeLines(allocation: Allocation, launch: Launch): string[] {
     'check_nodes',
     ...option('--interface', cluster.network.interface),
     ...option('--rdma', workerNodes.length > 1 ? cluster.network.rdmaDevices.join(',') : undefined),
+    ...option('--offload', launch.components.length === 1 ? allocation.deployment.offload?.dramGb : undefined),
     ...option('--weights', launch.model && 'path' in launch.model ? launch.model.path : undefined),
   ];
   return [...lines, ...traces, check.join(' '), ...(cluster.containers === 'none' ? [] : ['import_images'])];

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { defineModel, tp2 } from '../../dsl/index.js';
-import { writeFiles } from '../support/sandbox.js';
 import { labModel, oneNode, twoNodes } from '../support/lab.js';
 import { faultLab } from './support/faults.js';
 import { until } from './support/job.js';
@@ -34,7 +33,7 @@ describe.concurrent('a job whose processes misbehave', () => {
     const client = `echo '{"stage": "fixedSeq", "conc": 1, "status": "passed", "file": "late.json"}' >>"$LOG_DIR/outcomes.jsonl"
       echo '{"stage": "fixedSeq", "conc": 3, "status": "passed"}' >>"$LOG_DIR/outcomes.jsonl"`;
     const project = await prepare(oneNode().conc([1, 2]));
-    writeFiles(project.folder, { 'generated/runtime/srt_fixed_sequence.sh': client });
+    project.plant('runtime/srt_fixed_sequence.sh', client);
     const job = await submit(project);
     // As on NFS, the result shows only after the client has gone.
     await until(() => job.events.length > 0 && job.status.phases.at(-1).name === 'verdict');

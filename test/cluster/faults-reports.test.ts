@@ -70,7 +70,7 @@ describe.concurrent('the report of a failure', () => {
     const outcome = { stage: 'fixedSeq', conc: 1, status: 'failed', cause: 'it served nothing', process };
     const project = await prepare(benchmark);
     const client = `echo '${JSON.stringify(outcome)}' >>"$LOG_DIR/outcomes.jsonl"; exit ${exitCode}`;
-    writeFiles(project.folder, { 'generated/runtime/srt_fixed_sequence.sh': client });
+    project.plant('runtime/srt_fixed_sequence.sh', client);
     return run(project, { commands: { [worker]: `[[ $* != *'--node-rank 1'* ]] || echo '${log}'; ${engine}` } });
   }
 

@@ -158,7 +158,7 @@ def snapshot_download(model):
         (folder / "snapshots/a" / name).write_text("stand-in")
     return folder / "snapshots/a"`;
     const project = await prepare(contained('lab/hub:1').model(defineModel({ ...labModel, path: undefined })));
-    writeFileSync(join(project.folder, 'generated/runtime/huggingface_hub.py'), hubClient);
+    project.plant('runtime/huggingface_hub.py', hubClient);
     const both = await Promise.all([run(project), run(project)]);
     expect(both.map(({ state }) => state)).toEqual(['passed', 'passed']);
     expect(both.flatMap(({ job }) => job.files('logs/download.out'))).toHaveLength(1);

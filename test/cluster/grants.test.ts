@@ -118,14 +118,36 @@ test('a whole node goes to each engine on a drafted profile', async () => {
   await Promise.all(enginesOf.nvidia.map((engine) => expectWholeNodes(filling(profile, engine), 8)));
 });
 
-test('the node check records the CPUs, and fails a job that is bound to fewer than its GPUs', async () => {
+test('the node check fails a job that is bound to fewer CPUs than its GPUs', async () => {
   const commands = { python3: `exec taskset --cpu-list 0 ${standInFolder}/bin/python3 "$@"` };
   const { job, failure } = await run(oneNode({ slurm: { exclusive: false } }), { commands });
-  expect(job.read('job.log')).toMatch(/CPUs that a task may use: 1 on node\d/);
+  expect(job.read('job.log')).toMatch(/Granted on node\d: 8 GPUs, 1 usable CPUs/);
   expect(failure).toMatchObject({
     phase: 'nodes',
     fault: 'benchmark',
     cause: expect.stringContaining('the job has 1 CPU for 8 GPUs'),
   });
-  expect((await run(oneNode({ slurm: { exclusive: false } }))).state).toBe('passed');
+});
+
+test('a job records what it was granted, and warns of little memory', async () => {
+  const { job, state, nodes, granted } = await run(oneNode({ slurm: { exclusive: false } }));
+  expect(state).toBe('passed');
+  expect(granted).toMatchObject({ [nodes[0]]: { gpus: 8, memoryMib: 1024, openFiles: expect.any(Number) } });
+  expect(job.read('job.log')).toMatch(/Warning: The job has 1024 MiB of memory on node\d for 8 GPUs/);
+});
+
+test.for([
+  ['--gpus-per-node=4', 'gpus-per-node', 'has 4 of the 8 GPUs'],
+  ['--gres=none', 'gres', 'has none of the GPUs'],
+] as const)('a job that was submitted with %s fails before it loads anything', async ([option, gpuRequest, cause]) => {
+  const { job, failure } = await run(oneNode({ slurm: { exclusive: false, gpuRequest } }), { sbatch: [option] });
+  expect(failure).toMatchObject({ phase: 'nodes', fault: 'benchmark', cause: expect.stringContaining(cause) });
+  expect(job.records).toEqual([]);
+});
+
+test('a job with less memory than a worker offloads fails before it loads anything', async () => {
+  const { failure } = await run(
+    oneNode({ dramMib: 1_000_000, slurm: { exclusive: false } }).offload({ backend: 'hicache', utilization: 0.5 }),
+  );
+  expect(failure).toMatchObject({ fault: 'benchmark', cause: expect.stringMatching(/1024 MiB .* offloads \d+ GB/) });
 });

@@ -1,5 +1,5 @@
 /** The committed scripts of recipes/cpu-engines.ts, with no stand-in: real Slurm, engines, routers, AIPerf and lm-eval. */
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sum } from '../../dsl/data.js';
@@ -34,14 +34,13 @@ async function run(name: string) {
 const requestsAt = (conc: number) => 12 * conc;
 const proven = (requests: Record<string, unknown>) => ({ verdict: 'proven', requests });
 
-/** A copy of a committed script with one change, under the same name so that it finds its plan. */
-async function submitChanged(name: string, change: (script: string) => string) {
-  const { cluster } = project.allocations.find((each) => each.name === name)!;
-  const folder = join(project.folder, 'generated', cluster.name);
-  const script = readFileSync(join(folder, `${name}.sbatch`), 'utf8');
+/** A committed script with one change, which its job takes for generated. */
+function submitChanged(name: string, change: (script: string) => string) {
+  const path = `${project.allocations.find((each) => each.name === name)!.cluster.name}/${name}.sbatch`;
+  const script = readFileSync(join(project.folder, 'generated', path), 'utf8');
   expect(change(script)).not.toBe(script);
-  writeFileSync(join(folder, 'changed.sbatch'), change(script));
-  return slurm.sbatch([join(folder, 'changed.sbatch')], join(project.folder, 'runs'), { cwd: project.folder });
+  project.plant(path, change(script));
+  return submit(name);
 }
 
 test('the committed files are what the source generates', () => {

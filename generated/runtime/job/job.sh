@@ -15,10 +15,11 @@ for part in watch finish nodes partition variables srun lock images model packag
   source "${GENERATED}/runtime/job/${part}.sh"
 done
 
+# The script has set JOB_FACTS to what `scontrol --details show job` said.
 # begin_job SCRIPT --name NAME --runs FOLDER --containers RUNTIME --ready-seconds N --load-stall-seconds N
 #   --open-files N [--srun OPTION]... [--secret NAME]... [--pass NAME]... [--input FILE]...
 begin_job() {
-  local script=$1 name runs containers file token shown limit=''
+  local script=$1 name runs containers file token limit=''
   local -a inputs=()
   SRUN_OPTIONS=() SECRET_NAMES=() SITE_NAMES=()
   shift
@@ -39,6 +40,8 @@ begin_job() {
   done
   # Every process gets the Hub token, whether or not the benchmark names it.
   [[ -z "${HF_TOKEN}" || " ${SECRET_NAMES[*]} " == *' HF_TOKEN '* ]] || SECRET_NAMES+=(HF_TOKEN)
+  # How long a step waits for Slurm. The servers need the rest of their time to load.
+  SLURM_PATIENCE=$((READY_SECONDS < 600 ? READY_SECONDS / 2 : 300))
   # Clusters that share a machine, or that were rebuilt, use the same job ids.
   read -r token </proc/sys/kernel/random/uuid
   JOB_TEMP=/tmp/benchsmith-${SLURM_JOB_ID}-${token%%-*}
@@ -55,9 +58,7 @@ begin_job() {
   sort_variables "${SITE_NAMES[@]}"
   list_nodes
   list_partitions
-  # A controller that does not answer costs only the record of the limit.
-  shown=$(SLURM_TIME_FORMAT=%s scontrol show job "${SLURM_JOB_ID}") || true
-  [[ ! "${shown}" =~ \ TimeLimit=([0-9:-]+) ]] || limit=${BASH_REMATCH[1]}
+  [[ ! "${JOB_FACTS}" =~ \ TimeLimit=([0-9:-]+) ]] || limit=${BASH_REMATCH[1]}
   record begin "${name}" "${GENERATED}/plan.json" "${PARTITIONS[*]}" "${limit}" "${NODE_NAME[@]}" \
     "${PASSED_NAMES[@]/#/--passed=}" --withheld="${!WITHHELD[*]}" || {
     # With no plan there is nothing to record, and the cause is in Slurm's output file.
@@ -69,7 +70,8 @@ begin_job() {
   say "Job ${SLURM_JOB_ID} on ${NODE_NAME[*]} writes to ${RUN_DIR}"
   refuse_other_partition
   # Nothing edits a snapshot, which is so new that a file server's fast clock would make it look edited.
-  [[ -f "${GENERATED}/project-root" ]] || refuse_changed_inputs "${script}" "${shown}" "${inputs[@]}"
+  [[ -f "${GENERATED}/project-root" ]] || refuse_changed_inputs "${script}" "${inputs[@]}"
+  check job.generated "${GENERATED}"
   for name in "${SECRET_NAMES[@]}"; do
     [[ -n "${!name}" ]] || say "Warning: ${name} is not set. Export it before submitting."
   done
@@ -101,9 +103,9 @@ read_directives() {
 
 # Slurm keeps the script as it was submitted, but not the files beside it.
 refuse_changed_inputs() {
-  local script=$1 shown=$2 changed
-  shift 2
-  [[ "${shown}" =~ SubmitTime=([0-9]+) ]] || fail "Slurm did not say when the job was submitted. Submit it again."
+  local script=$1 changed
+  shift
+  [[ "${JOB_FACTS}" =~ SubmitTime=([0-9]+) ]] || fail "Slurm did not say when the job was submitted. Submit it again."
   # Two seconds allow for Slurm's whole seconds and for the file server's clock.
   changed=$(find -H "${GENERATED}/runtime" "$@" -name __pycache__ -prune -o \
     -type f -newermt "@$((BASH_REMATCH[1] + 2))" -print -quit) || fail "Cannot read $*. Check the path."

@@ -1,5 +1,5 @@
-"""Runs on every node, and writes FOLDER/HOST.json: its address, its limits, and which of its needs are not met.
-Then it prints a line, and stays until the job ends to keep its claim on the ports.
+"""Runs on every node, and writes FOLDER/HOST.json: its address, its grant, and which of its needs are not met.
+Then it prints a line, and stays until the job sends one back, to keep its claim on the ports.
 
 usage: node.py FOLDER 'HOST KIND VALUE'...
 """
@@ -12,7 +12,6 @@ import os
 import platform
 import re
 import resource
-import signal
 import socket
 import struct
 import sys
@@ -23,6 +22,7 @@ from job.weights import problem_with
 
 SIOCGIFADDR = 0x8915
 LEAST_FREE_BYTES = 64 * 2**20
+GPU_REMEDY = "check its directives, and give sbatch no other GPU option or SBATCH_ variable"
 claims: list[socket.socket] = []
 
 
@@ -115,10 +115,40 @@ def check_cpus(gpus: str) -> str | None:
     )
 
 
+def granted_gpus() -> int | None:
+    """Slurm says nothing where it does not hand out GPUs."""
+    listed = os.environ.get("SLURM_STEP_GPUS")
+    return len(listed.split(",")) if listed else None
+
+
+def check_gpus(needed: str) -> str | None:
+    granted = granted_gpus()
+    if granted is None or granted >= int(needed):
+        return None
+    return f"the job has {granted} of the {needed} GPUs that its workers need ({GPU_REMEDY})"
+
+
+def check_offload(gigabytes: int, granted_mib: str | None) -> str | None:
+    if granted_mib is None or int(granted_mib) * 2**20 >= gigabytes * 10**9:
+        return None
+    return (
+        f"the job has {granted_mib} MiB of memory, and a worker offloads {gigabytes} GB"
+        " (set the cluster's slurm.exclusive, or mem in its slurm.directives)"
+    )
+
+
+def hard_limit(kind: int, unit: int = 1) -> int | None:
+    """Each task raises its soft limit to this."""
+    limit = resource.getrlimit(kind)[1]
+    return None if limit == resource.RLIM_INFINITY else limit // unit
+
+
 CHECKS: dict[str, Callable[[str], str | None]] = {
     "arch": lambda arch: None if platform.machine() == arch else f"the CPU is {platform.machine()}, not {arch}",
+    "asked": lambda _: None if granted_gpus() else f"the job has none of the GPUs that it asks for ({GPU_REMEDY})",
     "cpus": check_cpus,
     "disk": check_disk,
+    "gpus": check_gpus,
     "image": check_image,
     "interface": lambda name: None if address_of(name) else f"interface {name} has no IPv4 address",
     "path": lambda path: None if os.path.exists(path) else f"{path} does not exist",
@@ -132,22 +162,30 @@ def main(folder: str, *needs: str) -> None:
     host = os.environ["SLURMD_NODENAME"]
     own = [(kind, value) for name, kind, value in (need.split(" ", 2) for need in needs) if name == host]
     own.append(("disk", os.environ.get("TMPDIR", "/tmp")))
-    checks = [{"kind": kind, "value": value, "problem": CHECKS[kind](value)} for kind, value in dict.fromkeys(own)]
+    memory = dict(own).get("memory")
+    known = dict(CHECKS)
+    known.update(memory=lambda _: None, offload=lambda gigabytes: check_offload(int(gigabytes), memory))
+    checks = [{"kind": kind, "value": value, "problem": known[kind](value)} for kind, value in dict.fromkeys(own)]
     interface = dict(own).get("interface")
     address = address_of(interface) if interface else default_address()
     port = dict(own).get("ports", "").split(",")[0]
-    lockable = resource.getrlimit(resource.RLIMIT_MEMLOCK)[1]
+    granted = {
+        "gpus": granted_gpus(),
+        "cpus": len(os.sched_getaffinity(0)),
+        "memoryMib": int(memory) if memory else None,
+        "openFiles": hard_limit(resource.RLIMIT_NOFILE),
+        "lockedMemoryKib": hard_limit(resource.RLIMIT_MEMLOCK, 1024),
+    }
     report = {
         "address": address,
         "port": port,
-        "cpus": len(os.sched_getaffinity(0)),
-        "lockable_kib": None if lockable == resource.RLIM_INFINITY else lockable // 1024,
+        "granted": {name: value for name, value in granted.items() if value is not None},
         "checks": checks,
     }
     # Not printed, because srun mixes the long lines of different nodes.
     Path(folder, f"{host}.json").write_text(json.dumps(report))
     print(host, flush=True)
-    signal.pause()
+    sys.stdin.readline()
 
 
 if __name__ == "__main__":

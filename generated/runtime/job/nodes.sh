@@ -32,7 +32,7 @@ node() {
     case $1 in
       --runs) need_for_containers "${index}" "$2" && shift ;;
       --ports) need "${index}" ports "$2" && shift ;;
-      --gpus) need "${index}" cpus "$2" && shift ;;
+      --gpus) need "${index}" gpus "$2" && need "${index}" cpus "$2" && shift ;;
       --worker) workers+=("${index}") ;;
     esac
   done
@@ -43,11 +43,12 @@ need() {
   needs+=("${NODE_NAME[$1]} $2 $3")
 }
 
-# check_nodes [--interface NAME] [--rdma DEVICE,...] [--weights PATH], of which the last two are asked only of workers.
+# check_nodes [--interface NAME] [--rdma DEVICE,...] [--offload GB] [--weights PATH]. All but the first are asked only of workers.
 check_nodes() {
-  local index component
+  local index component name
   local -a step asked sizes=() checks=() report
   phase nodes
+  list_grants
   while (($#)); do
     [[ "$1" == --interface ]] && asked=("${!NODE_NAME[@]}") || asked=("${workers[@]}")
     for index in "${asked[@]}"; do need "${index}" "${1#--}" "$2"; done
@@ -55,29 +56,49 @@ check_nodes() {
   done
   for index in "${!NODE_NAME[@]}"; do ((++sizes[NODE_COMPONENT[index]])); done
   for component in "${!sizes[@]}"; do
-    : >"${RUN_SCRATCH}/checked-${component}"
+    name=nodes${component#0}
+    : >"${RUN_SCRATCH}/${name}.checked"
     srun_for nodes "${component}"
     # These tasks stay, so one that exits has failed. The others then have 30 seconds to report.
-    "${step[@]}" --nodes="${sizes[component]}" --ntasks="${sizes[component]}" --ntasks-per-node=1 \
+    launch "${name}" 2 "${step[@]}" --nodes="${sizes[component]}" --ntasks="${sizes[component]}" --ntasks-per-node=1 \
       --kill-on-bad-exit=0 --wait=30 "${HOST_PYTHON[@]}" job.node "${RUN_SCRATCH}" "${needs[@]}" \
-      </dev/null >>"${RUN_SCRATCH}/checked-${component}" 2>>"${RUN_DIR}/logs/nodes.out" 3>&- &
+      >>"${RUN_SCRATCH}/${name}.checked" 3>&- &
     checks[component]=$!
   done
-  # A node that hangs, as on a stale mount, gives no report and is named for that.
-  local deadline=$((SECONDS + 300))
-  for component in "${!sizes[@]}"; do
-    report=()
-    while ((${#report[@]} < sizes[component] && SECONDS < deadline)) && is_running "${checks[component]}"; do
-      nap 0.02
-      supervise
-      mapfile -t report <"${RUN_SCRATCH}/checked-${component}"
-    done
-  done
+  for component in "${!sizes[@]}"; do await_reports "nodes${component#0}" "${sizes[component]}" "${checks[component]}"; done
   if "${HOST_PYTHON[@]}" job.survey "${RUN_SCRATCH}" "${NODE_NAME[@]}" >"${RUN_SCRATCH}/survey"; then
     mapfile -t NODE_IP <"${RUN_SCRATCH}/survey"
   else
     mapfile -t report <"${RUN_SCRATCH}/survey"
-    [[ -s "${RUN_DIR}/logs/nodes.out" ]] || fail "${report[@]}"
-    fail_with_log nodes "${report[@]}"
+    for component in "${!sizes[@]}"; do
+      [[ ! -s "${RUN_DIR}/logs/nodes${component#0}.out" ]] || fail_with_log "nodes${component#0}" "${report[@]}"
+    done
+    fail "${report[@]}"
   fi
+}
+
+# await_reports STEP COUNT PID. A node that hangs, as on a stale mount, gives no report and is named for that.
+await_reports() {
+  local host deadline=$((SECONDS + 300))
+  local -A reported=()
+  while ((${#reported[@]} < $2 && SECONDS < deadline)) && is_running "$3"; do
+    nap 0.02
+    supervise
+    while read -r host; do reported[${host}]=1; done <"${RUN_SCRATCH}/$1.checked"
+    # Time spent waiting for Slurm is not the node's.
+    [[ ! -f "${RUN_SCRATCH}/$1.retried" ]] || { rm "${RUN_SCRATCH}/$1.retried" && deadline=$((SECONDS + 300)); }
+  done
+  fail_if_unstarted "$1"
+}
+
+# What Slurm says of each node, for the check to compare and record.
+list_grants() {
+  local index line host
+  for index in "${!NODE_NAME[@]}"; do
+    [[ ! "${DIRECTIVES[NODE_COMPONENT[index]]}" =~ $'\n'--(gpus[a-z-]*=|gres=[^$'\n']*gpu) ]] || need "${index}" asked gpus
+  done
+  while read -r line; do
+    [[ "${line}" =~ ^Nodes=([^\ ]+)\ CPU_IDs=[^\ ]*\ Mem=([1-9][0-9]*) ]] || continue
+    for host in $(scontrol show hostnames "${BASH_REMATCH[1]}"); do needs+=("${host} memory ${BASH_REMATCH[2]}"); done
+  done <<<"${JOB_FACTS}"
 }

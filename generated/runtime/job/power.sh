@@ -21,9 +21,9 @@ sample_power() {
   for index in "${!power_tools[@]}"; do
     name=power_${index}
     srun_for "${name}" "${NODE_COMPONENT[index]}"
-    "${step[@]}" --nodes=1 --ntasks=1 --nodelist="${NODE_NAME[index]}" \
+    launch "${name}" 0 "${step[@]}" --nodes=1 --ntasks=1 --nodelist="${NODE_NAME[index]}" \
       "${HOST_PYTHON[@]}" job.power_sampler "${power_tools[index]}" "$1" \
-      </dev/null >>"${folder}/samples.csv" 2>"${RUN_DIR}/logs/${name}.out" 3>&- &
+      >>"${folder}/samples.csv" 3>&- &
     [[ "$2" == --required ]] || continue
     STEP_PID["${name}"]=$! STEP_ROLE["${name}"]=power STEP_NODE["${name}"]=${NODE_NAME[index]}
   done

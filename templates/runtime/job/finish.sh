@@ -14,7 +14,7 @@ catch_every_ending() {
   trap 'ENDING_SIGNAL=USR1' USR1
 }
 
-# fail CAUSE [--fault=node] [--node=HOSTS] [--process=NAME] [--role=ROLE] [--exit-code=N]
+# fail CAUSE [--fault=node|slurm] [--node=HOSTS] [--process=NAME] [--role=ROLE] [--exit-code=N]
 fail() {
   failure=("--cause=$1" "${@:2}")
   exit 1
@@ -27,6 +27,7 @@ fail_with_log() {
 
 # fail_step NAME WHAT_HAPPENED [OPTION]...
 fail_step() {
+  fail_if_unstarted "$1"
   fail_with_log "$1" "$1 (${STEP_ROLE[$1]}) on ${STEP_NODE[$1]} $2" \
     --process="$1" --role="${STEP_ROLE[$1]}" --node="${STEP_NODE[$1]}" "${@:3}"
 }
@@ -46,6 +47,7 @@ finish() {
   show_logs
   summary=$(record end "${state}") || PASSED=false
   say "${summary}"
+  await_clean_up
   [[ "${PASSED}" == true ]] && exit 0
   exit 1
 }
@@ -84,21 +86,25 @@ lost_nodes() {
   tail -qn 5 "${RUN_DIR}"/logs/*.out | sed -n 's/^srun: error: Node failure on //p' | sort -u | paste -sd ,
 }
 
+# Each step is a `launch`, which asks its tasks to stop. They are killed within the wait, though a container may outlast it.
 stop_everything() {
-  local pid
-  local -a steps=("${STEP_PID[@]}")
-  # Signalling srun would kill its tasks outright, so they are first asked through Slurm.
-  if ((${#steps[@]})); then
-    timeout 5 scancel --signal=TERM "${SLURM_JOB_ID}" 2>/dev/null && outwait 5 "${steps[@]}"
-  fi
+  local -a children
   await_recorder
-  mapfile -t steps < <(jobs -rp)
-  ((${#steps[@]})) || return
-  kill "${steps[@]}" 2>/dev/null
-  outwait 3 "${steps[@]}"
-  for pid in "${steps[@]}"; do
-    is_running "${pid}" && kill -KILL "${pid}"
-  done
+  mapfile -t children < <(jobs -rp)
+  ((${#children[@]})) || return
+  kill "${children[@]}" 2>/dev/null
+  outwait 10 "${children[@]}"
+}
+
+# Comes last, since Slurm may not leave the job this long.
+await_clean_up() {
+  local -a children
+  mapfile -t children < <(jobs -rp)
+  ((${#children[@]})) || return
+  say 'Waiting for the last steps to clean up'
+  outwait "${STOP_SECONDS}" "${children[@]}"
+  mapfile -t children < <(jobs -rp)
+  ((${#children[@]} == 0)) || kill -KILL "${children[@]}"
 }
 
 # outwait SECONDS PID...

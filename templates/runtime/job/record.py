@@ -18,6 +18,7 @@ from job.redact import with_clean_text, without_secrets
 
 VERSION = 1
 STATUS = Path("status.json")
+GRANTED = Path("logs/.scratch/granted.json")
 Status = dict[str, Any]
 
 
@@ -106,6 +107,8 @@ def main() -> None:
     if args.event == "begin":
         passed = {name: recorded_value(name) for name in sorted(args.passed)}
         status["variables"] = {"passed": passed, "withheld": sorted(args.withheld.split())}
+    if GRANTED.is_file():
+        status["granted"] = json.loads(GRANTED.read_bytes())
     status["points"], _ = match("missing" if args.event == "end" else "pending")
     if args.cause is not None:
         add_failure(status, args)

@@ -25,8 +25,7 @@ prepare_step() {
     case $1 in
       --group) group=$2 && shift ;;
       --node) IFS=, read -ra indices <<<"$2" && shift ;;
-      # Without --wait, srun would carry on after a rank that exits 0.
-      --mpi) options+=(--mpi=pmix --oversubscribe --wait=2) ;;
+      --mpi) options+=(--mpi=pmix --oversubscribe) task+=(--rank true) ;;
       --root) root=root ;;
       --env-on) task+=(--env-on "${NODE_NAME[$2]}" "$3") && shift 2 ;;
       --temp) task+=(--temp "$2") && shift ;;
@@ -70,7 +69,7 @@ start() {
   local -a step fatal=()
   prepare_step "$@"
   : >"${RUN_DIR}/logs/$1.out"
-  "${step[@]}" </dev/null >>"${RUN_DIR}/logs/$1.out" 2>&1 3>&- &
+  launch "$1" "${STOP_SECONDS}" "${step[@]}" >>"${RUN_DIR}/logs/$1.out" 2>&1 3>&- &
   STEP_PID["$1"]=$!
   ((${#fatal[@]})) || return 0
   "${HOST_PYTHON[@]}" job.fatal_log "${RUN_DIR}/logs/$1.out" "${fatal[@]}" >"${RUN_SCRATCH}/$1.fatal" 2>&1 3>&- &
@@ -81,7 +80,8 @@ start() {
 run() {
   local -a step fatal=()
   prepare_step "$@"
-  await "${RUN_DIR}/logs/$1.out" "${step[@]}"
+  : >"${RUN_DIR}/logs/$1.out"
+  await "${RUN_DIR}/logs/$1.out" launch "$1" "${STOP_SECONDS}" "${step[@]}"
   ((EXIT_CODE == 0)) || fail_step "$1" "exited with code ${EXIT_CODE}" --exit-code="${EXIT_CODE}"
 }
 

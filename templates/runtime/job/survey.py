@@ -16,7 +16,16 @@ from typing import Any, NoReturn
 
 Report = dict[str, Any]
 # When one of these fails on every node that was asked, the settings are wrong rather than the nodes.
-SETTINGS = ("arch", "cpus", "image", "interface", "path", "rdma", "weights")
+SETTINGS = ("arch", "asked", "cpus", "gpus", "image", "interface", "offload", "path", "rdma", "weights")
+# Each GPU has a process of its own, which loads the whole framework.
+LEAST_MIB_PER_GPU = 4096
+UNITS = {
+    "gpus": "GPUs",
+    "cpus": "usable CPUs",
+    "memoryMib": "MiB of memory",
+    "openFiles": "open files",
+    "lockedMemoryKib": "KiB of locked memory",
+}
 
 
 def read_reports(folder: str, hosts: tuple[str, ...]) -> dict[str, Report]:
@@ -36,13 +45,25 @@ def is_reachable(report: Report) -> bool:
     return True
 
 
-def log_limits(reports: dict[str, Report]) -> None:
-    cpus = ", ".join(f"{report['cpus']} on {host}" for host, report in reports.items())
-    print(f"CPUs that a task may use: {cpus}", file=sys.stderr)
+def describe(granted: dict[str, int]) -> str:
+    return ", ".join(f"{granted[name]} {unit}" for name, unit in UNITS.items() if name in granted)
+
+
+def log_grants(folder: str, reports: dict[str, Report]) -> None:
+    """granted.json is for the job's status."""
+    Path(folder, "granted.json").write_text(json.dumps({host: report["granted"] for host, report in reports.items()}))
     for host, report in reports.items():
-        if report["lockable_kib"] is not None and any(check["kind"] == "rdma" for check in report["checks"]):
+        granted, needs = report["granted"], {check["kind"]: check["value"] for check in report["checks"]}
+        print(f"Granted on {host}: {describe(granted)}", file=sys.stderr)
+        if "memoryMib" in granted and granted["memoryMib"] < LEAST_MIB_PER_GPU * int(needs.get("gpus", 0)):
             print(
-                f"Warning: {host} allows {report['lockable_kib']} KiB of locked memory, and RDMA may need more.",
+                f"Warning: The job has {granted['memoryMib']} MiB of memory on {host} for {needs['gpus']} GPUs.",
+                "Set the cluster's slurm.exclusive, or mem in its slurm.directives.",
+                file=sys.stderr,
+            )
+        if "lockedMemoryKib" in granted and "rdma" in needs:
+            print(
+                f"Warning: {host} allows {granted['lockedMemoryKib']} KiB of locked memory, and RDMA may need more.",
                 "Ask the site to start slurmd with LimitMEMLOCK=infinity.",
                 file=sys.stderr,
             )
@@ -59,7 +80,7 @@ def main(folder: str, *hosts: str) -> None:
     reports = read_reports(folder, hosts)
     if silent := [host for host in hosts if host not in reports]:
         reject({"the check did not run (is the run folder shared, and python3 installed?)": silent}, "node")
-    log_limits(reports)
+    log_grants(folder, reports)
 
     problems: dict[str, list[str]] = defaultdict(list)
     checks = [(host, check) for host in hosts for check in reports[host]["checks"]]

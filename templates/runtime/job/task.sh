@@ -1,15 +1,17 @@
 #!/bin/bash
 # Wraps every task, inside its container.
 # task.sh --open-files N [--env-on HOST NAME=VALUE]... [--setup SCRIPT] [--once PREFIX] [--temp FOLDER]
-#   [NAME=VALUE]... COMMAND...
+#   [--rank true] [NAME=VALUE]... COMMAND...
+# A line on standard input asks it to stop.
 set -eo pipefail
 
 # These names are unusual because assigning to one that the task inherited would change its environment.
-task_env=() task_node_env=() task_setup='' task_once='' task_temp=''
+task_env=() task_node_env=() task_setup='' task_once='' task_temp='' task_is_rank=false
 while [[ "$1" == --* ]]; do
   case $1 in
     --open-files) task_files=$2 ;;
     --setup) task_setup=$2 ;;
+    --rank) task_is_rank=$2 ;;
     --temp) task_temp=$2 ;;
     --once) task_once=$2-${SLURMD_NODENAME} ;;
     --env-on)
@@ -54,34 +56,43 @@ set_up() {
 raise_open_files
 # RDMA pins memory, and Slurm hands down the submitter's soft limit.
 ulimit -Sl hard
-[[ -z "${task_setup}" ]] || set_up
-if [[ -n "${task_temp}" ]]; then
-  mkdir -m 700 "${task_temp}"
-  trap 'rm -rf "${task_temp}"' EXIT
-fi
+[[ -z "${task_temp}" ]] || mkdir -m 700 "${task_temp}"
 
 # shellcheck disable=SC2317 # A trap calls it.
+clean_up() {
+  kill -KILL -- "-${task_pid}" ${task_listener:+"${task_listener}"} 2>/dev/null || true
+  [[ -z "${task_temp}" ]] || rm -rf "${task_temp}"
+}
+
+# stop_task STATUS. A stubborn process is killed here, because killing the step would stop its container's clean-up too.
+# shellcheck disable=SC2317 # A trap calls it.
 stop_task() {
+  trap '' TERM INT HUP USR1
   kill -TERM -- "-${task_pid}" 2>/dev/null || true
-  [[ -n "${task_temp}" ]] || return 0
-  # The job soon kills a step that lingers, this shell included, and nothing would be left to remove the folder.
-  for _ in {1..20}; do
-    kill -0 "${task_pid}" 2>/dev/null || return 0
-    sleep 0.1
+  for _ in {1..100}; do
+    kill -0 "${task_pid}" 2>/dev/null || break
+    sleep 0.05 || true
   done
-  kill -KILL -- "-${task_pid}" 2>/dev/null || true
+  exit "$1"
 }
 
 # In a process group of its own, so that what it leaves behind can be found even where Slurm has no cgroups.
 set -m
-env "${task_env[@]}" "$@" &
-task_pid=$!
+{
+  [[ -z "${task_setup}" ]] || set_up
+  exec env "${task_env[@]}" "$@"
+} </dev/null &
+task_pid=$! task_listener=''
 set +m
-trap stop_task TERM INT HUP
-task_status=0
-wait "${task_pid}" || task_status=$?
-while kill -0 "${task_pid}" 2>/dev/null; do
-  wait "${task_pid}" || task_status=$?
-done
-kill -KILL -- "-${task_pid}" 2>/dev/null || true
-exit "${task_status}"
+trap clean_up EXIT
+trap 'stop_task 143' TERM INT HUP
+# After any other status, srun would kill the step on its other nodes.
+trap 'stop_task 0' USR1
+{ read -r _ && kill -USR1 $$; } <&0 &
+task_listener=$!
+disown
+wait "${task_pid}"
+if [[ "${task_is_rank}" == true ]]; then
+  echo "benchsmith: Error: rank ${SLURM_PROCID} exited with code 0, though the job still needs it."
+  exit 1
+fi

@@ -1,8 +1,10 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join, resolve as resolvePath } from 'node:path';
+import { formatManifest, manifestFile, manifestOf, readManifest } from '../../../cli/generate/manifest.js';
 import type { Benchmark } from '../../../dsl/index.js';
 import { resolve } from '../../../dsl/resolve/resolve.js';
 import type { Allocation } from '../../../dsl/schema/allocation.js';
+import { sha256 } from '../../../dsl/sha256.js';
 import { parsePlan, planFile } from '../../../dsl/stored-plan.js';
 import { render } from '../../../generators/index.js';
 import { repository } from '../../support/requirements.js';
@@ -25,6 +27,13 @@ export class Project {
     const { cluster } = this.allocations.find((allocation) => allocation.name === name)!;
     const args = [...(options.sbatch ?? []), join(this.folder, 'generated', cluster.name, `${name}.sbatch`)];
     return this.slurm.sbatch(args, resolvePath(this.folder, cluster.paths.runs), { cwd: this.folder, ...options });
+  }
+
+  /** Writes a file under generated/ as if generation had, so that a job accepts it. */
+  plant(path: string, text: string): void {
+    const out = join(this.folder, 'generated');
+    const manifest = new Map(readManifest(out)).set(path, sha256(text));
+    writeFiles(out, { [path]: text, [manifestFile]: formatManifest(manifest) });
   }
 
   /** Submits every allocation at once, and waits for them all. */
@@ -53,10 +62,9 @@ export function projectIn(
 ): Promise<Project> {
   const allocations = given.flatMap((each) => ('stages' in each ? each : resolve(each)));
   writeFiles(folder, files);
-  writeFiles(
-    folder,
-    Object.fromEntries(render(allocations).files.map(({ path, text }) => [`generated/${path}`, text])),
-  );
+  const rendered = render(allocations).files;
+  const generated = [...rendered, manifestOf(rendered)];
+  writeFiles(folder, Object.fromEntries(generated.map(({ path, text }) => [`generated/${path}`, text])));
   return furnished(slurm, folder, allocations);
 }
 

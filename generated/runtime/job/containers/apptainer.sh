@@ -5,6 +5,7 @@
 JOB_LOGS=/logs JOB_RUNTIME=/benchsmith IMAGE_EXTENSION=sif
 # Every task has a container of its own.
 SETUP_ONCE_PER=task
+STOP_SECONDS=10
 # The submitter's variables that say where Apptainer works, and how. None of them sets a variable in the container.
 RUNTIME_VARIABLES=('APPTAINER_(BIND|BINDPATH|(CACHE|CONFIG|TMP|WORK)DIR|CONFIG_FILE|NO_MOUNT|NVCCLI|UNSQUASH|USERNS)')
 

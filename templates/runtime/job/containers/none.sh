@@ -4,6 +4,7 @@
 
 JOB_LOGS=${RUN_DIR}/logs JOB_RUNTIME=${RUN_DIR}/files/runtime
 SETUP_ONCE_PER=node
+STOP_SECONDS=7
 RUNTIME_VARIABLES=()
 
 container_for() {

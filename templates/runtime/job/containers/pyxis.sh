@@ -5,6 +5,8 @@
 JOB_LOGS=/logs JOB_RUNTIME=/benchsmith IMAGE_EXTENSION=sqsh
 # The tasks of a step share one container on each node.
 SETUP_ONCE_PER=step
+# Pyxis removes the unpacked image inside the step, and nothing does if the step is killed.
+STOP_SECONDS=300
 # The submitter's variables that say where Enroot works, and how.
 RUNTIME_VARIABLES=('ENROOT_([A-Z]+_PATH|MAX_PROCESSORS|ROOTFS_WRITABLE)')
 
