@@ -10,17 +10,22 @@ export interface Sweep extends Pick<FixedSeqStage, 'isl' | 'osl' | 'conc'> {
   readonly isRaw: boolean;
 }
 
+/** A `.custom()` workload may give them as InferenceX's variables. */
+export function concurrenciesOf({ conc }: Stage, env: Env): number[] {
+  return conc.length > 0 ? conc : ((env.CONC_LIST ?? env.CONC)?.match(/\d+/g) ?? []).map(Number);
+}
+
 /** A `.custom()` workload counts if it gives its lengths as sa-bench's fields or as InferenceX's variables. */
 function sweepOf(stage: Stage, env: Env): Sweep | undefined {
   if (stage.kind === 'fixedSeq') return { ...stage, isRaw: !stage.chatTemplate && stage.backend === 'openai' };
   if (stage.kind !== 'custom' || (stage.fields.dataset_name ?? 'random') !== 'random') return undefined;
-  const { fields, conc } = stage;
+  const { fields } = stage;
   const [isl, osl] = [numberOf(fields.isl ?? env.ISL), numberOf(fields.osl ?? env.OSL)];
   if (!isl || !osl || stage.scenario === 'agentic-coding') return undefined;
   return {
     isl,
     osl,
-    conc: conc.length > 0 ? conc : (env.CONC_LIST?.match(/\d+/g) ?? []).map(Number),
+    conc: concurrenciesOf(stage, env),
     rangeRatio: numberOf(fields.random_range_ratio ?? env.RANDOM_RANGE_RATIO),
     isRaw:
       String(fields.use_chat_template ?? env.USE_CHAT_TEMPLATE) === 'false' && env.CLIENT_BACKEND !== 'openai-chat',

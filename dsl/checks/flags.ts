@@ -3,54 +3,27 @@ import type { Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { oneGpu } from '../engines/lowering.js';
 import { error, type Finding, note, warning } from '../finding.js';
-import type { Flag, ImageCatalogue } from '../flags/catalogue.js';
+import type { ImageCatalogue } from '../flags/catalogue.js';
+import { dashed, objectOf } from '../flags/flag-set.js';
 import { type ImageFlags, imageFlags } from '../flags/image-flags.js';
+import { judge, judgeVariable } from '../flags/judge.js';
 import { splitFlag } from '../flags/names.js';
-import { wrapperOf } from '../frontends/index.js';
+import { frontends, isDirect, wrapperOf } from '../frontends/index.js';
 import { withAliasResolved } from '../launch/paths.js';
-import type { Deployment, Role } from '../schema/deployment.js';
-import type { Json } from '../schema/values.js';
+import type { Role } from '../schema/deployment.js';
 
-/** Whether something between the recipe and the engine takes the flag for itself. */
-const isLaunchersOwn = (deployment: Deployment, spelling: string): boolean | undefined =>
-  engines[deployment.engine].launcherFlags?.includes(spelling) || wrapperOf(deployment)?.takesFlag(spelling);
-
-/** What a flag takes, if this value is not that. */
-function expectation({ type, list, choices }: Flag, value: Json): string | undefined {
-  if (type === 'switch' || type === 'negatable') return value === true ? undefined : 'no value';
-  if (type === 'any' && !choices) return undefined;
-  if (value === true) return 'a value';
-  if (Array.isArray(value) && value.length > 1 && !list && type !== 'json') return 'one value';
-  const items: readonly Json[] = Array.isArray(value) ? value : [value];
-  if (choices && !items.every((item) => choices.includes(String(item)))) return `one of ${choices.join(', ')}`;
-  if (type === 'int' && !items.every((item) => Number.isInteger(item) || /^[-+]?[\d_]+$/.test(String(item))))
-    return 'a whole number';
-  if (type === 'number' && items.some((item) => Number.isNaN(Number(item)) && !/^-?inf$/.test(String(item))))
-    return 'a number';
-  return undefined;
-}
-
-function judge(known: ImageFlags, flag: string, value: Json): Finding | undefined {
-  const [spelling, path] = splitFlag(flag);
-  const verdict = known.flag(spelling);
-  if (typeof verdict === 'string') return warning('unknown-flag', flag, verdict);
-  const expected = path ? [] : verdict.map((definition) => expectation(definition, value));
-  if (expected.length === 0 || expected.includes(undefined)) return undefined;
-  if (expected[0] === 'no value' && /^(true|false)$/i.test(String(value))) {
-    const remedy = `Write ${String(value).toLowerCase()} without quotes.`;
-    return error(
-      'flag-value',
-      flag,
-      `${flag} is a switch, so the engine refuses the text "${String(value)}" after it.`,
-      remedy,
-    );
-  }
-  // Without a catalogue, the image may be newer than any choice that is known.
-  if (!known.isExact) return undefined;
+/** Wrapped workers parse the engine's flags, and not those of the API server that they replace. */
+function apiFlag(known: ImageFlags, { deployment }: Subject, flag: string): Finding | undefined {
+  const wrapper = wrapperOf(deployment);
+  const definitions = wrapper ? known.flag(splitFlag(flag)[0]) : '';
+  if (typeof definitions === 'string' || !definitions[0] || !definitions.every(({ apiOnly }) => apiOnly)) return;
+  const engine = engines[deployment.engine];
   return warning(
-    'flag-value',
+    'unknown-flag',
     flag,
-    `In ${known.label}, ${flag} takes ${expected[0]}, not ${JSON.stringify(value)}. Change the value.`,
+    `${flag} is a flag of ${engine.title}'s API server, which a ${wrapper?.title} worker lacks, so the worker exits at once.`,
+    'Remove it.',
+    /tool.(call.parser|choice)/.test(flag) ? wrapper!.toolParserRemedy(engine) : '',
   );
 }
 
@@ -78,7 +51,7 @@ export function* engineFlags(allocation: Subject, catalogues: readonly ImageCata
   const engine = engines[deployment.engine];
   // No --help lists the keys of a file.
   if (engine.flagStyle === 'file') return;
-  for (const { role, env } of allocation.servers) {
+  for (const { role, env, flags, spelling } of allocation.servers) {
     const image = role.image && withAliasResolved(allocation, role.image);
     const known = imageFlags(deployment.engine, image, catalogues);
     if (!known) continue;
@@ -94,18 +67,54 @@ export function* engineFlags(allocation: Subject, catalogues: readonly ImageCata
     yield* engine.checkImage?.(known, image, deployment) ?? [];
     const isSaved = catalogues.some((catalogue) => catalogue.image === image);
     const isCertain = isSaved ? !deployment.setupScript : runsStockBuild(allocation, role);
+    const wrapperTakes = wrapperOf(deployment)?.takesFlags(allocation, role);
+    const isLaunchersOwn = (name: string): unknown => engine.launcherFlags?.includes(name) || wrapperTakes?.(name);
     for (const [flag, value] of Object.entries(role.flags)) {
       // These two never reach the command line.
-      if (value === false || value === null || isLaunchersOwn(deployment, splitFlag(flag)[0])) continue;
-      const finding = judge(known, flag, value);
+      if (value === false || value === null || isLaunchersOwn(splitFlag(flag)[0])) continue;
+      const finding = apiFlag(known, allocation, flag) ?? judge(known, flag, value);
       const call = finding?.code === 'unknown-flag' && known.isExact && callBehind(allocation, role, image, flag);
       if (call) yield missingFeature(known, role, flag, call, isCertain);
       else if (finding) yield finding;
     }
-    for (const name of Object.keys(env)) {
+    for (const [flag, value] of Object.entries(flags.flags)) {
+      if (typeof value !== 'object' && typeof value !== 'string') continue;
+      for (const [code, fault] of known.fields?.(engine.canonicalFlag(flag), value) ?? [])
+        yield warning(
+          code,
+          spelling(flag) ?? Object.keys(role.flags).find((each) => each.startsWith(flag)),
+          known.label,
+          fault,
+        );
+    }
+    for (const [name, value] of Object.entries(env)) {
       const problem = known.variable(name);
       if (problem) yield warning('unread-variable', name, problem);
+      const misread = judgeVariable(known.variableForms?.(name) ?? [], known.label, name, value);
+      if (misread) yield misread;
     }
+  }
+}
+
+export function* frontendFlags(subject: Subject): Iterable<Finding> {
+  const { deployment, srt } = subject;
+  const { parser, srt: inRecipe } = frontends[deployment.frontend.kind];
+  const flags = Object.entries(deployment.frontend.flags);
+  // A raw type starts another program with these flags.
+  const known = flags.length > 0 && !isDirect(deployment) && !objectOf(srt.frontend).type && parser?.(subject);
+  if (!known) return;
+  for (const [flag, value] of flags) {
+    if (value === false || value === null) continue;
+    if (inRecipe?.repeatsFlags) {
+      for (const item of [value].flat()) yield* [judge(known, flag, item) ?? []].flat();
+    } else if (flag.includes('_')) {
+      yield warning(
+        'unknown-flag',
+        flag,
+        `${known.label} is given ${flag} as it is written, and takes only dashes.`,
+        `Write ${dashed(flag)}.`,
+      );
+    } else yield* [judge(known, flag, value) ?? []].flat();
   }
 }
 

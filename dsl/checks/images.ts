@@ -1,7 +1,10 @@
+import { makersImage } from '../engines/images.js';
+import { engines } from '../engines/index.js';
 import { error, type Finding, warning } from '../finding.js';
 import { withAliasResolved } from '../launch/paths.js';
 import { gpuOf } from '../launch/placement.js';
 import type { Allocation } from '../schema/allocation.js';
+import type { Role } from '../schema/deployment.js';
 
 function imagesOf(allocation: Allocation): Set<string> {
   const { cluster, deployment, client } = allocation;
@@ -30,8 +33,47 @@ export function* mutableImage(allocation: Allocation): Iterable<Finding> {
   }
 }
 
+export function* malformedImage(allocation: Allocation): Iterable<Finding> {
+  for (const image of imagesOf(allocation)) {
+    const isFile = /^\.?\/|\.(sq\w*|sif)$/.test(image);
+    if (isFile || !/\s/.test(image)) continue;
+    yield error(
+      'image-reference',
+      'image',
+      `"${image}" holds a space, so no registry has it.`,
+      'Give the reference alone.',
+    );
+  }
+}
+
+/** Each role with its image, where the cluster runs images. */
+function* workerImages(allocation: Allocation): Iterable<[Role, string]> {
+  if (allocation.cluster.containers === 'none') return;
+  for (const role of allocation.deployment.roles)
+    if (role.image) yield [role, withAliasResolved(allocation, role.image)];
+}
+
+const tagOf = (image: string): string => /:([^:/]+)$/.exec(image.replace(/@.*/, ''))?.[1] ?? '';
+
+export function* otherEnginesImage(allocation: Allocation): Iterable<Finding> {
+  const { engine, setupScript } = allocation.deployment;
+  for (const [, image] of workerImages(allocation)) {
+    const held = makersImage(image)?.engine;
+    // A tag may name a second engine that the build holds, and a setup script may install one.
+    if (!held || held === engine || tagOf(image).includes(engine)) continue;
+    yield (setupScript ? warning : error)(
+      'image-engine',
+      'image',
+      `${image} is ${engines[held].title}'s image, but the engine is ${engines[engine].title}.`,
+      'Change the image or the engine.',
+    );
+  }
+}
+
 const word = (...words: string[]): RegExp => new RegExp(`(^|[^a-z])(${words.join('|')})`, 'i');
 const architectures = { x86_64: word('x86_64', 'amd64'), aarch64: word('aarch64', 'arm64') };
+/** In a private name, these may only say where the image was first used. */
+const superchips = { aarch64: word('grace', 'g[bh][23]00') };
 const vendors = { amd: word('rocm'), nvidia: word('cu\\d\\d', 'cuda\\d') };
 
 /** The one key whose words an image's own name holds. */
@@ -46,9 +88,14 @@ export function* imagePlatform(allocation: Allocation): Iterable<Finding> {
   for (const image of imagesOf(allocation)) {
     // Only workers need the GPUs, and a role on other hardware may have another CPU too.
     const role = deployment.roles.find((each) => each.image && withAliasResolved(allocation, each.image) === image);
+    const maker = makersImage(image);
     const platforms = [
-      [builtFor(image, architectures), role?.hardware ? undefined : cluster.arch, 'CPUs'],
-      [builtFor(image, vendors), role && gpuOf(cluster, role)?.vendor, 'GPUs'],
+      [
+        builtFor(image, architectures) ?? (maker && builtFor(image, superchips)),
+        role?.hardware ? undefined : cluster.arch,
+        'CPUs',
+      ],
+      [maker?.vendor ?? builtFor(image, vendors), role && gpuOf(cluster, role)?.vendor, 'GPUs'],
     ];
     for (const [built, has, parts] of platforms) {
       if (!built || !has || built === has) continue;
@@ -60,5 +107,30 @@ export function* imagePlatform(allocation: Allocation): Iterable<Finding> {
         remedy,
       );
     }
+  }
+}
+
+/** The words for each generation of GPU, which fit both a tag and a cluster's `gpu.type`. */
+const generations = {
+  MI300: word('mi30[08x]', 'mi325', 'gfx942'),
+  MI350: word('mi35[05x]', 'gfx950'),
+  Hopper: word('hopper', 'g?h[12]00(?![0-9a-f])', 'sm_?90'),
+  Blackwell: word('blackwell', '(?<![0-9])g?b[23]00(?![0-9a-f])', 'sm_?10[03]'),
+};
+
+export function* imageGeneration(allocation: Allocation): Iterable<Finding> {
+  for (const [role, image] of workerImages(allocation)) {
+    const built = builtFor(tagOf(image), generations);
+    const gpu = gpuOf(allocation.cluster, role);
+    const has = built && gpu && builtFor(gpu.type, generations);
+    if (!has || has === built) continue;
+    // A build for Blackwell often has Hopper's kernels too.
+    const isCertain = makersImage(image) && !(built === 'Blackwell' && has === 'Hopper');
+    yield (isCertain ? error : warning)(
+      'image-platform',
+      'image',
+      `The tag of ${image} names ${built} GPUs, but ${allocation.cluster.name} has ${gpu.type}.`,
+      `Use the build for ${has}.`,
+    );
   }
 }

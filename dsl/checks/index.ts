@@ -5,18 +5,21 @@ import { frontends } from '../frontends/index.js';
 import { prefixCaching, uncachedReplay, unflushedCache } from './caching.js';
 import { missingScript, shadowedMount, unexpandedVariable, writtenSecret } from './environment.js';
 import { noToolParser, unevaluatedPaths } from './evals.js';
-import { engineFlags, hiddenArguments, invalidJson } from './flags.js';
-import { imagePlatform, mutableImage } from './images.js';
+import { engineFlags, frontendFlags, hiddenArguments, invalidJson } from './flags.js';
+import { imageGeneration, imagePlatform, malformedImage, mutableImage, otherEnginesImage } from './images.js';
 import { contextTooShort, evalContext } from './lengths.js';
 import { graphSizes, lowAdmission } from './load.js';
 import { hostMemory, kvPool } from './memory.js';
 import { layoutAgreement, modelShape } from './parallelism.js';
 import { fixedPorts, idleGpus } from './placement.js';
+import { outOfRange } from './ranges.js';
+import { rawOverride } from './raw-labels.js';
+import { servedName } from './served-name.js';
 import { noWeights, siteBlanks } from './site.js';
 import { defaultShare, directives, timeLimit } from './slurm.js';
 import { acceptanceNotGolden, simulatedEval, speculationOff, speculationWithoutTemplate } from './speculation.js';
 import { unknownSrtFields } from './srt-fields.js';
-import { missingChatEncoder, nonstandardWorkload, servedName, unknownAlias } from './workload.js';
+import { missingChatEncoder, nonstandardWorkload, unknownAlias } from './workload.js';
 
 /** The checks that the allocation's engine, and then its frontend, have on a topic. */
 function own(topic: Topic): Check {
@@ -59,6 +62,8 @@ export const checks: readonly Check[] = [
   servedName,
   noToolParser,
   engineFlags,
+  outOfRange,
+  frontendFlags,
   invalidJson,
   own('json'),
   hiddenArguments,
@@ -69,11 +74,15 @@ export const checks: readonly Check[] = [
   missingScript,
   own('release'),
   mutableImage,
+  malformedImage,
+  otherEnginesImage,
   imagePlatform,
+  imageGeneration,
   timeLimit,
   directives,
   defaultShare,
   unknownSrtFields,
+  rawOverride,
 ];
 
 export const planChecks: readonly PlanCheck[] = [unevaluatedPaths];

@@ -2,10 +2,14 @@ import { capFlag, generatingServer, rankCap, tokensPerStep } from '../engines/ch
 import type { Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { type Finding, warning } from '../finding.js';
-import { sweepsOf } from '../sweeps.js';
+import { concurrenciesOf } from '../sweeps.js';
 
-/** The highest concurrency of the fixed-sequence points, or 0. A trace's sessions are not all in flight at once. */
-const peakOf = (allocation: Subject): number => Math.max(0, ...sweepsOf(allocation).flatMap(({ conc }) => conc));
+/** The highest concurrency. A replayed session pauses, but also sends several requests at once, so it counts as one. */
+function peakOf(allocation: Subject): number {
+  const { stages, client } = allocation;
+  const measured = stages.filter(({ kind }) => kind !== 'eval');
+  return Math.max(0, ...measured.flatMap((stage) => concurrenciesOf(stage, client.env)));
+}
 
 export function* lowAdmission(allocation: Subject): Iterable<Finding> {
   const server = generatingServer(allocation);

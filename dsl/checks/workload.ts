@@ -1,7 +1,5 @@
 import type { Subject } from '../engines/engine.js';
-import { engines } from '../engines/index.js';
 import { error, type Finding, note, warning } from '../finding.js';
-import { wrapperOf } from '../frontends/index.js';
 import { localWeights } from '../launch/paths.js';
 import { fixedSeqStages } from '../sweeps.js';
 
@@ -41,25 +39,6 @@ export function* nonstandardWorkload(allocation: Subject): Iterable<Finding> {
       'fixedSeq',
       `${changed.map((key) => `${key} is ${stage[key]}, not ${standard[key]}`).join('; ')}.`,
       "Compare these results only with others made the same way, or use InferenceX's values.",
-    );
-  }
-}
-
-export function* servedName(allocation: Subject): Iterable<Finding> {
-  const { deployment, client, stages } = allocation;
-  const servers = allocation.servers;
-  const names = [
-    ...new Set(servers.flatMap(({ flags, servedName }) => [flags.get('served-model-name') ?? servedName ?? []].flat())),
-  ];
-  const isStrict = wrapperOf(deployment) || engines[deployment.engine].checksModelName;
-  // The built-in clients ask the server for its name, and the other engines answer to any.
-  const asked = stages.some(({ kind }) => kind === 'custom') ? client.env.SERVED_MODEL_NAME : undefined;
-  if (asked && names.length > 0 && !names.includes(asked) && isStrict) {
-    yield error(
-      'served-name',
-      'client',
-      `The client's SERVED_MODEL_NAME is ${asked}, but the server is named ${String(names[0])}, so every request gets a 404.`,
-      'Use one name.',
     );
   }
 }

@@ -22,8 +22,20 @@ export const imageCatalogueSchema = z.strictObject({
 });
 
 export type CataloguedEngine = z.infer<typeof cataloguedEngine>;
-export type Flag = z.infer<typeof flagSchema>;
 export type ImageCatalogue = z.infer<typeof imageCatalogueSchema>;
+
+/** The limits on a number, as pydantic names them. */
+export type Bounds = Readonly<Partial<Record<'gt' | 'ge' | 'lt' | 'le', number>>>;
+
+/** A flag, with what only a package's source tells of it. One named `x-*` stands for a family that starts so. */
+export interface Flag extends z.infer<typeof flagSchema> {
+  readonly bounds?: Bounds;
+  /** The engine's own API server takes it, and the engine alone does not. */
+  readonly apiOnly?: true;
+}
+
+/** A variable, or a field of a JSON flag by its path, as in `eplb-config.window_size`. */
+export type Setting = Pick<Flag, 'name'> & Partial<Pick<Flag, 'type' | 'choices' | 'bounds'>>;
 
 export function isCatalogued(engine: string): engine is CataloguedEngine {
   return cataloguedEngine.options.some((name) => name === engine);
@@ -55,5 +67,5 @@ export function withInverse(flag: Flag): Flag[] {
   return inverse ? [flag, { name: `no-${flag.name}`, aliases: [inverse], type: 'switch' }] : [flag];
 }
 
-/** Dynamo's workers take a few flags of their own besides the engine's. */
-export type Package = CataloguedEngine | 'dynamo';
+/** The programs that have a catalogue. That of a Dynamo worker holds the flags that it adds to its engine's. */
+export type Package = CataloguedEngine | `${CataloguedEngine}-router` | `dynamo-${CataloguedEngine | 'frontend'}`;

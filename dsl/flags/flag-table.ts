@@ -27,6 +27,9 @@ export class FlagTable {
   matches(spelling: string): Flag[] {
     const exact = this.exact(spelling);
     if (exact) return [exact];
+    const isKin = (each: string): boolean => each.endsWith('*') && spelling.startsWith(each.slice(0, -1));
+    const family = this.spellings.find(isKin);
+    if (family) return [{ name: spelling, type: 'any' }];
     const longer = [...this.#bySpelling].filter(([each]) => each.startsWith(spelling));
     return [...new Map(longer.map(([, flag]) => [flag.name, flag])).values()];
   }

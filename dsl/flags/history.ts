@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../package-path.js';
-import type { Flag, Package } from './catalogue.js';
+import type { Flag, Package, Setting } from './catalogue.js';
 import { FlagTable } from './flag-table.js';
+import { isBefore } from './image-version.js';
 import { memoize } from './memoize.js';
 
 /** The first and last release that something is in. An end that is left out is the history's own. */
@@ -15,8 +16,10 @@ export interface History {
   /** Oldest first. */
   readonly releases: readonly string[];
   readonly flags: readonly (Flag & Span)[];
+  /** The fields of the JSON flags that refuse any other. */
+  readonly fields: readonly (Setting & Span)[];
   /** The environment variables that its source names. */
-  readonly variables: readonly ({ readonly name: string } & Span)[];
+  readonly variables: readonly (Setting & Span)[];
 }
 
 export function historyFile(name: Package): string {
@@ -35,6 +38,22 @@ export function rowsIn<Row extends Span>(rows: readonly Row[], releases: readonl
 export const releaseTable = memoize((name: Package, release: string) => {
   const { flags, releases } = historyOf(name);
   return new FlagTable(rowsIn(flags, releases, release));
+});
+
+export const releaseSettings = memoize((name: Package, kind: 'fields' | 'variables', release: string) => {
+  const history = historyOf(name);
+  return new Map(rowsIn(history[kind], history.releases, release).map((row): [string, Setting] => [row.name, row]));
+});
+
+/** A catalogued release, or the two that a build lies between. Empty for one that lies beyond them all. */
+export const releasesAround = memoize((name: Package, version: string): string[] => {
+  const { releases } = historyOf(name);
+  if (releases.includes(version)) return [version];
+  const [, base, suffix = ''] = /^(\d+\.\d+\.\d+)(.*)/.exec(version) ?? [];
+  if (!base) return [];
+  const isEarly = /dev|rc/.test(suffix);
+  const next = releases.findIndex((release) => (isEarly ? !isBefore(release, base) : isBefore(base, release)));
+  return next > 0 ? releases.slice(next - 1, next + 1) : [];
 });
 
 /** Every flag that any release has had, as the last one to have it defined it. */

@@ -1,27 +1,25 @@
 import type { EngineName } from '../schema/deployment.js';
-import { type CataloguedEngine, type Flag, type ImageCatalogue, isCatalogued } from './catalogue.js';
+import type { Json } from '../schema/values.js';
+import { type CataloguedEngine, type ImageCatalogue, isCatalogued, type Setting } from './catalogue.js';
 import { FlagTable } from './flag-table.js';
-import { historyOf, overallTable, releaseTable, rowsIn } from './history.js';
+import { historyOf, overallTable, releaseSettings, releaseTable } from './history.js';
 import { taggedVersion } from './image-version.js';
+import { fieldFaults, homeOf } from './json-fields.js';
 import { memoize } from './memoize.js';
-import { didYouMean } from './suggest.js';
+import { type KnownParser, lookUp, whenPresent } from './parsers.js';
+import { didYouMean, slip } from './suggest.js';
 
 /** What is known of the flags and variables that one image reads. */
-export interface ImageFlags {
-  /** The release or image, for messages. */
-  readonly label: string;
-  /** Without a catalogue of its own, only slips of the hand can be told from flags that are new. */
-  readonly isExact: boolean;
-  /** The definitions that the flag may have there, or else what is wrong and how to mend it. */
-  flag(spelling: string): readonly Flag[] | string;
+export interface ImageFlags extends KnownParser {
   /** When a flag that the image lacks was last or is next there, if that is known. */
-  history?(spelling: string): string | undefined;
+  readonly history?: (spelling: string) => string | undefined;
   /** Why the image would not read one of its engine's variables, if it would not. */
   variable(name: string): string | undefined;
+  /** The forms that a variable may have there. */
+  variableForms?(name: string): readonly Setting[];
+  /** What is wrong inside a JSON flag, by its canonical name. */
+  fields?(flag: string, value: Json): ReturnType<typeof fieldFaults>;
 }
-
-/** The edits within which an unheard-of name is taken for a misspelling. */
-const slip = 2;
 
 /** The catalogued releases that an image may hold. A dated tag is a nightly build on the way to the next release. */
 export function releasesOf(engine: CataloguedEngine, image: string): string[] {
@@ -34,44 +32,7 @@ export function releasesOf(engine: CataloguedEngine, image: string): string[] {
   return next ? [version, next] : [];
 }
 
-/** Says when something that `release` lacks was last or is next there. */
-function whenPresent(
-  engine: CataloguedEngine,
-  release: string,
-  isIn: (release: string) => unknown,
-): string | undefined {
-  const { releases } = historyOf(engine);
-  const index = releases.indexOf(release);
-  const last = releases.slice(0, index).findLastIndex(isIn);
-  if (last >= 0) return `It was removed in ${releases[last + 1]}.`;
-  const first = releases.slice(index).find(isIn);
-  return first && `It was added in ${first}.`;
-}
-
-function lookUp(
-  tables: readonly FlagTable[],
-  label: string,
-  spelling: string,
-  when?: () => string | undefined,
-): Flag[] | string {
-  const matches = tables.map((table) => table.matches(spelling));
-  const found = matches.filter(({ length }) => length === 1).flat();
-  if (found.length > 0) return found;
-  const candidates = (matches[0] ?? []).map(({ name }) => name);
-  const history = when?.();
-  const advice =
-    candidates.length > 1
-      ? `Write out one of ${candidates.slice(0, 5).join(', ')}.`
-      : didYouMean(spelling, tables[0]?.spellings ?? [], history ? slip : undefined);
-  return [`${label} has no flag ${spelling}.`, history, advice ?? 'Remove it, or use an image that has it.']
-    .filter(Boolean)
-    .join(' ');
-}
-
-const variablesIn = memoize((engine: CataloguedEngine, release: string) => {
-  const { variables, releases } = historyOf(engine);
-  return new Set(rowsIn(variables, releases, release).map(({ name }) => name));
-});
+const variablesIn = (engine: CataloguedEngine, release: string) => releaseSettings(engine, 'variables', release);
 
 function unreadVariable(engine: CataloguedEngine, releases: readonly string[], name: string): string | undefined {
   const [release = ''] = releases;
@@ -81,7 +42,7 @@ function unreadVariable(engine: CataloguedEngine, releases: readonly string[], n
   // A name that no release has may belong to a kernel library or a patch.
   const advice = history
     ? `${history} Remove it, or use an image that reads it.`
-    : didYouMean(name, [...variablesIn(engine, release)], slip);
+    : didYouMean(name, [...variablesIn(engine, release).keys()], slip);
   return advice && `${engine} ${release} does not read ${name}. ${advice}`;
 }
 
@@ -91,11 +52,14 @@ const ofReleases = memoize((engine: CataloguedEngine, ...releases: string[]): Im
   const tables = releases.map((each) => releaseTable(engine, each));
   const history = (spelling: string): string | undefined =>
     whenPresent(engine, release, (each) => releaseTable(engine, each).exact(spelling));
+  const home = (spelling: string): string | undefined => homeOf(engine, releases, spelling);
   return {
     label,
     isExact: true,
-    flag: memoize((spelling: string) => lookUp(tables, label, spelling, () => history(spelling))),
+    flag: memoize((spelling: string) => lookUp(tables, label, spelling, { history, home })),
     history,
+    fields: (flag, value) => fieldFaults(engine, releases, flag, value),
+    variableForms: memoize((name: string) => releases.flatMap((each) => variablesIn(engine, each).get(name) ?? [])),
     variable: memoize((name: string) => unreadVariable(engine, releases, name)),
   };
 });
@@ -106,10 +70,16 @@ const ofAnyRelease = memoize((engine: CataloguedEngine): ImageFlags => ({
   flag: memoize((spelling: string) => {
     const table = overallTable(engine);
     const matches = table.matches(spelling);
-    const suggestion = matches.length === 0 ? didYouMean(spelling, table.spellings, slip) : undefined;
+    const suggestion =
+      matches.length === 0 ? (homeOf(engine, [], spelling) ?? didYouMean(spelling, table.spellings, slip)) : undefined;
     return suggestion ? `No catalogued ${engine} release has the flag ${spelling}. ${suggestion}` : matches;
   }),
   variable: () => undefined,
+  fields: (flag, value) => fieldFaults(engine, [], flag, value),
+  // A list of choices may have grown since the newest release, but a number stays a number.
+  variableForms: memoize((name: string) => [
+    { name, type: variablesIn(engine, historyOf(engine).releases.at(-1)!).get(name)?.type },
+  ]),
 }));
 
 const ofImage = memoize((engine: CataloguedEngine, image: string) => {
@@ -130,10 +100,19 @@ export function imageFlags(
   if (!catalogue) return shipped;
   if (!saved.has(catalogue)) {
     const tables = [new FlagTable(catalogue.flags)];
+    const home = (spelling: string): string | undefined =>
+      isCatalogued(engine) ? homeOf(engine, [], spelling) : undefined;
     saved.set(
       catalogue,
-      memoize((spelling: string) => lookUp(tables, image, spelling)),
+      memoize((spelling: string) => lookUp(tables, image, spelling, { home })),
     );
   }
-  return { label: image, isExact: true, flag: saved.get(catalogue)!, variable: (name) => shipped?.variable(name) };
+  return {
+    variable: () => undefined,
+    ...shipped,
+    label: image,
+    isExact: true,
+    flag: saved.get(catalogue)!,
+    history: undefined,
+  };
 }

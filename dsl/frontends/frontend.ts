@@ -1,4 +1,5 @@
-import type { Demands, Engine, Limit, OwnChecks } from '../engines/engine.js';
+import type { Demands, Engine, Limit, OwnChecks, Subject } from '../engines/engine.js';
+import type { KnownParser } from '../flags/parsers.js';
 import type { Job, PlacedService, WorkerServer } from '../launch/job.js';
 import type {
   Argv,
@@ -14,7 +15,7 @@ import type {
 import type { Proofs } from '../launch/proofs.js';
 import { address, httpUrl, type Text, text } from '../launch/text.js';
 import type { Allocation } from '../schema/allocation.js';
-import type { Deployment, FrontendSettings, RoleName } from '../schema/deployment.js';
+import type { Deployment, FrontendSettings, Role, RoleName } from '../schema/deployment.js';
 import type { Flags } from '../schema/values.js';
 
 /** How to start one copy of a frontend, and how to tell that it has found every worker. */
@@ -45,8 +46,8 @@ export interface Wrapper {
   readonly workerProbes: WorkerProbe[];
   proofs(engines: Proofs): Proofs;
   toolParserRemedy(engine: Engine): string;
-  /** Whether it takes a worker's flag for itself. */
-  takesFlag(spelling: string): boolean;
+  /** Tells which of a role's flags it takes for itself. */
+  takesFlags(subject: Subject, role: Role): (spelling: string) => boolean;
   /** What its processes find each other through. */
   services(job: Job): PlacedService[];
   discoveryEnv(job: Job): TextEnv;
@@ -86,6 +87,8 @@ export interface Frontend {
   /** The switch that makes AIPerf send a conversation's id, and the flags that keep each id on one worker. */
   readonly affinity: { readonly clientSwitch: string; readonly routerFlags: Flags } | undefined;
   readonly wrapper: Wrapper | undefined;
+  /** What it takes as flags, if a catalogue tells. */
+  readonly parser?: (subject: Subject) => KnownParser | undefined;
   readonly checks?: OwnChecks;
 }
 

@@ -1,3 +1,4 @@
+import { parserOf } from '../flags/parsers.js';
 import { flagLines, repeatedLines } from '../launch/argv.js';
 import { fixedPorts } from '../launch/ports.js';
 import type { Frontend, Start } from './frontend.js';
@@ -19,6 +20,7 @@ const legacy = { type: 'sglang', addedFlags: { 'skip-server-warmup': true } };
 
 export const sglangRouter: Frontend = {
   ...staticRouter,
+  parser: ({ deployment }) => parserOf('sglang-router', deployment.frontend.version ?? ''),
   start,
   srt: { type: 'sglang-router', legacy, repeatsFlags: true },
   affinity: { clientSwitch: 'AIPERF_HTTP_X_SMG_ROUTING_KEY_FROM_CORRELATION_ID', routerFlags: { policy: 'manual' } },

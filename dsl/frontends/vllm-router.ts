@@ -1,6 +1,7 @@
 import { read } from '../engines/vllm/read.js';
 import { connectorOf, transferOf } from '../engines/vllm/transfer.js';
 import { FlagSet } from '../flags/flag-set.js';
+import { parserOf } from '../flags/parsers.js';
 import { flagLines, repeatedLines } from '../launch/argv.js';
 import type { WorkerServer } from '../launch/job.js';
 import { fixedPorts } from '../launch/ports.js';
@@ -103,6 +104,7 @@ const start: Start = (job, servers, port) => {
 
 export const vllmRouter: Frontend = {
   ...staticRouter,
+  parser: ({ deployment }) => parserOf('vllm-router', deployment.frontend.version ?? ''),
   start,
   srt: { type: 'vllm-router', legacy: undefined, repeatsFlags: true, recipeFlags: protocolFlags },
   affinity: {

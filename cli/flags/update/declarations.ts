@@ -7,9 +7,9 @@ export type Form = Omit<Flag, 'name' | 'aliases'>;
 const scalars: Readonly<Record<string, Flag['type']>> = { int: 'int', float: 'number', str: 'string' };
 
 export function named(spellings: readonly string[], form: Form): Flag[] {
-  const [name, ...aliases] = spellings.filter((each) => each.startsWith('--')).map((each) => each.slice(2));
+  const [name, ...aliases] = spellings.filter((each) => /^--\w/.test(each)).map((each) => each.slice(2));
   if (!name) return [];
-  const { type, list, choices } = form;
+  const { type, list, choices, bounds, apiOnly } = form;
   return [
     {
       name,
@@ -17,6 +17,8 @@ export function named(spellings: readonly string[], form: Form): Flag[] {
       type,
       list,
       choices: choices && [...new Set(choices)].sort(),
+      bounds,
+      apiOnly,
     },
   ];
 }
@@ -45,7 +47,7 @@ export function formOfKeywords(scope: Scope, call: Node | undefined, form: Form)
   );
   if (count === '?' || isCustom) return { type: 'any' };
   if (/store_?(true|false|const)|^DeprecatedAction$/i.test(actionName)) return { type: 'switch' };
-  const parser = keyword(call, 'type') ?? keyword(call, 'type_parser');
+  const parser = keyword(call, 'type') ?? keyword(call, 'type_parser') ?? keyword(call, 'arg_type');
   const choices = keyword(call, 'choices');
   const type = parser ? (scalars[nameOf(parser)] ?? 'any') : form.type;
   return {
@@ -53,7 +55,16 @@ export function formOfKeywords(scope: Scope, call: Node | undefined, form: Form)
     list: count !== undefined || actionName === 'append' || (form.list && !parser) || undefined,
     // A parser of the engine's own may map other words to the choices.
     choices: type === 'any' ? undefined : choices ? scope.constants(choices) : form.choices,
+    bounds: form.bounds,
   };
+}
+
+/** The routers write `f"--{prefix}x"`, and have no prefix when they run alone. `"--x-" + name` makes a family. */
+function spellingOf(word: Node | undefined): string {
+  if (word?.is === 'BinOp') return `${spellingOf(word.left)}*`;
+  if (word?.is !== 'JoinedStr') return String(word?.constant);
+  const parts = (word.values ?? []).map(({ constant, value }) => constant ?? (nameOf(value) === 'prefix' ? '' : '*'));
+  return parts.join('').replace(/\*.*/, '*');
 }
 
 /** The flags of every `add_argument` call under `root`. `formOf` gives what the call's keywords do not. */
@@ -61,10 +72,11 @@ export function addedFlags(scope: Scope, root: unknown, formOf: (call: Node) => 
   return (
     descendants(root, 'Call')
       // A flag with an error message is registered only to say that it is gone.
-      .filter((call) => nameOf(call.func) === 'add_argument' && !keyword(call, 'error_message'))
+      .filter((call) => /^add_(\w+_)?argument$/.test(nameOf(call.func)) && !keyword(call, 'error_message'))
       .flatMap((call) => {
-        const spellings = (call.args ?? []).map(({ constant }) => String(constant));
-        return named(spellings, formOfKeywords(scope, call, formOf(call)));
+        // Dynamo's wrappers of `add_argument` take the spellings as keywords.
+        const words = [...(call.args ?? []), keyword(call, 'flag_name'), keyword(call, 'obsolete_flag')];
+        return named(words.map(spellingOf), formOfKeywords(scope, call, formOf(call)));
       })
   );
 }

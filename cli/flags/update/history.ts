@@ -1,10 +1,11 @@
 import { byNumbers } from '../../../dsl/data.js';
-import type { Flag } from '../../../dsl/flags/catalogue.js';
+import type { Flag, Setting } from '../../../dsl/flags/catalogue.js';
 import { type History, rowsIn, type Span } from '../../../dsl/flags/history.js';
 
 export interface Release {
   readonly flags: readonly Flag[];
-  readonly variables: readonly string[];
+  readonly fields: readonly Setting[];
+  readonly variables: readonly Setting[];
 }
 
 /** One row for each run of releases in which an item stays the same. */
@@ -32,10 +33,10 @@ export function withRelease(history: History, version: string, release: Release)
   const releases = [...new Set([...history.releases, version])].sort(byNumbers);
   const stored = <Item extends Span>(rows: readonly Item[], each: string): Item[] =>
     rowsIn(rows, history.releases, each).map(({ from, to, ...item }) => item as Item);
-  const variables = release.variables.map((name) => ({ name }));
   return {
     releases,
     flags: pack(releases, (each) => (each === version ? release.flags : stored(history.flags, each))),
-    variables: pack(releases, (each) => (each === version ? variables : stored(history.variables, each))),
+    fields: pack(releases, (each) => (each === version ? release.fields : stored(history.fields, each))),
+    variables: pack(releases, (each) => (each === version ? release.variables : stored(history.variables, each))),
   };
 }

@@ -6,7 +6,7 @@ import { type History, historyFile } from '../../../dsl/flags/history.js';
 import { packagePath } from '../../../dsl/package-path.js';
 import { replaceFile } from '../../replace-files.js';
 import { withRelease } from './history.js';
-import { extractors } from './packages.js';
+import { extractors, releaseOf } from './packages.js';
 import { typingsFile, typingsOf } from './typings.js';
 import { readRelease } from './wheel.js';
 
@@ -19,8 +19,8 @@ const program = new Command('update-flags')
 await program
   .action(async (name: Package, releases: string[]) => {
     for (const release of releases) {
-      const { modules, variables } = await readRelease(extractors[name], release);
-      const flags = extractors[name].flags(modules);
+      const found = releaseOf(name, await readRelease(extractors[name], release));
+      const { flags, fields, variables } = found;
       // Flags come and go by the dozen. Losing half of them means that the package declares them in a new way.
       const history = read(name);
       const before = history.flags.filter(({ to }) => !to).length;
@@ -29,9 +29,11 @@ await program
           `${name} ${release} gave ${flags.length} flags, against ${before}. Mend cli/flags/update/packages.ts.`,
         );
       }
-      replaceFile(historyFile(name), catalogueText(withRelease(history, release, { flags, variables })));
+      replaceFile(historyFile(name), catalogueText(withRelease(history, release, found)));
       replaceFile(packagePath(typingsFile), await typingsOf({ sglang: read('sglang'), vllm: read('vllm') }));
-      console.error(`${name} ${release}: ${flags.length} flags, ${variables.length} variables`);
+      console.error(
+        `${name} ${release}: ${flags.length} flags, ${fields.length} fields, ${variables.length} variables`,
+      );
     }
   })
   .parseAsync();

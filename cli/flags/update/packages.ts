@@ -1,10 +1,15 @@
-import { type Flag, type Package, withInverse } from '../../../dsl/flags/catalogue.js';
+import { type Flag, type Package, type Setting, withInverse } from '../../../dsl/flags/catalogue.js';
+import { omit } from '../../../dsl/flags/flag-set.js';
 import { addedFlags, type Form, formOfHint, formOfKeywords, named, optionOf } from './declarations.js';
+import { boundsOf, jsonFields } from './fields.js';
+import type { Release } from './history.js';
+import { sglangVariables, vllmVariables } from './variables.js';
 import { descendants, fieldsOf, keyword, nameOf, type Node, Scope, subscripts } from './python.js';
 import type { Wheel, WheelQuery } from './wheel.js';
 
 interface Extractor extends WheelQuery {
-  flags(modules: Wheel['modules']): Flag[];
+  /** Its variables are only those whose form is declared. */
+  read(modules: Wheel['modules']): Pick<Release, 'flags'> & Partial<Release>;
 }
 
 /** SGLang calls `add_argument`, and since 0.5.14 also derives flags from fields written `A[type, Arg(...)]`. */
@@ -23,7 +28,7 @@ function sglangFlags(modules: Wheel['modules']): Flag[] {
 }
 
 /** vLLM writes `add_argument("--x", **kwargs["x"])` after `kwargs = get_kwargs(Config)`, whose fields give the types. */
-function vllmFlags(modules: Wheel['modules']): Flag[] {
+function readVllm(modules: Wheel['modules']): Release {
   const scope = new Scope(Object.values(modules));
   const parsers = Object.entries(modules).filter(([path]) => /(arg_utils|cli_args)\.py$/.test(path));
   const configs = new Map(
@@ -40,43 +45,90 @@ function vllmFlags(modules: Wheel['modules']): Flag[] {
   const builder = descendants(parsers, 'FunctionDef').find(({ name }) => name === '_compute_kwargs');
   const edited = descendants(parsers, 'Subscript').filter(({ slice }) => slice?.constant === 'choices');
   const singledOut = descendants([descendants(builder, 'Compare'), edited], 'Constant').map(({ constant }) => constant);
-  const added = addedFlags(scope, parsers, ({ keywords = [] }) => {
+  const fields: Setting[] = [];
+  const formOfCall = ({ args = [], keywords = [] }: Node): Form => {
     const [spread] = keywords.filter(({ arg }) => arg === null).flatMap((each) => descendants(each, 'Subscript'));
     const field = String(spread?.slice?.constant);
-    return singledOut.includes(field)
-      ? { type: 'any' }
-      : formOf(fieldsOf(configs.get(nameOf(spread?.value))).get(field));
-  });
+    const config = configs.get(nameOf(spread?.value));
+    const hint = fieldsOf(config).get(field);
+    fields.push(...jsonFields(scope, String(args[0]?.constant).slice(2), hint));
+    // These two are built, and so validated, only for a model that uses them.
+    const bounds = /^(LoRA|MultiModal)Config$/.test(config?.name ?? '') ? undefined : boundsOf(config, field);
+    return { ...(singledOut.includes(field) ? { type: 'any' } : formOf(hint)), bounds };
+  };
+  const [engine = [], api = []] = [/arg_utils/, /cli_args/].map((file) =>
+    addedFlags(
+      scope,
+      parsers.filter(([path]) => file.test(path)),
+      formOfCall,
+    ),
+  );
   const frontend = ['BaseFrontendArgs', 'FrontendArgs'].flatMap((name) => [...fieldsOf(scope.classes.get(name))]);
-  const flags = [...added, ...frontend.flatMap(([field, hint]) => named([optionOf(field)], formOf(hint)))];
-  return scope.classes.has('EnableDisableAction') ? flags.flatMap(withInverse) : flags;
+  const ofApi = [...api, ...frontend.flatMap(([field, hint]) => named([optionOf(field)], formOf(hint)))];
+  const isEngines = ({ name }: Flag): boolean => engine.some((flag) => flag.name === name);
+  const flags = [...engine, ...ofApi.map((flag): Flag => (isEngines(flag) ? flag : { ...flag, apiOnly: true }))];
+  return {
+    flags: scope.classes.has('EnableDisableAction') ? flags.flatMap(withInverse) : flags,
+    fields,
+    variables: vllmVariables(scope, modules['vllm/envs.py']),
+  };
 }
 
-/** Dynamo has declared its flags in several ways, and only their names are needed. */
-function dynamoFlags(modules: Wheel['modules']): Flag[] {
-  return descendants(modules, 'Constant')
-    .map(({ constant }) => String(constant))
-    .filter((word) => /^--[a-z][a-z0-9-]*[a-z0-9]$/.test(word))
-    .flatMap((word) => named([word], { type: 'any' }));
+/** A program that declares each flag with a call. */
+function plainParser(distribution: string, modules: RegExp): Extractor {
+  const formOf = ({ func }: Node): Form => ({ type: nameOf(func).includes('negatable') ? 'negatable' : 'string' });
+  const read: Extractor['read'] = (trees) => {
+    // Once Dynamo's frontend has a file for its flags, those left in its main file are a chat processor's.
+    const own = omit(trees, (path) => path.endsWith('/main.py') && path.replace('main', 'frontend_args') in trees);
+    return { flags: addedFlags(new Scope(Object.values(own)), own, formOf) };
+  };
+  return { distribution, modules, read };
+}
+
+/** Dynamo's workers have declared their flags in several ways, and only their names are needed. */
+function dynamoWorker(engine: string): Extractor {
+  const shared = String.raw`common/(config_dump/config_dumper|configuration/groups/(?!ai._perf)\w+_args)`;
+  return {
+    distribution: 'ai-dynamo',
+    modules: new RegExp(String.raw`^dynamo/(${engine}/(backend_)?args|${shared})\.py$`),
+    read(modules) {
+      const takesRouterFlags = descendants(modules, 'Name').some(({ id }) => id === 'parse_worker_router_config');
+      const own = Object.entries(modules).filter(([path]) => takesRouterFlags || !path.endsWith('router_args.py'));
+      const words = descendants(own, 'Constant').map(({ constant }) => String(constant));
+      const options = words.filter((word) => /^--[a-z][a-z0-9-]*[a-z0-9]$/.test(word));
+      return { flags: options.flatMap((word) => named([word], { type: 'any' })) };
+    },
+  };
 }
 
 export const extractors: Readonly<Record<Package, Extractor>> = {
   sglang: {
     distribution: 'sglang',
-    modules: /^sglang\/srt\/(server_args|configs\/unlimited_ocr_v2|arg_groups\/(choices|fields\/\w+))\.py$/,
+    modules: /^sglang\/srt\/(server_args|environ|configs\/unlimited_ocr_v2|arg_groups\/(choices|fields\/\w+))\.py$/,
     variables: /\bSGLANG_[A-Z0-9_]*[A-Z0-9]\b/,
-    flags: sglangFlags,
+    read: ({ 'sglang/srt/environ.py': environ, ...modules }) => ({
+      flags: sglangFlags(modules),
+      variables: sglangVariables(environ),
+    }),
   },
   vllm: {
     distribution: 'vllm',
-    modules: /^vllm\/(config\/\w+|engine\/arg_utils|utils\/argparse_utils|entrypoints\/\w+\/cli_args)\.py$/,
+    modules: /^vllm\/(envs|config\/\w+|engine\/arg_utils|utils\/argparse_utils|entrypoints\/\w+\/cli_args)\.py$/,
     variables: /\bVLLM_[A-Z0-9_]*[A-Z0-9]\b/,
-    flags: vllmFlags,
+    read: readVllm,
   },
-  dynamo: {
-    distribution: 'ai-dynamo',
-    modules:
-      /^dynamo\/((sglang|vllm)\/(backend_)?args|common\/(config_dump\/config_dumper|configuration\/groups\/runtime_args))\.py$/,
-    flags: dynamoFlags,
-  },
+  'sglang-router': plainParser('sglang-router', /^sglang_router\/router_args\.py$/),
+  'vllm-router': plainParser('vllm-router', /^vllm_router\/router_args\.py$/),
+  'dynamo-frontend': plainParser(
+    'ai-dynamo',
+    /^dynamo\/(frontend\/(main|frontend_args)|common\/(config_dump\/config_dumper|configuration\/groups\/(\w*router|ai._perf)_args))\.py$/,
+  ),
+  'dynamo-sglang': dynamoWorker('sglang'),
+  'dynamo-vllm': dynamoWorker('vllm'),
 };
+
+export function releaseOf(name: Package, wheel: Wheel): Release {
+  const { flags, fields = [], variables = [] } = extractors[name].read(wheel.modules);
+  const declared = new Map(variables.map((variable) => [variable.name, variable]));
+  return { flags, fields, variables: wheel.variables.map((word) => declared.get(word) ?? { name: word }) };
+}

@@ -13,6 +13,11 @@ export interface Node {
   readonly right?: Node;
   readonly target?: Node;
   readonly annotation?: Node;
+  readonly op?: Node;
+  readonly operand?: Node;
+  readonly keys?: readonly (Node | null)[];
+  readonly bases?: readonly Node[];
+  readonly decorator_list?: readonly Node[];
   readonly args?: readonly Node[];
   readonly keywords?: readonly Node[];
   readonly elts?: readonly Node[];
@@ -47,6 +52,13 @@ export function subscripts({ slice }: Node): readonly Node[] {
 export function fieldsOf(declaration: Node | undefined): Map<string, Node> {
   const statements = declaration?.body ?? [];
   return new Map(statements.flatMap(({ target, annotation }) => (annotation ? [[nameOf(target), annotation]] : [])));
+}
+
+/** A number as it is written, with its sign. */
+export function numberIn(node: Node | undefined): number | undefined {
+  const isNegative = node?.op?.is === 'USub';
+  const { constant } = (isNegative ? node.operand : node) ?? {};
+  return typeof constant === 'number' ? (isNegative ? -constant : constant) : undefined;
 }
 
 /** The top-level names of some modules, as if they were one. Nothing in them is run. */

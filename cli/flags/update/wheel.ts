@@ -38,7 +38,9 @@ export async function readWheel(file: string, { modules, variables }: WheelQuery
   return JSON.parse(stdout) as Wheel;
 }
 
-const platforms = Array.from({ length: 40 }, (_, minor) => `--platform=manylinux_2_${minor + 5}_x86_64`);
+const platforms = ['2014', ...Array.from({ length: 40 }, (_, minor) => `_2_${minor + 5}`)].map(
+  (tag) => `--platform=manylinux${tag}_x86_64`,
+);
 
 /** Downloads one published wheel with pip, reads it and deletes it. It is neither built nor installed. */
 export function readRelease(query: WheelQuery, release: string): Promise<Wheel> {

@@ -1,4 +1,3 @@
-import { overallTable } from '../../flags/history.js';
 import { flagLines } from '../../launch/argv.js';
 import { drained } from '../../launch/launch.js';
 import type { Proofs } from '../../launch/proofs.js';
@@ -6,6 +5,8 @@ import { setupOf } from '../../launch/setup.js';
 import { countProbes, type Frontend, type Start } from '../frontend.js';
 import { dynamoTooOld, mooncakeReplicas } from './checks.js';
 import { discoveryEnv, discoveryServices } from './discovery.js';
+import { unloadableEngine } from './engine-imports.js';
+import { frontendParser, takesFlags } from './flags.js';
 import { dynamoNeeds, dynamoPackages } from './install.js';
 import { demands, limit } from './recipe.js';
 import { withDynamoDefaults } from './release.js';
@@ -60,7 +61,7 @@ export const dynamo: Frontend = {
     proofs: dynamoProofs,
     toolParserRemedy: ({ flagStyle }) =>
       flagStyle === 'file' ? 'Set the variable DYN_TOOL_CALL_PARSER.' : 'Set the flag dyn-tool-call-parser.',
-    takesFlag: (spelling) => overallTable('dynamo').exact(spelling.replace(/^no-/, '')) !== undefined,
+    takesFlags,
     services: discoveryServices,
     discoveryEnv,
     workerEnv: { DYN_LOG: 'info,dynamo_runtime::pipeline::network::ingress::push_handler=warn' },
@@ -70,5 +71,6 @@ export const dynamo: Frontend = {
     release: ({ dynamo }) => dynamo?.version ?? dynamo?.wheel ?? dynamo?.commit,
     withDefaults: withDynamoDefaults,
   },
-  checks: { layout: [mooncakeReplicas], release: [dynamoTooOld] },
+  parser: frontendParser,
+  checks: { layout: [mooncakeReplicas], release: [unloadableEngine, dynamoTooOld] },
 };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { withRelease } from '../../../cli/flags/update/history.js';
-import { extractors } from '../../../cli/flags/update/packages.js';
+import { extractors, releaseOf } from '../../../cli/flags/update/packages.js';
 import { typingsFile, typingsOf } from '../../../cli/flags/update/typings.js';
 import { readWheel } from '../../../cli/flags/update/wheel.js';
 import { historyOf } from '../../../dsl/flags/history.js';
@@ -12,9 +12,8 @@ import { sandbox } from '../../support/sandbox.js';
 
 async function extract(name, files) {
   const folder = sandbox(files);
-  await execa('python3', ['-m', 'zipfile', '-c', 'test.whl', name], { cwd: folder });
-  const { modules, variables } = await readWheel(join(folder, 'test.whl'), extractors[name]);
-  return { flags: JSON.parse(JSON.stringify(extractors[name].flags(modules))), variables };
+  await execa('python3', ['-m', 'zipfile', '-c', 'test.whl', Object.keys(files)[0].split('/')[0]], { cwd: folder });
+  return JSON.parse(JSON.stringify(releaseOf(name, await readWheel(join(folder, 'test.whl'), extractors[name]))));
 }
 
 describe.skipIf(!hasTool('python3'))('reading a wheel', () => {
@@ -34,7 +33,8 @@ class ServerArgs:
         parser.add_argument("--gone", action=DeprecatedAction, error_message="removed")
 `;
     expect(await extract('sglang', { 'sglang/srt/server_args.py': source })).toEqual({
-      variables: ['SGLANG_PLAIN'],
+      fields: [],
+      variables: [{ name: 'SGLANG_PLAIN' }],
       flags: [
         { name: 'ranks', aliases: ['tp'], type: 'int' },
         { name: 'kind', type: 'string', choices: ['a', 'b', 'c'] },
@@ -59,7 +59,53 @@ class ServerArgs:
       { name: 'on', type: 'negatable' },
       { name: 'kind', type: 'string', choices: ['None', 'a', 'b'] },
       { name: 'sub', type: 'json' },
-      { name: 'max-log-len', type: 'int' },
+      { name: 'max-log-len', type: 'int', apiOnly: true },
+    ]);
+  });
+
+  test("finds vLLM's bounds, the fields of its JSON flags and the forms of its variables", async () => {
+    const config = `
+@config
+class InnerConfig:
+    depth: int = Field(default=2, gt=0, le=8)
+    kind: Literal["b", "a"] = "a"
+class TopConfig:
+    size: int = Field(default=1, ge=-1)
+    inner: InnerConfig | None = None
+`;
+    expect(
+      await extract('vllm', {
+        'vllm/config/top.py': config,
+        'vllm/engine/arg_utils.py':
+          'kw = get_kwargs(TopConfig)\ng.add_argument("--size", **kw["size"])\ng.add_argument("--inner", **kw["inner"])',
+        'vllm/envs.py':
+          'table = {"VLLM_ON": lambda: bool(int(os.getenv("VLLM_ON"))), "VLLM_TEXT": lambda: os.getenv("")}',
+      }),
+    ).toEqual({
+      flags: [
+        { name: 'size', type: 'int', bounds: { ge: -1 } },
+        { name: 'inner', type: 'json' },
+      ],
+      fields: [
+        { name: 'inner.depth', bounds: { gt: 0, le: 8 } },
+        { name: 'inner.kind', choices: ['a', 'b'] },
+      ],
+      variables: [{ name: 'VLLM_ON', type: 'int' }, { name: 'VLLM_TEXT' }],
+    });
+  });
+
+  test("finds a frontend's flags however they are spelt out", async () => {
+    const source = `
+g.add_argument(f"--{prefix}mode", choices=["y", "x"])
+add_argument(g, flag_name="--size", obsolete_flag="--old-size", arg_type=int)
+add_negatable_bool_argument(g, flag_name="--events")
+g.add_argument("--kin-" + name, type=convert)
+`;
+    expect((await extract('dynamo-frontend', { 'dynamo/frontend/frontend_args.py': source })).flags).toEqual([
+      { name: 'mode', type: 'string', choices: ['x', 'y'] },
+      { name: 'size', aliases: ['old-size'], type: 'int' },
+      { name: 'events', type: 'negatable' },
+      { name: 'kin-*', type: 'any' },
     ]);
   });
 });
@@ -69,8 +115,12 @@ test('a history keeps one row for each unchanged run, in whatever order releases
   const build = (order) =>
     order.reduce(
       (history, version) =>
-        withRelease(history, version, { flags: flags[version].map((name) => ({ name, type: 'any' })), variables: [] }),
-      { releases: [], flags: [], variables: [] },
+        withRelease(history, version, {
+          flags: flags[version].map((name) => ({ name, type: 'any' })),
+          fields: [],
+          variables: [],
+        }),
+      { releases: [], flags: [], fields: [], variables: [] },
     );
   expect(build(['0.9', '0.10', '0.10.post1']).flags).toEqual([
     { name: 'back', type: 'any', to: '0.9' },

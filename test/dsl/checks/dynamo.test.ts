@@ -4,6 +4,7 @@ import { render } from '../../../generators/index.js';
 import { cases, pair, sglang, trtllm, vllm } from './support.js';
 
 const under = (benchmark, dynamo) => benchmark.frontend('dynamo', { dynamo });
+const sglangAt = (version) => sglang.image(`lmsysorg/sglang:v${version}`);
 const publishing = trtllm.engine('trtllm', { publish_metrics: true });
 
 cases(
@@ -11,7 +12,26 @@ cases(
     'vLLM roles on a release that cannot tell them apart',
     'error dynamo-release',
     under(vllm.disagg(pair), { version: '0.9.1' }),
-    [under(vllm.disagg(pair), { version: '1.0.0' }), under(vllm, { version: '0.9.1' })],
+    under(vllm.disagg(pair), { version: '1.1.0' }),
+  ],
+  [
+    'an SGLang that moved what Dynamo imports',
+    'error dynamo-release',
+    under(sglangAt('0.5.21'), { version: '1.4.2' }),
+    [{ version: '1.5.0' }, { install: false }].map((each, at) => under(sglangAt('0.5.21'), each).name(`b${at}`)),
+  ],
+  [
+    'an early build of Dynamo that may not follow it yet',
+    'warning dynamo-release',
+    under(sglangAt('0.5.19'), { version: '1.5.0rc1' }),
+    under(sglangAt('0.5.18'), { version: '1.5.0rc1' }),
+  ],
+  ['an SGLang too old for the default', 'error dynamo-release', under(sglangAt('0.5.9')), under(sglangAt('0.5.10'))],
+  [
+    'a vLLM that moved what Dynamo imports',
+    'error dynamo-release',
+    under(vllm.image('vllm/vllm-openai:v0.32.0'), { version: '1.6.1' }),
+    under(vllm.image('vllm/vllm-openai:v0.31.0'), { version: '1.6.1' }),
   ],
   [
     'metrics on a release without the flag',

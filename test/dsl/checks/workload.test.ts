@@ -51,7 +51,9 @@ cases(
   [
     'a cache out of reach under Dynamo',
     'warning no-cache-flush',
-    cached(sglang).bare().frontend('dynamo'),
+    cached(sglang)
+      .bare()
+      .frontend('dynamo', { dynamo: { version: '1.3.1' } }),
     cached(sglang).bare(),
   ],
   [
