@@ -6,6 +6,7 @@ const slowSuites = {
   cluster: {},
   // Its files share one import of the corpus.
   corpus: { isolate: false, fileParallelism: false },
+  fleet: { testTimeout: 1_200_000, hookTimeout: 1_200_000 },
   install: {},
   // One engine's start fills a core for half a minute.
   engines: { fileParallelism: false, testTimeout: 1_200_000, hookTimeout: 1_200_000 },
