@@ -24,7 +24,8 @@ for (const { title, root, masters } of fleets) {
     const slurm = new Slurm();
     let project: Project;
     let jobs: Sized[];
-    const scriptOf = ({ cluster, name }: Allocation) => join(project.folder, 'generated', cluster.name, `${name}.sbatch`);
+    const scriptOf = ({ cluster, name }: Allocation) =>
+      join(project.folder, 'generated', cluster.name, `${name}.sbatch`);
 
     beforeAll(async () => {
       const folder = realpathSync(mkdtempSync(join(tmpdir(), 'benchsmith-fleet-')));

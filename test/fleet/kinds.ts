@@ -30,5 +30,6 @@ function kindOf({ deployment: { engine, frontend }, stages }: Allocation): strin
 export function chosen(jobs: readonly Sized[]): Map<string, Allocation> {
   const bySize = jobs.toSorted((a, b) => a.nodes - b.nodes || a.processes - b.processes).map((job) => job.allocation);
   const kinds = [...groupBy(bySize, kindOf)].map(([kind, [smallest]]) => [kind, smallest] as const);
-  return new Map([...kinds, ['the largest', bySize.at(-1)!]]);
+  const largest = bySize.at(-1)!;
+  return new Map(kinds.some(([, each]) => each === largest) ? kinds : [...kinds, ['the largest', largest]]);
 }

@@ -1,8 +1,9 @@
 /** What a team does to move its fleet to the test cluster: import, fill in the site file, and generate. */
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { dynamoRelease } from '../../dsl/frontends/dynamo/release.js';
+import { localWeights } from '../../dsl/launch/paths.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { parsePlan, planFile } from '../../dsl/stored-plan.js';
 import { commitSource, mockers, writeIndex, writeModel } from '../cluster/support/dynamo.js';
@@ -12,18 +13,19 @@ import { repository } from '../support/requirements.js';
 import { writeFiles } from '../support/sandbox.js';
 
 /** The nodes are this machine, whatever the fleet's own were, and reach no index but the site's. */
-const onThisMachine = `
+const onThisMachine = (folder: string) => `
 const cluster: typeof builtIn = (profile: any, facts: any = {}) =>
   builtIn(profile, {
     ...facts,
     arch: '${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}',
     env: { PIP_INDEX_URL: 'file:///configs/index' },
+    paths: { ...facts.paths, hubCache: '${folder}/site/hub' },
   }) as any;`;
 
 function fillIn(folder: string): void {
   const file = join(folder, 'recipes/_site.ts');
   const filled = readFileSync(file, 'utf8')
-    .replace(/^import \{ cluster(.*)/m, `import { cluster as builtIn$1${onThisMachine}`)
+    .replace(/^import \{ cluster(.*)/m, `import { cluster as builtIn$1${onThisMachine(folder)}`)
     .replaceAll(/https:\/\/FILL-IN[^']*/g, 'file:///configs/index')
     .replaceAll(/\/FILL-IN\/models\/[^']*/g, './model')
     .replaceAll(/\/FILL-IN\/images\/([^']*)/g, 'stand-in/$1:1')
@@ -58,6 +60,10 @@ export async function stock(folder: string, allocations: readonly Allocation[]):
     writeIndex(join(configs, 'index'), [...new Set(versions)]),
     commitSource(join(configs, 'source'), '9.1'),
   ]);
+  for (const id of new Set(allocations.filter((each) => !localWeights(each)).map(({ model }) => model.id))) {
+    const snapshot = join(folder, 'site/hub/hub', `models--${id.replace('/', '--')}`, 'snapshots', '0'.repeat(40));
+    cpSync(join(folder, 'model'), snapshot, { recursive: true });
+  }
 }
 
 /** Real git, which finds the stand-in for Dynamo's source whatever commit is asked for. */
@@ -69,9 +75,12 @@ for word; do
 done
 exec /usr/bin/git "\${args[@]}"`;
 
-const nvidiaSmi = 'for gpu in {0..7}; do echo "$gpu, GPU-$HOSTNAME-$gpu, 500.0"; done';
+const nvidiaSmi = 'echo "index, power.draw [W]"; for gpu in {0..7}; do echo "$gpu, 500.0 W"; done';
+
+/** This machine lacks the memory nodes of a GPU server. */
+const numactl = '[[ $1 == -m ]] || exit 2; exec "${@:3}"';
 
 export const standIns: ExecOptions = {
   standIns: ['engine', 'client', 'harness'],
-  commands: { ...mockers, git, 'nvidia-smi': nvidiaSmi },
+  commands: { ...mockers, git, numactl, 'nvidia-smi': nvidiaSmi },
 };
