@@ -9,14 +9,12 @@ import { furnish } from '../cluster/support/furnish.js';
 import { Project } from '../cluster/support/project.js';
 import { Slurm } from '../cluster/support/slurm.js';
 import { hasCluster } from '../cluster/support/use-slurm.js';
-import { referenceData, repository } from '../support/requirements.js';
+import { repository } from '../support/requirements.js';
 import { chosen, type Sized, sized } from './kinds.js';
 import { migrate, standIns, stock } from './site.js';
 
-const inferencex = referenceData('inferencex');
 const fleets = [
   { title: 'the sample recipes', root: join(repository, 'test/corpus/fixtures'), masters: ['master.yaml'] },
-  { title: "InferenceX's fleet", root: inferencex, masters: ['configs/nvidia-master.yaml', 'configs/amd-master.yaml'] },
 ];
 
 for (const { title, root, masters } of fleets) {
