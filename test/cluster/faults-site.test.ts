@@ -59,6 +59,24 @@ except BlockingIOError: print("untouched")`;
       expect(await refusal(twoNodes(), { env: { TMPDIR: '/local/tmp' } })).toContain('/local/tmp is full');
     });
 
+    test('for room to unpack its images', async () => {
+      await on('node7', 'mkdir /local/data');
+      await on('node8', 'mkdir /local/data && mount -t tmpfs -o size=4k tmpfs /local/data');
+      const env = { ENROOT_DATA_PATH: '/local/data/user-1000' };
+      const project = await prepare(twoNodes({ containers: 'pyxis' }).image('./big.sqsh').custom({ command: 'true' }));
+      const image = join(project.folder, 'big.sqsh');
+      await slurm.run('enroot', ['import', '--output', image, 'docker://lab/big:1']);
+      await slurm.run('truncate', ['--size=200M', image]);
+      expect(await refusal(project, { env })).toContain('On node8, /local/data is full');
+
+      await on('node8', 'mount -o remount,size=100m /local/data');
+      const { job, state } = await run(project, { ...damaged, env });
+      expect(state).toBe('passed');
+      expect(job.read('job.log').match(/Warning: Pyxis unpacks.*free/g)).toEqual([
+        'Warning: Pyxis unpacks at least 200 MiB of images on node8, and /local/data has 100 MiB free',
+      ]);
+    });
+
     test('for an RDMA device that is down', async () => {
       const project = await prepare(twoNodes({ network: { rdmaDevices: ['rdma0'] } }));
       await on('node8', 'cd /sys/class/infiniband/rdma0/ports && mount -t tmpfs tmpfs 1 && echo 1: DOWN >1/state');
@@ -157,14 +175,17 @@ def snapshot_download(model):
     for name in "pytorch_model.bin", "config.json", "tokenizer.json":
         (folder / "snapshots/a" / name).write_text("stand-in")
     return folder / "snapshots/a"`;
-    const project = await prepare(contained('lab/hub:1').model(defineModel({ ...labModel, path: undefined })));
+    const project = await prepare(
+      contained('lab/hub:1')
+        .custom({ command: 'test "$MODEL_COMMIT" = a' })
+        .model(defineModel({ ...labModel, path: undefined })),
+    );
     project.plant('runtime/huggingface_hub.py', hubClient);
     const both = await Promise.all([run(project), run(project)]);
     expect(both.map(({ state }) => state)).toEqual(['passed', 'passed']);
     expect(both.flatMap(({ job }) => job.files('logs/download.out'))).toHaveLength(1);
     expect(both[0].job.records[0]!.env).toMatchObject({ HF_HUB_OFFLINE: '1', HF_HOME: '/hf_hub_cache' });
     expect(both.map(({ modelCommit }) => modelCommit)).toEqual(['a', 'a']);
-    expect(both[0].job.records.at(-1)!.env.MODEL_COMMIT).toBe('a');
     for (const { env } of both[0].job.records) expect(env.HF_HUB_CACHE).toBe('/hf_hub_cache/hub');
   });
 });

@@ -3,7 +3,7 @@
 # shellcheck disable=SC2034 # Upper-case variables are shared with the library's other files.
 
 declare -gA GROUP_IMAGE=()
-CONTAINER_MOUNTS=() mount_sources=()
+CONTAINER_MOUNTS=() mount_sources=() unpacked=()
 
 # keep_images FOLDER --arch ARCH [--gpu VENDOR]
 keep_images() {
@@ -37,6 +37,7 @@ need_for_containers() {
   for path in "${mount_sources[@]}"; do need "$1" path "${path}"; done
   for group in ${2//,/ }; do
     [[ "${GROUP_IMAGE[${group}]}" != /* ]] || need "$1" image "${GROUP_IMAGE[${group}]}"
+    [[ -z "${UNPACKS_IMAGES}" ]] || { need "$1" unpacking images && unpacked+=("${NODE_NAME[$1]} ${group}"); }
   done
 }
 
@@ -57,6 +58,15 @@ import_images() {
     fi
     GROUP_IMAGE[${group}]=${files[${reference}]}
   done
+  ((${#unpacked[@]} == 0)) || check_room_to_unpack
+}
+
+check_room_to_unpack() {
+  local use warnings
+  local -a uses=()
+  for use in "${unpacked[@]}"; do uses+=("${use% *} ${GROUP_IMAGE[${use#* }]}"); done
+  warnings=$("${HOST_PYTHON[@]}" job.unpacking "${RUN_SCRATCH}" "${uses[@]}")
+  [[ -z "${warnings}" ]] || say "${warnings}"
 }
 
 # import_once REFERENCE FILE

@@ -18,10 +18,11 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from job.unpacking import enroot_data_folder
 from job.weights import problem_with
 
 SIOCGIFADDR = 0x8915
-LEAST_FREE_BYTES = 64 * 2**20
+LEAST_FREE_MIB = 64
 GPU_REMEDY = "check its directives, and give sbatch no other GPU option or SBATCH_ variable"
 claims: list[socket.socket] = []
 
@@ -93,12 +94,16 @@ def check_image(path: str) -> str | None:
     return f"the image {path} is cut short" if is_short or not image.stat().st_size else None
 
 
-def check_disk(folder: str) -> str | None:
+def free_mib(folder: str) -> int | None:
     if not os.access(folder, os.W_OK):
         return None
     space = os.statvfs(folder)
-    free = space.f_bavail * space.f_frsize
-    return f"{folder} is full ({free // 2**20} MiB free)" if space.f_blocks and free < LEAST_FREE_BYTES else None
+    return space.f_bavail * space.f_frsize // 2**20 if space.f_blocks else None
+
+
+def check_disk(folder: str) -> str | None:
+    free = free_mib(folder)
+    return f"{folder} is full ({free} MiB free)" if free is not None and free < LEAST_FREE_MIB else None
 
 
 def check_cpus(gpus: str) -> str | None:
@@ -162,6 +167,8 @@ def main(folder: str, *needs: str) -> None:
     host = os.environ["SLURMD_NODENAME"]
     own = [(kind, value) for name, kind, value in (need.split(" ", 2) for need in needs) if name == host]
     own.append(("disk", os.environ.get("TMPDIR", "/tmp")))
+    unpacking = enroot_data_folder() if "unpacking" in dict(own) else None
+    own = [("disk", unpacking) if kind == "unpacking" and unpacking else (kind, value) for kind, value in own]
     memory = dict(own).get("memory")
     known = dict(CHECKS)
     known.update(memory=lambda _: None, offload=lambda gigabytes: check_offload(int(gigabytes), memory))
@@ -180,6 +187,7 @@ def main(folder: str, *needs: str) -> None:
         "address": address,
         "port": port,
         "granted": {name: value for name, value in granted.items() if value is not None},
+        "unpacking": unpacking and {"folder": unpacking, "freeMib": free_mib(unpacking)},
         "checks": checks,
     }
     # Not printed, because srun mixes the long lines of different nodes.

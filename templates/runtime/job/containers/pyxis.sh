@@ -2,7 +2,7 @@
 # Containers through Pyxis, srun's plugin for Enroot.
 # shellcheck disable=SC2034 # Upper-case variables are shared with the library's other files and with the script.
 
-JOB_LOGS=/logs JOB_RUNTIME=/benchsmith IMAGE_EXTENSION=sqsh
+JOB_LOGS=/logs JOB_RUNTIME=/benchsmith IMAGE_EXTENSION=sqsh UNPACKS_IMAGES=true
 # The tasks of a step share one container on each node.
 SETUP_ONCE_PER=step
 # Pyxis removes the unpacked image inside the step, and nothing does if the step is killed.
