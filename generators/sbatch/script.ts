@@ -1,3 +1,4 @@
+import { proofsOf } from '../../dsl/assembly/worker-probes.js';
 import { launchOf } from '../../dsl/assembly/launch-of.js';
 import { clientSteps } from '../../dsl/clients/index.js';
 import type { Launch, LaunchFile, TextEnv } from '../../dsl/launch/launch.js';
@@ -56,7 +57,7 @@ export function sbatchScript(allocation: Allocation): string {
     packageLines(allocation, launch),
     fetchLines(launch),
     powerLines(allocation, launch),
-    ...launch.phases.map((phase) => phaseLines(phase, launch)),
+    ...launch.phases.map((phase) => phaseLines(phase, launch, proofsOf(allocation).generation)),
     stageLines(allocation, launch),
   ];
   return renderTemplate('job.sbatch.hbs', {

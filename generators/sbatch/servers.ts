@@ -55,13 +55,16 @@ function probe({ label, url, body, expect, of }: ReadyProbe): string {
   return call(words('probe', label, url, '--of', of.join(',')), ...details);
 }
 
-export function phaseLines(phase: Phase, launch: Launch): string[] {
+/** `generation` is how one worker is asked for a token, which shows who holds up the first generation. */
+export function phaseLines(phase: Phase, launch: Launch, generation?: string): string[] {
   const { node, port, modelsAt } = launch.endpoint;
   const generate =
     phase === launch.phases.at(-1)
       ? ['--generate', text`http://${address(node)}:${port}`, ...(modelsAt ? ['--models-at', modelsAt] : [])]
       : [];
   const healthPages = (phase.healthPages ?? []).map(({ process, url }) => words('--health-page', process, url));
+  if (generation && generate.length > 0 && healthPages.length > 0)
+    healthPages.push(words('--worker-generation', generation));
   return [
     words('phase', phase.name),
     ...phase.processes.map((process) => start(process, launch)),
