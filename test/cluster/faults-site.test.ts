@@ -156,11 +156,14 @@ describe.concurrent('jobs that share a cache', () => {
     expect(failure!.cause).toMatch(/^Cannot write to .*images: No space left on device/);
   });
 
-  test('leave nothing behind when an import fails', async () => {
+  test.for([
+    ['fails', { STAND_IN_IMPORT_FAILS: '1' }, 'returned error code: 503'],
+    ['is for another CPU', { STAND_IN_IMAGE_ARCH: 'ppc64le' }, 'ppc64le != amd64'],
+  ] as const)('leave nothing behind when an import %s', async ([, env, error]) => {
     const project = await prepare(contained('lab/unavailable:1'));
-    const { job, failure } = await run(project, { env: { STAND_IN_IMPORT_FAILS: '1' } });
+    const { job, failure } = await run(project, { env });
     expect(failure!.cause).toBe('Could not import the image lab/unavailable:1 for x86_64.');
-    expect(job.output).toContain('returned error code: 503');
+    expect(job.output).toContain(error);
     expect(readdirSync(imagesOf(project))).toEqual([]);
   });
 
