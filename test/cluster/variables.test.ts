@@ -30,6 +30,7 @@ describe.concurrent('a job', () => {
     expect(variables?.passed).toMatchObject({ ...passed, PIP_INDEX_URL: 'http://***@localhost:1/simple' });
     expect(variables?.withheld).toEqual(expect.arrayContaining(Object.keys(stray)));
     expect(job.output).toMatch(/No process gets .* NCCL_P2P_DISABLE .*SGLANG_SIMULATE_ACC_LEN/);
+    expect(job.output).not.toMatch(/No process gets .*(HYDRA|MCA)_/);
     expect(job.read('**') + job.output).not.toContain('made-up-');
   });
 
