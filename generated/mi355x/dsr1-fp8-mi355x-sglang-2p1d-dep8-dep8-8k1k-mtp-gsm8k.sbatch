@@ -199,7 +199,8 @@ probe '1 decode registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
 wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page prefill_w0 "http://${NODE_IP[0]}:6100/health" \
   --health-page prefill_w1 "http://${NODE_IP[1]}:6100/health" \
-  --health-page decode_w0 "http://${NODE_IP[2]}:6100/health"
+  --health-page decode_w0 "http://${NODE_IP[2]}:6100/health" \
+  --worker-generation 'GET /health_generate'
 
 client_env=(
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"

@@ -10,7 +10,8 @@ import { messageTimeout, play, type Victim } from './draws/play.js';
 import { Slurm } from './support/slurm.js';
 import { hasCluster } from './support/use-slurm.js';
 
-const { FAULT_DRAWS, FAULT_SEED = '1' } = process.env;
+// This seed's first draws strike in five phases of four topologies.
+const { FAULT_DRAWS, FAULT_SEED = '2294' } = process.env;
 const drawn = draws(Number(FAULT_SEED), FAULT_DRAWS ? Number(FAULT_DRAWS) : undefined);
 
 function canBeTraced({ topology, phase, fault }: Draw, { kind, step }: Victim): boolean {

@@ -129,6 +129,15 @@ describe.concurrent('a job that hangs while loading', () => {
     expect(state).toBe('passed');
   });
 
+  test.for([
+    ['prefill_w0', twoNodes()],
+    ['frontend', oneNode().frontend('sglang-router')],
+  ] as const)('blames %s when it is healthy and refuses the first generation', async ([name, benchmark]) => {
+    const behaviour = [{ on: name, failAfterRequests: 0 }];
+    const { failure } = await run(benchmark.slurm({ loadStallSeconds: 10 }), { behaviour });
+    expect(failure).toMatchObject({ process: name, cause: expect.stringContaining('a first generation') });
+  });
+
   test('shows the log with an error when the first generation hangs', async () => {
     const log = 'ERROR 03-04 10:20:30 [kv.py:9] Failed to connect to bootstrap server';
     const behaviour = [

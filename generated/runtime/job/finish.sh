@@ -37,6 +37,7 @@ finish() {
   trap '' TERM INT HUP USR1
   set +e
   [[ "${PASSED}" == true ]] || find_cause "${status}"
+  timeout 5 rm -f "${RUN_SCRATCH}/reserve"
   # Recorded now, in case Slurm kills the job before the teardown is over.
   record_progress phase teardown "${failure[@]}"
   stop_everything
@@ -54,7 +55,7 @@ finish() {
 
 # Sets the caller's `state`. Slurm signals the steps too when it ends a job, so a step's exit may be only a symptom.
 find_cause() {
-  local job
+  local job refusal
   job=$(timeout 5 scontrol show job "${SLURM_JOB_ID}")
   state=failed
   if [[ "${ENDING_SIGNAL}" == USR1 || "${job}" == *Reason=TimeLimit* ]]; then
@@ -63,10 +64,21 @@ find_cause() {
     failure=('--cause=Slurm lost one of the nodes.' --fault=node --node="$(lost_nodes)")
   elif [[ "${ENDING_SIGNAL}" == TERM || "${job}" =~ JobState=(CANCELLED|COMPLETING|PREEMPTED) ]]; then
     state=cancelled failure=('--cause=The job was cancelled.' --fault=none)
+  elif refusal=$(disk_refusal); then
+    # Whatever failed is a symptom, and its log may be cut short.
+    failure=("--cause=Cannot write to ${RUN_DIR}: ${refusal}. Free some space there, or change the cluster's paths.runs.")
+    return
   elif ((${#failure[@]} == 0)); then
     failure=("--cause=The script stopped with code $1: $(tail -n 1 "${RUN_DIR}/job.log")")
   fi
   [[ "${state}" != failed ]] || explain_failure
+}
+
+# Succeeds if the run folder's disk or quota is full, and says which.
+disk_refusal() {
+  local said
+  said=$(LC_ALL=C timeout 5 dd if=/dev/urandom of="${RUN_SCRATCH}/room" bs=64k count=1 2>&1)
+  [[ "${said}" =~ No\ space\ left\ on\ device|Disk\ quota\ exceeded ]] && echo "${BASH_REMATCH[0]}"
 }
 
 # Before the teardown, which fills every log with errors of its own.

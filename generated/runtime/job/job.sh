@@ -87,6 +87,8 @@ make_run_folder() {
   mkdir -p "${RUN_DIR}/files" "${RUN_SCRATCH}"
   cp -R "${GENERATED}/runtime" "${RUN_DIR}/files/"
   : >"${RUN_DIR}/logs/outcomes.jsonl"
+  # Room for the last status, should the disk fill up. A file system would compress zeros.
+  head -c 1M /dev/urandom >"${RUN_SCRATCH}/reserve"
   cd "${RUN_DIR}" || exit
   HOST_PYTHON=(env "PYTHONPATH=${RUN_DIR}/files/runtime" "BENCHSMITH_SECRETS=${SECRET_NAMES[*]}" python3 -BS -m)
 }

@@ -12,11 +12,13 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urljoin
 
-from probe import NotYet, check, excerpt, request, select, wait_for
+from probe import NotYet, Refused, check, excerpt, request, select, wait_for
 
 from job.progress import Progress
 
@@ -41,6 +43,21 @@ def generate(url: str, lister: str, deadline: float) -> None:
     answer = request(f"{url}/v1/completions", body, deadline)
     if not any(select(answer, "choices.*.text") + select(answer, "usage.completion_tokens")):
         raise NotYet(f"{url} generated no token: {excerpt(answer)}")
+
+
+def ask_worker(health_page: str, generation: str | None, deadline: float) -> None:
+    """Its health page can pass too while it generates nothing."""
+    check(health_page, {}, deadline)
+    if not generation:
+        return
+    method, path = generation.split()
+    # A request that is refused for its form says nothing of the worker.
+    with suppress(Refused):
+        if method == "GET":
+            check(urljoin(health_page, path), {}, deadline)
+        else:
+            base = urljoin(health_page, "/").rstrip("/")
+            generate(base, base, deadline)
 
 
 class Waiter(threading.Thread):
@@ -90,7 +107,7 @@ def refusals(waits: list[Wait]) -> list[NotYet | None]:
     return list(found)
 
 
-def suspects(probes: list[Wait], health_pages: list[Wait], logs: dict[str, Progress]) -> list[str]:
+def suspects(probes: list[Wait], health_pages: list[Wait], logs: dict[str, Progress], are_proven: bool) -> list[str]:
     """With no probe left, it is the first generation that failed, and any server may be why."""
     answers = refusals([*probes, *health_pages])
     is_well = {wait.servers[0]: not refusal for wait, refusal in zip(health_pages, answers[len(probes) :], strict=True)}
@@ -104,6 +121,9 @@ def suspects(probes: list[Wait], health_pages: list[Wait], logs: dict[str, Progr
             names += [name for name in others if not is_well.get(name)] or others or [asked]
     if probes:
         return sorted(dict.fromkeys(names), key=lambda name: logs[name].at)
+    # Prefill and decode may each work alone and still not reach each other.
+    if are_proven and all(well and name.startswith("agg") for name, well in is_well.items()):
+        return sorted(logs, key=lambda name: not name.startswith("frontend"))
     return sorted(logs, key=lambda name: (name not in is_well, is_well.get(name), logs[name].at))
 
 
@@ -136,6 +156,7 @@ def main() -> None:
     parser.add_argument("--health-page", nargs=2, action="append", default=[], metavar=("SERVER", "URL"))
     parser.add_argument("--generate", metavar="URL")
     parser.add_argument("--models-at", metavar="URL", help="for a frontend that lists no models")
+    parser.add_argument("--worker-generation", metavar="'METHOD PATH'", help="makes one worker generate by itself")
     args = parser.parse_args()
     waits = [
         Wait(label, partial(check, url, json.loads(details or "{}")), servers.split(","))
@@ -146,8 +167,10 @@ def main() -> None:
     logs = {name: Progress(Path(f"logs/{name}.out")) for name in sorted(args.servers)}
     waiter = Waiter(waits, time.monotonic() + args.timeout)
     if cause := watch(waiter, logs, args.stall_seconds):
-        health_pages = [Wait(name, partial(check, url, {}), [name]) for name, url in args.health_page]
-        print(",".join(suspects([wait for wait in waiter.pending if wait.servers], health_pages, logs)), flush=True)
+        probes = [wait for wait in waiter.pending if wait.servers]
+        generation = None if probes else args.worker_generation
+        workers = [Wait(name, partial(ask_worker, url, generation), [name]) for name, url in args.health_page]
+        print(",".join(suspects(probes, workers, logs, are_proven=bool(generation))), flush=True)
         sys.exit(cause)
 
 

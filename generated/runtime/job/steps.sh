@@ -98,7 +98,7 @@ probe() {
   probes+=(--probe "$1" "$2" "$4" "$5")
 }
 
-# wait_until_ready [--generate URL [--models-at URL]] [--health-page WORKER URL]...
+# wait_until_ready [--generate URL [--models-at URL] [--worker-generation 'METHOD PATH']] [--health-page WORKER URL]...
 # One deadline covers all phases. A health page answers if its worker is well, and is asked only when the wait has failed.
 wait_until_ready() {
   local -a report

@@ -66,7 +66,10 @@ await() {
 
 # check MODULE ARGUMENT...: runs one of the library's Python checks, whose last line is the cause if it fails.
 check() {
+  local cause
   : >"${RUN_SCRATCH}/check"
   await "${RUN_SCRATCH}/check" "${HOST_PYTHON[@]}" "$@"
-  ((EXIT_CODE == 0)) || fail "$(tail -n 1 "${RUN_SCRATCH}/check")"
+  ((EXIT_CODE != 0)) || return 0
+  cause=$(tail -n 1 "${RUN_SCRATCH}/check")
+  fail "${cause:-"The check $1 exited with code ${EXIT_CODE}, and said nothing."}"
 }

@@ -40,6 +40,8 @@ enroot_uri() {
 # import_image REFERENCE FILE
 import_image() {
   await "${RUN_DIR}/logs/import.out" enroot import --arch "${IMAGE_ARCH}" --output "$2" "$(enroot_uri "$1")"
+  # Enroot only warns of this, and the file would fail every later job.
+  ! grep -q "Image architecture doesn't match" "${RUN_DIR}/logs/import.out" || EXIT_CODE=1
 }
 
 # container_for IMAGE root|'' [NAME=VALUE]... COMMAND...
