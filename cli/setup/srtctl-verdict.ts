@@ -2,7 +2,11 @@ import type { Cluster } from '../../dsl/schema/cluster.js';
 import { outputOf } from './site-survey.js';
 
 /** Whether the site's srtctl reads the recipes that its profile gets. */
-export function srtctlVerdict({ srtLayout }: Pick<Cluster, 'srtLayout'>) {
+export function srtctlVerdict({ srtLayout }: Pick<Cluster, 'srtLayout'>): {
+  what: string;
+  found: boolean;
+  remedy: string;
+} {
   if (outputOf('srtctl', '--help') === undefined)
     return {
       what: 'srtctl',
