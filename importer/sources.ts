@@ -10,7 +10,7 @@ import { type Variant, variantsOf } from '../dsl/srt/variants.js';
 import { readYamlFile, type YamlFile } from '../dsl/srt/yaml/read-yaml.js';
 import { attempt } from './attempt.js';
 import { note, warning } from './diagnostics.js';
-import { masterEntries, type MasterEntry, type Reference, withinRecipes } from './master/entries.js';
+import { type MasterEntry, type MasterKey, masterKeys, type Reference, withinRecipes } from './master/entries.js';
 import { completeFragment, isFragment, resolveImageAlias } from './master/fragment.js';
 
 /** What becomes one benchmark. */
@@ -20,6 +20,20 @@ export interface Source extends Variant {
   readonly isFragment?: boolean;
   /** The entry names a whole bundle, and means only the variants that fit its labels. */
   readonly isCandidate?: boolean;
+  /** The acceptance length that the entry has the launcher simulate. */
+  readonly acceptance?: number;
+  /** The recipe that the entry runs its eval with. */
+  readonly twin?: Source;
+}
+
+export interface Sources {
+  /** Each variant that an entry may mean, once for each such entry. */
+  readonly named: readonly Source[];
+  /** Every variant as its file has it, but those that are only for evals. */
+  readonly variants: readonly Source[];
+  readonly keys: readonly MasterKey[];
+  /** The entries whose recipe is among the files, each with the variants that it may mean. */
+  readonly found: ReadonlyMap<MasterEntry, readonly Source[] | undefined>;
 }
 
 interface Input {
@@ -54,32 +68,37 @@ function labelled(file: string, yaml: YamlFile, entry: MasterEntry): Source[] {
   });
 }
 
-function sourcesIn(
-  { file, selector, inFolder }: Input,
-  entries: readonly MasterEntry[],
-  diagnostics: Diagnostic[],
-): Source[] {
+interface RecipeFile extends Input {
+  readonly yaml: YamlFile;
+  readonly variants: readonly Variant[];
+}
+
+function read(input: Input, diagnostics: Diagnostic[]): RecipeFile[] {
+  const { file, selector, inFolder } = input;
   const yaml = readYamlFile(file);
-  const skip = (code: string, reason: string): [] => {
-    diagnostics.push(note({ code, message: `Skipped, as ${reason}.`, place: { file } }));
-    return [];
-  };
   if (inFolder && !recipeKeys.some((key) => key in blockOf(yaml.value))) {
-    return skip('not-a-recipe', 'it has no model, resources or base');
+    const message = 'Skipped, as it has no model, resources or base.';
+    diagnostics.push(note({ code: 'not-a-recipe', message, place: { file } }));
+    return [];
   }
   diagnostics.push(...yaml.warnings.map(warning));
-  const variants = variantsOf(file, yaml, selector);
-  const absolute = posixPath(file);
-  const isMeant = (reference?: Reference): boolean => !!reference && absolute.endsWith(`/${reference.path}`);
-  if (isFragment(variants[0]?.recipe ?? {}) && entries.some(({ evalRecipe }) => isMeant(evalRecipe))) {
-    return skip('eval-twin', '.eval() derives the servers for an eval from the benchmark');
-  }
-  const isWanted = (source: Source): boolean => !selector || variants.some((one) => one.selector === source.selector);
-  const named = entries
-    .filter(({ recipe }) => isMeant(recipe))
-    .flatMap((entry) => attempt(diagnostics, () => labelled(file, yaml, entry)) ?? [])
-    .filter(isWanted);
-  return [...named, ...variants.filter((variant) => !named.some((source) => source.selector === variant.selector))];
+  return [{ ...input, yaml, variants: variantsOf(file, yaml, selector) }];
+}
+
+/** Paths may overlap, as a folder and a file in it do. */
+export const variantKey = ({ file, selector, recipe }: Variant): string =>
+  JSON.stringify([resolve(file), selector, recipe.name]);
+const distinct = <T extends Variant>(all: readonly T[]): T[] => [
+  ...new Map(all.map((one) => [variantKey(one), one])).values(),
+];
+
+function meantBy(entry: MasterEntry, reference: Reference, files: readonly RecipeFile[]): Source[] {
+  const sources = files.flatMap(({ file, yaml, selector, variants }) =>
+    labelled(file, yaml, { ...entry, recipe: reference }).filter(
+      (source) => !selector || variants.some((one) => one.selector === source.selector),
+    ),
+  );
+  return distinct(sources);
 }
 
 /** A master config also names recipes that are kept elsewhere, so only a gap in an imported folder is a finding. */
@@ -93,22 +112,36 @@ function missingRecipes(entries: readonly MasterEntry[], inputs: readonly Input[
   });
 }
 
-function unmatched(entries: readonly MasterEntry[], sources: readonly Source[]): Diagnostic[] {
-  const used = new Set(sources.map(({ entry }) => entry?.point));
-  const unused = entries.filter(({ point }) => !used.has(point)).length;
-  const orphans = sources.filter(({ entry }) => !entry).length;
-  const message = `Master entries whose recipe is not among these: ${unused}. Recipes that no entry names, and that get no labels from one: ${orphans}.`;
-  return unused + orphans > 0 ? [note({ code: 'unmatched', message })] : [];
-}
-
 /** `paths` are files, folders or `FILE:selector`. Whatever cannot be read is reported, and the rest is returned. */
-export function findSources(paths: readonly string[], masters: readonly string[], diagnostics: Diagnostic[]): Source[] {
-  const entries = masters.flatMap((file) => masterEntries(file, readYamlFile(file), diagnostics));
+export function findSources(paths: readonly string[], masters: readonly string[], diagnostics: Diagnostic[]): Sources {
+  const keys = masters.flatMap((file) => masterKeys(file, readYamlFile(file), diagnostics));
+  const entries = keys.flatMap((key) => key.entries ?? []);
   const inputs = paths.flatMap((path) => attempt(diagnostics, () => inputsAt(path)) ?? []);
-  const sources = inputs.flatMap((input) => attempt(diagnostics, () => sourcesIn(input, entries, diagnostics)) ?? []);
-  if (masters.length > 0) diagnostics.push(...missingRecipes(entries, inputs), ...unmatched(entries, sources));
-  // Paths may overlap, as a folder and a file in it do.
-  const keyOf = ({ file, selector, recipe, entry }: Source): string =>
-    JSON.stringify([resolve(file), selector, recipe.name, entry?.place]);
-  return [...new Map(sources.map((source) => [keyOf(source), source])).values()];
+  const files = inputs.flatMap((input) => attempt(diagnostics, () => read(input, diagnostics)) ?? []);
+  const absolute = new Map(inputs.map(({ file }) => [file, posixPath(file)]));
+  const at = <T extends Input>({ path }: Reference, all: readonly T[]): T[] =>
+    all.filter(({ file }) => absolute.get(file)!.endsWith(`/${path}`));
+  const sourcesOf = (entry: MasterEntry, reference: Reference): Source[] | undefined =>
+    at(reference, files).length > 0
+      ? attempt(diagnostics, () => meantBy(entry, reference, at(reference, files)))
+      : undefined;
+
+  const twins = new Map(entries.map((entry) => [entry, entry.evalRecipe && sourcesOf(entry, entry.evalRecipe)?.[0]]));
+  const found = new Map(
+    entries
+      .filter(({ recipe }) => at(recipe, inputs).length > 0)
+      .map((entry) => [
+        entry,
+        sourcesOf(entry, entry.recipe)?.map((source) => ({ ...source, twin: twins.get(entry) })),
+      ]),
+  );
+  const named = [...found.values()].flatMap((sources) => sources ?? []);
+  const forEvals = new Set([...twins.values()].flatMap((twin) => (twin ? variantKey(twin) : [])));
+  for (const source of named) forEvals.delete(variantKey(source));
+  const variants = distinct(files.flatMap((file) => file.variants));
+  const message = 'Skipped, as .eval() derives the servers for an eval from the benchmark.';
+  for (const { file } of variants.filter((one) => forEvals.has(variantKey(one))))
+    diagnostics.push(note({ code: 'eval-twin', message, place: { file } }));
+  diagnostics.push(...missingRecipes(entries, inputs));
+  return { named, variants: variants.filter((one) => !forEvals.has(variantKey(one))), keys, found };
 }

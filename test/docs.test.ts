@@ -14,7 +14,10 @@ const pages = ['README.md', ...readdirSync(join(repository, 'docs')).map((name) 
 
 it('has examples that compile, and benchmarks in them that pass the checks', async () => {
   const examples = pages.flatMap(({ page, text }) =>
-    [...text.matchAll(/^```ts\n(.*?)^```/gms)].map(([, code], index) => [`${page}-${index}.ts`, code]),
+    [...text.matchAll(/^```ts\n(.*?)^```/gms)].map(([, code], index) => [
+      /^\/\/ (_\w+\.ts)\n/.exec(code)?.[1].replace(/^/, 'docs/') ?? `${page}-${index}.ts`,
+      code,
+    ]),
   );
   expect(examples.length).toBeGreaterThan(10);
   const { diagnostics } = await loadPlan({ recipes: sandbox(Object.fromEntries(examples)) });

@@ -7,9 +7,10 @@ export default new Command('import')
   .requiredOption('--out <dir>', 'the folder to write the TypeScript to')
   .option(
     '--master <file>',
-    'an InferenceX master config to take labels from; may be repeated',
+    'an InferenceX master config to take labels, settings and evals from; may be repeated',
     (file: string, files: string[] = []) => [...files, file],
   )
+  .option('--only-named', 'leave out the recipes that no master entry names')
   .option('--cluster <name>', "the cluster to run on (default: the one named after each recipe's GPU)")
   .option('--force', 'overwrite files that are already there')
   .action(async (paths: string[], options: ImportCommandOptions) =>

@@ -35,6 +35,8 @@ function refuseToOverwrite(modules: Import['modules'], out: string): void {
 
 export async function runImport(paths: readonly string[], options: ImportCommandOptions): Promise<void> {
   const { out, force, cluster } = options;
+  if (options.onlyNamed && !options.master)
+    throw new Problem('invalid-value', '--only-named goes by a master config. Give one with --master.');
   parse(fileName.optional(), cluster, '--cluster');
   const images = existsSync(join(out, imagesFile)) ? readFileSync(join(out, imagesFile), 'utf8') : undefined;
   const imported = await importRecipes(paths, { ...options, images });

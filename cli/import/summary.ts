@@ -1,12 +1,26 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { groupBy, sum } from '../../dsl/data.js';
+import { quote } from '../../generators/quote.js';
 import type { Import } from '../../importer/import.js';
+import { siteFile } from '../../importer/site/site-file.js';
 import { plural } from '../table.js';
 
 const linesIn = (texts: readonly string[]): string =>
   plural(sum(texts.map((text) => text.split('\n').length - 1)), 'line');
 
-export function summaryOf({ benchmarks, modules }: Import, verified: number, out: string): string {
+function coverageLines(keys: Import['keys']): string[] {
+  if (keys.length === 0) return [];
+  const [imported, left] = [true, false].map((side) => keys.filter(({ isImported }) => isImported === side));
+  const partial = imported!.filter(({ cause }) => cause).length;
+  const causes = [...groupBy(left!, ({ cause }) => cause?.[0] ?? 'have no points')];
+  return [
+    `Master keys: ${imported!.length} of ${keys.length} imported${partial > 0 ? `, ${partial} of them in part` : ''}.${causes.length > 0 ? ' Not imported:' : ''}`,
+    ...causes.map(([cause, all]) => `  ${all.length} ${cause}`),
+  ];
+}
+
+export function summaryOf({ benchmarks, modules, keys, sites }: Import, verified: number, out: string): string {
   const files = [...new Set(benchmarks.map(({ source }) => source.file))].map((file) => readFileSync(file, 'utf8'));
   const raw = benchmarks.flatMap(({ name, rawFields }) => rawFields.map((field) => ({ name, field })));
   const blocks = [...groupBy(raw, ({ field }) => field.replace(/\..*/s, ''))].map(
@@ -15,7 +29,13 @@ export function summaryOf({ benchmarks, modules }: Import, verified: number, out
   return [
     `Imported ${plural(files.length, 'file')} (${linesIn(files)}) as ${plural(benchmarks.length, 'benchmark')} ` +
       `in ${plural(new Set(benchmarks.map(({ family }) => family)).size, 'module')} (${linesIn([...modules.values()])}) under ${out}.`,
-    `Verified ${verified} of ${benchmarks.length} to generate what their recipes say.`,
+    `Verified ${verified} of ${benchmarks.length} to generate what their recipes say, with nothing left out.`,
     `Raw fields: ${raw.length}${blocks.length > 0 ? ` (${blocks.join(', ')})` : ''}.`,
+    ...coverageLines(keys),
+    ...(sites.some(({ needs }) => needs.length > 0)
+      ? [
+          `Before you submit, fill in ${join(out, siteFile)}. \`benchsmith doctor --recipes ${quote(out)}\` lists its blanks.`,
+        ]
+      : []),
   ].join('\n');
 }

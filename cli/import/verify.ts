@@ -19,7 +19,7 @@ import { inTemporaryFolder } from '../temporary-folder.js';
 
 export interface Verdict {
   readonly allocations: readonly Allocation[];
-  /** The benchmarks that generate what their recipes say. */
+  /** The benchmarks that generate what their recipes say, with nothing left out. */
   readonly verified: readonly Imported[];
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -71,14 +71,57 @@ function findingsOf(imported: Imported, allocation: Allocation | undefined): Dia
   }));
 }
 
+/** The warnings that say that a benchmark lacks something that its recipe or its master entry has. */
+const losses = ['field-dropped', 'setting-dropped', 'launcher-value'];
+
+/** Holds the servers of a benchmark's eval against the recipe that its entry names for that. */
+function twinFindings({ source, name }: Imported, allocations: readonly Allocation[] = []): Diagnostic[] {
+  const { entry, twin } = source;
+  const allocation = allocations.find(({ stages }) => stages[0]?.kind === 'eval');
+  if (!entry?.evalRecipe || !allocation) return [];
+  const differences =
+    twin &&
+    attempt([], () =>
+      differencesOf({ source: twin, warnings: [] }, allocation, schema2Recipe(withAnyClient(allocation), 'generated')),
+    );
+  const fields = differences?.map(({ field }) => field).filter((field) => !/^(benchmark|telemetry)\./.test(field));
+  if (fields?.length === 0) return [];
+  const cause = fields
+    ? `differs from what .eval() starts in ${fields.join(', ')}. Set those with ({ evalOnly }) => ...`
+    : 'could not be read. Import it too, to have it compared with what .eval() starts.';
+  const message = `${entry.key} runs its eval with ${entry.evalRecipe.path}, which ${cause}`;
+  return [{ code: 'eval-differs', severity: 'warning', message, place: entry.place, allocations: [name] }];
+}
+
+/** A benchmark that no entry names derives its config key, which may be a live one. */
+function borrowedKeys(
+  benchmarks: readonly Imported[],
+  byName: ReadonlyMap<string, readonly Allocation[]>,
+): Diagnostic[] {
+  const live = new Set(benchmarks.flatMap(({ source }) => source.entry?.key ?? []));
+  const unnamed = benchmarks.flatMap(({ source, name }) => (source.entry ? [] : (byName.get(name)?.[0] ?? [])));
+  return [...groupBy(unnamed, ({ labels }) => labels.configKey)]
+    .filter(([key]) => live.has(key))
+    .map(([key, all]) => ({
+      code: 'borrowed-key',
+      severity: 'warning',
+      message: `Results would be filed under ${key}, which does not name these recipes. Set .labels({ configKey }), or import with --only-named.`,
+      allocations: all.map(({ benchmark }) => benchmark),
+    }));
+}
+
 /** Generates a recipe from each of a plan's allocations, and holds it against the one that was imported. */
 export function verdictOn(benchmarks: readonly Imported[], { allocations, diagnostics }: Resolved): Verdict {
   const byName = groupBy(allocations, ({ benchmark }) => benchmark);
-  const results = benchmarks.map((one) => ({ one, findings: findingsOf(one, asOneJob(byName.get(one.name))) }));
+  const results = benchmarks.map((one) => {
+    const own = byName.get(one.name);
+    return { one, findings: [...findingsOf(one, asOneJob(own)), ...twinFindings(one, own)] };
+  });
+  const isWhole = ({ warnings }: Imported): boolean => !warnings.some(({ code }) => losses.includes(code));
   return {
     allocations,
-    verified: results.filter(({ findings }) => findings.length === 0).map(({ one }) => one),
-    diagnostics: [...diagnostics, ...results.flatMap(({ findings }) => findings)],
+    verified: results.filter(({ one, findings }) => findings.length === 0 && isWhole(one)).map(({ one }) => one),
+    diagnostics: [...diagnostics, ...results.flatMap(({ findings }) => findings), ...borrowedKeys(benchmarks, byName)],
   };
 }
 

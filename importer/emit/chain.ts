@@ -13,11 +13,13 @@ function objectCode(settings: readonly Setting[], depth: number): string {
   return `{ ${properties.join(', ')} }`;
 }
 
+const callOf = (method: Setting['method']): string => (method === 'evalFlags' ? 'flags' : method);
+
 function callCode(settings: readonly [Setting, ...Setting[]]): string {
   const [{ method, subject }] = settings;
   const keyed = settings.filter(({ path }) => path.length > 0);
   const rest = keyed.length > 0 ? objectCode(keyed, 0) : settings[0].code;
-  return `.${method}(${[subject && literal(subject), rest].filter(Boolean).join(', ')})`;
+  return `.${callOf(method)}(${[subject && literal(subject), rest].filter(Boolean).join(', ')})`;
 }
 
 /** States once for all roles what prefill and decode both state. */
@@ -25,7 +27,7 @@ export function joinRoles(
   settings: readonly Setting[],
   isWanted: (setting: Setting) => boolean = () => true,
 ): Setting[] {
-  const isPerRole = (one: Setting): boolean => (one.method === 'flags' || one.method === 'env') && isWanted(one);
+  const isPerRole = (one: Setting): boolean => /^(flags|env)$/.test(callOf(one.method)) && isWanted(one);
   const alike = groupBy(settings, (one) => (isPerRole(one) ? JSON.stringify([one.method, one.path, one.code]) : one));
   return [...alike.values()].map(([first, second]) =>
     second ? { ...first, subject: undefined, comment: first.comment ?? second.comment } : first,
@@ -35,7 +37,7 @@ export function joinRoles(
 /** Builder calls in a fixed order, with what is for all roles ahead of what is for one. */
 export function chainCode(settings: readonly Setting[]): string {
   const rank = ({ method, subject }: Setting): number =>
-    methods.findIndex((known) => known === method) * 3 + (subject ? 1 + Number(subject === 'decode') : 0);
+    methods.findIndex((known) => known === callOf(method)) * 3 + (subject ? 1 + Number(subject === 'decode') : 0);
   const calls = joinRoles(settings.filter(({ method }) => method !== 'about')).sort((a, b) => rank(a) - rank(b));
   return [...groupBy(calls, ({ method, subject }) => `${method} ${subject}`).values()].map(callCode).join('');
 }

@@ -26,7 +26,7 @@ interface Pending<M> {
 }
 
 const identityOf = (setting: Setting): string => slotOf(setting) + setting.code;
-const isShareable = ({ method, isOrdered }: Setting): boolean => method !== 'name' && method !== 'conc' && !isOrdered;
+const isShareable = ({ method, isOrdered }: Setting): boolean => !/^(name|conc|eval)$/.test(method) && !isOrdered;
 const linesOf = ({ path, code }: Setting): number => (path.length > 0 ? 0.6 : 1) + code.length / 100;
 
 /** An object would merge with its override instead of giving way, and each benchmark should show its own layout. */

@@ -43,7 +43,7 @@ function constantsOf(root: Branch<Definition>, identifiers: Identifiers): Map<st
   const isNameable = ({ method, path, code }: Setting): boolean =>
     method === 'model'
       ? code.length > shortValue
-      : path.length > 0 && path.at(-1) !== 'image' && code.length > longValue;
+      : path.length > 0 && path.at(-1) !== 'image' && method !== 'evalFlags' && code.length > longValue;
   const repeated = [...groupBy(values, ({ code }) => code).values()].flatMap(
     (uses) => (uses.length > 1 && uses.find(isNameable)) || [],
   );

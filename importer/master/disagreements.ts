@@ -33,7 +33,7 @@ const imageOf = (image: string): string | undefined => (/^[./]/.test(image) ? un
 const ascending = (values: readonly number[] | undefined): string | undefined =>
   values?.toSorted((a, b) => a - b).join(' ');
 
-export function disagreementsOf({ facts }: Imported, entry: MasterEntry): Disagreement[] {
+export function disagreementsOf({ facts, source }: Imported, entry: MasterEntry): Disagreement[] {
   const { config, scenario, point, workers } = entry;
   const speculation = facts.roles.findLast((role) => role.facts.speculation)?.facts.speculation;
   const comparisons: Disagreement[] = [
@@ -54,6 +54,12 @@ export function disagreementsOf({ facts }: Imported, entry: MasterEntry): Disagr
       label: 'none',
       actual: (point.router ?? config.router) ? undefined : facts.frontend.router,
       isConvention: true,
+    },
+    // The label is the entry's. A variant's own only says which entry it is for.
+    {
+      field: 'kv-offloading',
+      label: point['kv-offloading'] ?? 'none',
+      actual: source.isCandidate ? facts.workload.offloading : undefined,
     },
     { field: 'model', label: config.model, actual: facts.model.statedId },
     { field: 'precision', label: config.precision, actual: facts.model.statedPrecision.replace(/^(mx|nv)(?=fp)/, '') },

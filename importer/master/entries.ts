@@ -10,7 +10,7 @@ import type { YamlFile } from '../../dsl/srt/yaml/read-yaml.js';
 import { attempt } from '../attempt.js';
 import { warning } from '../diagnostics.js';
 
-const worker = z.object({
+const worker = z.looseObject({
   'num-worker': z.int().nonnegative().default(1),
   tp: count,
   ep: count.default(1),
@@ -85,6 +85,39 @@ export interface MasterEntry {
   readonly point: Point;
   readonly conc: readonly number[];
   readonly workers: Readonly<Record<string, WorkerLabel>>;
+  /** Its `additional-settings`, which make one environment for the whole job. */
+  readonly settings: Readonly<Record<string, string>>;
+}
+
+export interface MasterKey {
+  readonly key: string;
+  /** Those that name a recipe. Undefined if the key cannot be read. */
+  readonly entries?: readonly MasterEntry[];
+  /** How many name none. */
+  readonly unnamed: number;
+  readonly isMultinode?: boolean;
+}
+
+function settingsOf({ prefill, worker, decode }: Point): MasterEntry['settings'] {
+  const settings = [prefill, worker, decode].flatMap((role) => role?.['additional-settings'] ?? []);
+  return Object.fromEntries(
+    settings.map((text) => text.split(/=(.*)/s)).map(([name = '', value = '']) => [name.trim(), value.trim()]),
+  );
+}
+
+/** The settings that the import applies, and those that only repeat what a recipe says. */
+const knownSettings =
+  /^((EVAL_)?CONFIG_FILE|SYNTHETIC_ACCEPTANCE(_LENGTH)?|SLURM_PARTITION|GPUS_PER_NODE|(PREFILL|DECODE)_(NODES|WORKERS)|DECODE_MTP_SIZE)$/;
+const knownFields = new Set([...Object.keys({ ...point.shape, ...worker.shape }), 'kv-offloading', 'num-nodes']);
+
+/** What an entry says that the import does not understand. */
+export function unknownsOf({ settings, point, workers }: MasterEntry): string[] {
+  const fields = [point, ...Object.values(workers)].flatMap((block) => Object.entries(block));
+  const unknown = [
+    ...Object.entries(settings).flatMap(([name, value]) => (knownSettings.test(name) ? [] : `${name}=${value}`)),
+    ...fields.flatMap(([name, value]) => (knownFields.has(name) ? [] : `${name}: ${JSON.stringify(value)}`)),
+  ];
+  return [...new Set(unknown)];
 }
 
 function concurrencies(point: Point): readonly number[] {
@@ -104,39 +137,44 @@ export function withinRecipes(path: string): string {
 
 /** Later master configs name a recipe in a field, and earlier ones in an additional setting. */
 function reference(point: Point, field: 'srt-recipe' | 'eval-srt-recipe', folder?: string): Reference | undefined {
-  const variable = field === 'srt-recipe' ? 'CONFIG_FILE=' : 'EVAL_CONFIG_FILE=';
-  const settings = [point.prefill, point.worker, point.decode].flatMap((role) => role?.['additional-settings'] ?? []);
+  const variable = field === 'srt-recipe' ? 'CONFIG_FILE' : 'EVAL_CONFIG_FILE';
   const named = point[field] && [folder, point[field]].filter(Boolean).join('/');
-  const text = named ?? settings.findLast((setting) => setting.startsWith(variable))?.slice(variable.length);
+  const text = named ?? settingsOf(point)[variable];
   if (!text) return undefined;
   const [path = '', selector] = text.split(':');
   return { path: withinRecipes(path), selector };
 }
 
-function entriesOf(key: string, value: unknown, file: string, yaml: YamlFile): MasterEntry[] {
+function keyOf(key: string, value: unknown, file: string, yaml: YamlFile): MasterKey {
   const parsed = parse(config, value, key, { file, line: yaml.markAt([key])?.line });
-  return Object.entries(parsed.scenarios).flatMap(([name, scenarios]) =>
+  const entries = Object.entries(parsed.scenarios).flatMap(([name, scenarios]) =>
     (scenarios ?? []).flatMap((scenario, index) =>
       scenario['search-space'].flatMap((point, at) => {
         const recipe = reference(point, 'srt-recipe', parsed['srt-recipe-dir']);
         if (!recipe) return [];
         const place = { file, line: yaml.markAt([key, 'scenarios', name, index, 'search-space', at])?.line };
         const evalRecipe = reference(point, 'eval-srt-recipe', parsed['srt-recipe-dir']);
-        const labels = { config: parsed, scenario: { ...scenario, name }, point };
+        const labels = { config: parsed, scenario: { ...scenario, name }, point, settings: settingsOf(point) };
         return [
           { key, place, recipe, evalRecipe, ...labels, conc: concurrencies(point), workers: workersOf(point, place) },
         ];
       }),
     ),
   );
+  const points = Object.values(parsed.scenarios)
+    .flatMap((all) => all ?? [])
+    .flatMap((one) => one['search-space']);
+  return { key, entries, unnamed: points.length - entries.length, isMultinode: parsed.multinode };
 }
 
-/** The entries that name a recipe. A config key that cannot be read is reported, and the others are still used. */
-export function masterEntries(file: string, yaml: YamlFile, diagnostics: Diagnostic[]): MasterEntry[] {
+/** A config key that cannot be read is reported, and the others are still used. */
+export function masterKeys(file: string, yaml: YamlFile, diagnostics: Diagnostic[]): MasterKey[] {
   const configs = Object.entries(blockOf(yaml.value));
   if (!configs.some(([, value]) => blockOf(value).scenarios)) {
     throw new Problem('invalid-master', 'No entry has scenarios. Give --master an InferenceX master config.', { file });
   }
   diagnostics.push(...yaml.warnings.map(warning));
-  return configs.flatMap(([key, value]) => attempt(diagnostics, () => entriesOf(key, value, file, yaml)) ?? []);
+  return configs.map(
+    ([key, value]) => attempt(diagnostics, () => keyOf(key, value, file, yaml)) ?? { key, unnamed: 0 },
+  );
 }

@@ -26,10 +26,6 @@ export function completeFragment(fragment: JsonObject, entry: MasterEntry): Json
     'model.precision': precision,
     ...(has('identity', 'model') && { 'identity.model.repo': model }),
     ...(has('identity', 'container') && { 'identity.container.image': image.replace('#', '/') }),
-    ...(entry.point.power && {
-      'telemetry.enabled': true,
-      'telemetry.required': entry.scenario['require-power'] ?? false,
-    }),
     ...(valueAt(fragment, ['benchmark', 'type']) === undefined && {
       'benchmark.type': 'custom',
       'benchmark.command': valueAt(fragment, ['benchmark', 'command']) ?? commandOf(entry),

@@ -65,6 +65,7 @@ function fixedSeq(env: Variables, script: ClientScript, { entry }: Source): Work
       'is missing. Add it, or give --master the config that names the recipe.',
     );
   const [isl, osl] = [lengthOf('ISL', entry?.scenario.isl), lengthOf('OSL', entry?.scenario.osl)];
+  // eslint-disable-next-line no-restricted-syntax -- the load generator's other name for its completions backend
   const backend = env.take('CLIENT_BACKEND', z.enum(['openai', 'vllm', 'openai-chat']));
   // On one node, InferenceX's launcher applies the template only to speculative runs.
   const usualTemplate = script.isMultinode || (entry?.point['spec-decoding'] ?? 'none') !== 'none';
@@ -132,6 +133,7 @@ export function translateScript(
     settings: [...workload.settings, call('conc', [levels])],
     conc: levels,
     modelId: given.env.MODEL,
+    offloading: given.env.KV_OFFLOADING,
     env: omit(env.rest, isLaunchersOwn) as Env,
   };
 }

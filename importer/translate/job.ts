@@ -9,14 +9,13 @@ import { commented, takeJobEnv, takeTexts } from './values.js';
 
 const quotedTime = z.string('must be quoted, since YAML reads 4:00:00 as a number of seconds').pipe(timeLimit);
 
-/** srtctl keeps one mount for each host path. One that needs its shell to expand a path goes in its other table, raw. */
+/** srtctl keeps one mount for each host path. One with a path to expand, or an option but `ro`, goes in its other table, raw. */
 function mountSettings(fields: Fields): Setting[] {
-  const listed =
-    fields.take('extra_mount', z.array(line.regex(/^[^:]+:[^:]+(:r[ow])?$/, 'must be HOST:CONTAINER'))) ?? [];
+  const listed = fields.take('extra_mount', z.array(line.regex(/^[^:]+:.+$/, 'must be HOST:CONTAINER'))) ?? [];
   const mounts = new Map(listed.map((text) => [text.slice(0, text.indexOf(':')), text.slice(text.indexOf(':') + 1)]));
   return [...mounts].flatMap(([host, target]) => {
-    const [container, access] = target.split(':');
-    const isPlain = /^\/[^$]*$/.test(host) && access !== 'rw' && mount.safeParse({ host, container }).success;
+    const [container, access] = target.split(/:(.*)/);
+    const isPlain = /^\/[^$]*$/.test(host) && (access ?? 'ro') === 'ro' && mount.safeParse({ host, container }).success;
     if (isPlain) return call('mount', [container, ...(access ? [{ readOnly: true }] : [])], host);
     fields.set('container_mounts', { [host]: target, ...fields.take('container_mounts', mapping) });
     return [];

@@ -1,7 +1,7 @@
 import { offloadSchema } from '../../dsl/schema/deployment.js';
 import { name as fileName } from '../../dsl/schema/values.js';
 import type { Fields } from '../../dsl/srt/fields.js';
-import type { MasterEntry } from '../master/entries.js';
+import { type MasterEntry, unknownsOf } from '../master/entries.js';
 import type { ClusterChoice } from './cluster.js';
 import { call, keys, type Setting } from './setting.js';
 
@@ -24,7 +24,11 @@ function offloadSettings(
 
 /** What only the master entry knows. Layouts and speculation are always labelled from the flags. */
 export function translateLabels(fields: Fields, entry: MasterEntry, cluster: ClusterChoice): Setting[] {
-  const { key, config, point } = entry;
+  const { key, config, point, place } = entry;
+  for (const unknown of unknownsOf(entry)) {
+    const message = `${key} sets ${unknown}, which is left out. If it matters, add the call that says it, such as .jobEnv().`;
+    fields.warnings.push({ code: 'setting-dropped', message, place });
+  }
   const labels = {
     configKey: fileName.safeParse(key).data,
     runner: config.runner,

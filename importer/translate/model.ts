@@ -9,6 +9,10 @@ import type { MasterEntry } from '../master/entries.js';
 export interface ModelChoice extends Pick<Model, 'id' | 'prefix' | 'precision' | 'alias' | 'chatEncoder'> {
   /** Its id is only the name that it is served under. */
   readonly isGuessed: boolean;
+  /** The built-in model that it is written as. */
+  readonly known?: Model;
+  /** That one or, as InferenceX goes by the prefix, another with its golden acceptance lengths. */
+  readonly relative?: Model;
   /** The argument of `.model()`. */
   readonly code: string;
   /** What the recipe itself says, whatever its master entry does. */
@@ -71,7 +75,14 @@ export function chooseModel(fields: Fields, clues: Clues): ModelChoice {
   };
   const statedId = written.startsWith('hf:') ? id : line.safeParse(fields.peek('identity.model.repo')).data;
   const isGuessed = id === clues.servedName && ![clues.entry?.config.model, statedId, clues.clientModel].includes(id);
-  const choice = { ...model, isGuessed, statedId, statedPrecision: stated };
+  const choice = {
+    ...model,
+    isGuessed,
+    known,
+    relative: known ?? builtIn.find(([, { prefix }]) => prefix === model.prefix)?.[1],
+    statedId,
+    statedPrecision: stated,
+  };
   if (!key || !known) return { ...choice, code: `defineModel(${literal(model)})` };
   const changes = Object.entries(model).filter(([field, value]) => known[field as keyof Model] !== value);
   const spread = keyCode(key) === key ? `...models.${key}` : `...models[${literal(key)}]`;

@@ -1,10 +1,13 @@
 // Puts a recipe's flags down to a layout, speculation and a KV transfer, wherever lowering gives those flags back.
 import { layoutName } from '../../dsl/builder/layout.js';
-import type { Lowered, RoleIntent } from '../../dsl/engines/engine.js';
+import type { Engine, Lowered, RoleIntent } from '../../dsl/engines/engine.js';
 import { gpusOf } from '../../dsl/engines/lowering.js';
+import { omit } from '../../dsl/flags/flag-set.js';
+import { goldenCurves } from '../../dsl/golden.js';
 import { nodesUsed, walk } from '../../dsl/placement/walk.js';
 import { Problem } from '../../dsl/problem.js';
 import { type Parallelism, type Speculation, speculationSchema } from '../../dsl/schema/deployment.js';
+import type { Model } from '../../dsl/schema/model.js';
 import type { Fields } from '../../dsl/srt/fields.js';
 import { leavesOf } from '../../dsl/srt/json.js';
 import { flagChanges, hasLeaf, leavesBeyond } from './flag-changes.js';
@@ -17,9 +20,11 @@ export interface Serving extends Host {
   readonly image: string;
   readonly roles: readonly RecipeRole[];
   readonly spread: boolean;
+  /** The built-in model, if it is one. */
+  readonly model?: Model;
 }
 
-type Wishes = Pick<RoleIntent, 'speculation' | 'transfer'>;
+type Wishes = Pick<RoleIntent, 'speculation' | 'acceptance' | 'transfer'>;
 
 function lowered(
   { engine, image }: Serving,
@@ -29,7 +34,14 @@ function lowered(
 ): Lowered | undefined {
   const speculation = wishes.speculation?.roles?.includes(role.name) === false ? undefined : wishes.speculation;
   try {
-    return engine.lower({ ...wishes, speculation, role: role.name, layout, image: role.image ?? image });
+    return engine.lower({
+      ...wishes,
+      speculation,
+      acceptance: speculation && wishes.acceptance,
+      role: role.name,
+      layout,
+      image: role.image ?? image,
+    });
   } catch (error) {
     if (error instanceof Problem) return undefined;
     throw error;
@@ -45,6 +57,7 @@ function isGranted(serving: Serving, layouts: readonly Parallelism[], wishes: Wi
     const added = leavesBeyond(engine, wished.flags, plain.flags);
     return (
       added.every(([path, value]) => hasLeaf(engine, role.flags, path, value)) &&
+      Object.entries(wished.env ?? {}).every(([key, value]) => plain.env?.[key] === value || role.env[key] === value) &&
       Object.entries(wished.options ?? {}).every(([key, value]) => options[key] === value)
     );
   });
@@ -66,6 +79,25 @@ function speculationChoices(roles: readonly RecipeRole[]): Speculation[] {
   return methods.flatMap((method) => speculationSchema.safeParse({ method, ...shared }).data ?? []);
 }
 
+/** The acceptance length that `simulateAcceptance` would look up: for this way of speculating, or the first that fits. */
+export function goldenLength(
+  engine: Engine,
+  model: Model | undefined,
+  roles: readonly RecipeRole[],
+  chosen?: Speculation,
+): number | undefined {
+  const { flags } = roles.at(-1)!;
+  const curves = model ? goldenCurves(model, engine.draftSampling?.(flags)) : {};
+  const names = JSON.stringify(flags).toLowerCase();
+  // SGLang spells mtp as eagle or nextn, and the flags spell every other method.
+  const isNamed = ({ method }: Speculation): boolean =>
+    new RegExp(`"(${method === 'mtp' ? '\\w*mtp|eagle|nextn' : method})"`).test(names);
+  const speculation = chosen ?? speculationChoices(roles).find(isNamed);
+  if (!speculation) return undefined;
+  const { method, steps, draftModel = method } = speculation;
+  return (curves[draftModel] ?? curves[method])?.thinking?.[steps - 1];
+}
+
 function roleSettings(
   fields: Fields,
   serving: Serving,
@@ -83,11 +115,12 @@ function roleSettings(
     nodes: nodes === fewestNodes ? undefined : nodes,
   };
   const subject = name === 'agg' ? undefined : name;
-  const implied = lowered(serving, role, layout, wishes)?.flags ?? {};
+  const { flags: implied = {}, env: impliedEnv = {} } = lowered(serving, role, layout, wishes) ?? {};
+  const env = omit(role.env, (variable) => impliedEnv[variable] === role.env[variable]);
   return [
     ...keys('role', { ...unusual, image, extraArgs, kvEvents }, [], name),
     ...commented(fields, `roles.${name}.args`, flagChanges(engine, implied, role.flags, subject)),
-    ...commented(fields, `roles.${name}.env`, keys('env', role.env, [], subject)),
+    ...commented(fields, `roles.${name}.env`, keys('env', env, [], subject)),
   ];
 }
 
@@ -103,6 +136,8 @@ export function translateServing(fields: Fields, serving: Serving): { settings: 
     layoutChoices(role.facts.layout, role.gpus).find((layout) => lowered(serving, role, layout, {}))!,
   );
   const speculation = speculationChoices(roles).find((speculation) => isGranted(serving, layouts, { speculation }));
+  const golden = speculation && goldenLength(serving.engine, serving.model, roles, speculation);
+  const acceptance = [golden].find((acceptance) => isGranted(serving, layouts, { speculation, acceptance }));
   const transfer = [roles[1]?.facts.transfer].find((transfer) => isGranted(serving, layouts, { transfer }));
 
   const [first, decode] = roles.map(({ workers }, index) => layoutCode(layouts[index]!, workers));
@@ -113,10 +148,12 @@ export function translateServing(fields: Fields, serving: Serving): { settings: 
         path: [],
         code: decode ? `{ prefill: ${first}, decode: ${decode} }` : first!,
       },
-      ...(speculation ? [call('speculate', [speculation])] : []),
+      ...(speculation
+        ? [call('speculate', [{ ...speculation, simulateAcceptance: acceptance ? true : undefined }])]
+        : []),
       ...(transfer ? [call('transfer', [transfer])] : []),
       ...roles.flatMap((role, index) =>
-        roleSettings(fields, serving, role, layouts[index]!, { speculation, transfer }),
+        roleSettings(fields, serving, role, layouts[index]!, { speculation, acceptance, transfer }),
       ),
     ],
     traits: {

@@ -35,8 +35,8 @@ export const methods = [
   'eval',
 ] as const satisfies readonly (keyof Benchmark)[];
 
-/** `about` is the comment above a benchmark. */
-export type Method = (typeof methods)[number] | 'about';
+/** `about` is the comment above a benchmark, and `evalFlags` a `.flags()` of its own for what only an eval gets. */
+export type Method = (typeof methods)[number] | 'about' | 'evalFlags';
 
 /** The smallest thing that siblings can share: a whole call, or one key of a call whose objects merge. */
 export interface Setting {
@@ -57,6 +57,8 @@ export interface Workload {
   readonly env?: Env;
   /** The Hub id that the client is given. */
   readonly modelId?: string;
+  /** The offload label that it is given. */
+  readonly offloading?: string;
   readonly settings: readonly Setting[];
   /** A word for the workload: `8k1k`, `agentic`, `gsm8k`. */
   readonly title: string;

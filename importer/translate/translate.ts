@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { engines } from '../../dsl/engines/index.js';
 import { Problem, type Remark } from '../../dsl/problem.js';
-import { engineName } from '../../dsl/schema/deployment.js';
+import { type EngineName, engineName } from '../../dsl/schema/deployment.js';
 import { jsonObject, line, text } from '../../dsl/schema/values.js';
 import type { Fields } from '../../dsl/srt/fields.js';
 import { leavesOf } from '../../dsl/srt/json.js';
-import { upgraded } from '../../dsl/srt/upgrade.js';
 import { isFragment } from '../master/fragment.js';
+import { launched } from '../master/launched.js';
 import type { Source } from '../sources.js';
 import type { ClusterChoice, ClusterChooser } from './cluster.js';
 import { type FrontendFacts, translateFrontend } from './frontend.js';
@@ -39,6 +39,7 @@ export interface Imported {
   readonly warnings: readonly Remark[];
   /** What will run, to hold against a master entry. */
   readonly facts: {
+    readonly engine: EngineName;
     readonly image: string;
     readonly frontend: FrontendFacts;
     readonly model: ModelChoice;
@@ -75,7 +76,7 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
       "model.path is missing. If this is one of InferenceX's fragments, give --master the config that names it.";
     throw new Problem('invalid-recipe', message, { file: source.file, line: 1 });
   }
-  const fields = upgraded(source);
+  const fields = launched(source);
   fields.tidy();
   if (source.isFragment) warnOfLauncherValues(fields);
 
@@ -95,7 +96,7 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
     chatEncoder: workload.chatEncoder,
   });
   const spread = fields.need('resources.spread_workers', z.boolean());
-  const serving = translateServing(fields, { ...host, image, roles, spread });
+  const serving = translateServing(fields, { ...host, image, roles, spread, model: model.known });
   const job = translateJob(fields, engine.name);
   const raw = leaves('srt', fields.check('', jsonObject, fields.rest));
   const family = [model.prefix, model.precision, cluster.name, engine.name].join('-').toLowerCase();
@@ -127,6 +128,6 @@ export function translate(source: Source, clusters: ClusterChooser): Imported {
     },
     rawFields: raw.map(({ path }) => path.join('.')),
     warnings: fields.warnings,
-    facts: { image, frontend: frontend.facts, model, roles, workload },
+    facts: { engine: engine.name, image, frontend: frontend.facts, model, roles, workload },
   };
 }

@@ -2,7 +2,9 @@ import { containerPaths } from '../../dsl/launch/paths.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
 import { saBenchEnv, saBenchFields } from '../../dsl/srt/sa-bench.js';
+import { upgraded } from '../../dsl/srt/upgrade.js';
 import { clientScriptOf } from '../master/client-scripts.js';
+import { launched } from '../master/launched.js';
 import type { Source } from '../sources.js';
 import type { Imported } from '../translate/translate.js';
 import { underOurScript } from './client-script.js';
@@ -53,10 +55,10 @@ export function differencesOf(
   generated: JsonObject,
 ): Difference[] {
   const gpusPerNode = allocation.cluster.gpu?.perNode ?? 1;
-  const written = meaningOf(source, gpusPerNode);
+  const written = meaningOf(launched(source), gpusPerNode);
   const hasMoved = written.get('benchmark.type') === 'sa-bench' && allocation.stages[0]?.kind === 'fixedSeq';
   const script = written.get('benchmark.type') === 'custom' && clientScriptOf(written.get('benchmark.command'));
-  const after = meaningOf({ ...source, recipe: generated }, gpusPerNode);
+  const after = meaningOf(upgraded({ ...source, recipe: generated }), gpusPerNode);
   const before = script
     ? underOurScript(written, after, script, source.entry)
     : hasMoved

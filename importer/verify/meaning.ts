@@ -5,12 +5,11 @@ import { engines } from '../../dsl/engines/index.js';
 import { dynamoKey } from '../../dsl/frontends/dynamo/recipe.js';
 import type { EngineName } from '../../dsl/schema/deployment.js';
 import type { Json, JsonObject } from '../../dsl/schema/values.js';
+import type { Fields } from '../../dsl/srt/fields.js';
 import { wrapsWorkers } from '../../dsl/srt/frontend-types.js';
 import { blockOf, isEmpty, leavesOf, parseObject, pythonText } from '../../dsl/srt/json.js';
 import { srtctlDefaults } from '../../dsl/srt/keys.js';
 import { listedConcurrencies } from '../../dsl/srt/sa-bench.js';
-import { upgraded } from '../../dsl/srt/upgrade.js';
-import type { Variant } from '../../dsl/srt/variants.js';
 
 export type Meaning = ReadonlyMap<string, string>;
 
@@ -84,8 +83,7 @@ function mountsMeaning({ extra_mount: listed, container_mounts: mapped }: JsonOb
 }
 
 /** Whatever has srtctl's default is left out, as is the name. */
-export function meaningOf(variant: Variant, gpusPerNode: number): Meaning {
-  const fields = upgraded(variant);
+export function meaningOf(fields: Fields, gpusPerNode: number): Meaning {
   const recipe = fields.rest;
   const { name, extra_mount, container_mounts, ...rest } = recipe;
   const { frontend = {}, benchmark = {}, resources = {} } = mapValues(recipe, blockOf);

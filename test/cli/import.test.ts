@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { legacy, schema2, yaml } from '../importer/support.js';
@@ -47,4 +47,14 @@ it('overwrites nothing unless it is told to', async () => {
   expect(await benchsmith(folder, [...command, '--force'])).toMatchObject({ exitCode: 0, stderr: '' });
   expect(readdirSync(join(folder, 'new'))).toHaveLength(3);
   expect(readFileSync(join(folder, 'new', module), 'utf8')).toContain('.disagg(');
+
+  const site = join(folder, 'new/_site.ts');
+  const mine = readFileSync(site, 'utf8').replace(/^ *configs: .*\n/m, '');
+  writeFileSync(site, mine);
+  const again = await benchsmith(folder, [...command, '--force']);
+  expect(again).toMatchObject({
+    exitCode: 0,
+    stderr: expect.stringContaining('Add these to h200: { paths: { configs'),
+  });
+  expect(readFileSync(site, 'utf8')).toBe(mine);
 });

@@ -13,12 +13,16 @@ async function importCorpus() {
   const verdict = await verifyImport(imported, 'recipes');
   const benchmarks = imported.benchmarks.map((one) => {
     const { file, selector, recipe, entry } = one.source;
+    const own = verdict.allocations.filter(({ benchmark }) => benchmark === one.name);
     return {
       path: relative(recipes, file),
       selector,
       recipe,
       entry,
-      allocation: verdict.allocations.find(({ name }) => name === one.name)!,
+      allocation: own[0]!,
+      /** A replay has one for each concurrency. */
+      throughput: own.filter(({ stages }) => stages[0].kind !== 'eval'),
+      evals: own.filter(({ stages }) => stages[0].kind === 'eval'),
       disagreements: entry ? disagreementsOf(one, entry) : [],
     };
   });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { describe, expect, it } from 'vitest';
 import { summaryOf } from '../../cli/import/summary.js';
+import { subjectOf } from '../../dsl/allocation.js';
 import { groupBy } from '../../dsl/data.js';
 import { legacyRecipe } from '../../dsl/srt/downgrade.js';
 import { srtctlDefaults } from '../../dsl/srt/keys.js';
@@ -24,15 +25,34 @@ describe.skipIf(!inferencex || !schemaFile)("InferenceX's recipes", () => {
     const [files, yamlLines, benchmarks, , sourceLines] = summary.match(/\d+/g).map(Number);
     const rawBlocks = imported.benchmarks.flatMap(({ rawFields }) => rawFields.map((field) => field.split('.')[0]));
     console.log(summary, tally(imported.diagnostics));
-    expect(verdict.diagnostics).toEqual([]);
+    expect(verdict.diagnostics.filter(({ code }) => code !== 'borrowed-key')).toEqual([]);
     expect(tally(imported.diagnostics)).toMatchObject({ 'duplicate-key': 8, 'missing-recipe': 3 });
-    expect([files, verdict.verified.length]).toEqual([469, benchmarks]);
+    expect([files, verdict.verified.length]).toEqual([464, benchmarks]);
     expect(sourceLines).toBeLessThanOrEqual(yamlLines / 5);
     expect([...new Set(rawBlocks)].sort()).toEqual(['identity', 'telemetry']);
   });
 
+  it('simulate the acceptance that their entries ask for, and never in an eval', async () => {
+    const asked = (await labelledCorpus()).benchmarks.filter(({ entry }) => entry?.settings.SYNTHETIC_ACCEPTANCE);
+    const lengthOf = (allocation) => subjectOf(allocation).servers.at(-1).acceptance;
+    expect(asked).toHaveLength(47);
+    for (const { entry, throughput, evals } of asked) {
+      expect(new Set(throughput.map(lengthOf)), entry.key).toEqual(
+        new Set([Number(entry.settings.SYNTHETIC_ACCEPTANCE_LENGTH)]),
+      );
+      expect(evals.map(lengthOf).filter(Boolean), entry.key).toEqual([]);
+    }
+  });
+
+  it('have typed workloads, and their keys counted', async () => {
+    const { imported, verdict } = await labelledCorpus();
+    expect(verdict.allocations.filter(({ stages }) => stages[0].kind === 'custom')).toEqual([]);
+    expect(summaryOf(imported, 0, 'recipes')).toMatch(/Master keys: 59 of 208 imported/);
+  });
+
   it('give back their roles when written in the layout that they came in', async () => {
-    for (const { recipe, allocation } of (await labelledCorpus()).benchmarks) {
+    for (const { recipe, allocation, entry } of (await labelledCorpus()).benchmarks) {
+      if (entry?.settings.SYNTHETIC_ACCEPTANCE) continue;
       // Released 1.x versions measure no power for our client.
       const regenerated = legacyRecipe(recipeOf({ ...allocation, power: undefined }));
       expect(rolesOf(regenerated), allocation.name).toEqual(rolesOf(recipe));

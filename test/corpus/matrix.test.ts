@@ -32,16 +32,19 @@ describe.runIf(inferencex)("InferenceX's full sweep", () => {
   /** The golden rows of each imported master entry, beside ours. Rows do not name their key, so settings find them. */
   async function corpusPairs() {
     const labelled = (await labelledCorpus()).benchmarks.filter(({ entry }) => entry);
-    const ours = groupBy(rowsOf(labelled.map(({ allocation }) => allocation)), ({ allocation }) => allocation);
+    const ours = groupBy(
+      rowsOf(labelled.flatMap(({ throughput }) => throughput)),
+      ({ allocation }) => allocation.benchmark,
+    );
     const theirs = groupBy(golden, (row) => String([row.runner, row.image, settingsOf(row), row.conc]));
     return labelled.flatMap((benchmark) => {
       const { config, scenario, point, conc } = benchmark.entry;
       const batches = scenario.isl ? [conc] : conc;
-      expect(ours.get(benchmark.allocation)).toHaveLength(batches.length);
+      expect(ours.get(benchmark.allocation.benchmark)).toHaveLength(batches.length);
       return batches.map((batch, index) => ({
         ...benchmark,
         theirs: theirs.get(String([config.runner, config.image, settingsOf(point), batch]))!.shift(),
-        ours: ours.get(benchmark.allocation)![index].row,
+        ours: ours.get(benchmark.allocation.benchmark)![index].row,
       }));
     });
   }
@@ -78,9 +81,22 @@ describe.runIf(inferencex)("InferenceX's full sweep", () => {
     expect(theirs.map((row, index) => differences(row, ours[index].row))).toEqual(Array(6).fill([]));
   });
 
+  it('has the evals of the imported corpus, and no others', async () => {
+    const labelled = (await labelledCorpus()).benchmarks.filter(({ entry }) => entry);
+    const named = new Set(labelled.map(({ entry }) => String(settingsOf(entry.point))));
+    const theirs = JSON.parse(readFileSync(join(inferencex, 'golden/matrix-evals-only.json'), 'utf8'))
+      .filter((row) => named.has(String(settingsOf(row))))
+      .map((row) => String([row.runner, row.image, settingsOf(row), row['eval-conc']]));
+    const ours = labelled.flatMap(({ entry: { config, point }, evals }) =>
+      evals.map(({ stages }) => String([config.runner, config.image, settingsOf(point), stages[0].conc])),
+    );
+    expect(ours).toHaveLength(213);
+    expect(ours.sort()).toEqual(theirs.sort());
+  });
+
   it('has every row of the imported corpus, and each difference has a known cause', async () => {
     const pairs = await corpusPairs();
-    // An import has no evals, so they are selected here. InferenceX groups rows by the recipe that they name.
+    // These rows are without the import's evals, so they are selected here. InferenceX groups rows by the recipe that they name.
     const marks = markEvals(
       pairs.map(({ ours, theirs }) => ({
         ...ours,

@@ -40,7 +40,8 @@ describe('the sample recipes', () => {
   it("have their master config's faults reported", () => {
     expect(imported.diagnostics.map(({ code, message }) => `${code}: ${message}`)).toEqual([
       expect.stringMatching(/^missing-recipe: .* names schema2\/gone\.yaml/),
-      expect.stringMatching(/^unmatched: .* these: 1\. .* one: 6\.$/),
+      expect.stringMatching(/^unmatched: .* 6 imported without labels/),
+      expect.stringMatching(/^keys-not-imported: .* qwen3-bf16-h200-vllm-disagg \(in part\)$/),
       expect.stringMatching(/^label-mismatch: .* has decode\.ep 1, but .*sglang-pd\.yaml has 8\./),
     ]);
   });

@@ -127,7 +127,7 @@ describe('names', () => {
 
   it('are given once to an image, within a module and across modules', async () => {
     const { imported, source, diagnostics } = await importFiles({
-      'a.yaml': schema2({ name: 'a', benchmark: { container_image: 'vllm/vllm-openai:v0.21.0' } }),
+      'a.yaml': schema2({ name: 'a', benchmark: { container_image: 'vllm/vllm-openai:v0.25.1' } }),
       'b.yaml': schema2({ name: 'b', resources: { gpu_type: 'b200' } }),
       'c.yaml': legacy({ identity: { container: { image: 'lmsysorg/sglang:v0.5.12' } } }),
     });

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { summaryOf } from '../../cli/import/summary.js';
 import { merge } from '../../dsl/data.js';
 import { importFiles, legacy, schema2 } from './support.js';
 
@@ -90,7 +91,8 @@ describe('master configs', () => {
       'invalid-value',
       'invalid-recipe',
       'missing-recipe',
-      'unmatched',
+      'keys-not-imported',
+      'keys-not-imported',
     ]);
     expect(allocations).toHaveLength(1);
   });
@@ -153,6 +155,132 @@ describe('fragments', () => {
       'single_tp4_1-h200-8k1k 8',
       'single_tp8_0-h200-8k1k 4',
       'single_tp8_1-h200-8k1k 8',
+    ]);
+  });
+});
+
+describe('what an entry sets', () => {
+  const setting = (...settings) =>
+    merge(point, { prefill: { 'additional-settings': ['CONFIG_FILE=recipes/r1/a.yaml', ...settings] } });
+  const drafts = { 'speculative-algorithm': 'EAGLE', 'speculative-num-steps': 3, 'speculative-eagle-topk': 1 };
+  const mtp = { ...drafts, 'speculative-num-draft-tokens': 4 };
+  const speculating = legacy({ backend: { sglang_config: { prefill: mtp, decode: mtp } } });
+  const qwen = { model: 'Qwen/Qwen3.5-397B-A17B-FP8', 'model-prefix': 'qwen3.5' };
+  const simulating = (...settings) => ({
+    ...setting('SYNTHETIC_ACCEPTANCE=true', ...settings),
+    'spec-decoding': 'mtp',
+    'conc-list': [16],
+  });
+  const lengthsOf = (allocations) =>
+    allocations.map(({ deployment }) => deployment.roles.at(-1).env.SGLANG_SIMULATE_ACC_LEN);
+  const withConc = (recipe) => merge(recipe, { benchmark: { concurrencies: [16] } });
+
+  it.each([
+    [['SYNTHETIC_ACCEPTANCE_LENGTH=3.39'], qwen, '3.39', true],
+    [[], qwen, '3.39', true],
+    [[], { ...qwen, model: 'mine/Qwen3.5' }, '3.39', false],
+    [['SYNTHETIC_ACCEPTANCE_LENGTH=2.5'], qwen, '2.5', false],
+  ])('simulates acceptance for %j on %j, but not in the eval', async (settings, model, length, isGolden) => {
+    const { allocations, diagnostics, source } = await importFiles(
+      { 'r1/a.yaml': withConc(speculating) },
+      { master: master([simulating(...settings)], model) },
+    );
+    expect(diagnostics).toEqual([]);
+    expect(lengthsOf(allocations)).toEqual([length, undefined]);
+    expect(source.includes('simulateAcceptance: true')).toBe(isGolden);
+  });
+
+  it("simulates a later launcher's replay unasked, and gives its eval the recipe's own rejection", async () => {
+    const config = { method: 'mtp', num_speculative_tokens: 3, rejection_sample_method: 'block' };
+    const roles = { agg: { args: { 'speculative-config': JSON.stringify(config) } } };
+    const points = [{ tp: 8, 'conc-list': [4], 'spec-decoding': 'mtp', 'srt-recipe': 'a.yaml' }];
+    const { allocations, diagnostics } = await importFiles(
+      { 'a.yaml': schema2({ model: undefined, benchmark: undefined, roles }) },
+      { master: master(points, { ...qwen, multinode: false, image: 'vllm/vllm-openai:v0.25.1' }, {}) },
+    );
+    expect(diagnostics).toEqual([]);
+    expect(allocations.map(({ deployment }) => deployment.roles[0].flags['speculative-config'])).toEqual([
+      { ...config, rejection_sample_method: 'synthetic', synthetic_acceptance_length: 3.39 },
+      config,
+    ]);
+  });
+
+  it.each([
+    [simulating(), speculating, /has no golden length/],
+    [simulating('SYNTHETIC_ACCEPTANCE_LENGTH=many'), speculating, /many is no acceptance length/],
+    [{ ...setting('MY_SWITCH=1'), 'conc-list': [16] }, legacy(), /sets MY_SWITCH=1, which is left out/],
+    [{ ...point, 'conc-list': [16], novel: 2 }, legacy(), /sets novel: 2, which is left out/],
+  ])('is reported and not verified where it is left out (%#)', async (entry, recipe, message) => {
+    const { diagnostics, verified } = await importFiles({ 'r1/a.yaml': withConc(recipe) }, { master: master([entry]) });
+    expect(diagnostics).toMatchObject([{ code: 'setting-dropped', message: expect.stringMatching(message) }]);
+    expect(verified).toEqual([]);
+  });
+
+  it('chooses the partition', async () => {
+    const options = { master: master([setting('SLURM_PARTITION=batch_3', 'DECODE_NODES=2')]) };
+    const { allocations, diagnostics } = await importFiles({ 'r1/a.yaml': legacy() }, options);
+    expect([diagnostics, allocations[0].slurm.partition]).toEqual([[], 'batch_3']);
+  });
+
+  it.each([
+    [{}, []],
+    [{ backend: { decode_environment: { MORE: '1' } } }, ['eval-differs']],
+  ])('takes an eval recipe for an eval, and compares the two (%#)', async (changes, codes) => {
+    const entry = { ...setting('EVAL_CONFIG_FILE=recipes/r1/eval.yaml'), 'conc-list': [16] };
+    const { allocations, diagnostics, verified } = await importFiles(
+      { 'r1/a.yaml': withConc(legacy()), 'r1/eval.yaml': legacy({ name: 'twin', ...changes }) },
+      { master: master([entry]) },
+    );
+    expect(allocations.map(({ stages }) => stages)).toMatchObject([
+      [{ kind: 'fixedSeq' }],
+      [{ suite: 'gsm8k', conc: [16] }],
+    ]);
+    expect(diagnostics.map(({ code }) => code)).toEqual(['eval-twin', ...codes]);
+    expect(verified).toHaveLength(1 - codes.length);
+  });
+});
+
+describe('the keys of a master config', () => {
+  const under = (key, points, changes = {}) => ({ [key]: master(points, changes)['r1-key'] });
+  const elsewhere = merge(point, { prefill: { 'additional-settings': ['CONFIG_FILE=recipes/other/b.yaml'] } });
+  const files = { 'r1/a.yaml': legacy(), 'r1/unnamed.yaml': legacy({ name: 'unnamed' }) };
+  const configs = {
+    ...under('dsr1-fp8-h200-dynamo-sglang', [point, elsewhere]),
+    ...under('far', [elsewhere]),
+    ...under('bash', [{ tp: 8, 'conc-list': [4] }], { multinode: false }),
+  };
+
+  it('are counted by what kept them out', async () => {
+    const { imported, diagnostics } = await importFiles(files, { master: configs });
+    expect(summaryOf(imported, 2, 'out')).toContain(
+      'Master keys: 1 of 3 imported, 1 of them in part. Not imported:\n' +
+        '  1 name recipes that are not among these\n  1 on one node name no recipe\n',
+    );
+    expect(messages(diagnostics)).toEqual([
+      expect.stringMatching(/^unmatched: .* 1 imported without labels/),
+      expect.stringMatching(/^keys-not-imported: .* dsr1-fp8-h200-dynamo-sglang \(in part\), far$/),
+      expect.stringMatching(/^keys-not-imported: .* bash$/),
+      expect.stringMatching(/^borrowed-key: /),
+    ]);
+  });
+
+  it('can be all that is imported', async () => {
+    const { imported } = await importFiles(files, { master: configs, onlyNamed: true });
+    expect(imported.benchmarks.map(({ source }) => source.recipe.name)).toEqual(['pd']);
+  });
+
+  it('are in part if no variant is tuned for a point, and a role with no workers gets its entry', async () => {
+    const base = schema2({ model: undefined, benchmark: undefined, roles: { agg: { workers: undefined } } });
+    const bundle = { base, zip_override_load: { benchmark: { env: { CONC: ['4', '6'] } } } };
+    const points = [{ tp: 8, 'conc-list': [4, 8], 'srt-recipe': 'a.yaml' }];
+    const { allocations, diagnostics } = await importFiles(
+      { 'a.yaml': bundle },
+      { master: master(points, { multinode: false }) },
+    );
+    expect(allocations).toMatchObject([{ stages: [{ conc: [4] }], deployment: { roles: [{ workers: 1, gpus: 8 }] } }]);
+    expect(messages(diagnostics)).toEqual([
+      expect.stringMatching(/^unmatched: .* 1 left out, as fragments/),
+      expect.stringMatching(/^keys-not-imported: .* no variant .* r1-key \(in part\)$/),
     ]);
   });
 });

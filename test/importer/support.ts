@@ -36,7 +36,7 @@ export function schema2(changes = {}) {
   const recipe = {
     schema: 2,
     name: 'single',
-    model: { path: 'hf:Qwen/Qwen3-32B', container: 'vllm/vllm-openai:v0.21.0', precision: 'bf16' },
+    model: { path: 'hf:Qwen/Qwen3-32B', container: 'vllm/vllm-openai:v0.25.1', precision: 'bf16' },
     resources: { gpu_type: 'h200', gpus_per_node: 8 },
     engine: 'vllm',
     roles: { agg: { nodes: 1, workers: 1, args: { 'tensor-parallel-size': 8 } } },
@@ -56,11 +56,14 @@ export async function verify({ benchmarks, modules }) {
 }
 
 /** Imports the folder `recipes`, or `paths`, from a project that holds the given files. */
-export async function importFiles(files, { paths = [''], master = undefined, cluster = undefined } = {}) {
+export async function importFiles(
+  files,
+  { paths = [''], master = undefined, cluster = undefined, onlyNamed = false } = {},
+) {
   const entries = Object.entries(files).map(([name, content]) => [`recipes/${name}`, yaml(content)]);
   const folder = sandbox({ ...Object.fromEntries(entries), 'master.yaml': yaml(master ?? {}) });
   const inputs = paths.map((path) => join(folder, 'recipes', path));
-  const imported = await importRecipes(inputs, { cluster, master: master && [join(folder, 'master.yaml')] });
+  const imported = await importRecipes(inputs, { cluster, onlyNamed, master: master && [join(folder, 'master.yaml')] });
   const verdict =
     imported.modules.size > 0 ? await verify(imported) : { allocations: [], verified: [], diagnostics: [] };
   const source = [...imported.modules].flatMap(([name, text]) => (name === '_site.ts' ? [] : text)).join('\n');
@@ -71,6 +74,7 @@ export async function importFiles(files, { paths = [''], master = undefined, clu
     /** With its layout taken out, for matching a call wherever its lines break. */
     calls: source.replace(/\s+/g, ' ').replace(/, ([}\]])/g, ' $1'),
     allocations: verdict.allocations,
+    verified: verdict.verified,
     diagnostics: [...imported.diagnostics, ...verdict.diagnostics],
   };
 }

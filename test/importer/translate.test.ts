@@ -282,11 +282,23 @@ it.each([
   expect(() => launchOf(allocation)).toThrow(fault);
 });
 
-it("gives vLLM's GPU mask switch its name in schema 2, and adds none", async () => {
+it("gives vLLM's GPU mask switch its name in schema 2, and adds it only for a release that needs it", async () => {
   const backend = { type: 'vllm', sglang_config: undefined, set_cuda_visible_devices: true };
   const masked = await importOne(legacy({ backend }));
   expect(recipeOf(masked.allocation).engine).toEqual({ type: 'vllm', set_visible_devices: true });
   expect(recipeOf((await importOne(schema2())).allocation).engine).toBe('vllm');
+  const older = await importOne(schema2({ model: { container: 'vllm/vllm-openai:v0.21.0' } }));
+  expect(recipeOf(older.allocation).engine).toEqual({ type: 'vllm', set_visible_devices: true });
+});
+
+it.each(['ro+rprivate', 'rw', 'ro:z'])('keeps the mount option %s raw', async (option) => {
+  const { allocation } = await importOne(schema2({ extra_mount: [`/data:/data:${option}`] }));
+  expect(allocation.srt.container_mounts).toEqual({ '/data': `/data:${option}` });
+});
+
+it('gives a role with no workers one, and says so', async () => {
+  const { role } = await importOne(schema2({ roles: { agg: { workers: undefined } } }), ['no-workers']);
+  expect(role).toMatchObject({ workers: 1, gpus: 8 });
 });
 
 it('keeps a frontend that the builder lacks, before any number of workers', async () => {
