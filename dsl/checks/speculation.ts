@@ -80,7 +80,8 @@ export function* acceptanceNotGolden(allocation: Subject): Iterable<Finding> {
   const [report, verdict] =
     golden.length > 0
       ? [
-          error,
+          // A published result may have been made with another length, and must be repeatable.
+          'acceptance-not-golden' in allocation.waivers ? warning : error,
           `the golden one is ${golden.join(' or ')}. Use .speculate({ simulateAcceptance: true }), which looks it up.`,
         ]
       : [

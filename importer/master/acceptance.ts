@@ -3,7 +3,7 @@ import { engines } from '../../dsl/engines/index.js';
 import { leavesOf, valueAt, withValue } from '../../dsl/srt/json.js';
 import { literal } from '../emit/literal.js';
 import { goldenLength } from '../translate/serving.js';
-import type { Setting } from '../translate/setting.js';
+import { call, type Setting } from '../translate/setting.js';
 import type { Imported } from '../translate/translate.js';
 import { clientScriptOf } from './client-scripts.js';
 import type { MasterEntry } from './entries.js';
@@ -47,11 +47,23 @@ export function withAcceptance(plain: Imported, again: (acceptance: number) => I
   if (!entry || !isSimulated(plain, entry)) return plain;
   const { roles, model, engine } = plain.facts;
   const stated = entry.settings.SYNTHETIC_ACCEPTANCE_LENGTH;
-  const length = stated ? Number(stated) : goldenLength(engines[engine], model.relative, roles);
+  const golden = goldenLength(engines[engine], model.relative, roles);
+  const length = stated ? Number(stated) : golden;
   const speculates = roles.some(({ facts }) => facts.speculation);
   if (speculates && length !== undefined && length >= 1 && Number.isFinite(length)) {
     const simulated = again(length);
-    return { ...simulated, settings: [...simulated.settings, ...evalSettings(plain, simulated)] };
+    const settings = [...simulated.settings, ...evalSettings(plain, simulated)];
+    if (!model.known || golden === undefined || golden === length) return { ...simulated, settings };
+    const [code, reason] = [
+      'acceptance-not-golden',
+      `${entry.key} simulates ${length}, where the golden length is ${golden}`,
+    ];
+    const message = `${reason}. It is imported as it runs, with a waiver.`;
+    return {
+      ...simulated,
+      settings: [...settings, call('waive', [reason], code)],
+      warnings: [...simulated.warnings, { code, message, place: entry.place }],
+    };
   }
   const cause = !speculates
     ? 'its recipe does not speculate'

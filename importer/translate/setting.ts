@@ -27,6 +27,7 @@ export const methods = [
   'power',
   'labels',
   'srt',
+  'waive',
   'client',
   'fixedSeq',
   'agentic',

@@ -5,7 +5,10 @@ import { legacy, schema2, yaml } from '../importer/support.js';
 import { benchsmith, sandbox } from '../support/sandbox.js';
 
 it('imports the good files beside a bad one, and a faulty recipe then fails check', async () => {
-  const faulty = legacy({ backend: { sglang_config: { decode: { 'context-length': 4096 } } } });
+  const faulty = legacy({
+    dynamo: { install: false },
+    backend: { sglang_config: { decode: { 'context-length': 4096 } } },
+  });
   const folder = sandbox({
     'in/faulty.yml': `\uFEFF# café\t\n${yaml(faulty)}`.replaceAll('\n', '\r\n'),
     'in/broken.yaml': 'name: a\nmodel: b: c\n',

@@ -15,7 +15,7 @@ function legacyRole({ resources, backend, model }, role) {
     ]);
   const env = { ...backend[`${mode}_environment`], ...backend.mooncake_kv_store?.env };
   return {
-    image: model.container,
+    image: model.container.replace('#', '/'),
     nodes,
     workers,
     gpus: resources[`gpus_per_${role}`] ?? Math.floor((nodes * resources.gpus_per_node) / workers),

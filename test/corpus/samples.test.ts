@@ -13,7 +13,9 @@ const fixtures = join(repository, 'test/corpus/fixtures');
 describe('the sample recipes', () => {
   let imported, verdict;
   const allocation = (name: string) => verdict.allocations.find((each) => each.name.startsWith(name));
-  const inLegacyLayout = (each) => recipeOf({ ...each, cluster: { ...each.cluster, srtLayout: 'legacy' } });
+  // A model from the Hub would add its cache's variables.
+  const inLegacyLayout = (each) =>
+    recipeOf({ ...each, model: { ...each.model, path: '/model' }, cluster: { ...each.cluster, srtLayout: 'legacy' } });
 
   beforeAll(async () => {
     imported = await importRecipes([join(fixtures, 'recipes')], { master: [join(fixtures, 'master.yaml')] });

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { summaryOf } from '../../cli/import/summary.js';
 import { merge } from '../../dsl/data.js';
+import { findingsIn } from '../../dsl/plan.js';
 import { importFiles, legacy, schema2 } from './support.js';
 
 const point = {
@@ -185,7 +186,12 @@ describe('what an entry sets', () => {
       { 'r1/a.yaml': withConc(speculating) },
       { master: master([simulating(...settings)], model) },
     );
-    expect(diagnostics).toEqual([]);
+    expect(diagnostics.map(({ code }) => code)).toEqual(length === '3.39' ? [] : ['acceptance-not-golden']);
+    expect(
+      allocations
+        .flatMap((one) => findingsIn(one, []))
+        .filter(({ code, severity }) => /accept/.test(code) && severity === 'error'),
+    ).toEqual([]);
     expect(lengthsOf(allocations)).toEqual([length, undefined]);
     expect(source.includes('simulateAcceptance: true')).toBe(isGolden);
   });
