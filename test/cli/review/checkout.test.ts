@@ -88,7 +88,11 @@ const configs = referenceData('inferencex/configs');
 it.runIf(configs)("replaces a key in whichever of InferenceX's own files holds it", () => {
   const printed = captureConsole();
   const before = Object.fromEntries(
-    Object.entries(contents(configs!)).map(([name, text]) => [`configs/${name}`, text]),
+    // As in a later checkout, which names no recipe by a setting.
+    Object.entries(contents(configs!)).map(([name, text]) => [
+      `configs/${name}`,
+      text.replaceAll('CONFIG_FILE=', 'X='),
+    ]),
   );
   const key = 'dsv4-fp4-mi355x-sglang-disagg';
   const after = exportTo(sandbox(before), ours.labels({ configKey: key, runner: 'unheard-of' }));

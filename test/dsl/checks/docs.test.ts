@@ -25,7 +25,7 @@ test('every code that check and generate can print has a row in the manual', () 
 });
 
 test("every check's code has a case that draws it", () => {
-  const tests = sourceOf('test/dsl/checks/*.ts');
+  const tests = sourceOf('test/dsl/checks/*.ts', 'test/importer/site.test.ts');
   expect(findings.length).toBeGreaterThan(35);
   expect(findings.filter((code) => !tests.includes(`${code}'`))).toEqual([]);
 });

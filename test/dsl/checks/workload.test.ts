@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { resolve } from '../../../dsl/resolve/resolve.js';
 import { cases, diagnose, model, mtp, on, pair, sglang, trtllm, vllm } from './support.js';
 
-const stockTokenizer = sglang.model({ ...models.dsv4, chatEncoder: undefined });
+const stockTokenizer = sglang.model({ ...model, prefix: models.dsv4.prefix });
 const custom = vllm.custom({ command: 'run' });
 const notes = (benchmark) =>
   diagnose(benchmark)
