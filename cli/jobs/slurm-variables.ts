@@ -25,10 +25,14 @@ function isStated({ cluster, slurm }: Allocation, option: string): boolean {
   );
 }
 
+/** `passEnv` can name a variable for the job's steps, but not one that would beat a directive. */
+const isPassed = ({ cluster }: Allocation, name: string): boolean =>
+  (cluster.passEnv ?? []).includes(name) && !name.startsWith('SBATCH_') && !siteDefaults[name];
+
 /** The submitter's Slurm variables that a launch must not see, and those that fill a gap in the allocation. */
 export function slurmVariablesFor(allocation: Allocation): { dropped: string[]; used: string[] } {
   const names = Object.keys(process.env)
-    .filter((name) => /^(SBATCH|SLURM|SRUN)_/.test(name) && !reachesSlurm.test(name))
+    .filter((name) => /^(SBATCH|SLURM|SRUN)_/.test(name) && !reachesSlurm.test(name) && !isPassed(allocation, name))
     .sort();
   const used = names.filter((name) => siteDefaults[name] && !isStated(allocation, siteDefaults[name]));
   return { dropped: names.filter((name) => !used.includes(name)), used };
