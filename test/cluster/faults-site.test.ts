@@ -62,7 +62,7 @@ except BlockingIOError: print("untouched")`;
     test('for room to unpack its images', async () => {
       await on('node7', 'mkdir /local/data');
       await on('node8', 'mkdir /local/data && mount -t tmpfs -o size=4k tmpfs /local/data');
-      const env = { ENROOT_DATA_PATH: '/local/data/user-1000' };
+      const env = { XDG_DATA_HOME: '/local/data/user-1000' };
       const project = await prepare(twoNodes({ containers: 'pyxis' }).image('./big.sqsh').custom({ command: 'true' }));
       const image = join(project.folder, 'big.sqsh');
       await slurm.run('enroot', ['import', '--output', image, 'docker://lab/big:1']);

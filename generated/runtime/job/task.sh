@@ -67,7 +67,7 @@ clean_up() {
 # stop_task STATUS. A stubborn process is killed here, because killing the step would stop its container's clean-up too.
 # shellcheck disable=SC2317 # A trap calls it.
 stop_task() {
-  trap '' TERM INT HUP USR1
+  trap '' TERM INT HUP RTMIN
   kill -TERM -- "-${task_pid}" 2>/dev/null || true
   for _ in {1..100}; do
     kill -0 "${task_pid}" 2>/dev/null || break
@@ -87,8 +87,9 @@ set +m
 trap clean_up EXIT
 trap 'stop_task 143' TERM INT HUP
 # After any other status, srun would kill the step on its other nodes.
-trap 'stop_task 0' USR1
-{ read -r _ && kill -USR1 $$; } <&0 &
+# The signal is one that nothing else sends, or a stage that was cut short would pass.
+trap 'stop_task 0' RTMIN
+{ read -r _ && kill -RTMIN $$; } <&0 &
 task_listener=$!
 disown
 wait "${task_pid}"

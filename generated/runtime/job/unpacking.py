@@ -12,11 +12,12 @@ from pathlib import Path
 
 
 def enroot_data_folder() -> str:
-    """As Enroot chooses it, or the nearest one above that exists. Its settings are shell text, and the first wins."""
+    """As Enroot chooses it, or the nearest one above that exists. Its settings are shell text, and the first wins.
+    Pyxis does not give Enroot a job's own ENROOT_DATA_PATH."""
     settings = [*Path("/etc/enroot").glob("enroot.conf"), *sorted(Path("/etc/enroot").glob("enroot.conf.d/*.conf"))]
     named = re.search(r"^\s*ENROOT_DATA_PATH[\s=]+(.+)", "\n".join(file.read_text() for file in settings), re.MULTILINE)
     setting = named[1] if named else "${XDG_DATA_HOME:-$HOME/.local/share}/enroot"
-    folder = os.environ.get("ENROOT_DATA_PATH") or subprocess.check_output(["bash", "-c", f"echo {setting}"], text=True)
+    folder = subprocess.check_output(["bash", "-c", f"echo {setting}"], text=True)
     path = Path(folder.strip())
     return str(next(each for each in (path, *path.parents) if os.path.exists(each)))
 

@@ -7,8 +7,8 @@ JOB_LOGS=/logs JOB_RUNTIME=/benchsmith IMAGE_EXTENSION=sqsh UNPACKS_IMAGES=true
 SETUP_ONCE_PER=step
 # Pyxis removes the unpacked image inside the step, and nothing does if the step is killed.
 STOP_SECONDS=300
-# The submitter's variables that say where Enroot works, and how.
-RUNTIME_VARIABLES=('ENROOT_([A-Z]+_PATH|MAX_PROCESSORS|ROOTFS_WRITABLE)')
+# The submitter's variables that say where Enroot works, and how. Pyxis keeps the other ENROOT_*_PATH from it.
+RUNTIME_VARIABLES=('ENROOT_(CONFIG_PATH|MAX_PROCESSORS|ROOTFS_WRITABLE)')
 
 # Pyxis writes both paths of a mount between double quotes in a shell file.
 check_mount() {
