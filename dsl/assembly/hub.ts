@@ -49,7 +49,9 @@ export function withWeights(allocation: Allocation, launch: Launch): Launch {
   const { env } = launch.groups.find(({ name }) => name === worker.group)!;
   const contained = cluster.containers !== 'none';
   const ownHome = defaultHubHome(allocation);
-  const home = ownHome && hubVariables(ownHome.container);
+  // The submitter's HF_HUB_CACHE would beat a benchmark's HF_HOME.
+  const pinned = contained && !env.HF_HUB_CACHE ? cacheIn(env) : undefined;
+  const home = ownHome ? hubVariables(ownHome.container) : pinned ? { HF_HUB_CACHE: pinned } : undefined;
   const mounts = ownHome ? [...launch.mounts, { ...ownHome, host: hostPath(ownHome.host) }] : launch.mounts;
   const cache = contained ? onHost(cacheIn({ ...home, ...env })!, mounts) : undefined;
   if (contained && !cache) return launch;

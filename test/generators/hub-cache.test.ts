@@ -49,3 +49,9 @@ test('an image that the site has an alias for keeps its name', () => {
   const site = cluster('mi355x', { imageAliases: { [image]: '/images/sglang.sqsh' } });
   expect(recipeOf(allocationOf(site.image(image).agg(tp8).fixedSeq(8, 8).conc(1))).model.container).toBe(image);
 });
+
+test("a benchmark's own Hugging Face home is not left for the submitter's cache variable to beat", () => {
+  const site = cluster('mi355x', { paths: { hubCache: undefined }, mounts: [{ host: '/hf', container: '/mine' }] });
+  const script = sbatchScript(allocationOf(site.env({ HF_HOME: '/mine' }).agg(tp8).fixedSeq(8, 8).conc(1)));
+  expect(script).toContain('HF_HUB_CACHE=/mine/hub\n');
+});
