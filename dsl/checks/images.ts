@@ -89,18 +89,16 @@ export function* imagePlatform(allocation: Allocation): Iterable<Finding> {
     // Only workers need the GPUs, and a role on other hardware may have another CPU too.
     const role = deployment.roles.find((each) => each.image && withAliasResolved(allocation, each.image) === image);
     const maker = makersImage(image);
+    const stated = builtFor(image, architectures);
     const platforms = [
-      [
-        builtFor(image, architectures) ?? (maker && builtFor(image, superchips)),
-        role?.hardware ? undefined : cluster.arch,
-        'CPUs',
-      ],
+      [stated ?? (maker && builtFor(image, superchips)), role?.hardware ? undefined : cluster.arch, 'CPUs'],
       [maker?.vendor ?? builtFor(image, vendors), role && gpuOf(cluster, role)?.vendor, 'GPUs'],
     ];
     for (const [built, has, parts] of platforms) {
       if (!built || !has || built === has) continue;
       const remedy = "Use the matching build, or correct the cluster's profile.";
-      yield error(
+      // A tag that names a superchip may hold a build for each kind of CPU.
+      yield (parts === 'CPUs' && !stated ? warning : error)(
         'image-platform',
         'image',
         `${image} is built for ${built} ${parts}, but ${cluster.name} has ${has}.`,
@@ -124,8 +122,8 @@ export function* imageGeneration(allocation: Allocation): Iterable<Finding> {
     const gpu = gpuOf(allocation.cluster, role);
     const has = built && gpu && builtFor(gpu.type, generations);
     if (!has || has === built) continue;
-    // A build for Blackwell often has Hopper's kernels too.
-    const isCertain = makersImage(image) && !(built === 'Blackwell' && has === 'Hopper');
+    // These two tags are compiled for one generation. Other builds often have the kernels of several.
+    const isCertain = makersImage(image) && /(^|-)mi3[05]x(-|$)/.test(tagOf(image));
     yield (isCertain ? error : warning)(
       'image-platform',
       'image',

@@ -1,7 +1,9 @@
-import { layoutCall } from '../engines/checking.js';
+import { layoutCall, reportIfRefused } from '../engines/checking.js';
 import type { Subject } from '../engines/engine.js';
-import { error, type Finding, note, warning } from '../finding.js';
-import type { Parallelism } from '../schema/deployment.js';
+import { engines } from '../engines/index.js';
+import { error, type Finding, note, type Report, warning } from '../finding.js';
+import { gpuOf } from '../launch/placement.js';
+import type { Parallelism, Role } from '../schema/deployment.js';
 
 /** Each size's flags in SGLang, vLLM and TensorRT-LLM, to point at the one that was set by hand. */
 const sizeFlags: Readonly<Record<keyof Parallelism, readonly string[]>> = {
@@ -42,6 +44,13 @@ export function* layoutAgreement(allocation: Subject): Iterable<Finding> {
   }
 }
 
+function splitBlockReport(allocation: Subject, role: Role): Report {
+  const engine = engines[allocation.deployment.engine];
+  if (!engine.adaptsShards) return error;
+  const vendor = gpuOf(allocation.cluster, role)?.vendor;
+  return reportIfRefused(allocation, role, (release) => !engine.adaptsShards!(release, vendor)) ?? warning;
+}
+
 export function* modelShape(allocation: Subject): Iterable<Finding> {
   const { id, attentionHeads, kvHeads, expertWidth, quantBlock } = allocation.model;
   const at = layoutCall(allocation);
@@ -72,7 +81,7 @@ export function* modelShape(allocation: Subject): Iterable<Finding> {
       );
     }
     if (expertWidth && quantBlock && Number.isInteger(expertTp) && (expertWidth / expertTp) % quantBlock !== 0) {
-      yield error(
+      yield splitBlockReport(allocation, role)(
         'model-shape',
         at,
         `${role.name} cuts experts ${expertWidth} wide over ${expertTp} ranks, which is no multiple of the quantisation block of ${quantBlock}.`,

@@ -3,7 +3,7 @@ import { reportIfRefused } from '../engines/checking.js';
 import type { Server, Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { ranges } from '../engines/ranges.js';
-import { error, type Finding, type Report } from '../finding.js';
+import { error, type Finding, type Report, warning } from '../finding.js';
 import { boundsEver, boundsIn, boundsText, isWithin } from '../flags/bounds.js';
 import { type Bounds, isCatalogued } from '../flags/catalogue.js';
 import { numberOf, objectOf } from '../flags/flag-set.js';
@@ -31,6 +31,7 @@ function breach(
   const range = Object.hasOwn(ranges[engine], path) ? ranges[engine][path] : undefined;
   if (range) {
     if (isWithin(number, range) || range.applies?.(flags) === false) return undefined;
+    if (range.mayServe?.(number, flags)) return [warning, range];
     const { from } = range;
     return [from ? reportIfRefused(subject, role, (release) => !isBefore(release, from)) : error, range];
   }

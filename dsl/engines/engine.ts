@@ -159,6 +159,8 @@ export interface Engine {
   readonly backend: FixedSeqStage['backend'];
   /** It refuses a request for a model name that it does not serve. */
   readonly checksModelName: boolean;
+  /** Whether a release may pad or rescale an expert's shard that is no whole number of quantisation blocks. */
+  adaptsShards?(release: string, vendor: string | undefined): boolean;
   /** How to name a tool parser, and a switch that it needs too. Undefined if it parses tool calls by default. */
   readonly toolParser: { readonly remedy: string; readonly switch?: string } | undefined;
   readonly graphs: Graphs | undefined;

@@ -8,24 +8,31 @@ export interface Range extends Bounds {
   readonly from?: string;
   /** Whether the engine uses the value at all. Default: always. */
   applies?(flags: FlagSet): boolean;
+  /** Whether it may serve with this value all the same, which is then only a warning. */
+  mayServe?(value: number, flags: FlagSet): boolean;
 }
 
 const count: Range = { ge: 1 };
 const share: Range = { gt: 0, le: 1 };
 const notNegative: Range = { ge: 0 };
 
-/** The low-latency dispatchers mark a finished rank with 1024, so none may send more tokens than that. */
+/** These dispatchers mark a finished rank with 1024, and refuse a larger buffer in every mode. */
 const dispatchBuffer = (backend: string): Range => ({
   le: 1024,
   from: '0.5.8',
-  applies: (flags) => flags.text('moe-a2a-backend') === backend && flags.text('deepep-mode') === 'low_latency',
+  applies: (flags) => flags.text('moe-a2a-backend') === backend,
 });
 
 /** By a flag's canonical name, the path of a nested key, or a variable's name. */
 export const ranges: Readonly<Record<EngineName, Readonly<Record<string, Range>>>> = {
   sglang: {
-    // A cap on tokens sizes the pool in its place.
-    'mem-fraction-static': { ...share, applies: (flags) => flags.get('max-total-tokens') === undefined },
+    'mem-fraction-static': {
+      ...share,
+      // A cap on tokens sizes the pool in its place.
+      applies: (flags) => flags.get('max-total-tokens') === undefined,
+      // With AITER, it takes 85% of what is given.
+      mayServe: (value, flags) => value > 1 && value * 0.85 < 1 && flags.text('attention-backend') === 'aiter',
+    },
     'max-total-tokens': count,
     'page-size': count,
     'stream-interval': count,
@@ -47,7 +54,7 @@ export const ranges: Readonly<Record<EngineName, Readonly<Record<string, Range>>
     'cuda_graph_config.max_batch_size': notNegative,
     'kv_cache_config.free_gpu_memory_fraction': { ge: 0, le: 1 },
     'kv_cache_config.cross_kv_cache_fraction': { ge: 0, le: 1 },
-    'kv_cache_config.max_util_for_resume': share,
+    'kv_cache_config.max_util_for_resume': { ge: 0, le: 1 },
     'kv_cache_config.max_gpu_total_bytes': notNegative,
     'kv_cache_config.max_attention_window': count,
     'kv_cache_config.tokens_per_block': count,
@@ -56,6 +63,11 @@ export const ranges: Readonly<Record<EngineName, Readonly<Record<string, Range>>
     max_batch_size: count,
     max_num_tokens: count,
   },
-  atom: { 'gpu-memory-utilization': share, 'max-num-seqs': count, 'max-num-batched-tokens': count },
+  atom: {
+    // It checks no bound, and cuts the pool to the memory that is free.
+    'gpu-memory-utilization': { ...share, mayServe: (value) => value > 1 && value < 2 },
+    'max-num-seqs': count,
+    'max-num-batched-tokens': count,
+  },
   llamacpp: {},
 };

@@ -1,4 +1,5 @@
 import { FlagSet, omit } from '../../flags/flag-set.js';
+import { isBefore } from '../../flags/image-version.js';
 import type { Deployment } from '../../schema/deployment.js';
 import type { Engine } from '../engine.js';
 import { cacheUse } from './cache-use.js';
@@ -27,6 +28,7 @@ export const sglang: Engine = {
   flagStyle: 'command',
   backend: 'openai',
   checksModelName: false,
+  adaptsShards: (release, vendor) => !isBefore(release, vendor === 'amd' ? '0.5.11' : '1.0.0'),
   toolParser: { remedy: 'Set the flag tool-call-parser.' },
   graphs,
   srt: { server: { type: 'sglang' }, knobs: ['gpu_type'], legacy: { knobs: [], adjust: underLegacy }, hetJobs: true },

@@ -31,7 +31,7 @@ function derive({ flags, role: { extraArgs = [] } }: Worker): Derived {
   return {
     budget: flags.number('max_num_tokens') ?? (given < 0 ? undefined : numberOf(words[given + 1])) ?? 8192,
     chunks: flags.on('enable_chunked_prefill') || words.includes('__enable_chunked_prefill'),
-    kvDtype: chosen(flags.object('kv_cache_config').dtype),
+    kvDtype: chosen(flags.object('kv_cache_config').dtype?.toString().toLowerCase()),
     slots: numberOf(objectOf(flags.object('moe_config').load_balancer).num_slots),
   };
 }
@@ -107,7 +107,9 @@ const workers: readonly Rule<Workers<Derived>>[] = [
     },
   },
   {
+    // For some checkpoints it falls back on another backend.
     code: 'gpu-generation',
+    verdict: warning,
     at: ['moe_config'],
     breach: (worker) =>
       worker.flags.object('moe_config').backend === 'TRTLLM' && needsGpu(worker, 'MoE backend TRTLLM', [blackwell]),

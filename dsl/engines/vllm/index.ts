@@ -1,4 +1,5 @@
 import { type FlagSet, omit } from '../../flags/flag-set.js';
+import { isBefore } from '../../flags/image-version.js';
 import { drained, type WorkerProbe } from '../../launch/launch.js';
 import type { Engine } from '../engine.js';
 import { cacheUse } from './cache-use.js';
@@ -42,6 +43,7 @@ export const vllm: Engine = {
   launcherFlags: ['connector'],
   backend: 'openai',
   checksModelName: true,
+  adaptsShards: (release) => !isBefore(release, '0.29.0'),
   toolParser: {
     remedy: 'Set the flags tool-call-parser and enable-auto-tool-choice.',
     switch: 'enable-auto-tool-choice',

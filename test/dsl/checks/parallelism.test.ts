@@ -1,8 +1,9 @@
 import { dep8, tep8, tp, tp4, tp8 } from 'benchsmith';
 import { expect, test } from 'vitest';
-import { cases, diagnose, model, pair, sglang, trtllm, vllm } from './support.js';
+import { cases, diagnose, model, on, pair, sglang, trtllm, vllm } from './support.js';
 
-const quantised = sglang.model({ ...model, expertWidth: 1536, quantBlock: 128 });
+const blocky = { ...model, expertWidth: 1536, quantBlock: 128 };
+const quantised = sglang.model(blocky);
 const split = sglang.disagg(pair);
 
 cases(
@@ -47,6 +48,15 @@ cases(
   ['an ep that does not divide', 'warning indivisible-layout', sglang.agg(tp8.ep(3)), sglang.agg(tp8.ep(4))],
   ['heads that do not divide', 'error model-shape', sglang.agg(tp(64)), sglang.agg(tp(64).dpAttention(2))],
   ['a shard that splits a block', 'error model-shape', quantised, [quantised.agg(tep8), quantised.agg(tp4)]],
+  ['the same in vLLM', 'error model-shape', vllm.model(blocky), vllm.model(blocky).agg(tp4)],
+  ...[
+    ['vLLM', vllm.image('vllm/vllm-openai:v0.29.0')],
+    ['SGLang', sglang.image('lmsysorg/sglang:v1.0.1')],
+    [
+      'SGLang on AMD',
+      on('sglang', 'lmsysorg/sglang:v0.5.16-rocm720-mi35x', { gpu: { type: 'mi355x', vendor: 'amd' } }),
+    ],
+  ].map(([name, sound]) => [`a block that ${name} may adapt`, 'warning model-shape', sound.model(blocky), sound]),
   [
     'two KV types',
     'error kv-mismatch',
@@ -65,4 +75,10 @@ test('says when a model lacks the facts for its shape to be checked', () => {
   const notes = (benchmark) => diagnose(benchmark).filter(({ code }) => code === 'model-shape');
   expect(notes(sglang.model({ ...model, attentionHeads: undefined }))).toMatchObject([{ severity: 'note' }]);
   expect(notes(sglang)).toEqual([]);
+});
+
+test("TensorRT-LLM reads a KV cache's type in either case", () => {
+  const typed = (dtype) => ({ kv_cache_config: { dtype } });
+  const mixed = trtllm.disagg(pair).flags('prefill', typed('FP8')).flags('decode', typed('fp8'));
+  expect(diagnose(mixed).map(({ code }) => code)).not.toContain('kv-mismatch');
 });

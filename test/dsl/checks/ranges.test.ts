@@ -3,6 +3,9 @@ import { cases, diagnose, on, sglang, trtllm, vllm } from './support.js';
 
 const nightly = vllm.image('vllm/vllm-openai:nightly-0123abc');
 const atom = on('atom', 'rocm/atom:0.1.3', { gpu: { type: 'mi355x', vendor: 'amd' } });
+const aiter = on('sglang', 'lmsysorg/sglang:v0.5.16-rocm720-mi35x', { gpu: { type: 'mi355x', vendor: 'amd' } }).flags({
+  'attention-backend': 'aiter',
+});
 const buffer = (mode, tokens) =>
   sglang
     .flags({ 'moe-a2a-backend': 'deepep', 'deepep-mode': mode, 'ep-size': 8 })
@@ -42,12 +45,31 @@ cases(
     trtllm.flags({ kv_cache_config: { free_gpu_memory_fraction: 0.8 } }),
   ],
   ['a share in ATOM', 'error out-of-range', atom.flags({ 'gpu-memory-utilization': 9 }), atom],
+  [
+    'a little over the whole, which ATOM cuts to what is free',
+    'warning out-of-range',
+    atom.flags({ 'gpu-memory-utilization': 1.02 }),
+    atom,
+  ],
+  [
+    'a little over the whole, which SGLang scales down for AITER',
+    'warning out-of-range',
+    aiter.flags({ 'mem-fraction-static': 1.05 }),
+    aiter,
+  ],
+  [
+    'the same with no such scaling',
+    'error out-of-range',
+    sglang.flags({ 'mem-fraction-static': 1.05 }),
+    trtllm.flags({ kv_cache_config: { max_util_for_resume: 0 } }),
+  ],
 );
 
 test('a variable is held to its bound only where the engine uses it', () => {
   const codes = (benchmark) => diagnose(benchmark).map(({ code }) => code);
-  expect(codes(buffer('low_latency', 2048))).toContain('out-of-range');
-  expect([buffer('low_latency', 1024), buffer('normal', 2048)].flatMap(codes)).not.toContain('out-of-range');
+  for (const mode of ['low_latency', 'normal', 'auto']) expect(codes(buffer(mode, 2048))).toContain('out-of-range');
+  const unused = buffer('auto', 2048).flags({ 'moe-a2a-backend': 'none' });
+  expect([buffer('low_latency', 1024), unused].flatMap(codes)).not.toContain('out-of-range');
 });
 
 test('offers the share that a percentage stands for', () => {

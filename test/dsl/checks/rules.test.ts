@@ -412,7 +412,7 @@ describe('TensorRT-LLM', () => {
     ],
     [
       'a Blackwell MoE backend on Hopper',
-      'error gpu-generation',
+      'warning gpu-generation',
       trtllm.flags({ moe_config: { backend: 'TRTLLM' } }),
       trtllmOn('gb200').flags({ moe_config: { backend: 'TRTLLM' } }),
     ],

@@ -36,8 +36,14 @@ cases(
     amd('mi355x', 'sglang', 'lmsysorg/sglang:v0.5.16-rocm720-mi35x'),
   ],
   [
+    'a tag that may only say where the build was tried',
+    'warning image-platform',
+    amd('mi355x', 'vllm', 'rocm/vllm-dev:open-mi300-08052025'),
+    amd('mi325x', 'vllm', 'rocm/vllm-dev:open-mi300-08052025'),
+  ],
+  [
     'a build for Hopper on Blackwell',
-    'error image-platform',
+    'warning image-platform',
     b300(`lmsysorg/sglang:m-hopper${digest}`),
     b300('lmsysorg/sglang:v0.5.16-b200'),
   ],
@@ -49,7 +55,7 @@ cases(
   ],
   [
     'a build for Grace on x86',
-    'error image-platform',
+    'warning image-platform',
     b300('lmsysorg/sglang:v0.5.16-gb300'),
     b300('team/sglang:v0.5.16-gb300'),
   ],
