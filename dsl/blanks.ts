@@ -19,4 +19,8 @@ function blanksUnder(value: unknown, field: string): Blank[] {
   return Object.entries(value).flatMap(([key, child]) => blanksUnder(child, field + step(key)));
 }
 
-export const blanksOf = (cluster: Cluster): Blank[] => blanksUnder(cluster, '');
+const holdsBlank = (value: unknown): boolean =>
+  typeof value === 'object' && value !== null ? Object.values(value).some(holdsBlank) : isBlank(value);
+
+/** Most profiles have none, and naming each field costs more than looking at it. */
+export const blanksOf = (cluster: Cluster): Blank[] => (holdsBlank(cluster) ? blanksUnder(cluster, '') : []);

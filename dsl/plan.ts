@@ -103,8 +103,10 @@ export function withFindings(plan: Plan, findings: readonly PlanFinding[]): Plan
 
 export function findingsIn(allocation: Allocation, catalogues: readonly ImageCatalogue[]): PlanFinding[] {
   const subject = subjectOf(allocation);
-  const findings = checks.flatMap((check) => [...check(subject, catalogues)]);
-  return findings.map((finding) => ({ ...finding, allocation: allocation.name }));
+  const findings: PlanFinding[] = [];
+  for (const check of checks)
+    for (const finding of check(subject, catalogues)) findings.push({ allocation: allocation.name, ...finding });
+  return findings;
 }
 
 export function findingsAcross(allocations: readonly Allocation[]): PlanFinding[] {

@@ -1,18 +1,30 @@
 import { type Finding, warning } from '../finding.js';
 import { containerPaths, projectScript } from '../launch/paths.js';
 import type { Allocation } from '../schema/allocation.js';
+import type { Env } from '../schema/values.js';
 
-function variablesOf({ deployment, client }: Allocation): [name: string, value: string][] {
-  const { roles, frontend, services } = deployment;
-  return [deployment, ...roles, frontend, ...services, client].flatMap(({ env }) => Object.entries(env));
+/** The variables that pass a test. */
+function variablesOf(
+  { deployment, client }: Allocation,
+  services: readonly { readonly env: Env }[],
+  passes: (name: string, value: string) => boolean,
+): [name: string, value: string][] {
+  const found: [string, string][] = [];
+  for (const { env } of [deployment, ...deployment.roles, deployment.frontend, ...services, client])
+    for (const name of Object.keys(env)) if (passes(name, env[name]!)) found.push([name, env[name]!]);
+  return found;
 }
+
+const unexpanded = /\$\{?[A-Z_]{2,}\w*\}?|\{(job_id|node|node_id)\}/;
+
+/** Short values are switches, counts and placeholders such as EMPTY. */
+const isSecret = (name: string, value: string): boolean =>
+  /(^|_)(TOKEN|(API|ACCESS)_KEY|SECRET|PASSWORD)$/.test(name) && /^[^$]{6,}$/.test(value);
 
 export function* unexpandedVariable(allocation: Allocation): Iterable<Finding> {
   // A service's own placeholders are filled in.
-  const { deployment } = allocation;
-  for (const [name, value] of variablesOf({ ...allocation, deployment: { ...deployment, services: [] } })) {
-    const [reference] = /\$\{?[A-Z_]{2,}\w*\}?|\{(job_id|node|node_id)\}/.exec(value) ?? [];
-    if (!reference) continue;
+  for (const [name, value] of variablesOf(allocation, [], (_, each) => unexpanded.test(each))) {
+    const [reference] = unexpanded.exec(value)!;
     yield warning(
       'unexpanded-variable',
       name,
@@ -23,9 +35,7 @@ export function* unexpandedVariable(allocation: Allocation): Iterable<Finding> {
 }
 
 export function* writtenSecret(allocation: Allocation): Iterable<Finding> {
-  for (const [name, value] of variablesOf(allocation)) {
-    // Short values are switches, counts and placeholders such as EMPTY.
-    if (!/(^|_)(TOKEN|(API|ACCESS)_KEY|SECRET|PASSWORD)$/.test(name) || !/^[^$]{6,}$/.test(value)) continue;
+  for (const [name] of variablesOf(allocation, allocation.deployment.services, isSecret)) {
     yield warning(
       'written-secret',
       name,

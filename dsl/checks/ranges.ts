@@ -8,6 +8,8 @@ import { boundsEver, boundsIn, boundsText, isWithin } from '../flags/bounds.js';
 import { type Bounds, isCatalogued } from '../flags/catalogue.js';
 import { numberOf, objectOf } from '../flags/flag-set.js';
 import { isBefore } from '../flags/image-version.js';
+import { memoize } from '../flags/memoize.js';
+import type { EngineName } from '../schema/deployment.js';
 import type { Json } from '../schema/values.js';
 
 type Written = readonly [at: string, path: string, number: number];
@@ -20,6 +22,14 @@ function addNumbers(found: Written[], at: string, path: string, value: Json): vo
   else if (isObject(value) || (typeof value === 'string' && value.startsWith('{')))
     for (const [key, item] of Object.entries(objectOf(value))) addNumbers(found, at, `${path}.${key}`, item);
 }
+
+const headOf = memoize((path: string) => path.replace(/\..*/, ''));
+
+/** The flags that have a limit, or hold a key that has one. */
+const limitedIn = memoize((engine: EngineName) => {
+  const declared = isCatalogued(engine) ? boundsEver(engine).keys() : [];
+  return new Set([...Object.keys(ranges[engine]), ...declared].map((path) => headOf(path)));
+});
 
 function breach(
   subject: Subject,
@@ -45,12 +55,15 @@ function breach(
 
 export function* outOfRange(subject: Subject): Iterable<Finding> {
   const engine = engines[subject.deployment.engine];
+  const limited = limitedIn(engine.name);
   for (const server of subject.servers) {
     const written: Written[] = [];
-    for (const [flag, value] of Object.entries(server.role.flags))
-      addNumbers(written, flag, engine.canonicalFlag(flag), value);
-    for (const [name, value] of Object.entries(server.env))
-      if (Object.hasOwn(ranges[engine.name], name)) addNumbers(written, name, name, value);
+    for (const [flag, value] of Object.entries(server.role.flags)) {
+      const head = engine.canonicalFlag(flag);
+      if (limited.has(headOf(head))) addNumbers(written, flag, head, value);
+    }
+    for (const name of Object.keys(server.env))
+      if (Object.hasOwn(ranges[engine.name], name)) addNumbers(written, name, name, server.env[name]!);
     for (const [at, path, number] of written) {
       const [report, bounds] = breach(subject, server, path, number) ?? [];
       if (!report || !bounds) continue;

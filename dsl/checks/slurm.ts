@@ -1,5 +1,6 @@
 import { secondsOf } from '../allocation.js';
 import { sum } from '../data.js';
+import type { Subject } from '../engines/engine.js';
 import { error, type Finding, warning } from '../finding.js';
 import { place } from '../placement/place.js';
 import type { Allocation } from '../schema/allocation.js';
@@ -57,9 +58,9 @@ export function* directives(allocation: Allocation): Iterable<Finding> {
   }
 }
 
-export function* defaultShare(allocation: Allocation): Iterable<Finding> {
-  const lacking = place(allocation)
-    .components.filter(({ gpusPerNode }) => gpusPerNode > 0)
+export function* defaultShare(allocation: Subject): Iterable<Finding> {
+  const lacking = allocation.placement.components
+    .filter(({ gpusPerNode }) => gpusPerNode > 0)
     .map((component) => directivesFor(allocation, component))
     .filter((given) => !hasWholeNodes(allocation, given))
     .flatMap((given) => [

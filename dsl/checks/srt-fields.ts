@@ -20,7 +20,7 @@ export function* unknownSrtFields({ srt, cluster, deployment, stages }: Allocati
   if (cluster.srtLayout === 'legacy') return;
   const refusal = 'refuses the recipe';
   yield* strangers(cluster.srt, clusterKeys, 'cluster setting ', 'ignores all of srtslurm.yaml');
-  yield* strangers(srt, recipeKeys(), 'field ', refusal);
+  yield* strangers(srt, recipeKeys(''), 'field ', refusal);
   const { engine, engineOptions } = deployment;
   const knobs = [...engines[engine].options, ...(engines[engine].srt?.knobs ?? [])];
   yield* strangers(engineOptions, knobs, 'field engine.', refusal);

@@ -18,7 +18,7 @@ export function runsStockBuild(allocation: Allocation, { image }: Role): boolean
 }
 
 /** The catalogued releases that the role's image may hold. */
-export function releasesIn(allocation: Allocation, { image }: Role): string[] {
+export function releasesIn(allocation: Allocation, { image }: Role): readonly string[] {
   const { engine } = allocation.deployment;
   return isCatalogued(engine) ? releasesOf(engine, withAliasResolved(allocation, image ?? '')) : [];
 }

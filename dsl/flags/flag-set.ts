@@ -32,13 +32,13 @@ const units: Readonly<Record<string, number>> = { k: 1e3, K: 2 ** 10, Ki: 2 ** 1
 
 /** Reads and edits flags whatever their spelling. Of two spellings, the later one counts. */
 export class FlagSet {
-  readonly #spellings: ReadonlyMap<string, string>;
+  readonly #spellings = new Map<string, string>();
 
   constructor(
     readonly flags: Flags,
     private readonly canonical: (flag: string) => string = dashed,
   ) {
-    this.#spellings = new Map(Object.keys(flags).map((flag) => [canonical(flag), flag]));
+    for (const flag of Object.keys(flags)) this.#spellings.set(canonical(flag), flag);
   }
 
   get(flag: string): Json | undefined {
@@ -52,7 +52,8 @@ export class FlagSet {
 
   number(flag: string): number | undefined {
     const value = this.get(flag);
-    const [, digits, unit = ''] = (typeof value === 'string' && /^(\d+(?:\.\d+)?)(k|Ki?|m|Mi?)$/.exec(value)) || [];
+    if (typeof value !== 'string') return numberOf(value);
+    const [, digits, unit = ''] = /^(\d+(?:\.\d+)?)(k|Ki?|m|Mi?)$/.exec(value) ?? [];
     return digits ? Math.floor(Number(digits) * units[unit]!) : numberOf(value);
   }
 
@@ -63,7 +64,8 @@ export class FlagSet {
 
   /** The value, or the first of several. */
   text(flag: string): string | undefined {
-    const [value] = [this.get(flag)].flat();
+    const given = this.get(flag);
+    const value: unknown = Array.isArray(given) ? given[0] : given;
     return typeof value === 'string' ? value : undefined;
   }
 

@@ -22,7 +22,7 @@ export interface ImageFlags extends KnownParser {
 }
 
 /** The catalogued releases that an image may hold. A dated tag is a nightly build on the way to the next release. */
-export function releasesOf(engine: CataloguedEngine, image: string): string[] {
+export const releasesOf = memoize((engine: CataloguedEngine, image: string): readonly string[] => {
   const { version = '', rest = '' } = taggedVersion(engine, image) ?? {};
   const { releases } = historyOf(engine);
   if (!releases.includes(version)) return [];
@@ -30,7 +30,7 @@ export function releasesOf(engine: CataloguedEngine, image: string): string[] {
   const base = version.replace(/\.post\d+$/, '');
   const next = releases.slice(releases.indexOf(version) + 1).find((release) => !release.startsWith(`${base}.`));
   return next ? [version, next] : [];
-}
+});
 
 const variablesIn = (engine: CataloguedEngine, release: string) => releaseSettings(engine, 'variables', release);
 

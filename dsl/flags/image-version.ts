@@ -1,8 +1,9 @@
 /** What an image's name tells of the engine in it. */
 import { byNumbers } from '../data.js';
 import type { CataloguedEngine } from './catalogue.js';
+import { memoize } from './memoize.js';
 
-export const isBefore = (version: string, other: string): boolean => byNumbers(version, other) < 0;
+export const isBefore = memoize((version: string, other: string) => byNumbers(version, other) < 0);
 
 const nameOf = (image: string): string => image.replace(/^.*\/|@.*$/g, '');
 

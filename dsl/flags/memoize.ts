@@ -1,17 +1,23 @@
 interface Branch<Result> {
   readonly next: Map<string, Branch<Result>>;
-  result?: Result;
+  isKnown: boolean;
+  result: Result | undefined;
 }
+
+const unknown = <Result>(): Branch<Result> => ({ next: new Map(), isKnown: false, result: undefined });
 
 /** Remembers the result for each list of text arguments. Nested maps spare a hot path the building of keys. */
 export function memoize<Args extends readonly string[], Result>(
   compute: (...args: Args) => Result,
 ): (...args: Args) => Result {
-  const root: Branch<Result> = { next: new Map() };
+  const root = unknown<Result>();
   return (...args) => {
     let branch = root;
-    for (const arg of args) branch = branch.next.get(arg) ?? branch.next.set(arg, { next: new Map() }).get(arg)!;
-    if (!('result' in branch)) branch.result = compute(...args);
+    for (let index = 0; index < args.length; index++) {
+      const arg = args[index]!;
+      branch = branch.next.get(arg) ?? branch.next.set(arg, unknown()).get(arg)!;
+    }
+    if (!branch.isKnown) Object.assign(branch, { result: compute(...args), isKnown: true });
     return branch.result as Result;
   };
 }

@@ -1,4 +1,5 @@
 /** The keys of srt-slurm 2.x's schemas, and what srtctl assumes for those that a recipe leaves out. */
+import { memoize } from '../flags/memoize.js';
 import { dynamoKey, dynamoRepository } from '../frontends/dynamo/recipe.js';
 import type { Json } from '../schema/values.js';
 import { plainScalar } from './yaml/scalar.js';
@@ -42,11 +43,11 @@ const fields = [
     enable_config_dump=true setup_script services sweep`),
 ].map((text) => text.split('=') as [field: string, assumed?: string]);
 
-/** The keys of the recipe itself or, given a prefix such as `frontend.`, of a block. A free-form block has none. */
-export function recipeKeys(prefix = ''): string[] {
+/** The keys of the recipe itself (the prefix `''`), or of a block (`frontend.`). A free-form block has none. */
+export const recipeKeys = memoize((prefix: string): readonly string[] => {
   const inside = fields.filter(([field]) => field.startsWith(prefix));
   return [...new Set(inside.map(([field]) => field.slice(prefix.length).replace(/\..*/, '')))];
-}
+});
 
 /** By dotted field. Spelling one of these out changes nothing. */
 export const srtctlDefaults: Readonly<Record<string, Json>> = Object.fromEntries(

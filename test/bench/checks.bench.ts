@@ -12,5 +12,5 @@ export default async function (): Promise<Measurement[]> {
     for (const each of runs[run]!) findingsIn(each, []);
     for (const check of planChecks) Array.from(check(runs[run]!));
   }, runs.length);
-  return [{ name: 'all checks on 5,000 allocations', value, unit: 's' }];
+  return [{ name: 'all checks on 5,000 allocations', value, unit: 's', atMost: 3 }];
 }
