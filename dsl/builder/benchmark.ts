@@ -5,7 +5,14 @@ import type { Model } from '../schema/model.js';
 import { parse } from '../schema/parse.js';
 import { count, name as fileName } from '../schema/values.js';
 import { evalRequest, roleLayer, roleLayout } from './arguments.js';
-import { type Axes, type Combination, combinationsOf, withCombination, withoutSuffixes } from './axes.js';
+import {
+  type Axes,
+  type Combination,
+  combinationsOf,
+  type Coordinate,
+  withCombination,
+  withoutSuffixes,
+} from './axes.js';
 import { spendCall } from './call-budget.js';
 import { callSite } from './call-site.js';
 import type { Layout } from './layout.js';
@@ -268,8 +275,10 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
             "The function of .vary() returned no benchmark. Return the chain's result.",
           );
         }
-        const all = withCombination(this.spec.axes ?? [], choices, built.spec.axes ?? []);
-        return built.#next('vary', { axes: built.spec.name === this.spec.name ? all : withoutSuffixes(all) }) as B;
+        const named = (axes: readonly Coordinate[] = []) =>
+          built.spec.name === this.spec.name ? axes : withoutSuffixes(axes);
+        const axes = withCombination(named(this.spec.axes), named(choices), built.spec.axes ?? []);
+        return built.#next('vary', { axes }) as B;
       });
     });
   }

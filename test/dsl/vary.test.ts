@@ -73,6 +73,7 @@ test('nests either way, and leaves out a combination that returns nothing', () =
   const inner = (benchmark) => benchmark.vary({ b: [3, 4] }, (each, { b }) => (b === 3 ? each : []));
   expect(namesOf(named.vary({ a: [1, 2] }, inner))).toEqual(['n-a1-b3', 'n-a2-b3']);
   expect(namesOf(named.vary({ a: [1, 2] }, same).flatMap(inner))).toEqual(['n-a1-b3', 'n-a2-b3']);
+  expect(namesOf(named.vary({ a: [1, 2] }, (each, { a }) => inner(each.name(`m${a}`))))).toEqual(['m1-b3', 'm2-b3']);
 });
 
 test.each([
