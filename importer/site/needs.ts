@@ -58,9 +58,10 @@ function mountNeeds({ settings, cluster }: Imported): Need[] {
  * give one name to the FP4 and the FP8 weights alike, so where aliases tell those apart they are the key.
  */
 function modelNeeds(benchmarks: readonly Imported[]): Need[] {
-  const models = benchmarks.map(({ facts }) => facts.model).filter(({ alias }) => alias !== undefined);
+  const models = benchmarks.map(({ facts }) => facts.model);
   const byId = groupBy(models, ({ id }) => id);
-  return models.map(({ id, alias = id, isGuessed }) => {
+  const aliased = models.filter(({ alias }) => alias !== undefined);
+  return aliased.map(({ id, alias = id, isGuessed }) => {
     const key = isGuessed && byId.get(id)!.some((other) => other.alias !== alias) ? alias : id;
     return {
       path: ['paths', 'models', key],
