@@ -44,7 +44,7 @@ const point = z.looseObject({
   power: z.boolean().optional(),
 });
 
-const scenario = z.object({
+const scenario = z.looseObject({
   isl: count.optional(),
   osl: count.optional(),
   'dram-utilization': z.number().optional(),
@@ -52,7 +52,7 @@ const scenario = z.object({
   'search-space': z.array(point),
 });
 
-const config = z.object({
+const config = z.looseObject({
   ...sharedLabels,
   image: line,
   model: line,
@@ -108,11 +108,14 @@ function settingsOf({ prefill, worker, decode }: Point): MasterEntry['settings']
 /** The settings that the import applies, and those that only repeat what a recipe says. */
 const knownSettings =
   /^((EVAL_)?CONFIG_FILE|SYNTHETIC_ACCEPTANCE(_LENGTH)?|SLURM_PARTITION|GPUS_PER_NODE|(PREFILL|DECODE)_(NODES|WORKERS)|DECODE_MTP_SIZE)$/;
-const knownFields = new Set([...Object.keys({ ...point.shape, ...worker.shape }), 'kv-offloading', 'num-nodes']);
+const knownFields = new Set([
+  ...Object.keys({ ...config.shape, ...scenario.shape, ...point.shape, ...worker.shape }),
+  ...['disagg', 'name', 'kv-offloading', 'num-nodes'],
+]);
 
 /** What an entry says that the import does not understand. */
-export function unknownsOf({ settings, point, workers }: MasterEntry): string[] {
-  const fields = [point, ...Object.values(workers)].flatMap((block) => Object.entries(block));
+export function unknownsOf({ settings, config, scenario, point, workers }: MasterEntry): string[] {
+  const fields = [config, scenario, point, ...Object.values(workers)].flatMap((block) => Object.entries(block));
   const unknown = [
     ...Object.entries(settings).flatMap(([name, value]) => (knownSettings.test(name) ? [] : `${name}=${value}`)),
     ...fields.flatMap(([name, value]) => (knownFields.has(name) ? [] : `${name}: ${JSON.stringify(value)}`)),

@@ -127,6 +127,8 @@ export function translateScript(
   const workload = script.kind === 'agentic' ? agentic(env, given.frontend) : fixedSeq(env, script, source);
   if (!source.entry && env.rest.KV_OFFLOADING === 'dram')
     env.lose('KV_OFFLOADING', 'Add .offload(), or give --master.');
+  for (const variable of ['RUN_EVAL', 'EVAL_ONLY'])
+    if (env.rest[variable] === 'true') env.lose(variable, "Add .eval('gsm8k').");
   const levels = conc ?? source.entry?.conc ?? guessedConc(fields, source);
   return {
     ...workload,

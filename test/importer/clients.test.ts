@@ -42,11 +42,16 @@ describe("InferenceX's fixed-sequence script", () => {
     expect(calls).toContain('.fixedSeq(8192, 1024) .conc([4, 8])');
   });
 
-  it('is not verified without a variable that it cannot honour', async () => {
-    const env = { ...lengths, CONC: '4', NUM_PROMPTS: '16' };
-    const { diagnostics, verified } = await importFiles({ 'a.yaml': calling('multi_node/srt_fixed_sequence.sh', env) });
-    expect([codes(diagnostics), verified]).toEqual([['field-dropped'], []]);
-  });
+  it.each([{ NUM_PROMPTS: '16' }, { RUN_EVAL: 'true', EVAL_ONLY: 'false' }, { EVAL_ONLY: 'true' }])(
+    'is not verified without %j, which it cannot honour',
+    async (lost) => {
+      const env = { ...lengths, CONC: '4', ...lost };
+      const { diagnostics, verified } = await importFiles({
+        'a.yaml': calling('multi_node/srt_fixed_sequence.sh', env),
+      });
+      expect([codes(diagnostics), verified]).toEqual([['field-dropped'], []]);
+    },
+  );
 
   it.each([
     [{ OSL: '1', CONC: '4' }, /^benchmark\.env\.ISL is missing/],

@@ -222,6 +222,16 @@ describe('what an entry sets', () => {
     expect(verified).toEqual([]);
   });
 
+  it.each([
+    [{ novel: 2 }, {}],
+    [{}, { novel: 2 }],
+  ])('is reported too where its key or its scenario has it (%#)', async (ofKey, ofScenario) => {
+    const options = { master: master([point], { disagg: true, ...ofKey }, { isl: 8192, osl: 1024, ...ofScenario }) };
+    const { diagnostics, verified } = await importFiles({ 'r1/a.yaml': legacy() }, options);
+    expect(messages(diagnostics)).toEqual([expect.stringMatching(/^setting-dropped: r1-key sets novel: 2,/)]);
+    expect(verified).toEqual([]);
+  });
+
   it('chooses the partition', async () => {
     const options = { master: master([setting('SLURM_PARTITION=batch_3', 'DECODE_NODES=2')]) };
     const { allocations, diagnostics } = await importFiles({ 'r1/a.yaml': legacy() }, options);
