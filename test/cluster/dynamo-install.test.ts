@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readdirSync, rmSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { execa } from 'execa';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { cluster, tp4 } from '../../dsl/index.js';
@@ -72,6 +73,9 @@ test.runIf(hasWheels)(
 test('a commit is built once for two jobs, after a build that was killed, and again when files are purged', async () => {
   const folder = sandbox();
   const repository = join(folder, 'source');
+  await commitSource(repository, '9.0');
+  // Its name ends like the wanted one, and is listed first.
+  await execa('git', ['branch', 'feature/main'], { cwd: repository });
   const commit = await commitSource(repository, '9.1');
   await writeModel(folder);
   const site = { mounts: [{ host: repository, container: repository }], paths: { builds: './builds' } };
