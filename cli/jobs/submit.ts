@@ -46,16 +46,16 @@ function requireOneCluster(allocations: readonly Allocation[]): void {
   );
 }
 
-function requireSite(allocations: readonly Allocation[]): void {
+function requireSite(allocations: readonly Allocation[], dryRun = false): void {
   const lacks = allocations.flatMap((allocation) => lacksOf(allocation).map((lack) => ({ ...lack, allocation })));
   const lines = [...groupBy(lacks, ({ message }) => message)].map(
     ([message, all]) => `${message} (${all[0].allocation.name}${all.length > 1 ? ` and ${all.length - 1} more` : ''})`,
   );
   if (lines.length === 0) return;
-  throw new Problem(
-    'site-incomplete',
-    `These jobs would fail, or download a model unasked, so nothing was submitted.\n  ${lines.join('\n  ')}`,
-  );
+  const outcome = dryRun ? 'submit will refuse them' : 'nothing was submitted';
+  const message = `These jobs would fail, or download a model unasked, so ${outcome}.\n  ${lines.join('\n  ')}`;
+  if (!dryRun) throw new Problem('site-incomplete', message);
+  console.error(message);
 }
 
 async function earlierJobs({ out, dryRun }: SubmitOptions): Promise<readonly Sighting[]> {
@@ -86,6 +86,7 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
   } else if (dryRun) {
     for (const allocation of allocations) filesFor(allocation, options.via);
     console.log(costOf(allocations));
+    requireSite(allocations, dryRun);
     return true;
   } else {
     requireOneCluster(allocations);

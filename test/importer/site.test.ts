@@ -10,6 +10,7 @@ import { doctor } from '../../cli/setup/doctor.js';
 import { launchOf } from '../../dsl/assembly/launch-of.js';
 import { blanksOf } from '../../dsl/blanks.js';
 import { lacksOf } from '../../dsl/checks/site.js';
+import { localWeights } from '../../dsl/launch/paths.js';
 import { merge } from '../../dsl/data.js';
 import { findingsIn } from '../../dsl/plan.js';
 import { sandbox } from '../support/sandbox.js';
@@ -53,6 +54,14 @@ it('keys weights by Hub id, unless only their aliases tell them apart', async ()
   expect(Object.keys(allocations[0].cluster.paths.models)).toEqual(['org/glm-5', 'org/glm-6', 'r1-eight', 'r1-four']);
 });
 
+it('does not give a Hub model the weights of another that is only served under its name', async () => {
+  const { allocations } = await importFiles({
+    'a.yaml': schema2({ name: 'hub', model: { path: 'hf:org/r1' } }),
+    'b.yaml': servedAs('org/r1', 'r1-four'),
+  });
+  expect(allocations.map(localWeights).sort()).toEqual(['/FILL-IN/models/r1-four', undefined]);
+});
+
 it('holds back a model that has no folder and would be downloaded, or cannot be', async () => {
   const { allocations } = await importFiles({ 'a.yaml': servedAs('my-model', 'weights') }, { cluster: 'lab' });
   const codes = (models, changes = {}) => {
@@ -94,7 +103,7 @@ it('gets scripts while it is blank, which doctor lists and submit refuses until 
   const options = { recipes: join(folder, 'recipes'), out: join(folder, 'generated') };
   const generate = async () => writeOutput(options.out, filesOf(await loadPlan({ ...options, types: false }), options));
   const printed = vi.spyOn(console, 'log').mockImplementation(() => {});
-  vi.spyOn(console, 'error').mockImplementation(() => {});
+  const warned = vi.spyOn(console, 'error').mockImplementation(() => {});
   vi.stubEnv('PATH', '/nowhere');
   try {
     await generate();
@@ -102,6 +111,8 @@ it('gets scripts while it is blank, which doctor lists and submit refuses until 
     await doctor(options);
     for (const { field } of blanksOf(allocations[0].cluster))
       expect(printed.mock.lastCall[0]).toContain(`h200: ${field}`);
+    expect(await submit([], { ...options, via: 'sbatch', dryRun: true })).toBe(true);
+    expect(warned.mock.lastCall[0]).toMatch(/submit will refuse them[^]*paths\.configs of h200/);
     await expect(submit([], { ...options, via: 'sbatch' })).rejects.toThrow(
       /nothing was submitted[^]*paths\.configs of h200/,
     );

@@ -46,7 +46,10 @@ find_commit() {
   # Every image of a job gets the same one.
   local found=${RUN_SCRATCH}/${name}.commit
   if [[ ! -f "${found}" ]]; then
-    await "${RUN_DIR}/logs/git.out" env GIT_TERMINAL_PROMPT=0 git ls-remote --exit-code -- "$1" "$2"
+    # Git matches the end of a name, so a bare main would find feature/main too.
+    local -a refs=("refs/heads/$2" "refs/tags/$2" "refs/$2")
+    [[ "$2" != HEAD && "$2" != refs/* ]] || refs=("$2")
+    await "${RUN_DIR}/logs/git.out" env GIT_TERMINAL_PROMPT=0 git ls-remote --exit-code -- "$1" "${refs[@]}"
     ((EXIT_CODE == 0)) || fail_with_log git "Could not find $2 in $1. Name a commit, or a branch or tag that it has."
     grep -Eom 1 '^[0-9a-f]{40}' "${RUN_DIR}/logs/git.out" >"${found}"
   fi
