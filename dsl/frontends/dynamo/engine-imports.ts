@@ -46,6 +46,8 @@ export function* unloadableEngine(subject: Subject): Iterable<Finding> {
   if (!version || !isCatalogued(engine) || isChosenRaw(subject.srt)) return;
   const builds = releasesAround(`dynamo-${engine}`, version);
   const { title } = engines[engine];
+  // A recipe that names no release gets the default of whichever srtctl runs it.
+  const isNamed = (frontend.dynamo?.version ?? frontend.dynamo?.wheel) !== undefined;
   for (const role of roles) {
     const report = reportIfRefused(subject, role, (release) => builds.some((each) => missing(engine, each, release)));
     if (!report) continue;
@@ -59,7 +61,7 @@ export function* unloadableEngine(subject: Subject): Iterable<Finding> {
         : `${title} lacks ${fault.engine[1] ? `before ${fault.engine[1]}` : `from ${fault.engine[0]}`}`;
     const loads = (dynamo: string): boolean => candidates.every((release) => !missing(engine, dynamo, release));
     const best = historyOf(`dynamo-${engine}`).releases.findLast(loads);
-    yield (faults.every(Boolean) ? report : warning)(
+    yield (isNamed && faults.every(Boolean) ? report : warning)(
       'dynamo-release',
       'frontend',
       `Dynamo ${version} imports ${fault.name}, which ${lacking}, so its workers exit at once there.`,

@@ -26,6 +26,12 @@ cases(
     under(sglangAt('0.5.19'), { version: '1.5.0rc1' }),
     under(sglangAt('0.5.18'), { version: '1.5.0rc1' }),
   ],
+  [
+    "an import that leaves the release to the site's srtctl",
+    'warning dynamo-release',
+    under(sglangAt('0.5.12')).bare().flags({ 'disable-radix-cache': true }),
+    under(sglangAt('0.5.9')).bare().flags({ 'disable-radix-cache': true }),
+  ],
   ['an SGLang too old for the default', 'error dynamo-release', under(sglangAt('0.5.9')), under(sglangAt('0.5.10'))],
   [
     'a vLLM that moved what Dynamo imports',
