@@ -36,6 +36,10 @@ export function sweepsOf({ stages, client }: Allocation): Sweep[] {
   return stages.flatMap((stage) => sweepOf(stage, client.env) ?? []);
 }
 
+/** Whether a stage replays traces, whichever client sends them. */
+export const isReplay = (stage: Stage): boolean =>
+  stage.kind === 'agentic' || (stage.kind === 'custom' && stage.scenario === 'agentic-coding');
+
 /** The stages that the built-in client runs. */
 export function fixedSeqStages({ stages }: Allocation): FixedSeqStage[] {
   return stages.filter((stage) => stage.kind === 'fixedSeq');

@@ -19,7 +19,7 @@ import { noWeights, siteBlanks } from './site.js';
 import { defaultShare, directives, timeLimit } from './slurm.js';
 import { acceptanceNotGolden, simulatedEval, speculationOff, speculationWithoutTemplate } from './speculation.js';
 import { unknownSrtFields } from './srt-fields.js';
-import { missingChatEncoder, nonstandardWorkload, unknownAlias } from './workload.js';
+import { coldReplay, missingChatEncoder, nonstandardWorkload, unknownAlias } from './workload.js';
 
 /** The checks that the allocation's engine, and then its frontend, have on a topic. */
 function own(topic: Topic): Check {
@@ -58,6 +58,7 @@ export const checks: readonly Check[] = [
   unflushedCache,
   uncachedReplay,
   nonstandardWorkload,
+  coldReplay,
   own('names'),
   servedName,
   noToolParser,

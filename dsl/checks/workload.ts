@@ -1,6 +1,7 @@
 import type { Subject } from '../engines/engine.js';
 import { error, type Finding, note, warning } from '../finding.js';
 import { localWeights } from '../launch/paths.js';
+import { agenticPace } from '../resolve/workload.js';
 import { fixedSeqStages } from '../sweeps.js';
 
 export function* missingChatEncoder(allocation: Subject): Iterable<Finding> {
@@ -39,6 +40,21 @@ export function* nonstandardWorkload(allocation: Subject): Iterable<Finding> {
       'fixedSeq',
       `${changed.map((key) => `${key} is ${stage[key]}, not ${standard[key]}`).join('; ')}.`,
       "Compare these results only with others made the same way, or use InferenceX's values.",
+    );
+  }
+}
+
+/** A user's own traces have no standard to depart from. */
+export function* coldReplay({ stages }: Subject): Iterable<Finding> {
+  for (const stage of stages) {
+    if (stage.kind !== 'agentic' || 'file' in stage.traces) continue;
+    const usual = agenticPace(stage.fast).warmupsPerLane;
+    if (stage.warmupsPerLane >= usual) continue;
+    yield warning(
+      'nonstandard-workload',
+      'agentic',
+      `warmupsPerLane is ${stage.warmupsPerLane}, not ${usual}, so the replay is measured on a colder cache than other results of its corpus.`,
+      'Leave it out, or use fast: true while you iterate.',
     );
   }
 }

@@ -4,6 +4,7 @@ import { nodeCounts } from '../placement/place.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Parallelism } from '../schema/deployment.js';
 import type { Stage } from '../schema/stage.js';
+import { isReplay } from '../sweeps.js';
 
 /** The like workers of one role. */
 export interface Pool extends Parallelism {
@@ -98,8 +99,7 @@ export function seqLenName(isl: number, osl: number): string {
 
 /** Whether a stage replays traces, or is an eval that vouches for one that does. */
 export function isAgentic(stage: Stage): boolean {
-  if (stage.kind === 'custom') return stage.scenario === 'agentic-coding';
-  return stage.kind === 'agentic' || stage.isl === 0;
+  return isReplay(stage) || ('isl' in stage && stage.isl === 0);
 }
 
 function workerTag({ workers, tp, ep, dpAttention, dwdp }: Pool): string {

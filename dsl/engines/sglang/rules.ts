@@ -2,6 +2,7 @@
 import { error, warning } from '../../finding.js';
 import { numberOf } from '../../flags/flag-set.js';
 import { isBefore } from '../../flags/image-version.js';
+import { isReplay } from '../../sweeps.js';
 import { ampere, blackwell, desktopBlackwell, type Generation, hopper } from '../capability.js';
 import { rankCap } from '../checking.js';
 import {
@@ -26,6 +27,8 @@ type Rules = readonly Rule<Judged>[];
 export const moriBuffer = { variable: 'SGLANG_MORI_NUM_MAX_DISPATCH_TOKENS_PER_RANK', tokens: 4096 };
 const megaMoeBuffer = 'SGLANG_OPT_DEEPGEMM_MEGA_MOE_NUM_MAX_TOKENS_PER_RANK';
 const flashInferBuffer = 'SGLANG_FLASHINFER_NUM_MAX_DISPATCH_TOKENS_PER_RANK';
+
+const topKVariable = 'SGLANG_OPT_USE_TOPK_V2';
 
 const speculation = ['speculate', 'speculative-algorithm'];
 const attentionFlags = ['prefill-attention-backend', 'decode-attention-backend', 'attention-backend'];
@@ -776,6 +779,20 @@ function gpusFor(backend: string, isPrefill: boolean, { model }: Worker, release
 
 const hardware: Rules = [
   {
+    // The next release turns the kernel off by itself.
+    code: 'gpu-generation',
+    from: '0.5.15',
+    before: '0.5.16',
+    at: [topKVariable, 'image'],
+    breach: ({ name, isSparse, generation, env, attention: [, decoding = 'dsa'] }) =>
+      isSparse &&
+      generation === 'rocm' &&
+      name !== 'prefill' &&
+      /^[dn]sa$/.test(decoding) &&
+      (!(topKVariable in env) || isOn(env, topKVariable)) &&
+      `SGLang 0.5.15 gives ${name}'s sparse attention a top-k kernel that does not build for AMD GPUs. Set ${topKVariable}=false.`,
+  },
+  {
     code: 'gpu-generation',
     at: attentionFlags,
     breach: (worker, release) =>
@@ -836,6 +853,16 @@ const hardware: Rules = [
 ];
 
 const others: Rules = [
+  {
+    code: 'no-metrics',
+    verdict: warning,
+    at: ['enable-metrics'],
+    breach: ({ name, flags, allocation }) =>
+      allocation.stages.some(isReplay) &&
+      flags.get('enable-metrics') !== undefined &&
+      !flags.on('enable-metrics') &&
+      `${name} keeps no metrics, so the replay's result will lack its cache hit rates. Turn enable-metrics on.`,
+  },
   {
     code: 'served-name',
     at: ['served-model-name'],

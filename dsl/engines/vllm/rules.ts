@@ -107,6 +107,24 @@ const denseReplicas = (worker: Judged, reason: string): string =>
 
 const layouts: Rules = [
   {
+    code: 'flag-conflict',
+    at: ['data-parallel-external-lb'],
+    breach: ({ name, flags, layout }) =>
+      layout.dp === 1 &&
+      flags.on('data-parallel-external-lb') &&
+      `${name} has one replica, so vLLM refuses its data-parallel-external-lb. Leave the flag out.`,
+  },
+  {
+    // Only the recipe fails. With more replicas, srtctl sets the flag itself.
+    code: 'ignored-flag',
+    verdict: warning,
+    at: ['data-parallel-hybrid-lb'],
+    breach: ({ name, flags, layout }) =>
+      layout.dp === 1 &&
+      flags.on('data-parallel-hybrid-lb') &&
+      `${name} has one replica, so vLLM refuses its data-parallel-hybrid-lb. The script drops the flag, but srtctl passes it on. Leave it out.`,
+  },
+  {
     code: 'dense-model',
     verdict: error,
     at: ['layout'],
@@ -247,6 +265,16 @@ const experts: Rules = [
 ];
 
 const drafts: Rules = [
+  {
+    // DSpark always uses the second model runner. EAGLE3 falls back on the first, unless the variable forbids that.
+    code: 'speculation-layout',
+    before: '0.30.0',
+    at: speculation,
+    breach: ({ name, layout, env, drafts: { method } }) =>
+      layout.pp > 1 &&
+      (method === 'dspark' || (method === 'eagle3' && env.VLLM_USE_V2_MODEL_RUNNER === '1')) &&
+      `Before 0.30, vLLM's V2 model runner refuses ${method} with ${name}'s pp of ${layout.pp}. Use a layout without pp, or a later release.`,
+  },
   {
     code: 'flag-conflict',
     at: speculation,
@@ -485,6 +513,14 @@ const hashed = (
   },
 });
 
+const draftHeadHashedSince = '0.28.0';
+
+function draftHeadOf({ drafts: { method, model } }: Judged): string | undefined {
+  if (!method) return model ? undefined : 'none';
+  const name = String(method).replace(/^.*_mtp$/, 'mtp');
+  return /^(eagle3?|mtp|dflash|dspark)$/.test(name) ? [name, model].filter(Boolean).join(' from ') : 'none';
+}
+
 const kvDtypeOf = ({ flags }: Worker): string | undefined => chosen(flags.get('kv-cache-dtype'));
 
 function oneSided(decode: Judged): ReturnType<typeof oneSidedCache> {
@@ -538,13 +574,19 @@ const transfers: Rules = [
       return isBefore(release, '0.22.0') ? 'off' : connectors.length === 1 ? 'on' : undefined;
     },
   ),
+  { ...hashed('The draft head', speculation, draftHeadOf), from: draftHeadHashedSince },
   {
-    ...hashed('The draft head', speculation, ({ drafts: { method, model } }) => {
-      if (!method) return model ? undefined : 'none';
-      const name = String(method).replace(/^.*_mtp$/, 'mtp');
-      return /^(eagle3?|mtp|dflash|dspark)$/.test(name) ? [name, model].filter(Boolean).join(' from ') : 'none';
-    }),
-    from: '0.28.0',
+    // NIXL counts both sides' cache regions, whatever the hash. Whether a head adds one depends on the model.
+    code: 'decode-only-speculation',
+    verdict: warning,
+    at: speculation,
+    breach: (decode, release) =>
+      decode.prefill &&
+      decode.sender?.transfer === 'nixl' &&
+      (!handshaking(decode) || isBefore(release, draftHeadHashedSince)) &&
+      draftHeadOf(decode.prefill) === 'none' &&
+      (draftHeadOf(decode) ?? 'none') !== 'none' &&
+      'Only decode loads the draft head, so it has more KV layers than prefill, which NIXL refuses at the first transfer. Speculate on both roles.',
   },
   ...producerOnlySince.map(([size, from]): Rule<Judged> => ({
     code: 'transfer-layout',

@@ -41,7 +41,7 @@ cases(
     'speculation on prefill alone',
     'error speculation-off',
     vllm.disagg(pair).speculate({ ...mtp, roles: ['prefill'] }),
-    vllm.disagg(pair).speculate({ ...mtp, roles: ['decode'] }),
+    vllm.disagg(pair).speculate(mtp),
   ],
   [
     "vLLM's shorthand for speculation",

@@ -30,7 +30,19 @@ describe('SGLang', () => {
     .disagg({ prefill: tp1.pcp(8), decode: tp8 })
     .flags('prefill', { 'cp-strategy': 'interleave' });
   const flashInfer = (tag, runner) => sglangAt(tag).agg(dep8).flags(a2a('flashinfer', runner));
+  const onAmd = (tag) => on('sglang', `lmsysorg/sglang:${tag}-rocm720-mi35x`, gpu('mi355x', 'amd')).model(sparse);
   cases(
+    ['the default top-k kernel on AMD', 'error gpu-generation', onAmd('v0.5.15'), onAmd('v0.5.16')],
+    [
+      'the same, asked for',
+      'error gpu-generation',
+      ...[true, false].map((on) => onAmd('v0.5.15').env({ SGLANG_OPT_USE_TOPK_V2: on })),
+    ],
+    [
+      'a replay without metrics',
+      'warning no-metrics',
+      ...[cached, sglang].map((each) => each.flags({ 'enable-metrics': false })),
+    ],
     [
       'a runner that the all-to-all gains later',
       'error flag-conflict',
@@ -311,7 +323,46 @@ describe('vLLM', () => {
       'a draft head on decode alone, once it is hashed',
       'error kv-mismatch',
       vllmAt('v0.28.0').disagg(pair).speculate(onDecode),
+      vllmAt('v0.28.0').disagg(pair).speculate(mtp),
+    ],
+    [
+      'the same before it is hashed',
+      'warning decode-only-speculation',
       vllmAt('v0.27.1').disagg(pair).speculate(onDecode),
+      vllmAt('v0.27.1')
+        .disagg(pair)
+        .flags('decode', { 'speculative-config': { method: 'ngram', num_speculative_tokens: 2 } }),
+    ],
+    [
+      'the same with the hash waived',
+      'warning decode-only-speculation',
+      vllmAt('v0.28.0').disagg(pair).flags(unchecked).speculate(onDecode),
+      vllmAt('v0.28.0').disagg(pair).flags(unchecked).speculate(mtp),
+    ],
+    [
+      'DSpark in a pipeline',
+      'error speculation-layout',
+      ...['v0.29.0', 'v0.30.0'].map((tag) => vllmAt(tag).agg(tp4.pp(2)).speculate(dspark)),
+    ],
+    [
+      'EAGLE3 in a pipeline, on the V2 runner',
+      'error speculation-layout',
+      ...[1, 0].map((on) =>
+        vllm
+          .agg(tp4.pp(2))
+          .speculate({ method: 'eagle3', steps: 2, draftModel: 'org/head' })
+          .env({ VLLM_USE_V2_MODEL_RUNNER: on }),
+      ),
+    ],
+    [
+      'hybrid balancing of one replica',
+      'warning ignored-flag',
+      ...[tp8, dep8].map((layout) => vllm.agg(layout).flags({ 'data-parallel-hybrid-lb': true })),
+    ],
+    [
+      'external balancing of one replica',
+      'error flag-conflict',
+      ...[true, false].map((on) => vllm.flags({ 'data-parallel-external-lb': on })),
     ],
     [
       "DeepSeek-V4's experts over ranks that do not divide them",

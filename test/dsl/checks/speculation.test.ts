@@ -37,12 +37,7 @@ cases(
     vllm.speculate(mtp).fixedSeq(8192, 1024, raw),
     vllm.speculate(mtp).fixedSeq(8192, 1024, { ...raw, backend: 'openai-chat' }),
   ],
-  [
-    'SGLang on decode alone',
-    'warning decode-only-speculation',
-    decodeOnly,
-    vllm.disagg(pair).speculate({ ...mtp, roles: ['decode'] }),
-  ],
+  ['SGLang on decode alone', 'warning decode-only-speculation', decodeOnly, vllm.disagg(pair).speculate(mtp)],
   [
     'the same with MoRI',
     'error decode-only-speculation',

@@ -63,6 +63,11 @@ cases(
     on('sglang', 'lmsysorg/sglang:v0.5.16', { paths: { models: { mine: '/weights' } } }).model(aliased),
   ],
   [
+    'a replay that is barely warmed',
+    'warning nonstandard-workload',
+    ...[false, true].map((fast) => vllm.agentic({ warmupsPerLane: 1, fast })),
+  ],
+  [
     'another range ratio',
     'warning nonstandard-workload',
     vllm.fixedSeq(8192, 1024, { rangeRatio: 1 }),
