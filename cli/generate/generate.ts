@@ -77,7 +77,7 @@ export interface Settled extends Pick<LoadedPlan, 'inputs'> {
 }
 
 /** Notes are for `check`, but for those that say why a file is not written. */
-function isWorthSaying({ severity, waived, code }: Diagnostic): boolean {
+export function isWorthSaying({ severity, waived, code }: Diagnostic): boolean {
   return !waived && (severity !== 'note' || code === 'no-sbatch' || code === 'no-recipe');
 }
 

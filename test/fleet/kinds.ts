@@ -23,7 +23,9 @@ function installOf({ kind, dynamo = {} }: Allocation['deployment']['frontend']):
 }
 
 function kindOf({ deployment: { engine, frontend }, stages }: Allocation): string {
-  return [engine, frontend.kind, installOf(frontend), stages[0]!.kind].join(' ');
+  const workload = stages[0]!.kind;
+  // An eval installs Dynamo as its benchmark does.
+  return [engine, frontend.kind, ...(workload === 'eval' ? [] : [installOf(frontend)]), workload].join(' ');
 }
 
 /** The smallest job of each kind, and the largest of all. */

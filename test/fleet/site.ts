@@ -1,23 +1,26 @@
 /** What a team does to move its fleet to the test cluster: import, fill in the site file, and generate. */
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
+import { filesOf } from '../../cli/generate/generate.js';
+import { loadPlan } from '../../cli/generate/load-plan.js';
+import { writeOutput } from '../../cli/generate/write-output.js';
 import { dynamoRelease } from '../../dsl/frontends/dynamo/release.js';
 import { localWeights } from '../../dsl/launch/paths.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import { parsePlan, planFile } from '../../dsl/stored-plan.js';
+import { importRecipes } from '../../importer/import.js';
 import { commitSource, mockers, writeIndex, writeModel } from '../cluster/support/dynamo.js';
 import type { ExecOptions } from '../cluster/support/slurm.js';
 import { standInFolder } from '../cluster/support/stand-ins.js';
-import { repository } from '../support/requirements.js';
 import { writeFiles } from '../support/sandbox.js';
+
+const arch = process.arch === 'arm64' ? 'aarch64' : 'x86_64';
 
 /** The nodes are this machine, whatever the fleet's own were, and reach no index but the site's. */
 const onThisMachine = (folder: string) => `
 const cluster: typeof builtIn = (profile: any, facts: any = {}) =>
   builtIn(profile, {
     ...facts,
-    arch: '${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}',
+    arch: '${arch}',
     env: { PIP_INDEX_URL: 'file:///configs/index' },
     paths: { ...facts.paths, hubCache: '${folder}/site/hub' },
   }) as any;`;
@@ -33,13 +36,17 @@ function fillIn(folder: string): void {
   writeFileSync(file, filled);
 }
 
-export async function migrate(folder: string, recipes: string, masters: readonly string[]): Promise<Allocation[]> {
-  const benchsmith = (...args: string[]) => execa('node', [join(repository, 'cli/bin.js'), ...args], { cwd: folder });
-  await benchsmith('import', recipes, ...masters.flatMap((master) => ['--master', master]), '--out', 'recipes');
+/** As `import` and `generate` do, less the slow steps: ShellCheck, and the verifying and type-checking of test/corpus. */
+export async function migrate(folder: string, from: string, master: string[]) {
+  const options = { recipes: join(folder, 'recipes'), out: join(folder, 'generated') };
+  const { modules, benchmarks } = await importRecipes([from], { master });
+  // An image that is named for another CPU than the nodes' is an error.
+  const forThisCpu = (text: string) => text.replaceAll(/(?<=-)(arm64|aarch64|amd64|x86_64)(?=-)/g, arch);
+  writeFiles(options.recipes, Object.fromEntries([...modules].map(([name, text]) => [name, forThisCpu(text)])));
   fillIn(folder);
-  await benchsmith('generate', '--keep-going');
-  const plan = join(folder, 'generated', planFile);
-  return [...parsePlan(readFileSync(plan, 'utf8'), plan)];
+  const plan = await loadPlan({ ...options, types: false, cache: false });
+  await writeOutput(options.out, filesOf(plan, options));
+  return { benchmarks, plan };
 }
 
 /** The folders that the site file now names, with stand-ins for what a site downloads. */
@@ -80,7 +87,26 @@ const nvidiaSmi = 'echo "index, power.draw [W]"; for gpu in {0..7}; do echo "$gp
 /** This machine lacks the memory nodes of a GPU server. */
 const numactl = '[[ $1 == -m ]] || exit 2; exec "${@:3}"';
 
+/** It only listens, since no stand-in for an engine stores anything. */
+const mooncakeMaster = `
+for word; do
+  [[ $word != --*port=* ]] || "$STAND_IN_PYTHON" -SBm http.server --directory /var/empty "\${word#*=}" &
+done
+wait`;
+
+/** The real frontend, but of the tools' release, which has dropped a flag that the fleet's older releases take. */
+const frontend = `
+for word; do [[ $word == --router-reset-states ]] || args+=("$word"); done
+exec "$STAND_IN_PYTHON" -m dynamo.frontend "\${args[@]}"`;
+
 export const standIns: ExecOptions = {
   standIns: ['engine', 'client', 'harness'],
-  commands: { ...mockers, git, numactl, 'nvidia-smi': nvidiaSmi },
+  commands: {
+    ...mockers,
+    'dynamo.frontend': frontend,
+    git,
+    numactl,
+    mooncake_master: mooncakeMaster,
+    'nvidia-smi': nvidiaSmi,
+  },
 };

@@ -16,10 +16,12 @@ env = os.environ
 
 def chat(index):
     messages = [{"role": "user", "content": f"{index} is its own prompt"}]
-    body = json.dumps({"model": env["SERVED_MODEL_NAME"], "messages": messages, "max_tokens": 4}).encode()
+    streamed = {"stream": True, "stream_options": {"include_usage": True}}
+    body = json.dumps({"model": env["SERVED_MODEL_NAME"], "messages": messages, "max_tokens": 4, **streamed}).encode()
     request = Request(f"{env['AIPERF_SERVER_URL']}/v1/chat/completions", body, {"Content-Type": "application/json"})
     began = time.time_ns()
-    usage = json.load(urlopen(request))["usage"]
+    events = [json.loads(line.removeprefix(b"data:")) for line in urlopen(request) if b"{" in line]
+    usage = events[-1]["usage"]
     lengths = {"input_sequence_length": usage["prompt_tokens"], "output_sequence_length": usage["completion_tokens"]}
     return {
         "metadata": {"benchmark_phase": "profiling", "request_start_ns": began, "request_end_ns": time.time_ns()},
