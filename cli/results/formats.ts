@@ -1,7 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import { markdownTable } from 'markdown-table';
-import type { ResultRecord } from '../../results/tables/records.js';
-import type { Table } from '../../results/tables/table.js';
+import type { ResultRecord, Table } from '../../results/tables/table.js';
 import { textTable } from '../table.js';
 
 function text({ title, caption, columns, rows }: Table): string {

@@ -1,8 +1,9 @@
 import { sum } from '../data.js';
 import { contextFlag, generatingServer, layoutCall } from '../engines/checking.js';
+import type { HostCache } from '../engines/budget.js';
 import type { Server, Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
-import { gib, type HostCache } from '../engines/memory.js';
+import { gib } from '../engines/memory.js';
 import { error, type Finding, warning } from '../finding.js';
 import { type Estimate, estimate, isEnough, longestRequest, type Pool, replicasOf } from '../memory/estimate.js';
 import { remedyFor } from '../memory/remedy.js';

@@ -19,10 +19,11 @@ import type {
   Speculation,
   Transfer,
 } from '../schema/deployment.js';
+import type { LoggedMemory } from '../schema/run-status.js';
 import type { FixedSeqStage } from '../schema/stage.js';
 import type { Env, Flags, JsonObject } from '../schema/values.js';
+import type { Budget, HostCache, LoggedFigure, Remedy } from './budget.js';
 import type { CacheUse, Scrape } from './cache-use.js';
-import type { MemoryTraits } from './memory.js';
 
 export interface RoleSettings {
   readonly flags: Flags;
@@ -139,6 +140,15 @@ export interface Graphs {
   readonly capsEachRank: boolean;
   /** The largest decode graph of one rank, or 0 when graphs are off or left to the engine. */
   size(flags: FlagSet): number;
+}
+
+export interface MemoryTraits {
+  /** Or the role's flag that makes the model's size no guide to what the GPU holds. */
+  budget(server: Server, subject: Subject, gpu: { readonly type: string; readonly gib: number }): Budget | string;
+  hostCache(server: Server, subject: Subject, likelyPool: () => number | undefined): HostCache | undefined;
+  readonly logged: Partial<Record<keyof LoggedMemory, LoggedFigure>>;
+  /** The first that matches is given. */
+  readonly remedies: readonly Remedy[];
 }
 
 /**

@@ -1,6 +1,6 @@
 /** What tokens and requests take of one GPU's KV pool, in bytes. */
+import type { Storage } from '../engines/budget.js';
 import type { Server } from '../engines/engine.js';
-import type { Storage } from '../engines/memory.js';
 import type { Parallelism } from '../schema/deployment.js';
 import type { Cache, Model } from '../schema/model.js';
 import { attentionTp } from './weights.js';

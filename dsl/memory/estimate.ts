@@ -1,9 +1,10 @@
 /** Bounds and estimates a role's KV pool. Sizes are in GiB, on one GPU. */
 import { memoryGibOf } from '../catalogue/gpus.js';
+import type { Budget } from '../engines/budget.js';
 import type { Server, Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { gpusOf } from '../engines/lowering.js';
-import { type Budget, gib } from '../engines/memory.js';
+import { gib } from '../engines/memory.js';
 import { gpuOf } from '../launch/placement.js';
 import { sweepsOf } from '../sweeps.js';
 import { type CacheCost, leastTokenBytes, likelyCost } from './cache.js';

@@ -1,5 +1,6 @@
+import type { Budget } from '../engines/budget.js';
 import type { Server } from '../engines/engine.js';
-import { type Budget, gib, isHopper } from '../engines/memory.js';
+import { gib, isHopper } from '../engines/memory.js';
 import type { Gpu } from '../schema/cluster.js';
 import type { Parallelism } from '../schema/deployment.js';
 import type { Model, Weights } from '../schema/model.js';

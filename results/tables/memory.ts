@@ -1,8 +1,7 @@
 import type { LoggedMemory } from '../../dsl/schema/run-status.js';
 import type { Collection } from '../collect.js';
 import type { Run } from '../runs/run.js';
-import type { ResultRecord } from './records.js';
-import { type Column, type Table, tabulate } from './table.js';
+import { type Column, type ResultRecord, type Table, tabulate } from './table.js';
 
 interface Row extends LoggedMemory {
   readonly run: Run;

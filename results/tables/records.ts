@@ -4,9 +4,7 @@ import { proofOf } from '../proof.js';
 import type { Named, Result } from '../result.js';
 import { hardwareOf, scoreRows, speculationOf } from './columns.js';
 import { memoryFields } from './memory.js';
-
-/** One flat row with unrounded numbers, for CSV and JSON. What was not measured is undefined, never 0. */
-export type ResultRecord = Readonly<Record<string, string | number | undefined>>;
+import type { ResultRecord } from './table.js';
 
 function identity(result: Named<Result>): ResultRecord {
   const { run, step, series, conc, status, cause } = result;

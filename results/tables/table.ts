@@ -11,6 +11,9 @@ export interface Column<T> {
   readonly cell: (item: T) => string | undefined;
 }
 
+/** One flat row with unrounded numbers, for CSV and JSON. What was not measured is undefined, never 0. */
+export type ResultRecord = Readonly<Record<string, string | number | undefined>>;
+
 /** Plain text, for any format to escape and lay out. */
 export interface Table {
   readonly title: string;

@@ -1,4 +1,5 @@
-import { firstSet, gpuOutOfMemory, lmcache, type MemoryTraits } from '../memory.js';
+import type { MemoryTraits } from '../engine.js';
+import { firstSet, gpuOutOfMemory, lmcache } from '../memory.js';
 
 const name = 'gpu-memory-utilization';
 /** Beside the 2% of the GPU that it keeps back: a trial batch's activations, the graphs and the driver. */

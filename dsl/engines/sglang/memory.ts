@@ -1,7 +1,17 @@
 import type { Model } from '../../schema/model.js';
-import type { Server } from '../engine.js';
-import { firstSet, gib, gpuOutOfMemory, isBlackwell, isHopper, type MemoryTraits, moreGpus } from '../memory.js';
-import { positive, requantising, reshaping, type Storage } from '../memory.js';
+import type { Storage } from '../budget.js';
+import type { MemoryTraits, Server } from '../engine.js';
+import {
+  firstSet,
+  gib,
+  gpuOutOfMemory,
+  isBlackwell,
+  isHopper,
+  moreGpus,
+  positive,
+  requantising,
+  reshaping,
+} from '../memory.js';
 
 const name = 'mem-fraction-static';
 /** What the driver and the collectives take before any weights load. */

@@ -1,5 +1,6 @@
 import { FlagSet } from '../../flags/flag-set.js';
-import { gib, gpuOutOfMemory, type MemoryTraits, positive, reshaping } from '../memory.js';
+import type { MemoryTraits } from '../engine.js';
+import { gib, gpuOutOfMemory, positive, reshaping } from '../memory.js';
 
 const name = 'free_gpu_memory_fraction';
 /** A rough allowance for the peak of its trial run, which no source gives. */

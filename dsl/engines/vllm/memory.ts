@@ -3,9 +3,19 @@ import { releasesOf } from '../../flags/image-flags.js';
 import { isBefore } from '../../flags/image-version.js';
 import { withAliasResolved } from '../../launch/paths.js';
 import type { JsonObject } from '../../schema/values.js';
-import type { Server, Subject } from '../engine.js';
-import { firstSet, gib, gpuOutOfMemory, type HostCache, isHopper, lmcache, type MemoryTraits } from '../memory.js';
-import { moreGpus, positive, requantising, reshaping } from '../memory.js';
+import type { HostCache } from '../budget.js';
+import type { MemoryTraits, Server, Subject } from '../engine.js';
+import {
+  firstSet,
+  gib,
+  gpuOutOfMemory,
+  isHopper,
+  lmcache,
+  moreGpus,
+  positive,
+  requantising,
+  reshaping,
+} from '../memory.js';
 
 const name = 'gpu-memory-utilization';
 /** A trial batch's activations and the graphs, and with several ranks their buffers. Large batches take far more. */

@@ -33,9 +33,7 @@ cases(
     'a frontend flag that was removed, unless the build may have it',
     unknown,
     dynamo('1.5.0', { 'router-reset-states': true }),
-    ['1.4.0rc1', undefined].map((version, at) =>
-      dynamo(version, { 'router-reset-states': true }).name(`b${at}`),
-    ),
+    ['1.4.0rc1', undefined].map((version, at) => dynamo(version, { 'router-reset-states': true }).name(`b${at}`)),
   ],
   [
     'underscores that nothing rewrites',
