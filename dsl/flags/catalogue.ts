@@ -28,11 +28,11 @@ export type ImageCatalogue = z.infer<typeof imageCatalogueSchema>;
 export type Bounds = Readonly<Partial<Record<'gt' | 'ge' | 'lt' | 'le', number>>>;
 
 /** A flag, with what only a package's source tells of it. One named `x-*` stands for a family that starts so. */
-export interface Flag extends z.infer<typeof flagSchema> {
+export type Flag = z.infer<typeof flagSchema> & {
   readonly bounds?: Bounds;
   /** The engine's own API server takes it, and the engine alone does not. */
   readonly apiOnly?: true;
-}
+};
 
 /** A variable, or a field of a JSON flag by its path, as in `eplb-config.window_size`. */
 export type Setting = Pick<Flag, 'name'> & Partial<Pick<Flag, 'type' | 'choices' | 'bounds'>>;
