@@ -61,6 +61,15 @@ const benchmarkOn = (engine) =>
 /** Where a refusal may point when no flag was set by hand: at a call that asks for what the engine cannot do. */
 const calls = ['agg', 'disagg', 'speculate'];
 
+function isOurs({ code, at }) {
+  // A conflict between flags is ours to avoid, unless it is the layout itself that cannot be.
+  if (code === 'flag-conflict') return !['agg', 'disagg'].includes(at);
+  // A release whose own defaults fail on a GPU is the fault of the chosen image.
+  if (code === 'gpu-generation' && at === 'image') return false;
+  // The mi355x preset turns metrics off, as InferenceX does. That draws a warning from us, and no refusal.
+  return !calls.includes(at) && !['transfer-layout', 'no-metrics'].includes(code);
+}
+
 test.each(Object.keys(images))("the builder's calls write no flag that %s refuses", (engine) => {
   let sound = 0;
   fc.assert(
@@ -68,13 +77,7 @@ test.each(Object.keys(images))("the builder's calls write no flag that %s refuse
       const { allocations } = resolvePlan([{ benchmark, source: 'recipes/case.ts' }]);
       for (const subject of allocations.map(subjectOf)) {
         const findings = engines[engine].checks.layout.flatMap((check) => [...check(subject)]);
-        // A conflict between flags is ours to avoid, unless it is the layout itself that cannot be.
-        const ours = findings.filter(({ code, at }) =>
-          code === 'flag-conflict'
-            ? !['agg', 'disagg'].includes(at)
-            : !calls.includes(at) && code !== 'transfer-layout',
-        );
-        expect(ours).toEqual([]);
+        expect(findings.filter(isOurs)).toEqual([]);
         if (findings.length === 0) sound++;
       }
     }),
