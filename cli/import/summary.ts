@@ -6,8 +6,12 @@ import type { Import } from '../../importer/import.js';
 import { siteFile } from '../../importer/site/site-file.js';
 import { plural } from '../table.js';
 
-const linesIn = (texts: readonly string[]): string =>
-  plural(sum(texts.map((text) => text.split('\n').length - 1)), 'line');
+const linesIn = (texts: readonly string[]): number => sum(texts.map((text) => text.split('\n').length - 1));
+
+export function countsOf({ benchmarks, modules }: Import): Record<'files' | 'yamlLines' | 'sourceLines', number> {
+  const texts = [...new Set(benchmarks.map(({ source }) => source.file))].map((file) => readFileSync(file, 'utf8'));
+  return { files: texts.length, yamlLines: linesIn(texts), sourceLines: linesIn([...modules.values()]) };
+}
 
 function coverageLines(keys: Import['keys']): string[] {
   if (keys.length === 0) return [];
@@ -20,15 +24,16 @@ function coverageLines(keys: Import['keys']): string[] {
   ];
 }
 
-export function summaryOf({ benchmarks, modules, keys, sites }: Import, verified: number, out: string): string {
-  const files = [...new Set(benchmarks.map(({ source }) => source.file))].map((file) => readFileSync(file, 'utf8'));
+export function summaryOf(imported: Import, verified: number, out: string): string {
+  const { benchmarks, keys, sites } = imported;
+  const { files, yamlLines, sourceLines } = countsOf(imported);
   const raw = benchmarks.flatMap(({ name, rawFields }) => rawFields.map((field) => ({ name, field })));
   const blocks = [...groupBy(raw, ({ field }) => field.replace(/\..*/s, ''))].map(
     ([block, uses]) => `${block} ${uses.length} in ${plural(new Set(uses.map(({ name }) => name)).size, 'benchmark')}`,
   );
   return [
-    `Imported ${plural(files.length, 'file')} (${linesIn(files)}) as ${plural(benchmarks.length, 'benchmark')} ` +
-      `in ${plural(new Set(benchmarks.map(({ family }) => family)).size, 'module')} (${linesIn([...modules.values()])}) under ${out}.`,
+    `Imported ${plural(files, 'file')} (${plural(yamlLines, 'line')}) as ${plural(benchmarks.length, 'benchmark')} ` +
+      `in ${plural(new Set(benchmarks.map(({ family }) => family)).size, 'module')} (${plural(sourceLines, 'line')}) under ${out}.`,
     `Verified ${verified} of ${benchmarks.length} to generate what their recipes say, with nothing left out.`,
     `Raw fields: ${raw.length}${blocks.length > 0 ? ` (${blocks.join(', ')})` : ''}.`,
     ...coverageLines(keys),

@@ -12,13 +12,14 @@ const conc = [1, 2, 4, 8, 16, 32, 64, 128];
 /** Jobs of eight points over five workloads, with the lists of lengths that make a real result file large. */
 function writeRuns(folder: string, points: number) {
   for (let job = 0; job < points / conc.length; job++) {
-    const benchmark = disagg.fixedSeq(1024 * (1 + (job % 5)), 1024).flags({ 'max-running-requests': 128 + job });
+    const lengths = { isl: 1024 * (1 + (job % 5)), osl: 1024 };
+    const benchmark = disagg.fixedSeq(lengths.isl, lengths.osl).flags({ 'max-running-requests': 128 + job });
     const allocation = only(benchmark.name(`benchmark-${job}`).conc(conc));
     const files = conc.map((each) => {
-      const lengths = new Array(each * 10).fill(1000);
+      const drawn = new Array(each * 10).fill(1000);
       return [
         pointFile(allocation, each),
-        rawResult(each, { speed: 1 + job / 500, input_lens: lengths, output_lens: lengths }),
+        rawResult(each, { speed: 1 + job / 500, lengths, input_lens: drawn, output_lens: drawn }),
       ];
     });
     writeRun(folder, allocation, { job, files: Object.fromEntries(files) });
