@@ -69,6 +69,19 @@ test('real AIPerf replays a multi-turn trace against real llama.cpp', async () =
   });
 });
 
+test('real AIPerf replays a trace of shared blocks, whose prompts it builds offline in a pool', async () => {
+  const requests = Array.from({ length: 12 }, (_, index) =>
+    JSON.stringify({ input_length: 600, output_length: 4, hash_ids: [0, index + 1] }),
+  );
+  const replay = cluster('local')
+    .agg(tp1)
+    .agentic({ traces: { file: './traces.jsonl' }, durationSeconds: 2, warmupsPerLane: 0 })
+    .conc(2);
+  const site = await project(slurm, [replay], { 'traces.jsonl': requests.join('\n') });
+  const job = await (await site.submit()).wait();
+  expect(job.state, job.output).toBe('COMPLETED');
+});
+
 test.each([
   ['a fixed-sequence point', (base) => base.fixedSeq(100, 50)],
   ['a replay', (base) => base.agentic({ traces: { file: './traces.jsonl' }, durationSeconds: 2, warmupsPerLane: 0 })],
