@@ -30,6 +30,8 @@ export default defineConfig({
           include: ['test/**/*.test.ts'],
           exclude: Object.keys(slowSuites).map((suite) => `test/${suite}/**`),
           isolate: false,
+          // Otherwise the npm package is tried: it downloads, and its one answer would outlive the test.
+          env: { BENCHSMITH_SHELLCHECK: 'shellcheck' },
         },
       },
       ...Object.entries(slowSuites).map(([name, options]) => ({

@@ -15,11 +15,12 @@ ${body}
 export async function generateIn(folder: string, options: Partial<GenerateOptions> = {}, shellcheck = 'shellcheck') {
   const lines: string[] = [];
   const print = vi.spyOn(console, 'error').mockImplementation((line) => void lines.push(line));
+  const usual = process.env.BENCHSMITH_SHELLCHECK;
   vi.stubEnv('BENCHSMITH_SHELLCHECK', shellcheck);
   const folders = { recipes: join(folder, 'recipes'), out: join(folder, 'generated') };
   const ok = await generate({ ...folders, ...options }).catch((error) => !lines.push(describeFailure(error)));
   print.mockRestore();
-  vi.stubEnv('BENCHSMITH_SHELLCHECK', undefined);
+  vi.stubEnv('BENCHSMITH_SHELLCHECK', usual);
   return { ok, said: lines.join('\n').replaceAll(`${folder}/`, '') };
 }
 
