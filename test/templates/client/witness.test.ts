@@ -426,13 +426,13 @@ const hangs: Record<string, [Scene, object]> = {
   ],
 };
 
-describe.skipIf(!hasPython).for([
+describe.for([
   ['the proof', sharing],
   ['the proof of a transfer', transfers],
   ['a point passes unproven with', gaps],
   ['a point with no progress ends, and names', hangs],
 ] as const)('%s', ([, cases]) => {
-  test.for(Object.entries(cases))('%s', async ([, [scene, expected]]) => {
+  test.runIf(hasPython).for(Object.entries(cases))('%s', async ([, [scene, expected]]) => {
     expect(await witness(scene)).toMatchObject(expected);
   });
 });
