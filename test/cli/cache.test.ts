@@ -53,11 +53,7 @@ it('sees an edited template', async () => {
   for (const part of ['package.json', 'dist', 'dsl', 'templates'])
     cpSync(join(repository, part), join(copy, part), { recursive: true });
   symlinkSync(join(repository, 'node_modules'), join(copy, 'node_modules'));
-  const run = () =>
-    execa(process.execPath, [join(copy, 'dist/js/main.js'), 'generate'], {
-      cwd: folder,
-      env: { BENCHSMITH_SHELLCHECK: 'shellcheck' },
-    });
+  const run = () => execa(process.execPath, [join(copy, 'dist/js/main.js'), 'generate'], { cwd: folder });
   await run();
   for (const layout of globSync('templates/*.hbs', { cwd: copy, absolute: true })) appendFileSync(layout, '# edited\n');
   await run();
