@@ -55,6 +55,7 @@ const table: readonly (readonly [SettingClass, names: string, why?: string])[] =
   ['gate', 'eval.*.threshold power.{required,intervalMs}'],
 
   ['logistics', 'stages *.conc labels.configKey cluster.{dramMib,paths.{project,runs,images,hubCache,bareHubCache}}'],
+  ['logistics', '{fixedSeq,agentic}.{part,repeat,search.*,profile.*}'],
   ['logistics', 'cluster.{packageIndex,paths.builds}'],
   ['logistics', 'slurm.{account,gpuRequest,exclusive,directives.*} ROLE.hardware.directives.*'],
   ['logistics', 'slurm.{removedDirectives,timeLimit,readySeconds,loadStallSeconds,stallSeconds}'],

@@ -3,7 +3,7 @@ import { measure, unexplainedFailure } from './measure.js';
 import { powerFailure } from './power/energy.js';
 import { srtctlProducer } from './power/telemetry.js';
 import { unprovenNotes } from './proof.js';
-import { type Evaluation, hasPassed, type Named, type Point, type Result } from './result.js';
+import { type Evaluation, hasPassed, type Named, type Point, type Result, type Search } from './result.js';
 import { type Fault, findRuns } from './runs/find-runs.js';
 import type { Run } from './runs/run.js';
 import { named } from './series.js';
@@ -12,6 +12,7 @@ export interface Collection {
   readonly runs: readonly Run[];
   readonly points: readonly Named<Point>[];
   readonly evals: readonly Named<Evaluation>[];
+  readonly searches: readonly Named<Search>[];
   readonly faults: readonly Fault[];
   /** Worth saying, but no failure. */
   readonly notes: readonly string[];
@@ -80,6 +81,7 @@ export async function collect(paths: readonly string[], choice: Choice = {}): Pr
   const [points, evals] = [standing(allPoints, choice), standing(allEvals, choice)];
 
   const kept = new Set<Result>([...points, ...evals]);
+  const sound = groupBy(allPoints.filter(hasPassed), pointOf);
   const replaced: string[] = [];
   for (const { run, strays, ...own } of measured) {
     const { folder, failure } = run;
@@ -100,7 +102,14 @@ export async function collect(paths: readonly string[], choice: Choice = {}): Pr
     ...notesOn(points, superseded),
     ...unprovenNotes([...points, ...evals]),
   ];
-  return { runs, points: named(points), evals: named(evals), faults, notes };
+  return {
+    runs,
+    points: named(points.map((point) => ({ ...point, history: sound.get(pointOf(point)) }))),
+    evals: named(evals),
+    searches: [],
+    faults,
+    notes,
+  };
 }
 
 export function failuresIn({ points, evals }: Collection): Named<Result>[] {

@@ -39,6 +39,27 @@ export interface Point extends Result<LoadStep> {
   readonly metrics?: Metrics;
   readonly aggregate?: Fields;
   readonly energy?: Energy;
+  /** Under `.repeat()`, the sound measurements of which `metrics` are the medians. */
+  readonly repeats?: readonly Point[];
+  /** Every sound single measurement of this point, oldest first: those of earlier jobs, then its own or its repeats. */
+  readonly history?: readonly Point[];
+}
+
+/** The first four are answers. */
+export type SearchOutcome =
+  'found' | 'nothing passes' | 'nothing fails' | 'plateau' | 'out of time' | 'failed probe' | 'unfinished';
+
+/** What became of one tier of a search. Its `conc` is the upper bound. */
+export interface Search extends Result<LoadStep> {
+  /** Such as `TTFT p99 <= 2000 ms, tok/s/user p50 >= 40`. */
+  readonly objectives: string;
+  readonly outcome: SearchOutcome;
+  /** A sentence on the outcome. */
+  readonly why: string;
+  /** The probe with the most throughput that met the objectives, if any did. */
+  readonly best?: Named<Point>;
+  /** In the order in which they ran. One that lost too many requests to be a sound point has no `point`. */
+  readonly probes: readonly { readonly conc: number; readonly meets: boolean; readonly point?: Named<Point> }[];
 }
 
 export interface Evaluation extends Result<EvalStep> {

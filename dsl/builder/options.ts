@@ -44,8 +44,9 @@ const frontendOptions = z
   .strictObject({ ...frontendSchema.shape, flags: flagChanges, env: envChanges, node: deployment.nodeChoice })
   .partial();
 const serviceOptions = serviceSchema.omit({ name: true }).extend({ env: envChanges.optional() });
-const fixedSeqOptions = fixedSeqSchema.omit({ kind: true, isl: true, osl: true, conc: true }).partial();
-const agenticOptions = agenticSchema.omit({ kind: true, conc: true }).partial();
+const setElsewhere = { kind: true, conc: true, part: true, repeat: true, search: true, profile: true } as const;
+const fixedSeqOptions = fixedSeqSchema.omit({ ...setElsewhere, isl: true, osl: true }).partial();
+const agenticOptions = agenticSchema.omit(setElsewhere).partial();
 const { client, slurm, power } = allocationSchema.shape;
 
 export const customOptions = customSchema

@@ -1,9 +1,23 @@
 import { z } from 'zod';
 import { clusterPath } from './cluster.js';
+import { searchSchema } from './search.js';
 import { count, jsonObject, line, name, text } from './values.js';
 
 /** `inferencex` runs the code in the cluster's InferenceX checkout; `aiperf` runs the released AIPerf. */
 const loadGenerator = z.enum(['inferencex', 'aiperf']);
+
+/** How a workload is put to the servers. None of these changes what one point measures. */
+export const passSchema = z
+  .strictObject({
+    /** The folder under `logs/` for its results, where an earlier stage of the job has `logs/` itself. */
+    part: name,
+    /** Which round of `.repeat()` it is, from the second on. */
+    repeat: z.int().min(2),
+    search: searchSchema,
+    /** Its load runs under the engine's profiler, so it is no measurement. */
+    profile: z.strictObject({ steps: count }),
+  })
+  .partial();
 
 export const fixedSeqSchema = z.strictObject({
   kind: z.literal('fixedSeq'),
@@ -34,6 +48,7 @@ export const fixedSeqSchema = z.strictObject({
   backend: z.enum(['openai', 'openai-chat']),
   /** Default: `inferencex` if the cluster names a checkout, else `aiperf`. */
   client: loadGenerator,
+  ...passSchema.shape,
 });
 
 export const agenticSchema = z.strictObject({
@@ -54,6 +69,7 @@ export const agenticSchema = z.strictObject({
   sessionAffinity: z.boolean(),
   /** Default: `aiperf` for a trace file, else `inferencex`. */
   client: loadGenerator,
+  ...passSchema.shape,
 });
 
 export const evalSchema = z.strictObject({
@@ -91,5 +107,6 @@ export const stageSchema = z.discriminatedUnion('kind', [fixedSeqSchema, agentic
 
 export type FixedSeqStage = z.infer<typeof fixedSeqSchema>;
 export type AgenticStage = z.infer<typeof agenticSchema>;
+export type LoadStage = FixedSeqStage | AgenticStage;
 export type EvalStage = z.infer<typeof evalSchema>;
 export type Stage = z.infer<typeof stageSchema>;
