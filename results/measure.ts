@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readReplay } from './agentic/records.js';
-import { latencyOf, replayWork } from './agentic/request-metrics.js';
+import { latencyFields, replayWork } from './agentic/request-metrics.js';
 import { agenticResult, replayFailure } from './agentic/result.js';
 import { foreignCause } from './binding.js';
 import { fixedCountFailure } from './counts.js';
@@ -39,6 +39,13 @@ interface Reading {
 /** Clients write 0 for a statistic that had no values. */
 const measured = (value: unknown): number | undefined => (typeof value === 'number' && value > 0 ? value : undefined);
 
+function statisticsIn(fields: Fields): Record<string, number> {
+  const found = Object.entries(fields).filter(
+    ([name, value]) => /^(mean|median|p[\d.]+)_/.test(name) && measured(value),
+  );
+  return Object.fromEntries(found) as Record<string, number>;
+}
+
 function readFixedSeq(file: string, { labels, lengths }: LoadStep, conc: number): Reading {
   const raw = readRawResult(file);
   const [requests, fields] = [requestsOf(raw), aggregate(raw, labels)];
@@ -54,6 +61,7 @@ function readFixedSeq(file: string, { labels, lengths }: LoadStep, conc: number)
     ttft: measured(fields.median_ttft),
     ttftP90: measured(fields.p90_ttft),
     latency: measured(fields.median_e2el),
+    ...statisticsIn(fields),
   };
   const failure = rawFailure(raw) ?? (lengths && fixedCountFailure(raw, lengths));
   return { requests, failure, metrics, fields, work: workOf(raw), model: raw.model_id };
@@ -61,14 +69,15 @@ function readFixedSeq(file: string, { labels, lengths }: LoadStep, conc: number)
 
 async function readAgentic(file: string, { labels }: LoadStep, conc: number): Promise<Reading> {
   const replay = await readReplay(file);
-  const [work, { intvty, ttft, e2el }] = [replayWork(replay.records), latencyOf(replay.records)];
+  const [work, statistics] = [replayWork(replay.records), statisticsIn(latencyFields(replay.records))];
   const metrics = {
     throughput: (work.inputTokens + work.outputTokens) / work.duration / labels.gpus,
     outputThroughput: work.outputTokens / work.duration / labels.gpus,
-    interactivity: intvty.p50,
-    ttft: ttft.p50,
-    ttftP90: ttft.p90,
-    latency: e2el.p50,
+    interactivity: statistics.p90_e2e_norm_intvty,
+    ttft: statistics.median_ttft,
+    ttftP90: statistics.p90_ttft,
+    latency: statistics.median_e2el,
+    ...statistics,
   };
   const fields = await agenticResult(replay, join(file, '..'), labels, conc);
   return { requests: replay.requests, failure: replayFailure(replay), metrics, fields, work };

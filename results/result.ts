@@ -26,11 +26,16 @@ export interface Metrics {
   readonly throughput: number;
   /** As in InferenceX, over the decode GPUs of a fixed-sequence point, and over all GPUs of a replay. */
   readonly outputThroughput: number;
-  /** Tokens per second for one user: the inverse of the median time per output token. */
+  /**
+   * Tokens per second for one user, as InferenceX draws its frontiers: `median_intvty` for fixed sequences, and for a
+   * replay `p90_e2e_norm_intvty`, which counts the wait for the first token too.
+   */
   readonly interactivity?: number;
   readonly ttft?: number;
   readonly ttftP90?: number;
   readonly latency?: number;
+  /** Each mean and percentile under InferenceX's name, such as `median_ttft` or `p99_intvty`. A high one is the slow tail. */
+  readonly [statistic: `${string}_${string}`]: number | undefined;
 }
 
 export interface Point extends Result<LoadStep> {

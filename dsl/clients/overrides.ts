@@ -19,7 +19,7 @@ const calls: readonly (readonly [RegExp, string])[] = [
 /** Throws for a variable of the user's that would make a result say something other than what ran. */
 export function refuseOverrides(step: ClientStep, allocation: Allocation): void {
   const { client, deployment, srt } = allocation;
-  const labels = { ...labelVariables(clientLabels(allocation)), STAGE_IDS: undefined };
+  const labels = { ...labelVariables(clientLabels(allocation)), STAGE_IDS: undefined, BENCHMARK_AXES: undefined };
   const own: Readonly<Record<string, unknown>> = { ...labels, ...step.env };
   // A stage's own variables beat those of the whole job, under both launchers.
   const inherited = (env: JsonObject): JsonObject => omit(env, (name) => name in step.env);

@@ -37,7 +37,8 @@ export function benchmarkBlock(allocation: Allocation): object {
 export function withIdentity(recipe: JsonObject, allocation: Allocation): JsonObject {
   const ids = allocation.stages.flatMap((stage) => (stage.kind === 'custom' ? [] : identityOf(allocation, stage).id));
   if (ids.length === 0) return recipe;
+  const axes = allocation.axes && { BENCHMARK_AXES: JSON.stringify(allocation.axes) };
   return merge(recipe, {
-    benchmark: { env: { RECIPE_FINGERPRINT: fingerprintOf(allocation), STAGE_IDS: ids.join(' ') } },
+    benchmark: { env: { RECIPE_FINGERPRINT: fingerprintOf(allocation), STAGE_IDS: ids.join(' '), ...axes } },
   });
 }

@@ -32,22 +32,30 @@ export function replayWork(records: Records): Required<Work> {
   };
 }
 
-export function latencyOf(records: Records): Record<'ttft' | 'e2el' | 'intvty', Summary> & Record<string, Summary> {
+function latencyOf(records: Records, percentiles?: number[]): Record<string, Summary> {
   const itl = secondsOf(records, 'inter_token_latency');
   const fullItl = secondsOf(records, 'full_response_inter_token_latency');
   const endToEnd = records.flatMap(({ metrics: { request_latency: ms = 0, output_sequence_length: tokens = 0 } }) =>
     ms > 0 && tokens > 0 ? ms / 1000 / tokens : [],
   );
   return {
-    ttft: summarise(secondsOf(records, 'time_to_first_token')),
-    e2el: summarise(secondsOf(records, 'request_latency')),
-    itl: summarise(itl),
-    tpot: summarise(itl),
-    intvty: summariseRates(itl),
-    e2e_norm_intvty: summariseRates(endToEnd),
-    full_response_itl: summarise(fullItl),
-    full_response_intvty: summariseRates(fullItl),
+    ttft: summarise(secondsOf(records, 'time_to_first_token'), percentiles),
+    e2el: summarise(secondsOf(records, 'request_latency'), percentiles),
+    itl: summarise(itl, percentiles),
+    tpot: summarise(itl, percentiles),
+    intvty: summariseRates(itl, percentiles),
+    e2e_norm_intvty: summariseRates(endToEnd, percentiles),
+    full_response_itl: summarise(fullItl, percentiles),
+    full_response_intvty: summariseRates(fullItl, percentiles),
   };
+}
+
+/** The latencies as a fixed-sequence result names them, with the p99 that InferenceX's result of a replay lacks. */
+export function latencyFields(records: Records): Fields {
+  const fields = Object.entries(latencyOf(records, [50, 75, 90, 95, 99])).flatMap(([name, summary]) =>
+    Object.entries(summary).map(([statistic, value]) => [`${statistic.replace('p50', 'median')}_${name}`, value]),
+  );
+  return Object.fromEntries(fields);
 }
 
 /** Completions in each whole second after the first one. */

@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { engineNamed } from '../../dsl/engines/index.js';
 import { frameworkOf } from '../../dsl/resolve/labels.js';
+import { type Allocation, allocationSchema } from '../../dsl/schema/allocation.js';
 import type { RoleName } from '../../dsl/schema/deployment.js';
 import type { Env } from '../../dsl/schema/values.js';
 import { mapping } from '../../dsl/srt/fields.js';
@@ -36,6 +37,15 @@ export function readRecipe(folder: string): Recipe {
 }
 
 export const engineOf = ({ engine }: Recipe): string => engine.type;
+
+/** They only label a result, so a variable that was edited into something else costs no more than the labels. */
+export function axesOf({ benchmark }: Recipe): Allocation['axes'] {
+  try {
+    return allocationSchema.shape.axes.parse(JSON.parse(benchmark.env.BENCHMARK_AXES ?? ''));
+  } catch {
+    return undefined;
+  }
+}
 
 const size = z.int().nonnegative().catch(0);
 

@@ -1,5 +1,6 @@
 import { mapValues } from '../../dsl/data.js';
 import type { Labels } from '../../dsl/inferencex/labels.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { PointStatus, RunStatus } from '../../dsl/schema/run-status.js';
 import type { Json } from '../../dsl/schema/values.js';
 import type { ThresholdOf } from '../scores/result-file.js';
@@ -52,6 +53,8 @@ export interface Run {
   readonly jobId: string;
   readonly allocation: string;
   readonly benchmark: string;
+  /** Its benchmark's value on each axis of `.vary()`. */
+  readonly axes?: Allocation['axes'];
   readonly engine: string;
   readonly hasGpus: boolean;
   /** Unix seconds. */

@@ -70,6 +70,7 @@ export function readPlanned(folder: string): Omit<Run, keyof Progress> {
     folder,
     allocation: allocation.name,
     benchmark: allocation.benchmark,
+    axes: allocation.axes,
     engine: allocation.deployment.engine,
     hasGpus: allocation.cluster.gpu !== undefined,
     steps: allocation.stages.flatMap((stage) => stepsOf(allocation, stage)),

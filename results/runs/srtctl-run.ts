@@ -10,12 +10,12 @@ import { readJson } from '../read.js';
 import { builtInThresholds } from '../scores/thresholds.js';
 import { type ClientCall, clientCalls } from './client-calls.js';
 import { linesOf, logsOf, readOutcomes } from './logs.js';
-import { engineOf, inferLabels, readRecipe, type Recipe } from './recipe.js';
+import { axesOf, engineOf, inferLabels, readRecipe, type Recipe } from './recipe.js';
 import { describeAgentic, describeFixedSeq, type Run, type Settings, shown, type Step } from './run.js';
 
 /** Variables that follow from which points a job was asked for, or that only later releases write. */
 const incidental =
-  /^(CONC_LIST|EVAL_(CONC|THRESHOLD|RESULT_DIR)|EXP_NAME|WORKER_PROBES|PROOF_\w+|STALL_SECONDS|STAGE_IDS|RECIPE_FINGERPRINT|(\w+_)?DP_SIZE)$/;
+  /^(CONC_LIST|EVAL_(CONC|THRESHOLD|RESULT_DIR)|EXP_NAME|WORKER_PROBES|PROOF_\w+|STALL_SECONDS|STAGE_IDS|BENCHMARK_AXES|RECIPE_FINGERPRINT|(\w+_)?DP_SIZE)$/;
 /** A job's stages share one set of variables, and these belong to those that measure load. */
 const ofLoad =
   /^(RANDOM_|PROMPTS_|MIN_PROMPTS|WARMUPS_|REQUEST_RATE|CLIENT_BACKEND|(USE_)?CHAT_|TOKENIZER|TRUST_REMOTE|(METRIC_)?PERCENTILE|LOAD_GENERATOR|AIPERF_|AGENTIC_|DURATION|THINKING_MODE|TRACE_FILE|WEKA_)/;
@@ -111,6 +111,7 @@ export function readSrtctlRun(folder: string): Run {
     jobId,
     allocation: recipe.name,
     benchmark: recipe.benchmark.env.BENCHMARK_NAME ?? recipe.name,
+    axes: axesOf(recipe),
     engine: engineOf(recipe),
     hasGpus: true,
     ...timesOf(folder, submissionFile),

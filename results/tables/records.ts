@@ -45,7 +45,7 @@ export function recordsOf({ points, evals, faults }: Collection): ResultRecord[]
       requests_completed: point.requests?.completed,
       tput_per_gpu: point.metrics?.throughput,
       output_tput_per_gpu: point.metrics?.outputThroughput,
-      median_intvty: point.metrics?.interactivity,
+      median_intvty: point.metrics?.median_intvty,
       median_ttft: point.metrics?.ttft,
       p90_ttft: point.metrics?.ttftP90,
       median_e2el: point.metrics?.latency,

@@ -117,8 +117,8 @@ describe.each(recipes.filter((recipe) => existsSync(join(generated, scriptOf(rec
 
     const stages = calls('stage').map(stepOf);
     expect(stages.map(({ argv }) => argv.join(' ')).join(' && ')).toBe(recipe.benchmark.command);
-    // A script has these two in the plan beside it.
-    const { RECIPE_FINGERPRINT, STAGE_IDS, ...variables } = recipe.benchmark.env;
+    // A script has these in the plan beside it.
+    const { RECIPE_FINGERPRINT, STAGE_IDS, BENCHMARK_AXES, ...variables } = recipe.benchmark.env;
     const planned = plan.find(({ name }) => name === recipe.name)!;
     expect(RECIPE_FINGERPRINT).toBe(fingerprintOf(planned));
     expect(STAGE_IDS).toBe(planned.stages.map((stage) => identityOf(planned, stage).id).join(' '));
