@@ -1,4 +1,4 @@
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Cluster } from '../dsl/schema/cluster.js';
 
 export interface ProjectOptions {
@@ -6,6 +6,11 @@ export interface ProjectOptions {
   /** The generated folder, whose name recipes mount. */
   readonly out: string;
   readonly srtLayout?: Cluster['srtLayout'];
+}
+
+export function count(value: string): number {
+  if (/^\s*[1-9]\d{0,8}\s*$/.test(value)) return Number(value);
+  throw new InvalidArgumentError('Give a whole number above 0.');
 }
 
 export const recipesOption = (): Option => new Option('--recipes <dir>', 'the folder of recipes').default('recipes');
@@ -28,3 +33,11 @@ export const prLinkOption = (): Option => new Option('--pr-link <url>', 'the pul
 /** A command that takes the `ProjectOptions`, which help lists first. */
 export const projectCommand = (name: string): Command =>
   new Command(name).addOption(recipesOption()).addOption(outOption()).addOption(srtLayoutOption());
+
+/** A command that runs allocations, and so takes the `Overrides` too. */
+export const choosingCommand = (name: string): Command =>
+  projectCommand(name)
+    .option('--eval-only', 'run only the evals')
+    .option('--eval-limit <n>', 'score only this many samples of each lm-eval task', count)
+    .option('--agentx-fast', 'replay traces in the fast mode')
+    .option('--require-power', 'sample GPU power, and fail on invalid samples');

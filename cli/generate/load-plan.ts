@@ -22,9 +22,10 @@ export interface LoadOptions extends Partial<ProjectOptions> {
   readonly checks?: boolean;
 }
 
-export type LoadedPlan = JudgedPlan & Pick<Recipes, 'workflows' | 'inputs'>;
+export type LoadedPlan = JudgedPlan & Pick<Recipes, 'entries' | 'checks' | 'workflows' | 'inputs'>;
 
-function planOf(
+/** Resolves, checks and renders benchmarks that are already loaded. */
+export function planOf(
   { entries, checks }: Pick<Recipes, 'entries' | 'checks'>,
   options: LoadOptions,
   cache: Cache,
@@ -63,6 +64,7 @@ async function load(options: LoadOptions): Promise<LoadedPlan> {
   const early = groupBy(perFile, (diagnostic) => JSON.stringify(diagnostic));
   return {
     ...plan,
+    ...wellTyped,
     workflows,
     inputs,
     diagnostics: [...[...early.values()].map(([first]) => first), ...plan.diagnostics],

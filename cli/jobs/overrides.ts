@@ -1,6 +1,7 @@
 import { agenticPace } from '../../dsl/resolve/workload.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { Stage } from '../../dsl/schema/stage.js';
+import type { Submission } from './submission.js';
 
 /** Changes made at submission. Each leaves alone an allocation that it does not apply to. */
 export interface Overrides {
@@ -8,6 +9,13 @@ export interface Overrides {
   readonly evalLimit?: number;
   readonly agentxFast?: boolean;
   readonly requirePower?: boolean;
+}
+
+/** What submission.json keeps of a command's options. */
+export function recordOf(options: Overrides & { readonly resume?: boolean }): Submission['overrides'] {
+  const { resume, evalOnly, evalLimit, agentxFast, requirePower } = options;
+  const given = Object.entries({ resume, evalOnly, evalLimit, agentxFast, requirePower });
+  return Object.fromEntries(given.flatMap(([name, value]) => (value ? [[name, value]] : [])));
 }
 
 function overriddenStage(stage: Stage, { evalLimit, agentxFast }: Overrides): Stage {

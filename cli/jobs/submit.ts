@@ -5,13 +5,12 @@ import type { Allocation } from '../../dsl/schema/allocation.js';
 import { quote } from '../../generators/quote.js';
 import { describeStage, summaryOf } from '../inspect/summary.js';
 import type { ProjectOptions } from '../options.js';
-import { selectAllocations } from '../select.js';
 import { plural, textTable } from '../table.js';
-import { currentAllocations } from './current.js';
+import { choose } from './choose.js';
 import { dispatch, type DispatchOptions } from './dispatch.js';
 import { findJobs, projectOf } from './find-jobs.js';
 import type { Sighting } from './observer.js';
-import { overridden, type Overrides } from './overrides.js';
+import { type Overrides, recordOf } from './overrides.js';
 import { asCollected, reliedOn, remaining } from './resume.js';
 import { Rivals } from './rivals.js';
 import { describeSlurmVariables } from './slurm-variables.js';
@@ -67,16 +66,8 @@ async function earlierJobs({ out, dryRun }: SubmitOptions): Promise<readonly Sig
 
 /** Returns whether every job was submitted and, with `wait`, passed. */
 export async function submit(patterns: readonly string[], options: SubmitOptions): Promise<boolean> {
-  const { out, dryRun, resume, evalOnly, evalLimit, agentxFast, requirePower } = options;
-  const chosen = selectAllocations(await currentAllocations(options), patterns).flatMap(
-    (each) => overridden(each, options) ?? [],
-  );
-  if (chosen.length === 0) {
-    throw new Problem(
-      'no-such-allocation',
-      `There is no ${evalOnly ? 'eval among the chosen allocations' : 'allocation'} to submit.`,
-    );
-  }
+  const { out, dryRun, resume } = options;
+  const { allocations: chosen } = await choose(patterns, options);
   const earlier = resume ? await earlierJobs(options) : [];
   const allocations = resume ? remaining(chosen, earlier) : chosen;
   const inFlight = reliedOn(chosen, earlier).map(({ job }) => job);
@@ -95,15 +86,13 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
     console.error([costOf(allocations), ...describeSlurmVariables(allocations)].join('\n'));
   }
 
-  const given = Object.entries({ resume, evalOnly, evalLimit, agentxFast, requirePower });
-  const overrides = Object.fromEntries(given.flatMap(([name, value]) => (value ? [[name, value]] : [])));
   const waiting = allocations.map((allocation) => emptySnapshot(allocation, out, options.via));
   try {
     // All are taken first, so that a job held back by the limit still runs what was checked.
     for (const snapshot of waiting) fill(snapshot, options.via);
     return await dispatch(waiting, {
       ...options,
-      overrides,
+      overrides: recordOf(options),
       inFlight,
       rivals: resume ? new Rivals(out, options.via, earlier) : undefined,
       projectFlags: out === 'generated' ? '' : ` --out ${quote(out)}`,
