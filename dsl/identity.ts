@@ -1,10 +1,11 @@
 /** What makes two results the same measurement. Resume, curves, diff and baselines all ask here. */
+import { isDeepStrictEqual } from 'node:util';
 import { canonicalJson, merge } from './data.js';
 import { memoize } from './flags/memoize.js';
 import { localWeights } from './launch/paths.js';
 import type { Allocation } from './schema/allocation.js';
 import type { Role } from './schema/deployment.js';
-import type { Stage } from './schema/stage.js';
+import { partOf, type Stage } from './schema/stage.js';
 import type { Json } from './schema/values.js';
 import { sha256 } from './sha256.js';
 
@@ -55,12 +56,15 @@ const table: readonly (readonly [SettingClass, names: string, why?: string])[] =
   ['gate', 'eval.*.threshold power.{required,intervalMs}'],
 
   ['logistics', 'stages *.conc labels.configKey cluster.{dramMib,paths.{project,runs,images,hubCache,bareHubCache}}'],
-  ['logistics', '{fixedSeq,agentic}.{part,repeat,search.*,profile.*}'],
+  ['logistics', '{fixedSeq,agentic}.{repeat.*,search.*,profile.*}'],
   ['logistics', 'cluster.{packageIndex,paths.builds}'],
   ['logistics', 'slurm.{account,gpuRequest,exclusive,directives.*} ROLE.hardware.directives.*'],
   ['logistics', 'slurm.{removedDirectives,timeLimit,readySeconds,loadStallSeconds,stallSeconds}'],
 
-  ['bookkeeping', 'name benchmark source waivers.* copies.* *.kind eval.*.suite speculation.* ROLE.{name,layout.*}'],
+  [
+    'bookkeeping',
+    'name benchmark source waivers.* copies.* *.{kind,part} eval.*.suite speculation.* ROLE.{name,layout.*}',
+  ],
   ['bookkeeping', 'model.{thresholds.*,acceptance.*,maxContext,attentionHeads,expertWidth,quantBlock,dense}'],
   ['bookkeeping', 'model.{nativeContext,architecture,kvHeads,experts,weights.*,cache.*}'],
   ['bookkeeping', 'cluster.{runner,unsourced,env.*,mounts,hardware.*,imageAliases.*,paths.{models,datasets}.*}'],
@@ -74,7 +78,10 @@ const rules = table.map(([kind, names, why]) => {
 });
 
 /** A setting's class, and for a question, why results from before and after a change cannot be compared. */
-export const ruleFor = memoize((setting: string) => rules.find(({ pattern }) => pattern.test(setting)));
+export const ruleFor = memoize((setting: string) => {
+  const plain = setting.replace(/^(\w+)\[.*?\]/, '$1');
+  return rules.find(({ pattern }) => pattern.test(plain));
+});
 
 /** Values by dotted name: `decode.flags.page-size`. */
 export type Settings = ReadonlyMap<string, Json>;
@@ -90,7 +97,12 @@ export function flatten(value: unknown, path = '', into = new Map<string, Json>(
   return into;
 }
 
-const stageName = (stage: Stage): string => (stage.kind === 'eval' ? `eval.${stage.suite}` : stage.kind);
+/** A job's second workload is such as `fixedSeq[8k1k]`. The rounds of a repeat are copies, so they share a name. */
+function stageName(stage: Stage): string {
+  if (stage.kind === 'eval') return `eval.${stage.suite}`;
+  const workload = partOf(stage)?.replace(/-?repeat-\d+$/, '');
+  return workload ? `${stage.kind}[${workload}]` : stage.kind;
+}
 
 /** All but the bookkeeping. A value has one name whether the profile or the benchmark gave it. */
 export function settingsOf(allocation: Allocation): Settings {
@@ -115,7 +127,7 @@ export function settingsOf(allocation: Allocation): Settings {
     serviceOrder: services.length > 1 ? services.map((service) => service.name) : undefined,
     mounts: Object.fromEntries([...cluster.mounts, ...mounts].map(({ container, ...mount }) => [container, mount])),
     secrets: secrets.toSorted(),
-    stages: stages.map(stageName),
+    stages: [...new Set(stages.map(stageName))],
     ...Object.fromEntries(stages.map((stage) => [stageName(stage), withData(stage)])),
     client: withImage(client),
     ...rest,
@@ -123,6 +135,27 @@ export function settingsOf(allocation: Allocation): Settings {
     cluster: { ...cluster, slurm: undefined },
   });
   return new Map([...all].filter(([name]) => ruleFor(name)?.kind !== 'bookkeeping'));
+}
+
+/** One setting, before and after. A side is left out where the setting is not set. */
+export interface Change {
+  readonly setting: string;
+  readonly old?: Json;
+  readonly new?: Json;
+}
+
+export function compareSettings(before: Settings, after: Settings): Change[] {
+  return [...new Set([...after.keys(), ...before.keys()])]
+    .map((setting) => ({ setting, old: before.get(setting), new: after.get(setting) }))
+    .filter((change) => !isDeepStrictEqual(change.old, change.new));
+}
+
+/** Where the servers of two allocations differ, whatever is run against them. */
+export function serverDifferences(before: Allocation, after: Allocation): Change[] {
+  const isServing = ({ setting }: Change): boolean =>
+    ['question', 'system'].includes(ruleFor(setting)?.kind ?? 'system') &&
+    !/^(client\.(image|env)|labels|model\.(chatEncoder|tokenizer)|cluster\.paths\.inferencex)\b/.test(setting);
+  return compareSettings(settingsOf({ ...before, stages: [] }), settingsOf({ ...after, stages: [] })).filter(isServing);
 }
 
 export const digestOf = (settings: Settings): string =>
@@ -140,7 +173,7 @@ export interface Identity {
 /** The identity of a stage's results, at whatever concurrency and beside whatever other stages. */
 export function identityOf(allocation: Allocation, stage: Stage): Identity {
   const power = stage.kind === 'eval' ? undefined : allocation.power;
-  const all = [...settingsOf({ ...allocation, stages: [stage], power })];
+  const all = [...settingsOf({ ...allocation, stages: [merge(stage, { part: undefined })], power })];
   const only = (kind: SettingClass): Settings => new Map(all.filter(([name]) => ruleFor(name)?.kind === kind));
   const [question, system] = [only('question'), only('system')];
   const id = `${digestOf(question)}-${digestOf(system)}`;

@@ -1,8 +1,7 @@
 import { gpuHours } from '../allocation.js';
 import { groupBy, sum } from '../data.js';
-import { ruleFor } from '../identity.js';
+import { type Change, compareSettings, ruleFor } from '../identity.js';
 import type { Allocation } from '../schema/allocation.js';
-import { type Change, compareSettings } from './compare.js';
 import { type ImageChange, imageChanges } from './images.js';
 import { pairAllocations } from './pair.js';
 

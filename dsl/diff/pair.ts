@@ -1,7 +1,6 @@
 import { canonicalJson, groupBy } from '../data.js';
-import { type Settings, settingsOf } from '../identity.js';
+import { compareSettings, type Settings, settingsOf } from '../identity.js';
 import type { Allocation } from '../schema/allocation.js';
-import { compareSettings } from './compare.js';
 
 export interface Version {
   readonly allocation: Allocation;

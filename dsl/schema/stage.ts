@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { clusterPath } from './cluster.js';
-import { searchSchema } from './search.js';
+import { type SearchPlan, searchSchema } from './search.js';
 import { count, jsonObject, line, name, text } from './values.js';
 
 /** `inferencex` runs the code in the cluster's InferenceX checkout; `aiperf` runs the released AIPerf. */
@@ -11,8 +11,8 @@ export const passSchema = z
   .strictObject({
     /** The folder under `logs/` for its results, where an earlier stage of the job has `logs/` itself. */
     part: name,
-    /** Which round of `.repeat()` it is, from the second on. */
-    repeat: z.int().min(2),
+    /** Each round of `.repeat()` is a stage. */
+    repeat: z.strictObject({ round: count, of: count }),
     search: searchSchema,
     /** Its load runs under the engine's profiler, so it is no measurement. */
     profile: z.strictObject({ steps: count }),
@@ -110,3 +110,10 @@ export type AgenticStage = z.infer<typeof agenticSchema>;
 export type LoadStage = FixedSeqStage | AgenticStage;
 export type EvalStage = z.infer<typeof evalSchema>;
 export type Stage = z.infer<typeof stageSchema>;
+
+export const isLoad = (stage: Stage): stage is LoadStage => stage.kind === 'fixedSeq' || stage.kind === 'agentic';
+export const partOf = (stage: Stage): string | undefined => (isLoad(stage) ? stage.part : undefined);
+export const searchOf = (stage: Stage): SearchPlan | undefined => (isLoad(stage) ? stage.search : undefined);
+
+/** Whether it only measures again what an earlier stage does. */
+export const isLaterRound = (stage: Stage): boolean => isLoad(stage) && (stage.repeat?.round ?? 1) > 1;
