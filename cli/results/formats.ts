@@ -1,4 +1,4 @@
-import { stringify } from 'csv-stringify/sync';
+import { type Options, stringify } from 'csv-stringify/sync';
 import { markdownTable } from 'markdown-table';
 import type { ResultRecord, Table } from '../../results/tables/table.js';
 import { textTable } from '../table.js';
@@ -33,6 +33,9 @@ export function formatTables(tables: readonly Table[], format: 'text' | 'markdow
 export function formatRecords(records: readonly ResultRecord[], format: 'csv' | 'json'): string {
   if (format === 'json') return `${JSON.stringify(records, null, 2)}\n`;
   const columns = [...new Set(records.flatMap(Object.keys))];
-  // A spreadsheet would run a name that starts with = + - or @ as a formula.
-  return stringify([...records], { header: true, columns, escape_formulas: true });
+  // By position, since the library would read a dot in a column's name as a path.
+  const rows = records.map((record) => columns.map((name) => (Object.hasOwn(record, name) ? record[name] : undefined)));
+  // A spreadsheet would run a name that starts with = + - or @ as a formula. A negative number is no such name.
+  const number = (value: number): { value: string } & Options => ({ value: String(value), escape_formulas: false });
+  return stringify(rows, { header: true, columns, escape_formulas: true, cast: { boolean: String, number } });
 }

@@ -80,7 +80,7 @@ export async function startPage(vega: typeof Vega, { charts, entries, settings }
 
   for (const input of all('nav input')) input.addEventListener('change', applyFilters);
   for (const row of all('tr[data-id]')) {
-    row.querySelector('button')!.addEventListener('click', () => showDetails(Number(row.dataset.id)));
+    row.querySelector('button')?.addEventListener('click', () => showDetails(Number(row.dataset.id)));
   }
   dialog.addEventListener('click', (event) => event.target === dialog && dialog.close());
   await applyFilters();

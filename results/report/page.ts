@@ -78,7 +78,7 @@ function tableView({ title, caption, columns, rows }: Table, { idOf }: Report): 
         name: name?.text,
         facts,
         rows: group.map(({ cells, result }) => ({
-          id: result && String(idOf.get(result)),
+          id: result && String(idOf.get(result) ?? ''),
           cells: body.map(({ title, kind, index }) => ({ text: cells[index], kind, [`is${title}`]: true })),
         })),
       };

@@ -131,8 +131,8 @@ export function reportOf(collection: Collection, comparison?: Comparison, maxReg
     regressed: maxRegression !== undefined && !!comparison?.changes.some((each) => regressed(each, maxRegression)),
     sections: sections.filter(({ table }) => table.rows.length > 0),
     entries: [
-      ...collection.points.map((point) => entryOf(point, pointColumns(unitOf([point])))),
-      ...baseline.map((point) => entryOf(point, pointColumns(unitOf([point])), 'Baseline: ')),
+      ...collection.points.map((point) => entryOf(point, pointColumns([point]))),
+      ...baseline.map((point) => entryOf(point, pointColumns([point]), 'Baseline: ')),
       ...scores.map((row) => entryOf(row, scoreColumns)),
     ],
     settings: Object.fromEntries(results.map(({ step }) => [step.settings.id, step.settings.values])),

@@ -4,6 +4,8 @@ import { describeRequests } from '../requests.js';
 import type { Evaluation, Named, Point, Result } from '../result.js';
 import { percent } from '../scores/eval-folder.js';
 import { passes, type Score } from '../scores/result-file.js';
+import { withAxes } from './axes.js';
+import { spreadOf } from './spread.js';
 import { type Column, figure } from './table.js';
 
 /** One line of the eval table. An eval that scored nothing still has one. */
@@ -36,24 +38,37 @@ function powerOf({ energy }: Point): string | undefined {
   return energy?.reasons.length ? 'invalid' : figure(energy?.metrics.avg_power_w);
 }
 
-export function pointColumns(unit: string): Column<Named<Point>>[] {
+const share = (fraction?: number): string | undefined =>
+  fraction === undefined ? undefined : `${(fraction * 100).toFixed(1)}%`;
+
+/** A replay's interactivity is another figure than that of fixed sequences, so it has another title. */
+export const interactivityTitle = (results: readonly Result[]): string =>
+  results.some(({ step }) => step.kind === 'agentic') ? 'Tok/s/user (p90 E2E)' : 'Tok/s/user';
+
+/** For points of one workload. */
+export function pointColumns(points: readonly Named<Point>[]): Column<Named<Point>>[] {
+  const unit = unitOf(points);
   const figures: Record<string, (point: Point) => string | undefined> = {
     [`Total tok/s/${unit}`]: ({ metrics }) => figure(metrics?.throughput),
     [`Output tok/s/${unit}`]: ({ metrics }) => figure(metrics?.outputThroughput),
-    'Tok/s/user': ({ metrics }) => figure(metrics?.interactivity),
+    [interactivityTitle(points)]: ({ metrics }) => figure(metrics?.interactivity),
     'TTFT (s)': ({ metrics }) => figure(metrics?.ttft),
     'TTFT p90 (s)': ({ metrics }) => figure(metrics?.ttftP90),
     'E2E (s)': ({ metrics }) => figure(metrics?.latency),
+    Repeats: ({ repeats }) => repeats && String(repeats.length),
+    'Tok/s spread': (point) => share(spreadOf(point, 'throughput')),
+    'Tok/s/user spread': (point) => share(spreadOf(point, 'interactivity')),
     'W/GPU': powerOf,
     'J/output tok': ({ energy }) => figure(energy?.metrics.joules_per_output_token),
   };
-  return [
+  const columns: Column<Named<Point>>[] = [
     ...identityColumns,
     { title: 'Requests', kind: 'figure', cell: ({ requests }) => (requests ? describeRequests(requests) : '-') },
     ...Object.entries(figures).map(([title, cell]) => ({ title, kind: 'figure' as const, cell })),
     ...proofColumns,
     { title: 'Status', cell: ({ status }) => status },
   ];
+  return withAxes(columns, points);
 }
 
 export function scoreRows(evals: readonly Named<Evaluation>[]): ScoreRow[] {

@@ -1,9 +1,11 @@
 import type { Collection } from '../collect.js';
 import { describeTopology } from '../label-fields.js';
 import { proofOf } from '../proof.js';
-import type { Named, Result } from '../result.js';
+import type { Named, Point, Result } from '../result.js';
+import { axisFields, withPlainAxes } from './axes.js';
 import { hardwareOf, scoreRows, speculationOf } from './columns.js';
 import { memoryFields } from './memory.js';
+import { spreadFields } from './spread.js';
 import type { ResultRecord } from './table.js';
 
 function identity(result: Named<Result>): ResultRecord {
@@ -27,6 +29,7 @@ function identity(result: Named<Result>): ResultRecord {
     settings_id: step.settings.id,
     job_id: run.jobId,
     run: run.folder,
+    ...axisFields(result),
   };
 }
 
@@ -36,9 +39,12 @@ function work(result: Result): ResultRecord {
   return { proof: proof?.verdict, proof_reason: proof?.why, worker_requests: served.join(' ') || undefined };
 }
 
+const statistics = ({ metrics }: Point): ResultRecord =>
+  Object.fromEntries(Object.entries(metrics ?? {}).filter(([name]) => name.includes('_')));
+
 /** One record for each point, each eval score, and each fault of a whole run. */
 export function recordsOf({ points, evals, faults }: Collection): ResultRecord[] {
-  return [
+  return withPlainAxes([
     ...points.map((point) => ({
       ...identity(point),
       requests_sent: point.requests?.sent,
@@ -53,6 +59,8 @@ export function recordsOf({ points, evals, faults }: Collection): ResultRecord[]
       ...point.energy?.metrics,
       ...work(point),
       ...memoryFields(point.run),
+      ...statistics(point),
+      ...spreadFields(point),
     })),
     ...scoreRows(evals).map(({ score, ...evaluation }) => ({
       ...identity(evaluation),
@@ -67,5 +75,5 @@ export function recordsOf({ points, evals, faults }: Collection): ResultRecord[]
       ...memoryFields(evaluation.run),
     })),
     ...faults.map(({ folder, cause }) => ({ kind: 'run', status: 'failed', cause, run: folder })),
-  ];
+  ]);
 }

@@ -12,7 +12,7 @@ export interface Column<T> {
 }
 
 /** One flat row with unrounded numbers, for CSV and JSON. What was not measured is undefined, never 0. */
-export type ResultRecord = Readonly<Record<string, string | number | undefined>>;
+export type ResultRecord = Readonly<Record<string, string | number | boolean | null | undefined>>;
 
 /** Plain text, for any format to escape and lay out. */
 export interface Table {
@@ -29,7 +29,7 @@ export function tabulate<T>(
   title: string,
   columns: readonly Column<T>[],
   items: readonly T[],
-  resultOf?: (item: T) => Result,
+  resultOf?: (item: T) => Result | undefined,
 ): Table {
   const filled = columns
     .map((column) => ({ ...column, values: items.map(column.cell) }))

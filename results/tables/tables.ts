@@ -2,6 +2,7 @@ import { groupBy } from '../../dsl/data.js';
 import { type Collection, failuresIn } from '../collect.js';
 import { type Change, type Comparison, regressed } from '../compare.js';
 import type { Named, Point, Result } from '../result.js';
+import { withAxes } from './axes.js';
 import { identityColumns, pointColumns, scoreColumns, type ScoreRow, scoreRows, unitOf } from './columns.js';
 import { memoryTable } from './memory.js';
 import { type Column, figure, type Table, tabulate } from './table.js';
@@ -12,20 +13,21 @@ const itself = (result: Result): Result => result;
 export const sectionOf = ({ step }: Point): string => `${step.labels.model}: ${step.workload}`;
 
 export function pointTable(title: string, points: readonly Named<Point>[]): Table {
-  return tabulate(title, pointColumns(unitOf(points)), points, itself);
+  return tabulate(title, pointColumns(points), points, itself);
 }
 
 export function evalTable(rows: readonly ScoreRow[]): Table {
-  return tabulate('Evals', scoreColumns, rows, itself);
+  return tabulate('Evals', withAxes(scoreColumns, rows), rows, itself);
 }
 
 export function problemTable(collection: Collection): Table {
   const problems = [
-    ...failuresIn(collection).map(({ series, step, conc, status, run, cause }) => {
+    ...failuresIn(collection).map((result) => {
+      const { series, step, conc, status, run, cause } = result;
       const what = `${series}, ${step.kind === 'eval' ? `${step.suite} at ` : ''}concurrency ${conc}`;
-      return { what, status, folder: run.folder, cause };
+      return { what, status, folder: run.folder, cause, result };
     }),
-    ...collection.faults.map((fault) => ({ what: 'whole run', status: 'failed', ...fault })),
+    ...collection.faults.map((fault) => ({ what: 'whole run', status: 'failed', ...fault, result: undefined })),
   ];
   const columns: Column<(typeof problems)[number]>[] = [
     { title: 'Point', cell: ({ what }) => what },
@@ -37,7 +39,7 @@ export function problemTable(collection: Collection): Table {
       cell: ({ cause, folder }) => cause?.replaceAll(`${folder.replace(/^\.\/|\/$/g, '')}/logs/`, 'logs/'),
     },
   ];
-  return tabulate('Failed or missing', columns, problems);
+  return tabulate('Failed or missing', columns, problems, ({ result }) => result);
 }
 
 const signed = new Intl.NumberFormat('en-US', {
