@@ -21,6 +21,8 @@ export interface Collection {
 export interface Choice {
   /** Lets a point's last pass stand though a later attempt did not pass. */
   readonly keepPasses?: boolean;
+  /** Runs to pass over. */
+  readonly except?: (run: Run) => boolean;
 }
 
 const pointOf = ({ run, step, conc }: Result): string => [run.benchmark, step.settings.id, conc].join('\0');
@@ -73,7 +75,8 @@ function notesOn(points: readonly Point[], superseded: number): string[] {
 
 /** Reads and judges every run in or under these folders. */
 export async function collect(paths: readonly string[], choice: Choice = {}): Promise<Collection> {
-  const { runs, faults } = findRuns(paths);
+  const { runs: found, faults } = findRuns(paths);
+  const runs = found.filter((run) => !choice.except?.(run));
   const measured = [];
   for (const run of runs) measured.push({ run, ...(await measure(run)) });
   const allPoints = measured.flatMap(({ points }) => points);

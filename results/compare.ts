@@ -8,7 +8,7 @@ import { differences } from './series.js';
 /** One point beside its baseline. Changes are fractions, and below 0 is worse. */
 export interface Change {
   readonly point: Named<Point>;
-  readonly baseline?: Point;
+  readonly baseline?: Named<Point>;
   readonly throughput?: number;
   readonly interactivity?: number;
   /** In throughput, against the baseline's frontier at this point's interactivity. */
@@ -26,7 +26,7 @@ export interface Comparison {
 type Spot = Pick<Metrics, 'throughput'> & { readonly interactivity: number };
 
 /** What two runs must share to be compared. The image and the flags may differ: they are what is being tried. */
-function kindOf({ run, step: { labels, workload, method } }: Point): string {
+export function kindOf({ run, step: { labels, workload, method } }: Point): string {
   const served = [labels.model, labels.precision, run.engine, labels['spec-decoding']];
   const topology = [describeHardware(labels), describeTopology(labels)];
   return [...served, ...topology, workload, method].join('\0');
@@ -35,7 +35,7 @@ function kindOf({ run, step: { labels, workload, method } }: Point): string {
 const questionOf = ({ step }: Point): string | undefined => questionIn(step.settings.id);
 
 /** An srtctl folder with no ids does not say all of its question, so there the kind alone decides. */
-const asksAlike = (a: Point, b: Point): boolean => !questionOf(a) || !questionOf(b) || questionOf(a) === questionOf(b);
+export const asksAlike = (a: Point, b: Point): boolean => !questionOf(a) || !questionOf(b) || questionOf(a) === questionOf(b);
 
 /** The points that no other beats in both throughput and interactivity, the most interactive first. */
 function frontierOf(points: readonly Point[]): Spot[] {
@@ -59,15 +59,18 @@ function throughputAt(frontier: readonly Spot[], interactivity: number): number 
 
 const change = (now?: number, before?: number): number | undefined => (now && before ? now / before - 1 : undefined);
 
-/** Of a benchmark's variants, newest first, the one whose settings are nearest to the series'. */
-function nearestVariant(series: readonly Point[], candidates: readonly Named<Point>[]): readonly Point[] {
+/** The candidates' series, from the one whose settings are nearest to this series'. Equals keep their order. */
+export function nearestFirst(series: readonly Point[], candidates: readonly Named<Point>[]): Named<Point>[][] {
   const partsOf = (points: readonly Point[]): [Point, ...Point[]][] => [
     ...groupBy(points, ({ step }) => step.settings.id).values(),
   ];
   const own = partsOf(series);
   const distance = (variant: readonly Point[]): number =>
     sum(own.map((part) => Math.min(...partsOf(variant).map((other) => differences(part, other)))));
-  return [...groupBy(candidates, (point) => point.series).values()].sort((a, b) => distance(a) - distance(b))[0]!;
+  return [...groupBy(candidates, (point) => point.series).values()]
+    .map((points) => ({ points, distance: distance(points) }))
+    .sort((a, b) => a.distance - b.distance)
+    .map(({ points }) => points);
 }
 
 function compareKind(points: readonly Named<Point>[], earlier: readonly Named<Point>[]): Change[] {
@@ -76,7 +79,7 @@ function compareKind(points: readonly Named<Point>[], earlier: readonly Named<Po
   return [...groupBy(points, ({ series }) => series).values()].flatMap((series) => {
     // A benchmark is held to its own earlier results, and to its like only if it is new or renamed.
     const namesakes = byBenchmark.get(series[0].run.benchmark);
-    const peers = namesakes ? nearestVariant(series, namesakes) : newestFirst;
+    const peers = namesakes ? nearestFirst(series, namesakes)[0]! : nearestFirst(series, newestFirst).flat();
     const [own, reference] = [frontierOf(series), frontierOf(peers)];
     return series.map((point) => {
       const { metrics, conc } = point;
@@ -94,11 +97,12 @@ function compareKind(points: readonly Named<Point>[], earlier: readonly Named<Po
   });
 }
 
-export function compare(current: Collection, earlier: Collection): Comparison {
-  const byKind = groupBy(earlier.points, kindOf);
+/** Pairs points that have one key and ask the same question. */
+export function compare(current: Collection, earlier: Collection, keyOf = kindOf): Comparison {
+  const byKind = groupBy(earlier.points, keyOf);
   const peersOf = (point: Point): Named<Point>[] =>
-    byKind.get(kindOf(point))?.filter((peer) => peer.metrics && asksAlike(point, peer)) ?? [];
-  const kinds = [...groupBy(current.points, (point) => kindOf(point) + questionOf(point)).values()];
+    byKind.get(keyOf(point))?.filter((peer) => peer.metrics && asksAlike(point, peer)) ?? [];
+  const kinds = [...groupBy(current.points, (point) => keyOf(point) + questionOf(point)).values()];
   const changes = kinds
     .flatMap((points) => compareKind(points, peersOf(points[0])))
     .filter((each) => each.baseline || each.atEqualInteractivity !== undefined);

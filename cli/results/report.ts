@@ -19,7 +19,7 @@ export interface ReportOptions {
   readonly format: 'text' | 'markdown';
 }
 
-async function collectSome(paths: readonly string[], choice?: Choice): Promise<Collection> {
+export async function collectSome(paths: readonly string[], choice?: Choice): Promise<Collection> {
   const collection = await collect(paths, choice);
   const [fault] = collection.faults;
   if (collection.runs.length === 0 && fault) throw new Problem('no-runs', fault.cause, { file: fault.folder });

@@ -9,7 +9,7 @@ import { readPlanned } from './sbatch-run.js';
 
 const recordFile = 'submission.json';
 
-/** The part of the record that says which job it was, and where to look for it. */
+/** The part of the record that says which job it was, how it was asked for, and where to look for it. */
 const recordSchema = z.object({
   jobId: z.string(),
   name: z.string(),
@@ -17,6 +17,7 @@ const recordSchema = z.object({
   submittedAt: z.number(),
   folder: z.string(),
   output: z.string().optional(),
+  overrides: z.record(z.string(), z.unknown()).default({}),
   endState: z.string().optional(),
 });
 
