@@ -49,7 +49,9 @@ describe.runIf(hasPython)("a search's rule", () => {
       const story = `${slots} slots: ${probes.join(', ')}`;
       expect([isNear(answer.conc, slots), answer.outcome, probes[0]], story).toEqual([true, outcome, 1]);
       expect(probes.length, story).toBeLessThanOrEqual(10);
-      expect(Math.max(...probes), story).toBeLessThanOrEqual(Math.max(128, slots * 8));
+      // One step passes the capacity, and a plateau takes one more to show.
+      const overshoot = slots < 64 ? 8 : 4;
+      expect(Math.max(...probes), story).toBeLessThanOrEqual(slots * overshoot * (outcome === 'found' ? 1.1 : 4));
     }
   });
 
