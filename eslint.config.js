@@ -17,7 +17,7 @@ const mayImport = {
 
 /** Every folder and file in dsl/, from the top layer down. A part may import its own layer and those below. */
 export const layers = {
-  api: ['index'],
+  api: ['index', 'one-off'],
   planning: ['plan', 'resolve', 'checks', 'memory', 'unused-calls', 'define-check', 'select-evals', 'workflows'],
   language: ['builder', 'catalogue'],
   outputs: ['assembly', 'services', 'clients', 'inferencex', 'identity', 'diff'],

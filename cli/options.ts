@@ -13,6 +13,11 @@ export function count(value: string): number {
   throw new InvalidArgumentError('Give a whole number above 0.');
 }
 
+function assignments(text: string, earlier: string[] = []): string[] {
+  if (text.indexOf('=') > 0) return [...earlier, text];
+  throw new InvalidArgumentError('Give PATH=VALUE, such as conc=64 or decode.flags.page-size=64.');
+}
+
 export const recipesOption = (): Option => new Option('--recipes <dir>', 'the folder of recipes').default('recipes');
 export const outOption = (): Option => new Option('--out <dir>', 'the folder of generated files').default('generated');
 const srtLayoutOption = (): Option =>
@@ -37,6 +42,7 @@ export const projectCommand = (name: string): Command =>
 /** A command that runs allocations, and so takes the `Overrides` too. */
 export const choosingCommand = (name: string): Command =>
   projectCommand(name)
+    .option('--set <path=value>', 'change a setting this once, such as conc=64; may be repeated', assignments)
     .option('--eval-only', 'run only the evals')
     .option('--eval-limit <n>', 'score only this many samples of each lm-eval task', count)
     .option('--agentx-fast', 'replay traces in the fast mode')

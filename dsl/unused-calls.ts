@@ -37,7 +37,7 @@ function noContainer({ layer: { settings }, allocation: { cluster } }: Use): str
 function noFrontend({ layer: { settings }, allocation }: Use): string | undefined {
   const { frontend } = settings;
   const { kind } = allocation.deployment.frontend;
-  if (!isObject(frontend) || frontend.kind !== kind || frontends[kind].start) return;
+  if (!isObject(frontend) || (frontend.kind ?? kind) !== kind || frontends[kind].start) return;
   const given = ['flags', 'env', 'image'].filter((key) => frontend[key]);
   return given.length > 0 ? `No frontend runs to take the ${given.join(' or ')}. Name a router.` : undefined;
 }
@@ -52,13 +52,13 @@ function nothingWaived({ layer, findings }: Use): string | undefined {
 }
 
 /** A frontend's own settings are given under its name. */
-function otherFrontend({ layer }: Use): string | undefined {
+function otherFrontend({ layer, allocation }: Use): string | undefined {
   const { frontend } = layer.settings;
   if (!isObject(frontend)) return undefined;
-  const other = frontendName.options.find((name) => frontend[name] && frontend.kind !== name);
+  const kind = frontend.kind ?? allocation.deployment.frontend.kind;
+  const other = frontendName.options.find((name) => frontend[name] && kind !== name);
   return (
-    other &&
-    `The frontend ${String(frontend.kind)} has no use for ${other} settings. Remove them, or use the ${other} frontend.`
+    other && `The frontend ${String(kind)} has no use for ${other} settings. Remove them, or use the ${other} frontend.`
   );
 }
 

@@ -1,8 +1,8 @@
-/** Resolves and checks chosen allocations again, after one more call on their benchmarks. */
+/** Resolves and checks chosen allocations again, after more calls on their benchmarks. */
 import { isEvalOnly } from '../../dsl/allocation.js';
-import type { Benchmark } from '../../dsl/builder/benchmark.js';
+import { Benchmark } from '../../dsl/builder/benchmark.js';
 import { groupBy } from '../../dsl/data.js';
-import { type Diagnostic, formatDiagnostic, isError } from '../../dsl/diagnostic.js';
+import { type Diagnostic, formatDiagnostic, headlineOf, isError } from '../../dsl/diagnostic.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { Stage } from '../../dsl/schema/stage.js';
@@ -21,47 +21,93 @@ export interface Selection {
 export interface Amendment {
   /** What messages call it: `--set conc=64`. */
   readonly label: string;
-  readonly call: (benchmark: Benchmark) => Benchmark;
+  /** `allocations` are all that the benchmark had before. */
+  readonly call: (benchmark: Benchmark, allocations: readonly [Allocation, ...Allocation[]]) => Benchmark;
+  /** The call names the concurrencies, so they all run, whichever were chosen. */
+  readonly setsPoints?: boolean;
 }
 
-/** The part of a benchmark's new allocations that stands for the chosen ones among its old. */
-function counterparts(old: readonly Allocation[], chosen: readonly Allocation[], now: Allocation[]): Allocation[] {
-  const stages = chosen.filter((each) => !isEvalOnly(each)).flatMap(({ stages }) => stages);
-  const loads = stages.filter(({ kind }) => kind !== 'eval');
+type Entry = LoadedPlan['entries'][number];
+
+const byBenchmark = (allocations: readonly Allocation[]) => groupBy(allocations, ({ benchmark }) => benchmark);
+
+/**
+ * The entries of the chosen benchmarks after the call, by what they were. Each keeps its name though its default would
+ * change, since results are filed under it, and the new default may be a sibling's.
+ */
+function amendedEntries({ plan, chosen }: Selection, { call }: Amendment): Map<Entry, Entry> {
+  const names = new Map(chosen.map(({ name, benchmark }) => [plan.specs.get(name), benchmark]));
+  const written = byBenchmark(plan.allocations);
+  return new Map(
+    plan.entries.flatMap((entry) => {
+      const name = names.get(entry.benchmark.spec);
+      if (!name) return [];
+      const changed = call(entry.benchmark, written.get(name)!);
+      // Diagnostics point at the last call, which must stay the amendment's.
+      const benchmark = new Benchmark({ ...changed.name(name).spec, calls: changed.spec.calls });
+      return [[entry, { ...entry, benchmark }]];
+    }),
+  );
+}
+
+/** The part of one benchmark's new allocations that stands for the chosen ones. The call may have split or merged them. */
+function counterparts(old: Allocation[], chosen: Allocation[], now: Allocation[], setsPoints = false): Allocation[] {
+  const isChosen = ({ name }: Allocation): boolean => chosen.some((each) => each.name === name);
+  const stagesIn = (some: Allocation[]): Stage[] => some.flatMap((each) => (isEvalOnly(each) ? [] : each.stages));
+  const wanted = stagesIn(chosen);
+  const pointsIn = (some: Allocation[]): number[] =>
+    stagesIn(some).flatMap(({ kind, conc }) => (kind === 'eval' ? [] : conc));
+  const unwanted = setsPoints ? [] : pointsIn(old).filter((conc) => !pointsIn(chosen).includes(conc));
   const kept = (stage: Stage): Stage[] => {
     if (stage.kind === 'eval')
-      return stages.some((each) => each.kind === 'eval' && each.suite === stage.suite) ? [stage] : [];
-    const conc = stage.conc.filter((conc) => loads.some((load) => load.conc.includes(conc)));
-    return loads.length > 0 && (conc.length > 0 || stage.conc.length === 0) ? [{ ...stage, conc }] : [];
+      return wanted.some((each) => each.kind === 'eval' && each.suite === stage.suite) ? [stage] : [];
+    const conc = stage.conc.filter((each) => !unwanted.includes(each));
+    return wanted.length > 0 && (conc.length > 0 || stage.conc.length === 0) ? [{ ...stage, conc }] : [];
   };
-  const wanted = old.filter(isEvalOnly).map(({ name }) => chosen.some((each) => each.name === name));
+  const alone = old.filter(isEvalOnly);
   return [
-    ...now.filter((each) => !isEvalOnly(each)).flatMap((each) => withStages(each, each.stages.flatMap(kept)) ?? []),
-    ...now.filter(isEvalOnly).filter((_, index) => wanted[index]),
+    ...now.flatMap((each) => (isEvalOnly(each) ? [] : (withStages(each, each.stages.flatMap(kept)) ?? []))),
+    ...now.filter(isEvalOnly).filter((_, index) => isChosen(alone[index]!)),
   ];
 }
 
-/** Throws if the call brings an error, and prints the warnings that it brings. */
-export function amended({ plan, chosen }: Selection, { label, call }: Amendment, options: ProjectOptions): Selection {
-  const bySpec = groupBy(chosen, ({ name }) => plan.specs.get(name));
-  const entries = plan.entries.map((entry) => {
-    const name = bySpec.get(entry.benchmark.spec)?.[0].benchmark;
-    return name ? { ...entry, benchmark: call(entry.benchmark).name(name) } : entry;
-  });
-  const next = { ...plan, entries, ...planOf({ ...plan, entries }, options, diskCache) };
-  const [old, now] = [plan, next].map(({ allocations }) => groupBy(allocations, ({ benchmark }) => benchmark));
-  const kept = [...groupBy(chosen, ({ benchmark }) => benchmark)].flatMap(([name, own]) =>
-    counterparts(old!.get(name)!, own, now!.get(name) ?? []),
+function chosenAmong(now: readonly Allocation[], { plan, chosen }: Selection, amendment: Amendment): Allocation[] {
+  const [before, after] = [byBenchmark(plan.allocations), byBenchmark(now)];
+  return [...byBenchmark(chosen)].flatMap(([name, own]) =>
+    counterparts(before.get(name)!, own, after.get(name) ?? [], amendment.setsPoints),
   );
-  const about = (diagnostics: readonly Diagnostic[], some: readonly Allocation[]): Diagnostic[] =>
-    diagnostics.filter(
-      ({ allocations }) => allocations.length === 0 || some.some(({ name }) => allocations.includes(name)),
-    );
-  const known = new Set(about(plan.diagnostics, chosen).map(({ message }) => message));
-  const fresh = about(next.diagnostics, kept).filter((each) => isWorthSaying(each) && !known.has(each.message));
-  const errors = fresh.filter(isError);
-  if (errors.length > 0)
-    throw new Problem('invalid-setting', `${label} is refused.\n${errors.map(formatDiagnostic).join('\n')}`);
+}
+
+/** What the choice would become, with nothing checked. A benchmark that no longer resolves is left out. */
+export function previewed(selection: Selection, amendment: Amendment, options: ProjectOptions): Allocation[] {
+  const entries = [...amendedEntries(selection, amendment).values()];
+  const { allocations } = planOf({ entries, checks: [] }, { ...options, checks: false }, diskCache);
+  return chosenAmong(allocations, selection, amendment);
+}
+
+/** A diagnostic that names no allocation is of a benchmark that did not resolve. */
+function about(diagnostics: readonly Diagnostic[], some: readonly Allocation[]): Diagnostic[] {
+  const names = new Set(some.map(({ name }) => name));
+  return diagnostics.flatMap((each) => {
+    const allocations = each.allocations.filter((name) => names.has(name));
+    return allocations.length > 0 || each.allocations.length === 0 ? { ...each, allocations } : [];
+  });
+}
+
+/** An amendment moves the end of a chain, and with it the place of many a finding. */
+const gistOf = (each: Diagnostic): string =>
+  headlineOf(each.allocations.length > 0 ? { ...each, place: undefined } : each);
+
+/** Judges the whole project as `generate` does. Throws if the choice has a new error, and prints its new warnings. */
+export function amended(selection: Selection, amendment: Amendment, options: ProjectOptions): Selection {
+  const changed = amendedEntries(selection, amendment);
+  const entries = selection.plan.entries.map((entry) => changed.get(entry) ?? entry);
+  const plan = { ...selection.plan, entries, ...planOf({ ...selection.plan, entries }, options, diskCache) };
+  const chosen = chosenAmong(plan.allocations, selection, amendment);
+  const known = new Set(about(selection.plan.diagnostics, selection.chosen).map(gistOf));
+  const fresh = about(plan.diagnostics, chosen).filter((each) => isWorthSaying(each) && !known.has(gistOf(each)));
+  const errors = fresh.filter(isError).map(formatDiagnostic);
+  if (errors.length > 0) throw new Problem('refused-setting', [`${amendment.label} is refused.`, ...errors].join('\n'));
   printDiagnostics(fresh);
-  return { plan: next, chosen: kept };
+  return { plan, chosen };
 }

@@ -1,4 +1,5 @@
 /** From a command line to the allocations that it runs. */
+import { readOneOff } from '../../dsl/one-off/setting.js';
 import { soundAllocations } from '../../dsl/plan.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
@@ -6,7 +7,8 @@ import type { ProjectOptions } from '../options.js';
 import { selectAllocations } from '../select.js';
 import { type Amendment, amended, type Selection } from './amend.js';
 import { generatedPlan } from './current.js';
-import { overridden, type Overrides } from './overrides.js';
+import { describeChanges, withSettings } from './one-offs.js';
+import { allOverridden, type Overrides } from './overrides.js';
 
 export interface Choice {
   /** Never empty. */
@@ -15,23 +17,32 @@ export interface Choice {
   amend(allocation: Allocation, amendment: Amendment): readonly Allocation[];
 }
 
+export interface ChoiceOptions extends Overrides, ProjectOptions {
+  /** What `--set` changes is then the command's output, not a message. */
+  readonly dryRun?: boolean;
+}
+
 /** The generated allocations that match the patterns, with the overrides applied. */
-export async function choose(patterns: readonly string[], options: Overrides & ProjectOptions): Promise<Choice> {
+export async function choose(patterns: readonly string[], options: ChoiceOptions): Promise<Choice> {
+  const settings = (options.set ?? []).map(readOneOff);
   const plan = await generatedPlan(options);
-  const selection: Selection = { plan, chosen: selectAllocations(soundAllocations(plan), patterns) };
-  const finished = ({ chosen }: Selection): Allocation[] => chosen.flatMap((each) => overridden(each, options) ?? []);
-  const allocations = finished(selection);
+  const matched = selectAllocations(soundAllocations(plan), patterns);
+  const written: Selection = { plan, chosen: matched.filter((each) => allOverridden([each], options).length > 0) };
+  const selection = settings.length > 0 ? withSettings(written, settings, options) : written;
+  const allocations = allOverridden(selection.chosen, options);
   if (allocations.length === 0) {
     throw new Problem(
       'no-such-allocation',
       `There is no ${options.evalOnly ? 'eval among the chosen allocations' : 'allocation'} to submit.`,
     );
   }
+  const changes = settings.length > 0 ? describeChanges(allOverridden(written.chosen, options), allocations) : [];
+  if (changes.length > 0) console[options.dryRun ? 'log' : 'error'](`${changes.join('\n')}\n`);
   return {
     allocations,
     amend({ name }, amendment) {
       const chosen = selection.chosen.filter((each) => each.name === name);
-      return finished(amended({ ...selection, chosen }, amendment, options));
+      return allOverridden(amended({ ...selection, chosen }, amendment, options).chosen, options);
     },
   };
 }

@@ -5,6 +5,8 @@ import type { Submission } from './submission.js';
 
 /** Changes made at submission. Each leaves alone an allocation that it does not apply to. */
 export interface Overrides {
+  /** Each `PATH=VALUE` as given. They act on the benchmark, before the others. */
+  readonly set?: string[];
   readonly evalOnly?: boolean;
   readonly evalLimit?: number;
   readonly agentxFast?: boolean;
@@ -13,8 +15,8 @@ export interface Overrides {
 
 /** What submission.json keeps of a command's options. */
 export function recordOf(options: Overrides & { readonly resume?: boolean }): Submission['overrides'] {
-  const { resume, evalOnly, evalLimit, agentxFast, requirePower } = options;
-  const given = Object.entries({ resume, evalOnly, evalLimit, agentxFast, requirePower });
+  const { set, resume, evalOnly, evalLimit, agentxFast, requirePower } = options;
+  const given = Object.entries({ set, resume, evalOnly, evalLimit, agentxFast, requirePower });
   return Object.fromEntries(given.flatMap(([name, value]) => (value ? [[name, value]] : [])));
 }
 
@@ -42,3 +44,6 @@ export function overridden(allocation: Allocation, overrides: Overrides): Alloca
   const power = required ? { intervalMs: 1000, ...allocation.power, required: true } : allocation.power;
   return withStages({ ...allocation, power }, stages);
 }
+
+export const allOverridden = (allocations: readonly Allocation[], overrides: Overrides): Allocation[] =>
+  allocations.flatMap((each) => overridden(each, overrides) ?? []);

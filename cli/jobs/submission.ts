@@ -24,7 +24,7 @@ export const submissionSchema = z.object({
   folder: z.string(),
   output: z.string().optional(),
   /** The options of `submit` that made the snapshot differ from the generated files. */
-  overrides: z.record(z.string(), z.union([z.boolean(), z.number()])),
+  overrides: z.record(z.string(), z.union([z.boolean(), z.number(), z.array(z.string())])),
   /** Slurm's last word, kept because a site with no accounting soon forgets it. */
   endState: z.string().optional(),
 });

@@ -19,17 +19,21 @@ function listsOf(diff: PlanDiff): [title: string, names: readonly string[]][] {
   return Object.entries(lists).filter(([, names]) => names.length > 0);
 }
 
+const indented = (name: string): string => `  ${name}`;
+
+export const sectionLines = ({ allocations, statements }: Section): string[] => [
+  `Changed in ${plural(allocations.length, 'allocation')}:`,
+  ...abridged(allocations, namesShown).map(indented),
+  ...statements.map(
+    (each) => `    ${sentenceOf(each)}${each.incomparable ? `  (incomparable: ${each.incomparable})` : ''}`,
+  ),
+];
+
 function text(diff: PlanDiff): string {
-  const indented = (name: string): string => `  ${name}`;
-  const section = ({ allocations, statements }: Section): string[] => [
-    `Changed in ${plural(allocations.length, 'allocation')}:`,
-    ...abridged(allocations, namesShown).map(indented),
-    ...statements.map(
-      (each) => `    ${sentenceOf(each)}${each.incomparable ? `  (incomparable: ${each.incomparable})` : ''}`,
-    ),
-  ];
   const lists = listsOf(diff).map(([title, names]) => [`${title}:`, ...names.map(indented)]);
-  return [summaryOf(diff), ...lists, ...sectionsOf(diff).map(section)].map((lines) => lines.join('\n')).join('\n\n');
+  return [summaryOf(diff), ...lists, ...sectionsOf(diff).map(sectionLines)]
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
 }
 
 /** Inline code, inside which Markdown and HTML stay text. */

@@ -18,7 +18,7 @@ function variablesOf(
 const unexpanded = /\$\{?[A-Z_]{2,}\w*\}?|\{(job_id|node|node_id)\}/;
 
 /** Short values are switches, counts and placeholders such as EMPTY. */
-const isSecret = (name: string, value: string): boolean =>
+export const isSecret = (name: string, value: string): boolean =>
   /(^|_)(TOKEN|(API|ACCESS)_KEY|SECRET|PASSWORD)$/.test(name) && /^[^$]{6,}$/.test(value);
 
 export function* unexpandedVariable(allocation: Allocation): Iterable<Finding> {

@@ -20,7 +20,7 @@ test('a queued job runs its snapshot, overrides included, whatever happens to th
   );
   await setPartition('DOWN');
   const submitted = await site.benchsmith(
-    ['submit', 'a', '--eval-only', '--eval-limit=5', '--job-name', 'runner 1|%j'],
+    ['submit', 'a', '--eval-only', '--eval-limit=5', '--set', 'agg.flags.page-size=64', '--job-name', 'runner 1|%j'],
     instant,
   );
   expect(submitted.exitCode, submitted.stderr).toBe(0);
@@ -40,10 +40,12 @@ test('a queued job runs its snapshot, overrides included, whatever happens to th
   expect((await following).stdout).toBe(job.output.trimEnd());
   expect((await site.benchsmith(['logs', job.id, 'agg'])).stdout).toContain('as submitted');
   expect(job.records.map(({ kind }) => kind)).toEqual(['engine', 'harness']);
+  expect(job.records[0].argv.join(' ')).toContain('--page-size 64');
   expect(job.records[1].argv.join(' ')).toContain('--limit 5');
+  expect(job.json('plan.json').allocations[0].deployment.roles[0].flags['page-size']).toBe(64);
   expect(job.json('plan.json').allocations[0].stages).toMatchObject([{ kind: 'eval', limit: 5 }]);
   const record = JSON.parse(readFileSync(join(snapshotsOf(site.folder)[0], 'submission.json'), 'utf8'));
-  expect(record.overrides).toEqual({ evalOnly: true, evalLimit: 5 });
+  expect(record.overrides).toEqual({ set: ['agg.flags.page-size=64'], evalOnly: true, evalLimit: 5 });
 });
 
 test('--wait reports a failed point, and --resume runs only what has not passed', async () => {
@@ -58,6 +60,10 @@ test('--wait reports a failed point, and --resume runs only what has not passed'
   expect(resumed.status.points.map(({ conc }: { conc: number }) => conc)).toEqual([2, 4]);
 
   expect(await site.benchsmith(['submit', '--resume'])).toMatchObject({ exitCode: 0, stdout: '' });
+  const left = async (setting: string) =>
+    (await site.benchsmith(['submit', '--resume', '--dry-run', '--set', setting])).stdout;
+  expect(await left('conc=4,8')).toContain('100x10 at 8 ');
+  expect(await left('flags.page-size=64')).toContain('100x10 at 1 2 4 ');
   expect((await site.benchsmith(['status', 'a'])).stdout).toMatch(
     /^Job.*\n *\d+ +a +failed +1\/3 .*\n *\d+ +a +passed +2\/2 /,
   );
