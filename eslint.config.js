@@ -23,7 +23,7 @@ export const layers = {
   outputs: ['assembly', 'services', 'clients', 'inferencex', 'identity', 'diff'],
   deployment: ['allocation', 'placement', 'srt'],
   serving: ['engines', 'frontends'],
-  terms: ['launch', 'flags', 'finding', 'golden', 'sweeps', 'slurm-request'],
+  terms: ['launch', 'flags', 'finding', 'golden', 'sweeps', 'search', 'slurm-request'],
   data: ['schema', 'blanks', 'stored-plan', 'problem', 'diagnostic', 'limits', 'data', 'sha256', 'package-path'],
 };
 

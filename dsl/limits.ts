@@ -5,6 +5,9 @@ export const limits = {
   concurrency: 1_000_000,
   rangeLength: 10_000,
   pointsPerBenchmark: 1000,
+  repeats: 100,
+  /** Of one `.search()`. */
+  tiers: 20,
   /** Of one `.vary()`. */
   combinations: 1000,
   points: 100_000,

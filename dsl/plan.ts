@@ -1,6 +1,6 @@
 import { subjectOf } from './allocation.js';
 import type { Benchmark } from './builder/benchmark.js';
-import { type Layer, placeOfSetting, type Spec } from './builder/spec.js';
+import { type Layer, placeOfSetting, type Spec, workloadsOf } from './builder/spec.js';
 import { checks, planChecks } from './checks/index.js';
 import { groupBy, sum } from './data.js';
 import { type Diagnostic, diagnosticOf, isError } from './diagnostic.js';
@@ -40,7 +40,8 @@ function refuseAbove(limit: number, count: number, things: string): void {
 /** Resolves every benchmark. One that cannot be resolved becomes a diagnostic. */
 export function resolvePlan(entries: readonly Entry[]): Plan {
   refuseAbove(limits.allocations, entries.length, 'allocations');
-  refuseAbove(limits.points, sum(entries.map(({ benchmark }) => benchmark.spec.conc?.length ?? 1)), 'points');
+  const workloads = entries.flatMap(({ benchmark }) => workloadsOf(benchmark.spec));
+  refuseAbove(limits.points, sum(workloads.map(({ conc, repeat = 1 }) => (conc?.length ?? 1) * repeat)), 'points');
   const allocations: Allocation[] = [];
   const diagnostics: Diagnostic[] = [];
   const specs = new Map<string, Spec>();

@@ -1,6 +1,6 @@
 import { numberOf } from './flags/flag-set.js';
 import type { Allocation } from './schema/allocation.js';
-import type { FixedSeqStage, Stage } from './schema/stage.js';
+import { type FixedSeqStage, searchOf, type Stage } from './schema/stage.js';
 import type { Env } from './schema/values.js';
 
 /** Requests of known lengths, whichever client sends them. */
@@ -45,5 +45,12 @@ export function fixedSeqStages({ stages }: Allocation): FixedSeqStage[] {
   return stages.filter((stage) => stage.kind === 'fixedSeq');
 }
 
+export function hasSeveralPoints(stages: readonly Stage[]): boolean {
+  return stages.flatMap(({ conc }) => conc).length > 1 || stages.some(searchOf);
+}
+
 /** Room for the chat template and re-tokenising. */
 export const contextMargin = 256;
+
+/** A point that loses more of its requests fails. */
+export const maxFailedPercent = { fixedSeq: 5, agentic: 10 } as const;

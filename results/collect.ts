@@ -3,9 +3,11 @@ import { measure, unexplainedFailure } from './measure.js';
 import { powerFailure } from './power/energy.js';
 import { srtctlProducer } from './power/telemetry.js';
 import { unprovenNotes } from './proof.js';
+import { overRounds, roundOf } from './repeats.js';
 import { type Evaluation, hasPassed, type Named, type Point, type Result, type Search } from './result.js';
 import { type Fault, findRuns } from './runs/find-runs.js';
 import type { Run } from './runs/run.js';
+import { standingSearches, withPoints } from './searches.js';
 import { named } from './series.js';
 
 export interface Collection {
@@ -32,7 +34,7 @@ const gateOf = ({ run, step }: Result): unknown =>
 
 /** Each point's attempts, oldest first. A pass under another gate says nothing of the one that now applies. */
 function attemptsIn<T extends Result>(results: readonly T[]): T[][] {
-  return [...groupBy(results, pointOf).values()].map((attempts) =>
+  return [...groupBy(results, (result) => `${pointOf(result)}\0${roundOf(result)}`).values()].map((attempts) =>
     attempts.filter((attempt) => gateOf(attempt) === gateOf(attempts.at(-1)!)),
   );
 }
@@ -81,14 +83,21 @@ export async function collect(paths: readonly string[], choice: Choice = {}): Pr
   for (const run of runs) measured.push({ run, ...(await measure(run)) });
   const allPoints = measured.flatMap(({ points }) => points);
   const allEvals = measured.flatMap(({ evals }) => evals);
-  const [points, evals] = [standing(allPoints, choice), standing(allEvals, choice)];
-
-  const kept = new Set<Result>([...points, ...evals]);
+  const [rounds, evals] = [standing(allPoints, choice), standing(allEvals, choice)];
   const sound = groupBy(allPoints.filter(hasPassed), pointOf);
+  const points = named(
+    [...groupBy(rounds, pointOf)].map(([key, own]) => ({ ...overRounds(own), history: sound.get(key) })),
+  );
+  const searches = standingSearches(
+    measured.flatMap((each) => each.searches),
+    choice.keepPasses,
+  );
+
+  const kept = new Set<Result>([...rounds, ...evals, ...searches]);
   const replaced: string[] = [];
   for (const { run, strays, ...own } of measured) {
     const { folder, failure } = run;
-    const results = [...own.points, ...own.evals];
+    const results = [...own.points, ...own.evals, ...own.searches];
     for (const file of strays) faults.push({ folder, cause: `${file} is a result that the job was not asked for.` });
     const current = results.length === 0 || results.some((result) => kept.has(result));
     const unexplained = current && unexplainedFailure(run, results);
@@ -98,25 +107,26 @@ export async function collect(paths: readonly string[], choice: Choice = {}): Pr
       replaced.push(`Job ${run.jobId} (${run.allocation}) did not pass, and other jobs stand in for it: ${failure}`);
     }
   }
-  const superseded = allPoints.length + allEvals.length - kept.size;
+  const superseded = allPoints.length + allEvals.length - rounds.length - evals.length;
   const notes = [
     ...lapses([...allPoints, ...allEvals], choice),
     ...replaced,
-    ...notesOn(points, superseded),
-    ...unprovenNotes([...points, ...evals]),
+    ...searches.filter(hasPassed).map(({ run, objectives, why }) => `${run.benchmark}, ${objectives}: ${why}`),
+    ...notesOn(rounds, superseded),
+    ...unprovenNotes([...rounds, ...evals]),
   ];
   return {
     runs,
-    points: named(points.map((point) => ({ ...point, history: sound.get(pointOf(point)) }))),
+    points,
     evals: named(evals),
-    searches: [],
+    searches: withPoints(searches, points),
     faults,
     notes,
   };
 }
 
-export function failuresIn({ points, evals }: Collection): Named<Result>[] {
-  return [...points, ...evals].filter((result) => !hasPassed(result));
+export function failuresIn({ points, evals, searches }: Collection): Named<Result>[] {
+  return [...points, ...evals, ...searches].filter((result) => !hasPassed(result));
 }
 
 export function isSound(collection: Collection): boolean {

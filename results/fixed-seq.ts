@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Labels } from '../dsl/inferencex/labels.js';
+import { maxFailedPercent } from '../dsl/sweeps.js';
 import { type Fields, labelFields } from './label-fields.js';
 import type { Work } from './power/energy.js';
 import { readJson } from './read.js';
@@ -47,7 +48,7 @@ export function requestsOf({ num_prompts: sent, completed, cut_short }: RawResul
 /** Why the point fails, or undefined. */
 export function rawFailure(raw: RawResult): string | undefined {
   const requests = requestsOf(raw);
-  const failure = requests && requestFailure(requests, 5);
+  const failure = requests && requestFailure(requests, maxFailedPercent.fixedSeq);
   if (failure) return failure;
   if (raw.total_output_tokens === 0 || raw.output_throughput === 0) return 'No output tokens were counted.';
   if (raw.total_token_throughput < raw.output_throughput) return 'Its total throughput is under its output throughput.';

@@ -16,14 +16,17 @@ import {
   absence,
   type Evaluation,
   hasPassed,
+  isOutcomeOf,
   type Metrics,
   type Point,
   recordedFailure,
   type Result,
+  type Search,
 } from './result.js';
 import { evalFolder, listPointFiles, pointsFolder, powerFolder, replayFolder } from './runs/logs.js';
 import type { EvalStep, LoadStep, Run } from './runs/run.js';
 import { judgeEvals } from './scores/eval-folder.js';
+import { searchesOf } from './searches.js';
 
 /** One result file, as either kind of load step reads it. */
 interface Reading {
@@ -126,26 +129,45 @@ async function measureEvals(run: Run, step: EvalStep): Promise<Evaluation[]> {
   return Promise.all(judged);
 }
 
-function filesOf(run: Run, step: LoadStep): Map<number, string[]> {
-  if (step.kind === 'fixedSeq') return listPointFiles(pointsFolder(run.folder, step.labels));
-  const exportOf = (conc: number): string => join(replayFolder(run.folder, conc), 'profile_export.jsonl');
-  return new Map(step.conc.map((conc) => [conc, [exportOf(conc)].filter((file) => existsSync(file))]));
+function filesOf(run: Run, step: LoadStep, asked: readonly number[]): Map<number, string[]> {
+  if (step.kind === 'fixedSeq') return listPointFiles(pointsFolder(run.folder, step.labels, step.part));
+  const exportOf = (conc: number): string => join(replayFolder(run.folder, conc, step.part), 'profile_export.jsonl');
+  return new Map(asked.map((conc) => [conc, [exportOf(conc)].filter((file) => existsSync(file))]));
+}
+
+/** A search is asked for no point in particular, so its points are the probes that it finished. */
+function concurrenciesOf({ outcomes }: Run, step: LoadStep): readonly number[] {
+  if (!step.search) return step.conc;
+  const finished = outcomes.filter(({ status }) => status === 'passed' || status === 'failed');
+  return [...new Set(finished.flatMap((each) => (isOutcomeOf(each, step, each.conc) ? each.conc : [])))];
+}
+
+export interface Measured {
+  readonly points: Point[];
+  readonly evals: Evaluation[];
+  readonly searches: Search[];
+  readonly strays: string[];
 }
 
 /** Judges everything that a job was asked for, and lists result files that it was not asked for. */
-export async function measure(run: Run): Promise<{ points: Point[]; evals: Evaluation[]; strays: string[] }> {
+export async function measure(run: Run): Promise<Measured> {
   const telemetry = run.power && (await readPowerFolder(powerFolder(run.folder)));
   const points: Point[] = [];
+  const searches: Search[] = [];
   const strays: string[] = [];
   for (const step of run.steps.filter((each) => each.kind !== 'eval')) {
-    const files = filesOf(run, step);
-    for (const conc of step.conc)
-      points.push(await measurePoint({ run, step, conc }, files.get(conc) ?? [], telemetry));
-    for (const [conc, found] of files) if (!step.conc.includes(conc)) strays.push(...found);
+    const asked = concurrenciesOf(run, step);
+    const [files, own] = [filesOf(run, step, asked), new Array<Point>()];
+    for (const conc of asked)
+      own.push(withDisproof(await measurePoint({ run, step, conc }, files.get(conc) ?? [], telemetry)));
+    points.push(...own);
+    searches.push(...searchesOf(run, step, own));
+    // A probe that was cut short or overloaded leaves a file too.
+    if (!step.search) for (const [conc, found] of files) if (!asked.includes(conc)) strays.push(...found);
   }
   const evals: Evaluation[] = [];
   for (const step of run.steps) if (step.kind === 'eval') evals.push(...(await measureEvals(run, step)));
-  return { points: points.map(withDisproof), evals: evals.map(withDisproof), strays };
+  return { points, evals: evals.map(withDisproof), searches, strays };
 }
 
 /** A failed job that no point accounts for still must not read as green. */

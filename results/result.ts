@@ -61,20 +61,31 @@ export interface Search extends Result<LoadStep> {
   readonly outcome: SearchOutcome;
   /** A sentence on the outcome. */
   readonly why: string;
-  /** The probe with the most throughput that met the objectives, if any did. */
+  /** The concurrency with the most throughput that met the objectives, if the search ended and any did. */
+  readonly found?: number;
+  /** Its point, unless an earlier job ran it and that job's folder was not given. */
   readonly best?: Named<Point>;
   /** In the order in which they ran. One that lost too many requests to be a sound point has no `point`. */
   readonly probes: readonly { readonly conc: number; readonly meets: boolean; readonly point?: Named<Point> }[];
+}
+
+/** Which of a benchmark's results this is, such as `gsm8k at concurrency 64`. */
+export function describeResult(result: Result): string {
+  if ('objectives' in result) return `the search for ${String(result.objectives)}`;
+  return `${result.step.kind === 'eval' ? `${result.step.suite} at ` : ''}concurrency ${result.conc}`;
 }
 
 export interface Evaluation extends Result<EvalStep> {
   readonly scores: readonly Score[];
 }
 
-export function isOutcomeOf(outcome: PointStatus, stage: { kind: string; suite?: string }, conc: number): boolean {
-  return (
-    outcome.stage === stage.kind && outcome.conc === conc && (stage.kind !== 'eval' || outcome.suite === stage.suite)
-  );
+export function isOutcomeOf(
+  outcome: PointStatus,
+  stage: { kind: string; suite?: string; part?: string },
+  conc: number,
+): boolean {
+  const isOwn = stage.kind === 'eval' ? outcome.suite === stage.suite : outcome.part === stage.part;
+  return outcome.stage === stage.kind && outcome.conc === conc && isOwn;
 }
 
 /** What the job itself recorded of this concurrency. */

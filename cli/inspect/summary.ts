@@ -1,8 +1,11 @@
 import { gpuHours, workerGpus } from '../../dsl/allocation.js';
+import { unlessEmpty } from '../../dsl/data.js';
 import { place } from '../../dsl/placement/place.js';
 import { lengthsName, topologyName } from '../../dsl/resolve/labels.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import type { Stage } from '../../dsl/schema/stage.js';
+import type { Objectives } from '../../dsl/schema/search.js';
+import { isLaterRound, isLoad, searchOf, type Stage } from '../../dsl/schema/stage.js';
+import { plural } from '../table.js';
 
 export interface Summary {
   readonly name: string;
@@ -17,6 +20,7 @@ export interface Summary {
   readonly gpuHours: number;
   /** The concurrencies at which throughput is measured. */
   readonly points: readonly number[];
+  readonly searches?: readonly { readonly conc: readonly number[]; readonly meet: readonly Objectives[] }[];
   readonly evals: readonly {
     readonly suite: string;
     readonly conc: readonly number[];
@@ -36,15 +40,32 @@ export function summaryOf(allocation: Allocation): Summary {
     nodes: place(allocation).nodes,
     gpus: workerGpus(allocation),
     gpuHours: gpuHours(allocation),
-    points: stages.flatMap((stage) => (stage.kind === 'eval' ? [] : stage.conc)),
+    points: stages.flatMap((stage) =>
+      stage.kind === 'eval' || isLaterRound(stage) || searchOf(stage) ? [] : stage.conc,
+    ),
+    searches: unlessEmpty(
+      stages.flatMap((stage) => {
+        const search = searchOf(stage);
+        return search ? { conc: [search.from, ...stage.conc], meet: search.meet } : [];
+      }),
+    ),
     evals: stages.flatMap((stage) =>
       stage.kind === 'eval' ? [{ suite: stage.suite, conc: stage.conc, threshold: stage.threshold }] : [],
     ),
   };
 }
 
+function describePoints(stage: Stage): string {
+  const { search, repeat } = isLoad(stage) ? stage : {};
+  const resumed = search?.known ? ` after ${plural(search.known.length, 'probe')}` : '';
+  if (search) return ` searched from ${search.from} to ${stage.conc[0]}${resumed}`;
+  return stage.conc.length > 0
+    ? ` at ${stage.conc.join(' ')}${repeat ? ` (round ${repeat.round} of ${repeat.of})` : ''}`
+    : '';
+}
+
 export function describeStage(stage: Stage): string {
-  const at = stage.conc.length > 0 ? ` at ${stage.conc.join(' ')}` : '';
+  const at = describePoints(stage);
   if (stage.kind === 'fixedSeq') return lengthsName(stage.isl, stage.osl) + at;
   if (stage.kind === 'eval')
     return `${stage.suite}${at} (${stage.threshold === null ? 'ungated' : `>= ${stage.threshold}`})`;

@@ -3,8 +3,17 @@ import { basename, join } from 'node:path';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { parseRunStatus, type PointStatus, type RunStatus, statusFile } from '../../dsl/schema/run-status.js';
+import { partOf, searchOf, type Stage } from '../../dsl/schema/stage.js';
 import { parsePlan, planFile } from '../../dsl/stored-plan.js';
+import { isOutcomeOf } from '../../results/result.js';
 import { readOutcomes } from '../../results/runs/logs.js';
+import {
+  askedBy,
+  notBegun,
+  readSearchRecord,
+  searchFile,
+  type SearchRecord,
+} from '../../results/runs/search-record.js';
 import type { SlurmJob } from './slurm.js';
 import { type Submission, writeSubmission } from './submission.js';
 
@@ -76,16 +85,30 @@ export function allocationIn(folder: string | undefined): Allocation | undefined
   return folder === undefined ? undefined : readIfSound(join(folder, planFile), parsePlan)?.[0];
 }
 
+/** What a stage's search has done so far. A damaged record counts as one that has not begun. */
+export function searchIn(folder: string, stage: Stage): SearchRecord | undefined {
+  const search = searchOf(stage);
+  return (
+    search && (readIfSound(searchFile(folder, partOf(stage)), (_, file) => readSearchRecord(file)) ?? notBegun(search))
+  );
+}
+
 /** Each point that the snapshot requests, as the client has reported it. A custom stage reports nothing. */
 export function pointsUnderSrtctl({ folder, submitted }: Job): PointStatus[] | undefined {
   const outcomes = readOutcomes(folder);
   return allocationIn(submitted?.snapshot)?.stages.flatMap((stage) => {
     if (stage.kind === 'custom') return [];
     const suite = stage.kind === 'eval' ? stage.suite : undefined;
-    const own = outcomes.filter((point) => point.stage === stage.kind && point.suite === suite);
-    return stage.conc.map(
+    const search = searchIn(folder, stage);
+    return (search ? askedBy(search) : stage.conc).map(
       (conc): PointStatus =>
-        own.find((point) => point.conc === conc) ?? { stage: stage.kind, suite, conc, status: 'pending' },
+        outcomes.find((point) => isOutcomeOf(point, stage, conc)) ?? {
+          stage: stage.kind,
+          suite,
+          part: partOf(stage),
+          conc,
+          status: 'pending',
+        },
     );
   });
 }

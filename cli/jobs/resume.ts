@@ -1,14 +1,17 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { groupBy } from '../../dsl/data.js';
+import { canonicalJson, groupBy, unlessEmpty } from '../../dsl/data.js';
 import { identityOf } from '../../dsl/identity.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { PointStatus } from '../../dsl/schema/run-status.js';
-import type { Stage } from '../../dsl/schema/stage.js';
+import type { Probe, SearchPlan } from '../../dsl/schema/search.js';
+import { isLoad, type LoadStage, searchOf, type Stage } from '../../dsl/schema/stage.js';
+import { limitsOf } from '../../dsl/search.js';
 import { measure, unexplainedFailure } from '../../results/measure.js';
 import { isOutcomeOf } from '../../results/result.js';
 import { findRuns } from '../../results/runs/find-runs.js';
-import { allocationIn } from './job.js';
+import { isPoint } from '../../results/runs/search-record.js';
+import { allocationIn, searchIn } from './job.js';
 import type { Sighting } from './observer.js';
 import { withStages } from './overrides.js';
 import { willRun } from './state.js';
@@ -49,9 +52,11 @@ export async function asCollected(sightings: readonly Sighting[]): Promise<Sight
       judged.push(sighting);
       continue;
     }
-    const { points, evals } = await measure(run);
+    const { points, evals, searches } = await measure(run);
     const results = [...points, ...evals];
-    const refused = unexplainedFailure(run, results) ? results : results.filter(({ status }) => status !== 'passed');
+    const refused = unexplainedFailure(run, [...results, ...searches])
+      ? results
+      : results.filter(({ status }) => status !== 'passed');
     const stands = (point: PointStatus): boolean => !refused.some(({ step, conc }) => isOutcomeOf(point, step, conc));
     const state = refused.length > 0 && sighting.state === 'passed' ? 'failed' : sighting.state;
     judged.push({ ...sighting, state, points: sighting.points.filter(stands) });
@@ -61,13 +66,23 @@ export async function asCollected(sightings: readonly Sighting[]): Promise<Sight
 
 /** One job's try at one point. */
 interface Attempt {
-  /** The measurement and its concurrency. */
+  /** The measurement, and which of its points, rounds or searches. */
   readonly point: string;
   readonly benchmark: string;
   readonly gates: string;
   readonly isLive: boolean;
   readonly passed: boolean;
+  /** What a search learnt from this point. */
+  readonly probe?: Probe;
+  /** For a whole search, the concurrencies that its answer rests on. */
+  readonly needs?: readonly number[];
 }
+
+const pointKey = (id: string, stage: Stage, conc: number): string =>
+  `${id} ${conc} ${(isLoad(stage) && stage.repeat?.round) || 1}`;
+
+const searchKey = (id: string, stage: Stage): string =>
+  `${id} ${canonicalJson([stage.conc, { ...searchOf(stage), known: undefined }])}`;
 
 function attemptsOf(sighting: Sighting): Attempt[] {
   const { folder, submitted, queued } = sighting.job;
@@ -77,34 +92,83 @@ function attemptsOf(sighting: Sighting): Attempt[] {
   return ran.stages.flatMap((stage) => {
     const { id, gates } = identityOf(ran, stage);
     const common = { benchmark: ran.benchmark, gates, isLive: willRun(sighting) };
-    return pointsOf(stage).map((conc) => ({
+    const attemptAt = (conc: number): Attempt => ({
       ...common,
-      point: `${id} ${conc}`,
+      point: pointKey(id, stage, conc),
       passed: hasPassed(sighting, ran, stage, conc),
-    }));
+    });
+    const search = searchIn(folder, stage);
+    if (!search) return pointsOf(stage).map(attemptAt);
+    const own = search.probes.filter(({ earlier }) => !earlier);
+    return [
+      {
+        ...common,
+        point: searchKey(id, stage),
+        passed: search.next === null,
+        needs: search.probes.map(({ conc }) => conc),
+      },
+      ...own.map((probe) => ({
+        ...attemptAt(probe.conc),
+        probe,
+        ...(!isPoint(probe) && { passed: true, point: `${id} ${probe.conc} overloaded` }),
+      })),
+    ];
   });
 }
 
 /** As in `collect`, the newest of a benchmark's attempts speaks. A pass counts only if it was held to these gates. */
-function isSettled(attempts: readonly Attempt[], gates: string): boolean {
+function settling(attempts: readonly Attempt[], gates: string): Attempt | undefined {
   const alike = attempts.filter((attempt) => attempt.gates === gates);
-  return alike.some(({ isLive }) => isLive) || !!(alike.at(-1)?.passed && attempts.at(-1)?.passed);
+  return (
+    alike.find(({ isLive }) => isLive) ?? (alike.at(-1)?.passed && attempts.at(-1)?.passed ? alike.at(-1) : undefined)
+  );
+}
+
+/** The attempt by which a point needs no other. */
+type Settled = (point: string) => Attempt | undefined;
+
+/** A search goes on from each earlier probe within its bounds that measured all that it bounds. */
+function restOfSearch(
+  stage: LoadStage,
+  search: SearchPlan,
+  id: string,
+  probed: readonly number[],
+  settled: Settled,
+): Stage[] {
+  const names = ['throughput', ...new Set(search.meet.flatMap((tier) => Object.keys(limitsOf(tier))))];
+  const allowsOverload = search.meet.every(({ failedPercent }) => failedPercent !== undefined);
+  const known = probed
+    .filter((conc) => conc >= search.from && conc <= stage.conc[0]!)
+    .flatMap((conc): Probe[] => {
+      const { figures } = settled(pointKey(id, stage, conc))?.probe ?? {};
+      if (figures && names.every((name) => name in figures))
+        return [{ conc, figures: Object.fromEntries(names.map((name) => [name, figures[name]!])) }];
+      const wasOverloaded = allowsOverload && settled(`${id} ${conc} overloaded`);
+      return wasOverloaded ? [{ conc, figures: Object.fromEntries(names.map((name) => [name, null])) }] : [];
+    });
+  const whole = settled(searchKey(id, stage));
+  if (whole?.isLive || whole?.needs?.every((conc) => known.some((probe) => probe.conc === conc))) return [];
+  return [{ ...stage, search: { ...search, known: unlessEmpty(known) } }];
 }
 
 /** Cuts allocations down to the points that did not pass when last tried, and that no live job is about to run. */
 export function remaining(allocations: readonly Allocation[], earlier: readonly Sighting[]): Allocation[] {
   const began = ({ job, status }: Sighting): number => status?.startedAt ?? job.since;
   const oldestFirst = earlier.toSorted((a, b) => began(a) - began(b) || Number(a.job.id) - Number(b.job.id));
-  const byPoint = groupBy(oldestFirst.flatMap(attemptsOf), ({ point }) => point);
+  const attempts = oldestFirst.flatMap(attemptsOf);
+  const byPoint = groupBy(attempts, ({ point }) => point);
+  const probed = [...new Set(attempts.flatMap(({ probe }) => probe?.conc ?? []))];
   return allocations.flatMap((allocation) => {
     const stages = allocation.stages.flatMap((stage) => {
       const { id, gates } = identityOf(allocation, stage);
-      const left = pointsOf(stage).filter((conc) => {
-        const byName = groupBy(byPoint.get(`${id} ${conc}`) ?? [], ({ benchmark }) => benchmark);
+      const settled: Settled = (point) => {
+        const byName = groupBy(byPoint.get(point) ?? [], ({ benchmark }) => benchmark);
         const own = byName.get(allocation.benchmark);
         // A benchmark with no attempt of its own may have been renamed.
-        return !(own ? [own] : [...byName.values()]).some((attempts) => isSettled(attempts, gates));
-      });
+        return (own ? [own] : [...byName.values()]).map((each) => settling(each, gates)).find(Boolean);
+      };
+      if (isLoad(stage) && stage.search) return restOfSearch(stage, stage.search, id, probed, settled);
+      const left = pointsOf(stage).filter((conc) => !settled(pointKey(id, stage, conc)));
       return left.length > 0 ? { ...stage, conc: stage.conc.filter((conc) => left.includes(conc)) } : [];
     });
     return withStages(allocation, stages) ?? [];

@@ -25,8 +25,13 @@ export const ending = 'ending';
 /** A job that is ending, as after a cancel, runs no more points. */
 export const willRun = (verdict: Verdict): boolean => isLive(verdict) && verdict.detail !== ending;
 
-export function pointName({ stage, suite, conc }: Pick<PointStatus, 'stage' | 'suite' | 'conc'>): string {
-  return `${suite ?? stage} at concurrency ${conc}`;
+export function pointName({
+  stage,
+  suite,
+  part,
+  conc,
+}: Pick<PointStatus, 'stage' | 'suite' | 'part' | 'conc'>): string {
+  return `${suite ?? stage}${part ? ` (${part})` : ''} at concurrency ${conc}`;
 }
 
 function ownVerdict({ state, failure }: RunStatus): Verdict {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { groupBy } from '../../dsl/data.js';
 import { type Choice, collect, type Collection, failuresIn, isSound } from '../../results/collect.js';
 import { inferencexFiles } from '../../results/inferencex-files.js';
-import type { Result } from '../../results/result.js';
+import { describeResult, type Result } from '../../results/result.js';
 import { recordsOf } from '../../results/tables/records.js';
 import { oneLine } from '../../results/tables/table.js';
 import { tablesOf } from '../../results/tables/tables.js';
@@ -19,8 +19,10 @@ export interface CollectOptions extends Choice {
 /** Says on stderr what failed, so that it is seen wherever the data goes. */
 export function printFindings(collection: Collection): void {
   for (const note of collection.notes) console.error(oneLine(`note ${note}`));
-  for (const { series, conc, status, run, cause } of failuresIn(collection)) {
-    console.error(oneLine(`${status} ${series} at concurrency ${conc} in job ${run.jobId}: ${cause}`));
+  for (const result of failuresIn(collection)) {
+    const { series, conc, status, run, cause } = result;
+    const what = 'objectives' in result ? `, ${describeResult(result)},` : ` at concurrency ${conc}`;
+    console.error(oneLine(`${status} ${series}${what} in job ${run.jobId}: ${cause}`));
   }
   for (const { folder, cause } of collection.faults) console.error(oneLine(`failed ${folder}: ${cause}`));
 }

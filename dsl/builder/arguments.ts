@@ -1,14 +1,16 @@
 /** Turns the builder's looser arguments into parts of a spec. */
+import { z } from 'zod';
 import { gpusOf } from '../engines/lowering.js';
 import { limits } from '../limits.js';
 import { Problem } from '../problem.js';
 import { type RoleName, roleName } from '../schema/deployment.js';
 import { parse } from '../schema/parse.js';
+import { objectivesSchema } from '../schema/search.js';
 import { evalSchema } from '../schema/stage.js';
 import { Layout } from './layout.js';
-import { type EvalOptions, evalOptions } from './options.js';
+import { type EvalOptions, evalOptions, searchBounds, type SearchOptions } from './options.js';
 import type { RoleLayout } from './point.js';
-import { type EvalRequest, type Layer, layerOf } from './spec.js';
+import { type EvalRequest, type Layer, layerOf, type Spec } from './spec.js';
 import { frameworkOf, type Suite, type SuiteName, suites } from './suites.js';
 
 export function roleLayout(role: RoleName, layout: Layout): RoleLayout {
@@ -41,4 +43,17 @@ export function evalRequest(given: SuiteName | Suite, options: EvalOptions): Eva
     );
   }
   return { ...parse(suiteSchema, named, 'eval'), ...parse(evalOptions, options, 'eval') };
+}
+
+export function searchRequest(given: SearchOptions): Pick<Spec, 'conc' | 'search'> {
+  const tiers = z
+    .array(objectivesSchema)
+    .min(1, 'must list at least one tier')
+    .max(limits.tiers, `must list at most ${limits.tiers} tiers`);
+  const meet = Array.isArray(given?.meet) ? tiers : objectivesSchema.transform((only) => [only]);
+  const {
+    conc: [from, to],
+    ...search
+  } = parse(z.strictObject({ conc: searchBounds, meet }), given, 'search');
+  return { conc: [to], search: { from, ...search } };
 }

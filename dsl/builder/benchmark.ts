@@ -4,7 +4,7 @@ import { type EngineName, engineName, type FrontendName, type RoleName, type Tra
 import type { Model } from '../schema/model.js';
 import { parse } from '../schema/parse.js';
 import { count, name as fileName } from '../schema/values.js';
-import { evalRequest, roleLayer, roleLayout } from './arguments.js';
+import { evalRequest, roleLayer, roleLayout, searchRequest } from './arguments.js';
 import {
   type Axes,
   type Combination,
@@ -47,12 +47,16 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
 
   #next<M extends Step = Missing, F extends EngineName = E>(
     method: string,
-    change: Partial<Spec>,
+    change: Partial<Spec> | ((spec: Spec) => Partial<Spec>),
     layer?: Layer,
   ): Benchmark<M, F> {
-    const { calls, layers } = { ...this.spec, ...change };
-    const call = { method, site: layer?.site ?? callSite(), earlier: calls };
-    return new Benchmark({ ...this.spec, ...change, layers: layer ? [...layers, layer] : layers, calls: call });
+    const site = layer?.site ?? callSite();
+    const changed = (spec: Spec): Spec => {
+      const next = { ...spec, ...(typeof change === 'function' ? change(spec) : change) };
+      const layers = layer ? [...next.layers, layer] : next.layers;
+      return { ...next, layers, calls: { method, site, earlier: next.calls }, others: spec.others?.map(changed) };
+    };
+    return new Benchmark(changed(this.spec));
   }
 
   #set(method: string, settings: { readonly [K in keyof options.JobValues]?: unknown }): Benchmark<Missing, E> {
@@ -74,10 +78,11 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
   /** The engine, and any of srt-slurm's engine-wide knobs. Any but the preset's own discards the preset. */
   engine<F extends EngineName>(engine: F, knobs: options.FlagObject = {}): Benchmark<Naming<Missing, 'engine'>, F> {
     // One engine's knobs mean nothing to another.
-    const layers = this.spec.layers.filter(({ settings }) => engine === this.spec.engine || !settings.engineOptions);
+    const kept = (spec: Spec) =>
+      spec.layers.filter(({ settings }) => engine === spec.engine || !settings.engineOptions);
     return this.#next(
       'engine',
-      { engine: parse(engineName, engine, 'engine'), layers },
+      (spec) => ({ engine: parse(engineName, engine, 'engine'), layers: kept(spec) }),
       layerOf('job', { engineOptions: knobs }),
     );
   }
@@ -206,7 +211,25 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
     levels: After<Missing, Serving | 'workload', 'conc', number | readonly number[]>,
   ): Benchmark<Exclude<Missing, 'conc' | 'preset'>, E> {
     const conc = parse(options.concurrencies, typeof levels === 'number' ? [levels] : levels, 'conc');
-    return this.#next('conc', { conc });
+    return this.#next('conc', { conc, search: undefined });
+  }
+
+  /**
+   * In place of `.conc()`: finds the concurrency with the most throughput that meets every objective, on one load of
+   * the model. The servers are sized for the upper bound. A list of objectives is several tiers, which share their probes.
+   *
+   * @example
+   * chat.search({ conc: [1, 512], meet: { ttftMs: { p99: 2000 }, tokensPerUser: { p50: 40 } } });
+   */
+  search(
+    search: After<Missing, Serving | 'workload', 'search', options.SearchOptions>,
+  ): Benchmark<Exclude<Missing, 'conc' | 'preset'>, E> {
+    return this.#next('search', searchRequest(search as options.SearchOptions));
+  }
+
+  /** Measures each point this many times, and shows the median with its spread: `.repeat(3)`. Default: once. */
+  repeat(times: number): Benchmark<Missing, E> {
+    return this.#next('repeat', { repeat: parse(options.repeats, times, 'repeat') });
   }
 
   /** Checks accuracy, by default in a job of its own at the highest concurrency: `.eval('gsm8k', { limit: 100 })`. */
@@ -215,9 +238,9 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
     settings: options.EvalOptions = {},
   ): Benchmark<Missing, E> {
     const request = evalRequest(suite as SuiteName | Suite, settings);
-    return this.#next('eval', {
-      evals: [...this.spec.evals.filter((other) => other.suite !== request.suite), request],
-    });
+    return this.#next('eval', ({ evals }) => ({
+      evals: [...evals.filter((other) => other.suite !== request.suite), request],
+    }));
   }
 
   /** The image, environment and node of the load generator and the evals. */

@@ -34,6 +34,14 @@ export const concurrencies = z
       context.addIssue({ code: 'custom', input: undefined, message: `lists ${repeated} twice; keep one` });
   });
 
+export const repeats = count.max(limits.repeats, `must be at most ${limits.repeats}`);
+
+export const searchBounds = z
+  .tuple([concurrencies.element, concurrencies.element], {
+    error: 'must be a lower and an upper bound, such as [1, 512]',
+  })
+  .refine(([low, high]) => low <= high, 'must have the lower bound first');
+
 export const roleOptions = deployment.roleSchema
   .pick({ gpus: true, nodes: true, hardware: true, image: true, extraArgs: true, kvEvents: true })
   .extend({ flags: flagChanges, env: envChanges })
@@ -125,3 +133,24 @@ export type PowerOptions = JobOption<'power'>;
 export type LabelOptions = JobOption<'labels'>;
 export type CustomOptions = Given<z.input<typeof customOptions>>;
 export type EvalOptions = Omit<z.input<typeof evalOptions>, 'conc'> & { readonly conc?: number | readonly number[] };
+
+type ByPercentile = { readonly [percentile: `p${number}`]: number };
+
+/** All must hold at once. A request that failed counts as slower than any limit. */
+export interface SearchObjectives {
+  /** The most milliseconds to the first token: `{ p99: 2000 }`. */
+  readonly ttftMs?: ByPercentile;
+  /** The fewest tokens a second. `{ p90: 40 }` means that 90% of requests get 40 or more. A replay counts the wait for the first token too. */
+  readonly tokensPerUser?: ByPercentile;
+  /** The most milliseconds to the last token. */
+  readonly e2eMs?: ByPercentile;
+  /** The largest share of requests that may fail or end early. With it, a probe that overloads the servers is only a miss. */
+  readonly failedPercent?: number;
+}
+
+export interface SearchOptions {
+  /** The lowest and the highest concurrency to try. */
+  readonly conc: readonly [from: number, to: number];
+  /** The objectives, or a list of them for several tiers. */
+  readonly meet: SearchObjectives | readonly SearchObjectives[];
+}

@@ -3,6 +3,7 @@ import type { Place } from '../problem.js';
 import type { Cluster } from '../schema/cluster.js';
 import type { EngineName, RoleName } from '../schema/deployment.js';
 import type { Model } from '../schema/model.js';
+import type { SearchPlan } from '../schema/search.js';
 import type { EvalStage } from '../schema/stage.js';
 import type { Coordinate } from './axes.js';
 import { type CallSite, callSite } from './call-site.js';
@@ -46,7 +47,12 @@ export interface Spec {
   readonly engine?: EngineName;
   readonly layouts?: Readonly<Partial<Record<RoleName, RoleLayout>>>;
   readonly workload?: Workload;
+  /** For a search, its upper bound. */
   readonly conc?: readonly number[];
+  readonly search?: SearchPlan;
+  readonly repeat?: number;
+  /** The workloads that run after this one on the same servers. */
+  readonly others?: readonly Spec[];
   readonly evals: readonly EvalRequest[];
   /** Derive no flag or variable that was not asked for. */
   readonly bare: boolean;
@@ -54,6 +60,8 @@ export interface Spec {
   /** Newest first. */
   readonly calls: CallHistory;
 }
+
+export const workloadsOf = ({ others = [], ...first }: Spec): Spec[] => [first, ...others];
 
 export interface CallHistory {
   readonly method: string;

@@ -1,9 +1,10 @@
 import { carriesCacheOver } from '../assembly/worker-probes.js';
 import type { Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
-import { type Finding, warning } from '../finding.js';
+import { error, type Finding, warning } from '../finding.js';
 import { wrapperOf } from '../frontends/index.js';
-import { fixedSeqStages, sweepsOf } from '../sweeps.js';
+import { isLoad, searchOf } from '../schema/stage.js';
+import { hasSeveralPoints, sweepsOf } from '../sweeps.js';
 
 export function* prefixCaching(allocation: Subject): Iterable<Finding> {
   // Only the role that reads the prompt can skip part of it.
@@ -23,12 +24,15 @@ export function* prefixCaching(allocation: Subject): Iterable<Finding> {
 /** A code of its own, since accepting a cache within a point is not accepting one across points. */
 export function* unflushedCache(allocation: Subject): Iterable<Finding> {
   const { deployment } = allocation;
-  if (fixedSeqStages(allocation).flatMap(({ conc }) => conc).length < 2 || !carriesCacheOver(deployment)) return;
+  const loads = allocation.stages.filter(isLoad);
+  if (!hasSeveralPoints(loads) || !carriesCacheOver(deployment)) return;
+  // A plain sweep gets a job for each point instead. These cannot, and would report a false figure.
+  const mustShare = loads.some(({ search, part }) => search ?? part);
   const wrapper = wrapperOf(deployment);
   const remedy = wrapper ? undefined : engines[deployment.engine].flushRemedy?.(deployment);
-  yield warning(
+  yield (mustShare && !('no-cache-flush' in allocation.waivers) ? error : warning)(
     'no-cache-flush',
-    'conc',
+    loads.some(searchOf) ? 'search' : 'conc',
     `${wrapper ? `Under ${wrapper.title}, ` : ''}${deployment.engine}'s cache cannot be flushed between points, so each finds the prompts of those before it.`,
     remedy ?? 'Turn caching off, or give each concurrency a benchmark of its own.',
   );

@@ -5,12 +5,14 @@ import { proofEnv } from '../launch/proofs.js';
 import { logs, text } from '../launch/text.js';
 import { Unsupported } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
-import type { Stage } from '../schema/stage.js';
+import type { LoadStage, Stage } from '../schema/stage.js';
+import { hasSeveralPoints } from '../sweeps.js';
 import { agenticStep } from './agentic.js';
 import type { ClientStep } from './client.js';
 import { evalStep } from './eval.js';
 import { fixedSequenceStep } from './fixed-sequence.js';
 import { refuseOverrides } from './overrides.js';
+import { isPassVariable, passEnv } from './passes.js';
 
 export type { ClientStep } from './client.js';
 
@@ -26,9 +28,9 @@ export function clientSteps(allocation: Allocation): ClientStep[] {
 function stepOf(stage: Stage, allocation: Allocation): ClientStep {
   switch (stage.kind) {
     case 'fixedSeq':
-      return withCommonEnv(fixedSequenceStep(stage, allocation), allocation);
+      return withCommonEnv(asPass(fixedSequenceStep(stage, allocation), stage, allocation), allocation);
     case 'agentic':
-      return withCommonEnv(agenticStep(stage, allocation), allocation);
+      return withCommonEnv(asPass(agenticStep(stage, allocation), stage, allocation), allocation);
     case 'eval':
       return withCommonEnv(evalStep(stage, allocation), allocation);
     case 'custom':
@@ -38,12 +40,16 @@ function stepOf(stage: Stage, allocation: Allocation): ClientStep {
   }
 }
 
+function asPass(step: ClientStep, stage: LoadStage, allocation: Allocation): ClientStep {
+  const name = stage.part ? `${step.name}-${stage.part}` : step.name;
+  return { ...step, name, env: { ...labelEnv(allocation, stage), ...step.env, ...passEnv(stage) } };
+}
+
 function withCommonEnv(step: ClientStep, allocation: Allocation): ClientStep {
   const env = { ...labelEnv(allocation), ...step.env };
   refuseOverrides({ ...step, env }, allocation);
   // Probes run between points, so a job of one point needs none.
-  const points = allocation.stages.flatMap((stage) => stage.conc);
-  const probes = points.length > 1 ? workerProbes(allocation.deployment) : [];
+  const probes = hasSeveralPoints(allocation.stages) ? workerProbes(allocation.deployment) : [];
   const common = {
     LOG_DIR: logs,
     WORKER_PROBES: JSON.stringify(probes),
@@ -56,11 +62,15 @@ function withCommonEnv(step: ClientStep, allocation: Allocation): ClientStep {
   return { ...step, env: { ...env, ...common, ...(setupSha256 && { SETUP_SHA256: setupSha256 }) } };
 }
 
-/** Moves each variable that another step sets differently from the env onto the command line. */
+/** Moves each variable that would change what another step does from the env onto the command line. */
 function separate(step: ClientStep, steps: readonly ClientStep[]): ClientStep {
   const entries = Object.entries(step.env);
   const own = entries.filter(([name, value]) =>
-    steps.some(({ env }) => name in env && !isDeepStrictEqual(env[name], value)),
+    steps.some(({ env, command }) =>
+      name in env
+        ? !isDeepStrictEqual(env[name], value)
+        : isPassVariable(name) || isDeepStrictEqual(command, step.command),
+    ),
   );
   if (own.length === 0) return step;
   return {

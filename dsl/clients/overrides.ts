@@ -10,6 +10,7 @@ import type { ClientStep } from './client.js';
 const calls: readonly (readonly [RegExp, string])[] = [
   [/^CONC_LIST$/, '.conc()'],
   [/^(ISL|OSL|RANDOM_RANGE_RATIO|REQUEST_RATE|CLIENT_BACKEND|USE_CHAT_TEMPLATE)$/, '.fixedSeq() and its options'],
+  [/^(SEARCH_\w+|REPEAT_ROUND|RESULT_PART)$/, '.search(), .repeat() or shareServers()'],
   [/^LOAD_GENERATOR$/, "the workload's client"],
   [/^(DURATION|AIPERF_EXPERIMENTAL_FAST|TRACE_FILE|WEKA_LOADER_OVERRIDE)$/, '.agentic() and its options'],
   [/^EVAL_(FRAMEWORK|SUITE|CONC|LIMIT|THRESHOLD)$/, '.eval() and its conc, limit or threshold'],

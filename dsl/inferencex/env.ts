@@ -1,6 +1,7 @@
 /** Labels as the variables of InferenceX's workflow. With them, a recipe alone can label its results. */
 import { mapValues } from '../data.js';
 import type { Allocation } from '../schema/allocation.js';
+import type { Stage } from '../schema/stage.js';
 import type { Env } from '../schema/values.js';
 import { clientLabels, type Labels } from './labels.js';
 import type { Pool } from './row.js';
@@ -52,8 +53,8 @@ export function labelVariables(labels: Labels): Partial<Env> {
 }
 
 /** InferenceX defines most absent sizes as 1, so only the others take a line of review. */
-export function labelEnv(allocation: Allocation): Env {
+export function labelEnv(allocation: Allocation, stage?: Stage): Env {
   const isWritten = ([name, value]: [string, unknown]): boolean =>
     value !== undefined && !(value === '1' && /(?<!EP)_SIZE$/.test(name));
-  return Object.fromEntries(Object.entries(labelVariables(clientLabels(allocation))).filter(isWritten)) as Env;
+  return Object.fromEntries(Object.entries(labelVariables(clientLabels(allocation, stage))).filter(isWritten)) as Env;
 }

@@ -28,10 +28,12 @@ function inputsOf(allocation: Allocation): Map<string, string> {
   const add = (path: string | undefined, place: string): unknown => isPath(path) && inputs.set(path, place);
   add(model.tokenizer, `${containerPaths.inputs}/tokenizer`);
   add(deployment.setupScript, `${containerPaths.inputs}/setup.sh`);
+  const traces = new Set<string>();
   for (const stage of stages) {
     if (stage.kind === 'eval') add(cluster.paths.datasets[stage.suite], `${containerPaths.inputs}/${stage.suite}`);
-    if (stage.kind === 'agentic' && 'file' in stage.traces)
-      add(stage.traces.file, `${containerPaths.inputs}/traces.jsonl`);
+    if (stage.kind !== 'agentic' || !('file' in stage.traces) || traces.has(stage.traces.file)) continue;
+    traces.add(stage.traces.file);
+    add(stage.traces.file, `${containerPaths.inputs}/traces${traces.size > 1 ? `-${traces.size}` : ''}.jsonl`);
   }
   add(cluster.paths.hubCache, containerPaths.hubCache);
   if (!cluster.paths.hubCache) add(cluster.paths.bareHubCache, containerPaths.bareHubCache);

@@ -2,7 +2,11 @@ import type { Spec } from '../builder/spec.js';
 import { Problem } from '../problem.js';
 
 /** A spec with every step taken, and its preset either applied or discarded. */
-export type Complete = Spec & Required<Pick<Spec, 'model' | 'engine' | 'layouts' | 'workload' | 'conc'>>;
+export type Complete = Spec &
+  Required<Pick<Spec, 'model' | 'engine' | 'layouts' | 'workload' | 'conc'>> & {
+    /** The widest context of the workloads that share its servers. Infinity stands for the model's own. */
+    readonly sharedContext?: number;
+  };
 
 /** A preset is tuned for one model on one engine, so naming another discards it whole. */
 function withPreset(spec: Spec): Spec {

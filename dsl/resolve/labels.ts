@@ -78,7 +78,7 @@ export function topologyOf(roles: readonly { readonly layout: string; readonly w
 }
 
 export function defaultName(
-  { model, cluster, workload }: Complete,
+  { model, cluster, workload, search }: Complete,
   deployment: Deployment,
   speculates: boolean,
 ): string {
@@ -91,5 +91,6 @@ export function defaultName(
     workload.kind === 'fixedSeq' ? lengthsName(workload.isl, workload.osl) : workload.kind,
     ...(deployment.offload ? [deployment.offload.backend] : []),
     ...(speculates ? [deployment.speculation?.method ?? 'mtp'] : []),
+    ...(search ? ['search'] : []),
   ].join('-');
 }

@@ -1,80 +1,22 @@
-import { carriesCacheOver } from '../assembly/worker-probes.js';
 import type { Benchmark } from '../builder/benchmark.js';
-import type { JobValues } from '../builder/options.js';
-import type { Point } from '../builder/point.js';
-import type { EvalRequest } from '../builder/spec.js';
+import { type EvalRequest, workloadsOf } from '../builder/spec.js';
 import { canonicalJson, frozen, groupBy, merge, unlessEmpty } from '../data.js';
 import { engines } from '../engines/index.js';
 import { checkFrontend } from '../frontends/check.js';
-import { withRawFields } from '../inferencex/labels.js';
 import { place } from '../placement/place.js';
 import { Problem } from '../problem.js';
 import { type Allocation, allocationSchema } from '../schema/allocation.js';
 import { parse } from '../schema/parse.js';
-import type { EvalStage, Stage } from '../schema/stage.js';
+import { type EvalStage, partOf, type Stage } from '../schema/stage.js';
 import { type Complete, complete } from './complete.js';
-import { resolveDeployment } from './deployment.js';
-import { defaultName, labelsOf } from './labels.js';
-import { jobValues } from './layers.js';
-import { hubEnv } from './roles.js';
-import { slurmOf } from './slurm.js';
-import { evalStage, lengthsOf, splitFields, workloadStage } from './workload.js';
-
-/** An allocation that is yet to be named. */
-type Draft = Omit<Allocation, 'name' | 'benchmark' | 'source'>;
+import { type Draft, draftAt, leavesCache, throughputDrafts } from './draft.js';
+import { defaultName } from './labels.js';
+import { roundsOf } from './passes.js';
+import { evalsOf, sharedDraft } from './shared.js';
+import { evalStage } from './workload.js';
 
 /** The cluster and the model are valid and frozen since their definition, and allocations share them. */
 const ownFields = allocationSchema.omit({ cluster: true, model: true });
-
-function settingsAt(spec: Complete, conc: number, evalOnly: boolean): { point: Point; job: JobValues } {
-  const plain = { conc, ...lengthsOf(spec), evalOnly, layouts: spec.layouts };
-  // Other settings may depend on speculation, so it is settled first.
-  const { speculation } = jobValues(
-    spec.layers.filter(({ settings }) => 'speculation' in settings),
-    plain,
-  );
-  const point = { ...plain, speculation: speculation ?? undefined };
-  return { point, job: jobValues(spec.layers, point) };
-}
-
-function draftAt(spec: Complete, conc: number, evaluation?: EvalStage): Draft {
-  const { cluster, model } = spec;
-  const { point, job } = settingsAt(spec, conc, evaluation !== undefined);
-  const deployment = resolveDeployment(spec, point, job, evaluation?.context);
-  const inherited: Draft['client'] = { env: spec.bare ? {} : hubEnv(cluster), node: 'head' };
-  const unlabelled = {
-    ...slurmOf(spec, point, job),
-    model,
-    deployment,
-    stages: [evaluation ?? workloadStage(spec, job)],
-    client: merge(merge(inherited, evaluation ? {} : splitFields(spec).client), job.client ?? {}),
-    power: job.power && !evaluation ? { required: false, intervalMs: 1000, ...job.power } : undefined,
-    srt: (job.srt ?? {}) as Draft['srt'],
-    waivers: job.waivers ?? {},
-  };
-  const asRun = withRawFields(unlabelled as Allocation);
-  return { ...unlabelled, labels: labelsOf(spec, asRun, job) };
-}
-
-function needsFreshServers({ workload, bare }: Complete, { deployment, waivers }: Draft): boolean {
-  if (workload.kind !== 'fixedSeq') return workload.kind === 'agentic';
-  // An import keeps its recipe's one job, and is warned instead.
-  return !bare && !('no-cache-flush' in waivers) && carriesCacheOver(deployment);
-}
-
-/** Points whose settings come out alike share an allocation, unless one would leave its cache to the next. */
-function throughputDrafts(spec: Complete): Draft[] {
-  const jobsOf = (draft: Draft, conc: readonly number[]): Draft[] => {
-    const batches = conc.length > 1 && needsFreshServers(spec, draft) ? conc.map((each) => [each]) : [[...conc]];
-    return batches.map((batch) => ({ ...draft, stages: draft.stages.map((stage) => ({ ...stage, conc: batch })) }));
-  };
-  if (spec.conc.length <= 1 || spec.layers.every(({ isStatic }) => isStatic)) {
-    return jobsOf(draftAt(spec, spec.conc[0] ?? 0), spec.conc);
-  }
-  const drafts = new Map(spec.conc.map((conc) => [conc, draftAt(spec, conc)]));
-  const groups = groupBy(spec.conc, (conc) => canonicalJson(drafts.get(conc)));
-  return [...groups.values()].flatMap((conc) => jobsOf(drafts.get(conc[0])!, conc));
-}
 
 const concOf = (draft: Draft): readonly number[] => draft.stages[0]?.conc ?? [];
 
@@ -113,13 +55,30 @@ function followedBy(spec: Complete, drafts: readonly Draft[], request: EvalReque
   );
 }
 
+/** The rounds of a repeat send the same prompts, so each needs a job of its own where the cache cannot be flushed. */
+function inRounds(spec: Complete, draft: Draft): [suffix: string, Draft][] {
+  const [workload, ...after] = draft.stages;
+  const [first, ...later] = roundsOf(spec, workload!);
+  if (later.length === 0 || !leavesCache(spec, draft))
+    return [['', { ...draft, stages: [first!, ...later, ...after] }]];
+  const alone = later.map((round): [string, Draft] => [`-${partOf(round)}`, { ...draft, stages: [round] }]);
+  return [['', { ...draft, stages: [first!, ...after] }], ...alone];
+}
+
 /** Makes every decision for one benchmark. Throws a `Problem` for a benchmark that has no meaning. */
 export function resolveAsWritten(benchmark: Benchmark, source: string): Allocation[] {
-  const spec = complete(benchmark.spec);
-  const alone = spec.evals.filter(({ afterThroughput }) => !afterThroughput).map((request) => evalStage(spec, request));
-  const throughput = spec.evals
-    .filter(({ afterThroughput }) => afterThroughput)
-    .reduce((drafts, request) => followedBy(spec, drafts, request), throughputDrafts(spec));
+  const workloads = workloadsOf(benchmark.spec).map(complete);
+  const [spec, isShared] = [workloads[0]!, workloads.length > 1];
+  const evals = isShared ? evalsOf(workloads) : spec.evals.map((request) => ({ spec, request }));
+  const alone = evals
+    .filter(({ request }) => !request.afterThroughput)
+    .map(({ spec, request }) => ({ spec, stage: evalStage(spec, request) }));
+  const throughput = evals
+    .filter(({ request }) => request.afterThroughput)
+    .reduce(
+      (drafts, { spec, request }) => followedBy(spec, drafts, request),
+      isShared ? [sharedDraft(workloads)] : throughputDrafts(spec),
+    );
   const speculates = throughput.every(({ labels }) => labels.specDecoding !== 'none');
   const stem = spec.name ?? defaultName(spec, throughput[0]!.deployment, speculates);
   const name = stem + (spec.axes ?? []).map(({ suffix }) => suffix).join('');
@@ -129,14 +88,22 @@ export function resolveAsWritten(benchmark: Benchmark, source: string): Allocati
     return Object.freeze({ ...frozen(own), cluster, model });
   };
 
-  return [
-    ...throughput.map((draft) => finish(throughput.length > 1 ? `-c${Math.max(...concOf(draft))}` : '', draft)),
-    ...alone.map((stage, _, all) => {
+  const allocations = [
+    ...throughput.flatMap((draft) => {
+      const suffix = throughput.length > 1 ? `-c${Math.max(...concOf(draft))}` : '';
+      return isShared
+        ? finish(suffix, draft)
+        : inRounds(spec, draft).map(([round, each]) => finish(suffix + round, each));
+    }),
+    ...alone.map(({ spec, stage }) => {
       const conc = Math.max(...stage.conc);
-      const isRepeated = all.some((other) => other !== stage && other.suite === stage.suite);
+      const isRepeated = alone.some((other) => other.stage !== stage && other.stage.suite === stage.suite);
       return finish(`-${stage.suite}${isRepeated ? `-c${conc}` : ''}`, draftAt(spec, conc, stage));
     }),
   ];
+  const [twice] = [...groupBy(allocations, ({ name }) => name)].find(([, alike]) => alike.length > 1) ?? [];
+  if (twice) throw new Problem('duplicate-name', `Two evals would be named ${twice}. Give them the same options.`);
+  return allocations;
 }
 
 /** Also throws if a frontend cannot serve its workers, or they do not fit, so that every allocation can be placed. */

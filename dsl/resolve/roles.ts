@@ -44,13 +44,23 @@ function goldenAcceptance({ spec, point: { speculation }, job, evalContext }: Se
   );
 }
 
+/** The servers' context, or nothing for the model's own. */
+export function contextOf(
+  { workload, bare, sharedContext }: Complete,
+  point: Point,
+  job: JobValues,
+): number | undefined {
+  if (sharedContext) return sharedContext < Infinity ? sharedContext : undefined;
+  return job.context ?? (workload.kind === 'fixedSeq' && !bare ? point.isl + point.osl + contextMargin : undefined);
+}
+
 function intentOf(setup: Setup, role: RoleName, layout: Role['layout'], flags: Flags): RoleIntent {
   const { spec, point, job, offload } = setup;
   const speculates = point.speculation?.roles?.includes(role) ?? true;
   const asked = {
     role,
     layout,
-    context: job.context,
+    context: contextOf(spec, point, job),
     transfer: role === 'agg' ? undefined : job.transfer,
     ...(speculates && { speculation: point.speculation, acceptance: goldenAcceptance(setup, flags) }),
   };
@@ -63,7 +73,6 @@ function intentOf(setup: Setup, role: RoleName, layout: Role['layout'], flags: F
     offload,
     gpusPerNode: spec.cluster.gpu?.perNode,
     servedName: spec.model.id,
-    context: job.context ?? (kind === 'fixedSeq' ? point.isl + point.osl + contextMargin : undefined),
     // Seeded prompts repeat between warm-up and points, while a trace's turns are meant to share their prefixes.
     // Offload extends that cache, and cannot run without it.
     prefixCaching: kind === 'custom' ? undefined : kind === 'agentic' || (offload !== undefined && role !== 'decode'),

@@ -17,6 +17,8 @@ const pointSchema = z.object({
   /** The kind of stage that asked for it. */
   stage: z.string(),
   suite: z.string().optional(),
+  /** The folder under `logs/` of a later workload or round. */
+  part: z.string().optional(),
   conc: z.int(),
   /** What is still `pending` when the job ends becomes `missing`. */
   status: z.enum(['pending', 'passed', 'failed', 'missing']),

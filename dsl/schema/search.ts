@@ -5,23 +5,26 @@ import { count } from './values.js';
 const percentile = z
   .string()
   .regex(/^p(100|[1-9]\d?(\.\d*[1-9])?)$/, 'must be a percentile from p1 to p100, such as p50, p99 or p99.9');
+const noLimit = 'must give a limit at a percentile, such as { p99: 2000 }';
 const limits = z
-  .record(percentile, z.number().positive(), { error: 'must give a limit at a percentile, such as { p99: 2000 }' })
-  .refine((given) => Object.keys(given).length > 0, 'must give a limit at a percentile, such as { p99: 2000 }');
+  .record(percentile, z.number().positive('must be above 0, or nothing could meet it'), { error: noLimit })
+  .refine((given) => Object.keys(given).length > 0, noLimit);
 
-/** All must hold at once. A request that failed counts as slower than any limit. */
+const objectives = { ttftMs: limits, tokensPerUser: limits, e2eMs: limits, failedPercent: z.number().min(0) };
+const choices = `Choose from ${Object.keys(objectives).join(', ')}`;
+
 export const objectivesSchema = z
-  .strictObject({
-    /** The most milliseconds to the first token. */
-    ttftMs: limits,
-    /** The fewest tokens a second. `{ p90: 40 }` means that 90% of requests get 40 or more. */
-    tokensPerUser: limits,
-    /** The most milliseconds to the last token. */
-    e2eMs: limits,
-    /** The largest share of requests that may fail or end early. */
-    failedPercent: z.number().min(0),
+  .strictObject(objectives, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? `there is no objective called ${issue.keys.join(' or ')}. ${choices}`
+        : `must be objectives. ${choices}`,
   })
-  .partial();
+  .partial()
+  .refine((given) => Object.values(given).some((each) => each !== undefined), {
+    error: `names no objective. ${choices}`,
+    when: ({ issues }) => issues.length === 0,
+  });
 
 /** What a probe measured: `throughput`, `failedPercent`, and such as `ttftMs.p99`. `null` means that no limit is met. */
 export const probeSchema = z.object({ conc: count, figures: z.record(z.string(), z.number().nullable()) });

@@ -6,7 +6,7 @@ import { flatten } from '../../dsl/identity.js';
 import { concOf } from '../../dsl/inferencex/rows.js';
 import { localWeights } from '../../dsl/launch/paths.js';
 import { agenticPace, fixedSeqDefaults } from '../../dsl/resolve/workload.js';
-import type { Stage } from '../../dsl/schema/stage.js';
+import { isLoad, searchOf, type Stage } from '../../dsl/schema/stage.js';
 import { boundVariables } from './bind.js';
 import { type ExportedRow, isEligible } from './exported-rows.js';
 import { ownClientEnv } from './fragment.js';
@@ -34,6 +34,7 @@ function* workloadLosses(exported: ExportedRow): Iterable<string> {
   }
   if (stage.kind === 'agentic' && 'file' in stage.traces)
     yield 'agentic.traces is a file, but InferenceX replays its own corpora.';
+  if (isLoad(stage) && stage.repeat) yield `repeat is ${stage.repeat.of}, but InferenceX measures each point once.`;
   if (stage.kind === 'custom') yield "custom.command and custom.fields are replaced by InferenceX's own client.";
   const bound = boundVariables(row).filter((name) => name in ownClientEnv(allocation) && !name.endsWith('_HUB_CACHE'));
   if (bound.length > 0) yield `client.env sets ${bound.join(', ')}, which InferenceX's launcher sets itself.`;
@@ -96,6 +97,7 @@ export function obstacleOf({ row, stage, allocation, unsupported }: ExportedRow)
   const { roles } = allocation.deployment;
   if (unsupported) return `InferenceX runs srt-slurm recipes. ${unsupported}`;
   if (stage.kind === 'eval') return 'An entry has no eval without a like throughput point. Add that concurrency.';
+  if (searchOf(stage)) return 'An entry lists its concurrencies. Give .conc() what the search found.';
   if (row.disagg && !row['kv-p2p-transfer'])
     return 'A disaggregated entry must name its KV transfer. Call .transfer().';
   if (row['scenario-type'] && !row.runner.startsWith('cluster:')) {

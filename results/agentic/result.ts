@@ -1,3 +1,4 @@
+import { maxFailedPercent } from '../../dsl/sweeps.js';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -19,7 +20,7 @@ const summarySchema = z.object({
 export function replayFailure(replay: Replay): string | undefined {
   const { requests, records } = replay;
   const { duration, outputTokens } = replayWork(records);
-  const failure = requestFailure(requests, 10);
+  const failure = requestFailure(requests, maxFailedPercent.agentic);
   if (failure) return failure;
   if (outputTokens === 0) return 'No output tokens were counted.';
   return duration > 0 ? replayCountFailure(replay) : 'The records do not say when their requests started and ended.';

@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import type { Labels } from '../../dsl/inferencex/labels.js';
 import { type PointStatus, runStatusSchema } from '../../dsl/schema/run-status.js';
 
-export const logsOf = (runFolder: string): string => join(runFolder, 'logs');
+/** A job's later workloads and rounds each have a `part` of their own. */
+export const logsOf = (runFolder: string, part = ''): string => join(runFolder, 'logs', part);
 
-export function pointsFolder(runFolder: string, { isl, osl }: Labels): string {
-  return join(logsOf(runFolder), `sa-bench_isl_${isl}_osl_${osl}`);
+export function pointsFolder(runFolder: string, { isl, osl }: Labels, part?: string): string {
+  return join(logsOf(runFolder, part), `sa-bench_isl_${isl}_osl_${osl}`);
 }
 
 /** The result files in a `pointsFolder`, by concurrency. */
@@ -20,8 +21,8 @@ export function listPointFiles(folder: string): Map<number, string[]> {
   return files;
 }
 
-export function replayFolder(runFolder: string, conc: number): string {
-  return join(logsOf(runFolder), 'agentic', `conc_${conc}`, 'aiperf_artifacts');
+export function replayFolder(runFolder: string, conc: number, part?: string): string {
+  return join(logsOf(runFolder, part), 'agentic', `conc_${conc}`, 'aiperf_artifacts');
 }
 
 /** A job with several evals gives each a folder of its own. */
@@ -47,7 +48,7 @@ export function readOutcomes(runFolder: string): PointStatus[] {
     try {
       return runStatusSchema.shape.points.element.parse(JSON.parse(line));
     } catch {
-      // The last line is empty, or cut short if the job was killed.
+      // The last line is empty, or cut short if the job was killed. A search's overloaded probe is no point.
       return [];
     }
   });

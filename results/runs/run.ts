@@ -2,7 +2,9 @@ import { mapValues } from '../../dsl/data.js';
 import type { Labels } from '../../dsl/inferencex/labels.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { PointStatus, RunStatus } from '../../dsl/schema/run-status.js';
+import type { LoadStage } from '../../dsl/schema/stage.js';
 import type { Json } from '../../dsl/schema/values.js';
+import type { Limits } from '../../dsl/search.js';
 import type { ThresholdOf } from '../scores/result-file.js';
 
 /** What produced a result. Only results with one `id` can stand in for each other. */
@@ -34,6 +36,10 @@ export interface LoadStep extends StepBase {
   readonly method: string;
   /** What the generated fixed-sequence client was asked for. Another client may draw its lengths in any way. */
   readonly lengths?: Lengths;
+  readonly part?: string;
+  readonly repeat?: LoadStage['repeat'];
+  /** Its one concurrency is then the upper bound. */
+  readonly search?: { readonly from: number; readonly meet: readonly Limits[] };
 }
 
 export interface EvalStep extends StepBase {

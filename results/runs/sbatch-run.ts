@@ -5,6 +5,7 @@ import { labelsFor } from '../../dsl/inferencex/labels.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { parseRunStatus, type RunStatus, statusFile } from '../../dsl/schema/run-status.js';
 import type { Stage } from '../../dsl/schema/stage.js';
+import { limitsOf } from '../../dsl/search.js';
 import { parsePlan, planFile } from '../../dsl/stored-plan.js';
 import { causeOf, readText, unreadable } from '../read.js';
 import { describeAgentic, describeFixedSeq, type Run, shown, type Step } from './run.js';
@@ -20,13 +21,15 @@ function stepsOf(allocation: Allocation, stage: Stage): Step[] {
     const dataset = allocation.cluster.paths.datasets[stage.suite];
     return [{ ...common, kind: 'eval', suite: stage.suite, dataset, thresholdOf: () => stage.threshold }];
   }
+  const { part, repeat, search } = stage;
+  const pass = { part, repeat, search: search && { from: search.from, meet: search.meet.map(limitsOf) } };
   if (stage.kind === 'agentic') {
     const workload = describeAgentic('file' in stage.traces ? stage.traces.file : stage.traces.corpus, stage.fast);
-    return [{ ...common, kind: 'agentic', workload, method: [stage.client, stage.durationSeconds].join() }];
+    return [{ ...common, ...pass, kind: 'agentic', workload, method: [stage.client, stage.durationSeconds].join() }];
   }
   const workload = describeFixedSeq(stage.isl, stage.osl, stage.rangeRatio, stage.requestRate);
   const method = [stage.client, stage.backend, stage.chatTemplate].join();
-  return [{ ...common, kind: 'fixedSeq', workload, method, lengths: stage }];
+  return [{ ...common, ...pass, kind: 'fixedSeq', workload, method, lengths: stage }];
 }
 
 function failureOf({ state, failure }: RunStatus): string | undefined {

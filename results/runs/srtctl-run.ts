@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { z } from 'zod';
+import { isPassVariable } from '../../dsl/clients/passes.js';
 import { merge } from '../../dsl/data.js';
 import { digestOf, flatten } from '../../dsl/identity.js';
 import type { Env } from '../../dsl/schema/values.js';
@@ -11,7 +12,7 @@ import { builtInThresholds } from '../scores/thresholds.js';
 import { type ClientCall, clientCalls } from './client-calls.js';
 import { linesOf, logsOf, readOutcomes } from './logs.js';
 import { axesOf, engineOf, inferLabels, readRecipe, type Recipe } from './recipe.js';
-import { describeAgentic, describeFixedSeq, type Run, type Settings, shown, type Step } from './run.js';
+import { describeAgentic, describeFixedSeq, type LoadStep, type Run, type Settings, shown, type Step } from './run.js';
 
 /** Variables that follow from which points a job was asked for, or that only later releases write. */
 const incidental =
@@ -31,7 +32,7 @@ function settingsOf(recipe: Recipe, { kind, env, id }: ClientCall): Settings {
   const { name, slurm, sbatch_directives, telemetry, health_check, extra_mount, benchmark, ...serving } = recipe;
   const { command, concurrencies, ...client } = benchmark;
   const own = Object.entries(env).filter(
-    ([key]) => !incidental.test(key) && !(kind === 'eval' ? ofLoad : /EVAL_/).test(key),
+    ([key]) => !incidental.test(key) && !isPassVariable(key) && !(kind === 'eval' ? ofLoad : /EVAL_/).test(key),
   );
   // Where models are cached, whether a container can be written and how its registry is spelt change no measurement.
   const mounts = mountsOf(extra_mount, kind).filter((mount) => !/:\/hf_hub_cache(\/hub)?$/.test(mount));
@@ -44,6 +45,21 @@ function settingsOf(recipe: Recipe, { kind, env, id }: ClientCall): Settings {
   );
   const inferredId = digestOf(settings);
   return { id: id ?? inferredId, inferredId, values: shown(settings) };
+}
+
+function passOf({
+  RESULT_PART: part,
+  REPEAT_ROUND,
+  SEARCH_FROM,
+  SEARCH_MEET,
+}: Env): Pick<LoadStep, 'part' | 'repeat' | 'search'> {
+  const [round, of] = REPEAT_ROUND?.split('/').map(Number) ?? [];
+  const meet = SEARCH_MEET && z.array(z.record(z.string(), z.number())).parse(JSON.parse(SEARCH_MEET));
+  return {
+    part,
+    repeat: round && of ? { round, of } : undefined,
+    search: meet ? { from: Number(SEARCH_FROM), meet } : undefined,
+  };
 }
 
 function stepOf(recipe: Recipe, call: ClientCall, inferred: Env): Step {
@@ -64,12 +80,12 @@ function stepOf(recipe: Recipe, call: ClientCall, inferred: Env): Step {
       ?.split(':')[0];
     const traces = file ?? env.WEKA_LOADER_OVERRIDE ?? env.TRACE_FILE ?? 'traces';
     const workload = describeAgentic(traces, isOn(env.AIPERF_EXPERIMENTAL_FAST));
-    return { ...common, kind, workload, method: [client, env.DURATION].join() };
+    return { ...common, ...passOf(env), kind, workload, method: [client, env.DURATION].join() };
   }
   const workload = describeFixedSeq(env.ISL, env.OSL, env.RANDOM_RANGE_RATIO, env.REQUEST_RATE);
   const method = [client, env.CLIENT_BACKEND ?? 'openai', env.USE_CHAT_TEMPLATE].join();
   const lengths = { isl: Number(env.ISL), osl: Number(env.OSL), rangeRatio: Number(env.RANDOM_RANGE_RATIO) };
-  return { ...common, kind, workload, method, lengths: call.isGenerated ? lengths : undefined };
+  return { ...common, ...passOf(env), kind, workload, method, lengths: call.isGenerated ? lengths : undefined };
 }
 
 /** srtctl keeps no status file. Its log ends with a verdict, and the first error in it is the likeliest cause. */

@@ -5,6 +5,7 @@ import type { Named, Point, Result } from '../result.js';
 import { axisFields, withPlainAxes } from './axes.js';
 import { hardwareOf, scoreRows, speculationOf } from './columns.js';
 import { memoryFields } from './memory.js';
+import { describeProbes } from './searches.js';
 import { spreadFields } from './spread.js';
 import type { ResultRecord } from './table.js';
 
@@ -42,8 +43,8 @@ function work(result: Result): ResultRecord {
 const statistics = ({ metrics }: Point): ResultRecord =>
   Object.fromEntries(Object.entries(metrics ?? {}).filter(([name]) => name.includes('_')));
 
-/** One record for each point, each eval score, and each fault of a whole run. */
-export function recordsOf({ points, evals, faults }: Collection): ResultRecord[] {
+/** One record for each point, each eval score, each tier of a search, and each fault of a whole run. */
+export function recordsOf({ points, evals, searches, faults }: Collection): ResultRecord[] {
   return withPlainAxes([
     ...points.map((point) => ({
       ...identity(point),
@@ -73,6 +74,17 @@ export function recordsOf({ points, evals, faults }: Collection): ResultRecord[]
       threshold: score?.threshold ?? undefined,
       ...work(evaluation),
       ...memoryFields(evaluation.run),
+    })),
+    ...searches.map((search) => ({
+      ...identity(search),
+      kind: 'search',
+      conc: search.found ?? null,
+      status: search.outcome === 'nothing passes' ? 'unmet' : search.status,
+      objectives: search.objectives,
+      outcome: search.outcome,
+      outcome_reason: search.why,
+      probes: describeProbes(search),
+      tput_per_gpu: search.best?.metrics?.throughput,
     })),
     ...faults.map(({ folder, cause }) => ({ kind: 'run', status: 'failed', cause, run: folder })),
   ]);

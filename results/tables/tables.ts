@@ -1,10 +1,11 @@
 import { groupBy } from '../../dsl/data.js';
 import { type Collection, failuresIn } from '../collect.js';
 import { type Change, type Comparison, regressed } from '../compare.js';
-import type { Named, Point, Result } from '../result.js';
+import { describeResult, type Named, type Point, type Result } from '../result.js';
 import { withAxes } from './axes.js';
 import { identityColumns, pointColumns, scoreColumns, type ScoreRow, scoreRows, unitOf } from './columns.js';
 import { memoryTable } from './memory.js';
+import { searchTable } from './searches.js';
 import { type Column, figure, type Table, tabulate } from './table.js';
 
 const itself = (result: Result): Result => result;
@@ -23,9 +24,8 @@ export function evalTable(rows: readonly ScoreRow[]): Table {
 export function problemTable(collection: Collection): Table {
   const problems = [
     ...failuresIn(collection).map((result) => {
-      const { series, step, conc, status, run, cause } = result;
-      const what = `${series}, ${step.kind === 'eval' ? `${step.suite} at ` : ''}concurrency ${conc}`;
-      return { what, status, folder: run.folder, cause, result };
+      const { series, status, run, cause } = result;
+      return { what: `${series}, ${describeResult(result)}`, status, folder: run.folder, cause, result };
     }),
     ...collection.faults.map((fault) => ({ what: 'whole run', status: 'failed', ...fault, result: undefined })),
   ];
@@ -73,6 +73,7 @@ export function tablesOf(collection: Collection): Table[] {
   const sections = [...groupBy(collection.points, sectionOf)].map(([title, points]) => pointTable(title, points));
   return [
     ...sections,
+    searchTable(collection.searches),
     evalTable(scoreRows(collection.evals)),
     memoryTable(collection),
     problemTable(collection),

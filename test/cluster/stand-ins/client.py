@@ -29,7 +29,10 @@ with ThreadPoolExecutor(min(conc, 32)) as users:
 time.sleep(settings.get("seconds", 0))
 duration = time.time() - began
 
-completed = prompts - settings.get("failedRequests", 0)
+completed = prompts - settings.get("failedRequests", prompts // 2 if conc > settings.get("rejectAbove", conc) else 0)
+tpot = 10.0 + settings.get("tpotMsPerUser", 0) * conc
+# Where users slow each other down, the rates follow from that and not from the clock.
+seconds = prompts / conc * osl * tpot / 1000 if "tpotMsPerUser" in settings else duration
 result = {
     "date": time.strftime("%Y%m%d-%H%M%S"),
     "backend": flag("--backend"),
@@ -46,15 +49,15 @@ result = {
     "completed": completed,
     "total_input_tokens": completed * isl,
     "total_output_tokens": completed * osl,
-    "request_throughput": completed / duration,
+    "request_throughput": completed / seconds,
     "request_goodput:": None,
-    "output_throughput": completed * osl / duration,
-    "total_token_throughput": completed * (isl + osl) / duration,
+    "output_throughput": completed * osl / seconds,
+    "total_token_throughput": completed * (isl + osl) / seconds,
     "input_lens": [isl] * prompts,
     "output_lens": [osl] * completed + [0] * (prompts - completed),
 }
-for metric, value in {"ttft": 100.0, "tpot": 10.0, "itl": 10.0, "e2el": 100.0 + 10 * osl}.items():
-    for statistic in ("mean", "median", "std", "p90", "p99", "p99.9"):
+for metric, value in {"ttft": 100.0, "tpot": tpot, "itl": tpot, "e2el": 100.0 + tpot * osl}.items():
+    for statistic in ("mean", "median", "std", *(f"p{each}" for each in flag("--metric-percentiles").split(","))):
         result[f"{statistic}_{metric}_ms"] = value
 if not settings.get("noResult"):
     Path(flag("--result-dir", default="."), flag("--result-filename")).write_text(json.dumps(result))

@@ -60,6 +60,9 @@ export interface Behaviour {
   readonly conc?: number;
   readonly failedRequests?: number;
   readonly outputTokens?: number;
+  /** Client: each user adds this to the time per token, and half of the requests fail above this concurrency. */
+  readonly tpotMsPerUser?: number;
+  readonly rejectAbove?: number;
   /** Client or harness: how long it runs, and whether it writes nothing. */
   readonly seconds?: number;
   readonly noResult?: boolean;
