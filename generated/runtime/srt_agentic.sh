@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Replays coding-agent traces against a ready server, at the one concurrency in CONC_LIST.
+# Replays coding-agent traces against a ready server, at the one concurrency in CONC_LIST, or searches up to it.
 # shellcheck source-path=SCRIPTDIR
 set -eo pipefail
 here="$(dirname "${BASH_SOURCE[0]}")"
@@ -29,6 +29,7 @@ replay_inferencex() {
     fail "${root}/utils/aiperf is empty. Run 'git submodule update --init' in that checkout."
   local -a settings=(
     CONC="${conc}"
+    CONC_LIST="${conc}"
     SERVED_MODEL_NAME="${model}"
     # It loads its tokenizer from this.
     MODEL="$(as_cached "${MODEL}")"
@@ -36,8 +37,8 @@ replay_inferencex() {
     PORT="${SRT_FRONTEND_PORT}"
     INFMAX_CONTAINER_WORKSPACE="${root}"
     AIPERF_RUNTIME_DIR="${scratch}/aiperf"
-    RESULT_DIR="${LOG_DIR}/agentic"
-    AGENTIC_OUTPUT_DIR="${LOG_DIR}/agentic"
+    RESULT_DIR="${results}/agentic"
+    AGENTIC_OUTPUT_DIR="${results}/agentic"
     RESULT_FILENAME=inferencex
     IS_AGENTIC=1
     EVAL_ONLY=false
@@ -50,9 +51,8 @@ replay_inferencex() {
   witnessed env "${settings[@]}" bash "${entry}"
 }
 
-replay_aiperf() {
-  local warmups=$((AIPERF_WARMUP_REQUESTS_PER_LANE * conc)) traces="${TRACE_FILE}"
-  local -a extra_inputs metrics_urls
+prepare_aiperf() {
+  traces="${TRACE_FILE}"
   [[ -s "${TRACE_FILE}" ]] || fail "The trace file ${TRACE_FILE} is missing or empty."
   # AIPerf takes a byte-order mark for bad JSON.
   if [[ -f "${traces}" && "$(head -c 3 "${traces}")" == $'\xef\xbb\xbf' ]]; then
@@ -60,6 +60,11 @@ replay_aiperf() {
     tail -c +4 "${TRACE_FILE}" >"${traces}"
   fi
   use_aiperf
+}
+
+replay_aiperf() {
+  local warmups=$((AIPERF_WARMUP_REQUESTS_PER_LANE * conc))
+  local -a extra_inputs metrics_urls
   read -r -a extra_inputs <<<"${AIPERF_EXTRA_INPUTS}"
   IFS=, read -r -a metrics_urls <<<"${AIPERF_SERVER_METRICS_URLS}"
   local -a args=(
@@ -79,18 +84,21 @@ replay_aiperf() {
   else
     args+=(--no-server-metrics)
   fi
-  aiperf_profile "${LOG_DIR}/agentic/conc_${conc}/aiperf_artifacts" "${traces}" "${args[@]}"
+  aiperf_profile "${results}/agentic/conc_${conc}/aiperf_artifacts" "${traces}" "${args[@]}"
+}
+
+replay() {
+  local status=0
+  "replay_${LOAD_GENERATOR}" || status=$?
+  judge finish_replay "${results}/agentic/conc_${conc}" "${conc}" "${status}"
 }
 
 main() {
   check_inputs
   begin_stage agentic CONC_LIST
   ((${#concs[@]} == 1)) || fail "A replay needs fresh servers for each concurrency, but CONC_LIST is '${CONC_LIST}'."
-  begin_point "${conc}"
-  local status=0
-  "replay_${LOAD_GENERATOR}" || status=$?
-  ask finish_replay "${LOG_DIR}/agentic/conc_${conc}" "${conc}" "${status}"
-  record passed '' "${answer}"
+  [[ "${LOAD_GENERATOR}" != aiperf ]] || prepare_aiperf
+  each_point replay
 }
 
 main

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Measures one throughput point for each entry of CONC_LIST against a ready server. The first failure ends the sweep.
+# Measures one throughput point for each entry of CONC_LIST against a ready server, or searches up to it.
+# The first failure ends the sweep.
 # shellcheck source-path=SCRIPTDIR
 set -eo pipefail
 here="$(dirname "${BASH_SOURCE[0]}")"
@@ -84,7 +85,7 @@ prepare_aiperf() {
 
 run_aiperf() {
   local result="$1" prompts="$2" warmups="$3"
-  local artifacts="${LOG_DIR}/aiperf/${ISL}_${OSL}_conc${conc}" requests="${scratch}/requests.jsonl"
+  local artifacts="${results}/aiperf/${ISL}_${OSL}_conc${conc}" requests="${scratch}/requests.jsonl"
   local endpoint_type=completions
   [[ "${CLIENT_BACKEND}" == openai ]] || endpoint_type=chat
   local -a args=(
@@ -113,27 +114,25 @@ run_aiperf() {
   return "${status}"
 }
 
+measure() {
+  local folder="${results}/sa-bench_isl_${ISL}_osl_${OSL}" status=0
+  local gpus="gpus_$((PREFILL_GPUS + DECODE_GPUS))_ctx_${PREFILL_GPUS}_gen_${DECODE_GPUS}"
+  local prompts=$((PROMPTS_PER_CONC * conc > MIN_PROMPTS ? PROMPTS_PER_CONC * conc : MIN_PROMPTS))
+  local result="${folder}/results_concurrency_${conc}_${gpus}.json"
+  mkdir -p "${folder}"
+  rm -f "${result}"
+  echo "Concurrency ${conc}: ${prompts} prompts of ${ISL}/${OSL} tokens to ${model}"
+  "run_${LOAD_GENERATOR}" "${result}" "${prompts}" "$((WARMUPS_PER_CONC * conc))" || status=$?
+  judge finish_point "${result}" "${conc}" "${status}"
+}
+
 main() {
   check_inputs
   begin_stage fixedSeq CONC_LIST
   route="$(route_of "${CLIENT_BACKEND}")"
   "prepare_${LOAD_GENERATOR}"
   ask tokenizer_check "${tokenizer_module}" "${url}${route}" "${model}"
-
-  local folder="${LOG_DIR}/sa-bench_isl_${ISL}_osl_${OSL}" point prompts result status
-  local gpus="gpus_$((PREFILL_GPUS + DECODE_GPUS))_ctx_${PREFILL_GPUS}_gen_${DECODE_GPUS}"
-  mkdir -p "${folder}"
-  for point in "${concs[@]}"; do
-    begin_point "${point}"
-    prompts=$((PROMPTS_PER_CONC * conc > MIN_PROMPTS ? PROMPTS_PER_CONC * conc : MIN_PROMPTS))
-    result="${folder}/results_concurrency_${conc}_${gpus}.json"
-    rm -f "${result}"
-    echo "Concurrency ${conc}: ${prompts} prompts of ${ISL}/${OSL} tokens to ${model}"
-    status=0
-    "run_${LOAD_GENERATOR}" "${result}" "${prompts}" "$((WARMUPS_PER_CONC * conc))" || status=$?
-    ask finish_point "${result}" "${conc}" "${status}"
-    record passed '' "${result}"
-  done
+  each_point measure
 }
 
 main

@@ -133,12 +133,13 @@ def main(proof_file: str, stage: str, conc: str, url: str, model: str, listed: s
     deployment = Deployment(url, model, servers)
     read_all(servers)
     load = subprocess.Popen(command)
-    findings = watch(load, deployment)
+    findings = outages = watch(load, deployment)
     if not findings:
         read_all(servers)
         counted = list(findings_of(servers, Load(stage, int(conc), is_whole=load.returncode == 0)))
-        findings = deployment.out_of_service(ANSWER_SECONDS) + deployment.refusals + counted
-    Path(proof_file).write_text(json.dumps(proof_of(servers, findings)))
+        outages = deployment.out_of_service(ANSWER_SECONDS)
+        findings = outages + deployment.refusals + counted
+    Path(proof_file).write_text(json.dumps({**proof_of(servers, findings), **({"down": True} if outages else {})}))
     status = load.wait()
     return status if status >= 0 else 128 - status
 

@@ -13,13 +13,17 @@ class Failure(Exception):
     """Why a point failed, in words for the person who reads the job's status."""
 
 
+class Overload(Failure):
+    """Too many of a point's requests were lost."""
+
+
 def run(main: Callable[..., object]) -> None:
     """Calls `main` with the command line's words."""
     try:
         answer = main(*sys.argv[1:])
     except (Failure, OSError) as cause:
         print(cause)
-        sys.exit(1)
+        sys.exit(3 if isinstance(cause, Overload) else 1)
     if answer is not None:
         print(answer)
 

@@ -48,7 +48,7 @@ check_whole_numbers() {
   done
 }
 
-# begin_stage KIND CONC_VARIABLE [SUITE] sets concs, url, model, servers and scratch.
+# begin_stage KIND CONC_VARIABLE [SUITE] sets concs, results, url, model, servers and scratch.
 # A failure before any point begins is recorded against the first.
 begin_stage() {
   stage="$1" suite="$3"
@@ -56,9 +56,15 @@ begin_stage() {
   [[ " ${concs[*]}" =~ ^(\ [1-9][0-9]*)+$ ]] ||
     refuse "$2 is '${!2}', but must be whole numbers above 0, separated by spaces."
   conc="${concs[0]}"
-  mkdir -p "${LOG_DIR}"
+  results="${LOG_DIR}${RESULT_PART:+/${RESULT_PART}}"
+  mkdir -p "${results}"
   scratch="$(mktemp -d)"
   trap 'rm -rf "${scratch}"' EXIT
+  if is_search; then
+    check_whole_numbers SEARCH_FROM CONC_LIST
+    ask search "${stage}" "${results}"
+    conc="${answer:-${conc}}"
+  fi
   # Each request in flight holds a socket.
   ulimit -n "$(ulimit -Hn)" || true
   export no_proxy="${SRT_FRONTEND_HOST},${no_proxy}" NO_PROXY="${SRT_FRONTEND_HOST},${NO_PROXY}"
@@ -90,6 +96,28 @@ list_servers() {
   done
 }
 
+is_search() {
+  [[ -n "${SEARCH_MEET}" && "${stage}" != eval ]]
+}
+
+# each_point COMMAND runs it at each concurrency of the list, or at each that the search picks.
+each_point() {
+  local point
+  if is_search; then
+    ask search "${stage}" "${results}"
+    while [[ -n "${answer}" ]]; do
+      begin_point "${answer}"
+      "$1"
+      ask search "${stage}" "${results}"
+    done
+  else
+    for point in "${concs[@]}"; do
+      begin_point "${point}"
+      "$1"
+    done
+  fi
+}
+
 # Drains every worker and flushes its cache if an earlier point, of any stage, has run.
 begin_point() {
   conc="$1"
@@ -118,7 +146,18 @@ ask() {
   answer="$(call "$@")" || fail "${answer:-$1.py crashed.}"
 }
 
-# record STATUS CAUSE FILE. A point that the workers disprove is recorded as failed, and ends the stage.
+# judge NAME ARGS... records the point as that command finds it. Its status 3 means that too many requests were lost.
+judge() {
+  local status=0
+  answer="$(call "$@")" || status=$?
+  case ${status} in
+    0) record passed '' "${answer}" ;;
+    3) record overloaded "${answer}" '' ;;
+    *) fail "${answer:-$1.py crashed.}" ;;
+  esac
+}
+
+# record STATUS CAUSE FILE. A point that proves to have failed is recorded so, and ends the stage.
 record() {
   call outcome "${LOG_DIR}" "${stage}" "${suite}" "${conc}" "$@" "${scratch}/proof.json" || exit 1
 }

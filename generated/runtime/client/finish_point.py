@@ -1,10 +1,13 @@
-"""Judges one fixed-sequence result and writes its window. usage: finish_point.py RESULT CONC EXIT_STATUS"""
+"""Judges one fixed-sequence result, writes its window and prints its path.
+
+usage: finish_point.py RESULT CONC EXIT_STATUS
+"""
 
 import os
 from pathlib import Path
 
 import gate
-from command import Failure, JsonObject, read_object, require, run, write_object
+from command import Failure, JsonObject, Overload, read_object, require, run, write_object
 from counts import shortest_answer
 from window import write_window
 
@@ -25,7 +28,7 @@ def is_at_limit(result: JsonObject) -> bool:
     return failed * 100 == requested * gate.MAX_FAILED_PERCENT
 
 
-def main(file: str, conc: str, status: str) -> None:
+def main(file: str, conc: str, status: str) -> Path:
     path, generator = Path(file), os.environ["LOAD_GENERATOR"]
     crash = Failure(f"The {generator} load generator exited with status {status}.")
     if status != "0" and not path.exists():
@@ -34,11 +37,15 @@ def main(file: str, conc: str, status: str) -> None:
     version = f" {os.environ['AIPERF_VERSION']}" if generator == "aiperf" else ""
     isl, osl, ratio = int(os.environ["ISL"]), int(os.environ["OSL"]), float(os.environ["RANDOM_RANGE_RATIO"])
     cut = cut_short(result, shortest_answer(osl, ratio))
-    write_object(path, {**result, "load_generator": generator + version, "cut_short": cut})
+    result = {**result, "load_generator": generator + version, "cut_short": cut}
+    write_object(path, result)
+    if lost := gate.lost_requests(result):
+        raise Overload(lost)
     require(gate.fixed(path, isl, osl, ratio))
     if status != "0" and not is_at_limit(result):
         raise crash
     write_window(path, result, int(conc))
+    return path
 
 
 if __name__ == "__main__":

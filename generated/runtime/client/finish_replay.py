@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import gate
-from command import Failure, require, run, write_object
+from command import Failure, Overload, require, run, write_object
 from records import read_records, timing
 from window import write_window
 
@@ -13,8 +13,10 @@ def main(folder: str, conc: str, status: str) -> Path:
     crash = [] if status == "0" else [f"The replay exited with status {status}."]
     if crash and not export.exists():
         raise Failure(*crash)
-    require(crash + gate.agentic(export))
     records = read_records(export)
+    if records and (lost := gate.lost_turns(records)):
+        raise Overload(" ".join([*crash, lost]))
+    require(crash + gate.agentic(export))
     succeeded = [each for each in records if not each.error]
     summary = {
         "max_concurrency": int(conc),

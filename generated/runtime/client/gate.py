@@ -10,7 +10,7 @@ from pathlib import Path
 
 from command import JsonObject, read_object, require, run
 from counts import fixed_causes, replay_causes
-from records import commonest_error, read_records, read_sizes, timing
+from records import Record, commonest_error, read_records, read_sizes, timing
 
 MAX_FAILED_PERCENT = 5
 MAX_REPLAY_ERROR_PERCENT = 10
@@ -24,18 +24,40 @@ def cut_note(count: int) -> str:
     return f" {count} ended early: the server aborted them, or ignores ignore_eos." if count else ""
 
 
+def lost_requests(result: JsonObject) -> str:
+    """Says so if too many failed."""
+    requested, completed, cut = result.get("num_prompts"), result.get("completed"), result.get("cut_short", 0)
+    if not (isinstance(requested, int | float) and isinstance(completed, int | float)):
+        return ""
+    failed = requested - completed + cut
+    if completed == 0 or failed * 100 > requested * MAX_FAILED_PERCENT:
+        return f"{failed} of {requested} requests failed, and the limit is {MAX_FAILED_PERCENT}%.{cut_note(cut)}"
+    return ""
+
+
+def lost_turns(records: list[Record]) -> str:
+    """Says so if too many failed."""
+    cut = sum(each.is_cut_short() for each in records)
+    failed = sum(1 for each in records if each.error) + cut
+    why = commonest_error(records) + cut_note(cut)
+    if failed == len(records):
+        return f"None of {len(records)} replayed requests succeeded.{why}"
+    if failed * 100 > len(records) * MAX_REPLAY_ERROR_PERCENT:
+        limit = f"the limit is {MAX_REPLAY_ERROR_PERCENT}%.{why}"
+        return f"{failed} of {len(records)} replayed requests failed, and {limit}"
+    return ""
+
+
 def fixed(path: Path, isl: int, osl: int, ratio: float) -> list[str]:
     result = read_object(path)
     counts = ("num_prompts", "completed", "total_output_tokens")
     if missing := [key for key in counts if not is_number(result.get(key))]:
         return [f"{path} lacks {', '.join(missing)}."]
     requested, completed, output_tokens = (result[key] for key in counts)
-    cut = result.get("cut_short", 0)
-    failed = requested - completed + cut
     if completed > requested:
         return [f"{path} has {completed} requests completed of {requested} sent."]
-    if completed == 0 or failed * 100 > requested * MAX_FAILED_PERCENT:
-        return [f"{failed} of {requested} requests failed, and the limit is {MAX_FAILED_PERCENT}%.{cut_note(cut)}"]
+    if lost := lost_requests(result):
+        return [lost]
     if output_tokens == 0:
         return [f"{completed} requests succeeded with zero output tokens: the server made none, or reported none."]
     figures = ["total_token_throughput", "output_throughput", *(key for key in result if key.endswith("_ms"))]
@@ -50,14 +72,8 @@ def fixed(path: Path, isl: int, osl: int, ratio: float) -> list[str]:
 
 def agentic(path: Path) -> list[str]:
     records = read_records(path)
-    cut = sum(each.is_cut_short() for each in records)
-    failed = sum(1 for each in records if each.error) + cut
-    why = commonest_error(records) + cut_note(cut)
-    if failed == len(records):
-        return [f"None of {len(records)} replayed requests succeeded.{why}"]
-    if failed * 100 > len(records) * MAX_REPLAY_ERROR_PERCENT:
-        limit = f"the limit is {MAX_REPLAY_ERROR_PERCENT}%.{why}"
-        return [f"{failed} of {len(records)} replayed requests failed, and {limit}"]
+    if lost := lost_turns(records):
+        return [lost]
     if not any(each.value("output_sequence_length") for each in records if not each.error):
         return ["The replayed requests succeeded with zero output tokens."]
     if not timing([each for each in records if not each.error])["duration"] > 0:

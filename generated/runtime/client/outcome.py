@@ -1,4 +1,4 @@
-"""Appends one point's verdict to outcomes.jsonl, and exits 1 if the workers' counters disprove the point.
+"""Appends one point's verdict to outcomes.jsonl, and exits 1 if the point proves to have failed.
 
 usage: outcome.py LOG_DIR STAGE SUITE CONC STATUS CAUSE FILE PROOF_FILE
 """
@@ -22,15 +22,23 @@ def binding(stage: str, file: Path, log_dir: str) -> dict[str, str]:
     return {"sha256": digest.hexdigest(), "hashed": os.path.relpath(source, log_dir) if source != file else ""}
 
 
+def is_only_a_miss() -> bool:
+    """A search that bounds the failed requests of every tier expects to find a load at which too many fail."""
+    tiers = json.loads(os.environ.get("SEARCH_MEET", "[]"))
+    return bool(tiers) and all("failedPercent" in tier for tier in tiers)
+
+
 def main(log_dir: str, stage: str, suite: str, conc: str, status: str, cause: str, file: str, proof_file: str) -> None:
     # A point that failed before its load began has none.
     proof = read_object(Path(proof_file)) if os.path.exists(proof_file) else {}
-    process = proof.pop("process", "")
-    if process:
-        status, cause = "failed", f"{proof['why']} {cause}"
+    process, is_down = proof.pop("process", ""), proof.pop("down", False)
+    has_failed = is_down or not is_only_a_miss() if status == "overloaded" else bool(process)
+    if has_failed:
+        status, cause = "failed", f"{proof['why']} {cause}" if process else cause
     outcome = {
         "stage": stage,
         "suite": suite,
+        "part": stage != "eval" and os.environ.get("RESULT_PART"),
         "conc": int(conc),
         "status": status,
         "cause": " ".join(cause.split()),
@@ -43,7 +51,7 @@ def main(log_dir: str, stage: str, suite: str, conc: str, status: str, cause: st
         print(json.dumps({key: value for key, value in outcome.items() if value}), file=outcomes)
     remark = f"Its work is not proven. {proof['why']}" if status == "passed" and "why" in proof else cause
     note(f"{suite or stage} at concurrency {conc} {status}. {remark}".strip())
-    if process:
+    if has_failed:
         sys.exit(1)
 
 

@@ -25,4 +25,5 @@ def write_window(result_path: Path, result: JsonObject, conc: int) -> None:
         **{key: result[key] for key in TIMING_KEYS},
     }
     # srtctl rejects a run for any stray file in the folder, so the partial file goes beside it.
-    write_object(Path(folder, result_path.name), window, staging=Path(folder).parent)
+    name = "_".join(filter(None, (os.environ.get("RESULT_PART"), result_path.name)))
+    write_object(Path(folder, name), window, staging=Path(folder).parent)

@@ -16,18 +16,43 @@ BLOT = b"*" * 8
 
 
 def identity(point: Point) -> Point:
-    return {key: point[key] for key in ("stage", "suite", "conc") if point.get(key) is not None}
+    return {key: point[key] for key in ("stage", "suite", "part", "conc") if point.get(key) is not None}
 
 
 def describe(point: Point) -> str:
-    return f"{point.get('suite') or point.get('stage')} at concurrency {point.get('conc')}"
+    part = f" ({point['part']})" if point.get("part") else ""
+    return f"{point.get('suite') or point.get('stage')}{part} at concurrency {point.get('conc')}"
+
+
+def search_record(stage: Point) -> Point:
+    try:
+        return dict(json.loads((LOGS / stage.get("part", "") / "search.json").read_bytes()))
+    except (OSError, ValueError):
+        return {"next": stage["search"]["from"], "probes": [], "tiers": []}
+
+
+def concurrencies(stage: Point) -> list[int]:
+    """A search has asked for its probes so far, and for the next until it ends."""
+    if "search" not in stage:
+        return list(stage["conc"])
+    record = search_record(stage)
+    own = [each for each in record["probes"] if not each.get("earlier") and each["figures"]["throughput"] is not None]
+    return [each["conc"] for each in own] + ([record["next"]] if record["next"] else [])
+
+
+def stages() -> list[Point]:
+    (allocation,) = json.loads(Path("plan.json").read_bytes())["allocations"]
+    return list(allocation["stages"])
 
 
 def requested() -> list[Point]:
     """A custom stage reports nothing: its exit code is its verdict."""
-    (allocation,) = json.loads(Path("plan.json").read_bytes())["allocations"]
-    stages = [stage for stage in allocation["stages"] if stage["kind"] != "custom"]
-    return [identity({**stage, "stage": stage["kind"], "conc": conc}) for stage in stages for conc in stage["conc"]]
+    return [
+        identity({**stage, "stage": stage["kind"], "conc": conc})
+        for stage in stages()
+        if stage["kind"] != "custom"
+        for conc in concurrencies(stage)
+    ]
 
 
 def reported() -> list[Point]:
@@ -51,7 +76,8 @@ def final_hash(outcome: Point) -> str:
 
 def match(absent: str) -> tuple[list[Point], list[Point]]:
     """Each requested point with its status (`absent` if it has none yet), and the outcomes that nothing asked for."""
-    points, spare = requested(), reported()
+    # A probe that overloaded the servers is part of a search's answer, but no point.
+    points, spare = requested(), [each for each in reported() if each.get("status") != "overloaded"]
     for point in points:
         outcome = next((each for each in spare if identity(each) == identity(point)), None)
         if outcome is None:
