@@ -9,7 +9,12 @@ import { type Collection, isSound } from '../collect.js';
 import { describeRequests } from '../requests.js';
 import type { Result } from '../result.js';
 import type { Table } from '../tables/table.js';
-import { type PageData, startPage } from './browser.js';
+import { startDetails } from './browser/details.js';
+import { startFilters } from './browser/filters.js';
+import { startSlos } from './browser/slos.js';
+import { type PageData, type Parts, startPage } from './browser/start.js';
+import { type Facet, facetsOf } from './facets.js';
+import { focuses } from './focus.js';
 import type { Report } from './report.js';
 
 const asset = (name: string): string => readFileSync(packagePath('templates', 'report', name), 'utf8');
@@ -23,6 +28,12 @@ function vegaScript(): string {
 
 /** Inside a script element only `<` is special, so no name can end the element. */
 const scriptJson = (value: unknown): string => JSON.stringify(value).replaceAll('<', '\\u003c');
+
+/** A function, or an object of them, as the page's script. */
+function sourceOf(code: object): string {
+  if (typeof code === 'function') return String(code);
+  return `{${Object.entries(code).map(([name, part]) => `${name}: ${sourceOf(part)}`)}}`;
+}
 
 function tilesOf({ points, evals }: Collection): { label: string; value: string; bad: boolean }[] {
   const passed = (label: string, results: readonly Result[]): ReturnType<typeof tilesOf> => {
@@ -57,9 +68,20 @@ function subtitleOf({ runs }: Collection): string {
   return [jobs, [...new Set(days)].join(' to '), ...cpu].join(' · ');
 }
 
-function filtersOf({ entries }: Report): { name: string; values: string[] }[] {
-  const names = Object.keys(entries[0]?.tags ?? {});
-  return names.map((name) => ({ name, values: [...new Set(entries.map(({ tags }) => tags[name] ?? ''))].sort() }));
+/** Beyond this many values, a filter starts folded. */
+const mostUnfolded = 12;
+
+function filtersOf(facets: readonly Facet[]): Record<Facet['source'], object[]> {
+  const views = facets.map(({ source, name, values }, facet) => ({
+    source,
+    name,
+    facet,
+    open: source !== 'settings' && values.length <= mostUnfolded,
+    several: values.length > 1,
+    values: values.map((value) => (value === '' ? '(empty)' : (value ?? '(not set)'))),
+  }));
+  const from = (source: Facet['source']): object[] => views.filter((view) => view.source === source);
+  return { labels: from('labels'), axes: from('axes'), settings: from('settings') };
 }
 
 /** Rows are grouped under a heading that says what was run, which leaves the page's width to the figures. */
@@ -89,21 +111,24 @@ function tableView({ title, caption, columns, rows }: Table, { idOf }: Report): 
 /** The report as one HTML file that needs no network. */
 export function pageOf(report: Report): string {
   const { collection, entries, settings, regressed } = report;
-  const charts = report.sections.flatMap(({ chart }) =>
-    chart ? { spec: compile(chart.spec).spec, rows: chart.rows } : [],
-  );
-  const data: PageData = { charts, entries, settings };
+  const facets = facetsOf(entries, settings);
+  const sections = report.sections.map(({ chart, slos }) => ({
+    chart: chart && { ...chart, spec: compile(chart.spec).spec },
+    slos,
+  }));
+  const data: PageData = { sections, entries, settings, facets };
+  const parts: Parts = { focuses, startDetails, startFilters, startSlos };
   const sound = isSound(collection);
   return Handlebars.compile(asset('page.html.hbs'))({
     style: asset('page.css'),
     vega: vegaScript(),
-    start: `(${startPage})(vega, ${scriptJson(data)});`,
+    start: `(${startPage})(vega, ${sourceOf(parts)}, ${scriptJson(data)});`,
     subtitle: subtitleOf(collection),
     verdict: sound ? (regressed ? 'Regressed from the baseline' : 'No failures') : 'Has failures',
     good: sound && !regressed,
     tiles: tilesOf(collection),
-    filters: filtersOf(report),
+    filters: filtersOf(facets),
     notes: collection.notes,
-    sections: report.sections.map((section) => ({ ...tableView(section.table, report), picture: section.chart?.file })),
+    sections: report.sections.map(({ table, chart, slos }) => ({ ...tableView(table, report), chart, slos })),
   });
 }

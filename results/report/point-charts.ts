@@ -1,19 +1,37 @@
 import type { TopLevelSpec } from 'vega-lite';
-import type { Metrics } from '../result.js';
-import { colours, seriesColours, theme } from './theme.js';
+import type { Point } from '../result.js';
+import { hardwareOf, unitOf } from '../tables/columns.js';
+import { rangeOf } from '../tables/spread.js';
+import type { Datum } from './focus.js';
+import { colours, keyOf, palette, shapes, theme } from './theme.js';
 
-/** One dot of the charts. `curve` names the part of its series that one set of settings produced. */
-export interface PointDatum extends Metrics {
-  readonly id: number;
-  readonly series: string;
+const figures = ['throughput', 'interactivity', 'latency', 'ttft'] as const;
+type Figure = (typeof figures)[number];
+
+/** One dot of the charts. `curve` names the part of its line that one set of settings produced. */
+export interface PointDatum extends Datum, Partial<Record<Figure | `${Figure}${'Low' | 'High'}`, number>> {
   readonly curve: string;
   readonly hardware: string;
   readonly baseline: boolean;
   readonly conc: number;
+  readonly throughput: number;
   readonly joules?: number;
 }
 
-type Measure = 'conc' | 'throughput' | 'interactivity' | 'latency' | 'ttft' | 'joules';
+export function pointData(point: Point, own: Datum, baseline: boolean): PointDatum[] {
+  const { metrics, step, conc, energy } = point;
+  if (!metrics) return [];
+  const values = figures.flatMap((name) => {
+    const [low, high] = rangeOf(point, name) ?? [];
+    return Object.entries({ [name]: metrics[name], [`${name}Low`]: low, [`${name}High`]: high });
+  });
+  const [curve, joules] = [own.line + step.settings.id, energy?.metrics.joules_per_output_token];
+  const measured = { ...Object.fromEntries(values), throughput: metrics.throughput, joules };
+  return [{ ...own, curve, hardware: hardwareOf(point), baseline, conc, ...measured }];
+}
+
+type Measure = Figure | 'conc' | 'joules';
+type Titles = Readonly<Record<Measure, string>>;
 type Chart = Extract<TopLevelSpec, { layer: unknown }>;
 type Layer = Chart['layer'][number];
 
@@ -21,34 +39,35 @@ interface View {
   readonly title: string;
   readonly x: Measure;
   readonly y: Measure;
-  /** The direction of x that is better. With it, the view gets a Pareto frontier. */
-  readonly better?: 'ascending' | 'descending';
+  /** The field that `focusOnFrontier` sets on the points of this view's Pareto frontier. */
+  readonly frontier?: 'onFrontier' | 'onLatencyFrontier';
+  readonly isMain?: boolean;
 }
 
-/** Beyond this many points, a number beside each would hide the curves. */
-const mostLabelled = 32;
-/** About what fits across the charts, leaving room for the legend of hardware. */
-const legendCharacters = 120;
-const current = { filter: '!datum.baseline' };
+/** About what fits under the main chart. */
+const legendCharacters = 150;
+/** A search probes too many concurrencies to give each a grid line. */
+const mostTicks = 10;
 const distinct = <T>(values: readonly T[]): T[] => [...new Set(values)];
 
-function axisFor(
-  measure: Measure,
-  data: readonly PointDatum[],
-  unit: string,
-): NonNullable<Chart['encoding']>['x'] & object {
-  const titles: Record<Measure, string> = {
+function titlesOf(points: readonly Point[]): Titles {
+  const isReplay = points.some(({ step }) => step.kind === 'agentic');
+  return {
     conc: 'Concurrency',
-    throughput: `Total tokens/s per ${unit}`,
-    interactivity: 'Interactivity (median tokens/s per user)',
+    throughput: `Total tokens/s per ${unitOf(points)}`,
+    interactivity: `Interactivity (${isReplay ? 'p90 end-to-end' : 'median'} tokens/s per user)`,
     latency: 'Median end-to-end latency (s)',
     ttft: 'Median time to first token (s)',
     joules: 'Joules per output token',
   };
+}
+
+function axisFor(measure: Measure, data: readonly PointDatum[], titles: Titles): NonNullable<Chart['encoding']>['x'] {
   const common = { field: measure, type: 'quantitative', title: titles[measure] } as const;
-  const values = data.flatMap((datum) => datum[measure] ?? []).sort((a, b) => a - b);
+  const values = distinct(data.flatMap((datum) => datum[measure] ?? [])).sort((a, b) => a - b);
   if (measure === 'conc') {
-    const axis = { values: distinct(values), format: ',d', labelOverlap: 'greedy' } as const;
+    const ticks = values.length > mostTicks ? distinct(values.map((each) => 2 ** Math.round(Math.log2(each)))) : values;
+    const axis = { values: ticks, format: ',d', labelOverlap: 'greedy' } as const;
     return { ...common, scale: { type: 'log', base: 2, nice: false, padding: 16 }, axis };
   }
   // Times run from a fraction of a second to minutes as the queue grows.
@@ -56,125 +75,165 @@ function axisFor(
   return {
     ...common,
     scale: wide ? { type: 'log' } : { zero: true },
-    axis: { tickCount: 6, format: ',~r', labelOverlap: 'greedy' },
+    axis: { tickCount: wide ? 3 : 6, format: ',~r', labelOverlap: 'greedy' },
   };
 }
 
-/** Worked out by the chart, so that it follows the page's filters. Without a frontier, every point is kept. */
-function onFrontier({ x, y, better }: View): NonNullable<Layer['transform']> {
-  if (!better) return [current];
-  const sort = [
-    { field: x, order: better },
-    { field: y, order: 'descending' as const },
-  ];
-  return [
-    current,
-    { window: [{ op: 'max', field: y, as: 'best' }], sort, groupby: ['hardware'] },
-    { filter: `datum.${y} >= datum.best` },
-  ];
+/** The two scales have lengths with no common factor, so each line gets its own pair, and neighbours differ in both. */
+function styleOf(data: readonly PointDatum[], hasLegend: boolean): Record<'color' | 'shape', object> {
+  const longest = data.reduce((most, { line }) => Math.max(most, line.length), 0);
+  const columns = Math.max(1, Math.floor(legendCharacters / (longest + 6)));
+  const legend = hasLegend ? { columns, orient: 'bottom', symbolLimit: 0, values: { expr: 'named' } } : null;
+  // A few lines keep their colours, whatever the filters hide.
+  const lines = distinct(data.filter(({ baseline }) => !baseline).map(({ line }) => line));
+  const domain = lines.length <= palette.length ? lines : { expr: 'named' };
+  const by = (range: readonly string[]): object => ({ field: 'line', scale: { domain, range }, legend });
+  return { color: by(palette), shape: by(shapes) };
 }
 
-function chartOf(view: View, data: readonly PointDatum[], unit: string): Chart {
-  const own = data.filter(({ baseline }) => !baseline);
-  const [series, hardware] = [distinct(own.map((datum) => datum.series)), distinct(own.map((datum) => datum.hardware))];
-  const longest = Math.max(...series.map(({ length }) => length));
-  const columns = Math.max(1, Math.floor(legendCharacters / (longest + 6)));
-  const color = { field: 'series', scale: { domain: series, ...seriesColours(series.length) }, legend: { columns } };
-  const shape = hardware.length > 1 && { shape: { field: 'hardware', scale: { domain: hardware } } };
+function chartOf({ title, x, y, frontier, isMain }: View, data: readonly PointDatum[], titles: Titles): Chart {
+  const { color, shape } = styleOf(data, !!isMain);
+  const where = (...tests: string[]) => ({ transform: tests.map((filter) => ({ filter })) });
+  const [current, leading] = ['!datum.baseline', frontier ? `datum.${frontier}` : 'false'];
+  const named = where(current, 'datum.named');
   const along = (field: string) => ({ detail: { field }, order: { field: 'conc', type: 'quantitative' } }) as const;
   const hover = { tooltip: { value: 'details' } };
-  const earlier = { transform: [{ filter: 'datum.baseline' }] };
-  const layer: (Layer | false | undefined)[] = [
-    view.better && {
-      name: `frontier_${view.x}`,
-      transform: onFrontier(view),
-      mark: { type: 'line', color: colours.frontier, strokeWidth: 13, strokeCap: 'round', strokeJoin: 'round' },
+  const size = isMain ? 100 : 50;
+  const dot = { type: 'point', filled: true, stroke: 'white', strokeWidth: 0.75, cursor: 'pointer' } as const;
+  const unlessFaint = (value: number, faint: number) => ({ condition: { test: 'datum.faint', value: faint }, value });
+  const curve = { type: 'line', strokeWidth: { expr: 'crowded ? 1 : 2' }, opacity: { expr: 'crowded ? 0.4 : 1' } };
+  const whisker = (channel: 'x' | 'y', measure: Measure): object | false =>
+    data.some((datum) => datum[`${measure as Figure}Low`] !== undefined) && {
+      name: `spread_${channel}_${x}_${y}`,
+      ...where(current, 'datum.named', `isValid(datum.${measure}Low)`),
+      mark: { type: 'rule', strokeWidth: 2 },
+      encoding: {
+        [channel]: { ...axisFor(measure, data, titles), field: `${measure}Low` },
+        [`${channel}2`]: { field: `${measure}High` },
+        color,
+        opacity: unlessFaint(1, 0.4),
+      },
+    };
+  const earlier = where('datum.baseline', 'datum.named');
+  const hasBaseline = data.some(({ baseline }) => baseline);
+  const layer = [
+    frontier && {
+      name: `frontier_${x}`,
+      ...where(leading),
+      mark: {
+        type: 'line',
+        color: colours.frontier,
+        strokeWidth: isMain ? 16 : 11,
+        strokeCap: 'round',
+        strokeJoin: 'round',
+      },
       encoding: { detail: { field: 'hardware' } },
     },
-    view.better && {
-      transform: onFrontier(view),
-      mark: { type: 'point', color: colours.ink, fill: 'white', size: 190, opacity: 1, strokeWidth: 1.25 },
-    },
     {
+      name: `rest_${x}_${y}`,
+      ...where(current, '!datum.named', `datum.asked || ${leading}`),
+      mark: { ...dot, stroke: null, color: colours.rest, size: size / 3, opacity: 0.55 },
+      encoding: hover,
+    },
+    hasBaseline && {
       ...earlier,
       mark: { type: 'line', color: colours.muted, strokeWidth: 1, strokeDash: [4, 3] },
-      encoding: along('series'),
+      encoding: along('line'),
     },
-    {
+    hasBaseline && {
       ...earlier,
-      mark: { type: 'point', color: colours.muted, fill: 'white', size: 36, strokeWidth: 1 },
+      mark: { type: 'point', color: colours.muted, fill: 'white', size: size / 3, strokeWidth: 1 },
       encoding: hover,
     },
     // The solid line covers the dotted one, except between points whose settings differ.
     {
-      name: `series_${view.x}_${view.y}`,
-      transform: [current],
-      mark: { type: 'line', strokeWidth: 2, strokeDash: [2, 2] },
-      encoding: { ...along('series'), color },
+      name: `series_${x}_${y}`,
+      transform: [
+        ...named.transform,
+        { joinaggregate: [{ op: 'distinct', field: 'curve', as: 'curves' }], groupby: ['line'] },
+        { filter: 'datum.curves > 1' },
+      ],
+      mark: { ...curve, strokeDash: [2, 2] },
+      encoding: { ...along('line'), color },
     },
-    { transform: [current], mark: { type: 'line', strokeWidth: 2 }, encoding: { ...along('curve'), color } },
+    { ...named, mark: curve, encoding: { ...along('curve'), color } },
+    whisker('x', x),
+    whisker('y', y),
     {
-      name: `dots_${view.x}_${view.y}`,
-      transform: [current],
-      mark: { type: 'point', filled: true, size: 90, opacity: 1, stroke: 'white', strokeWidth: 1, cursor: 'pointer' },
-      encoding: { color, ...shape, ...hover },
+      name: `pointed_${x}_${y}`,
+      ...where(current, 'datum.line === pointed'),
+      mark: { type: 'line', color: colours.ink, strokeWidth: 2 },
+      encoding: along('line'),
     },
-    view.x !== 'conc' &&
-      own.length <= mostLabelled && {
-        transform: onFrontier(view),
-        mark: {
-          type: 'text',
-          // Beyond the frontier, where no other point can be.
-          align: view.better === 'ascending' ? 'right' : 'left',
-          dx: view.better === 'ascending' ? -9 : 8,
-          dy: -10,
-          fontSize: 10,
-          color: colours.muted,
-        },
-        encoding: { text: { field: 'conc' } },
+    {
+      name: `dots_${x}_${y}`,
+      // Those on the frontier are drawn last.
+      transform: [...named.transform, { calculate: 'datum.faint ? 0 : 1', as: 'height' }],
+      mark: dot,
+      encoding: {
+        color,
+        shape,
+        size: unlessFaint(size, size / 3),
+        opacity: unlessFaint(1, 0.6),
+        order: { field: 'height', type: 'quantitative' },
+        ...hover,
       },
+    },
+    isMain && {
+      ...where('datum.numbered'),
+      // Beyond the frontier, where no other point can be.
+      mark: { type: 'text', align: 'left', dx: 9, dy: -11, fontSize: 10, color: colours.muted },
+      encoding: { text: { field: 'conc' } },
+    },
   ];
   return {
-    title: { text: view.title, frame: 'group' },
-    width: 470,
-    height: 290,
-    transform: [{ filter: `isValid(datum.${view.x}) && isValid(datum.${view.y})` }],
-    encoding: { x: axisFor(view.x, data, unit), y: axisFor(view.y, data, unit) },
-    layer: layer.filter((each) => !!each),
+    title: { text: title, frame: 'group' },
+    ...(isMain ? { width: 940, height: 380 } : { width: 258, height: 200 }),
+    ...where(`isValid(datum.${x}) && isValid(datum.${y})`),
+    encoding: { x: axisFor(x, data, titles), y: axisFor(y, data, titles) },
+    layer: layer.filter(Boolean) as Layer[],
   } as Chart;
 }
 
-/** The four charts of one model and workload, as one picture. Its data is named `rows`. */
-export function pointCharts(data: readonly PointDatum[], unit: string): TopLevelSpec {
-  const views: View[] = [
-    { title: 'Throughput against interactivity', x: 'interactivity', y: 'throughput', better: 'descending' },
-    { title: 'Throughput against end-to-end latency', x: 'latency', y: 'throughput', better: 'ascending' },
+/**
+ * The four charts of one model and workload, as one picture. Its data, named `rows`, and its signals come from
+ * `focusOnFrontier`. The signal `pointed` is the line under the pointer.
+ */
+export function pointCharts(data: readonly PointDatum[], points: readonly Point[]): TopLevelSpec {
+  const main: View = {
+    title: 'Throughput against interactivity',
+    x: 'interactivity',
+    y: 'throughput',
+    frontier: 'onFrontier',
+    isMain: true,
+  };
+  const others: View[] = [
+    { title: 'Throughput against latency', x: 'latency', y: 'throughput', frontier: 'onLatencyFrontier' },
     { title: 'Time to first token', x: 'conc', y: 'ttft' },
     data.some(({ joules }) => joules)
       ? { title: 'Energy per token', x: 'interactivity', y: 'joules' }
       : { title: 'Throughput by concurrency', x: 'conc', y: 'throughput' },
   ];
   const own = data.filter(({ baseline }) => !baseline);
-  const key = [
-    'Yellow band and rings: the Pareto frontier of each hardware.',
-    new Set(own.map(({ curve }) => curve)).size > new Set(own.map(({ series }) => series)).size &&
-      'Dotted: the settings differ between two points.',
-    own.length <= mostLabelled && 'Numbers are concurrencies.',
-    data.some(({ baseline }) => baseline) && 'Dashed: the baseline.',
-  ];
+  const [titles, independent] = [titlesOf(points), { color: 'independent', shape: 'independent' } as const];
   return {
     config: theme,
-    title: {
-      text: key.filter(Boolean).join('  '),
-      orient: 'bottom',
-      fontSize: 12,
-      fontWeight: 400,
-      color: colours.muted,
-      offset: 20,
-    },
+    title: keyOf([
+      "Yellow: each hardware's Pareto frontier.",
+      'Numbers: concurrencies.',
+      own.some(({ throughputLow }) => throughputLow) && 'Bars: the range of repeats.',
+      distinct(own.map(({ curve }) => curve)).length > distinct(own.map(({ line }) => line)).length &&
+        'Dotted: the settings differ.',
+      own.length < data.length && 'Dashed: the baseline.',
+    ]),
     data: { name: 'rows' },
-    columns: 2,
-    spacing: 40,
-    concat: views.map((view) => chartOf(view, data, unit)),
+    params: [
+      { name: 'pointed', value: null },
+      { name: 'named', value: [] },
+      { name: 'crowded', value: false },
+    ],
+    spacing: 28,
+    resolve: { scale: independent },
+    vconcat: [chartOf(main, data, titles), { spacing: 24, hconcat: others.map((view) => chartOf(view, data, titles)) }],
   };
 }

@@ -2,42 +2,42 @@ import type { TopLevelSpec } from 'vega-lite';
 import { groupBy } from '../../dsl/data.js';
 import type { Collection } from '../collect.js';
 import { type Comparison, regressed } from '../compare.js';
-import { proofOf } from '../proof.js';
-import type { Named, Point, Result } from '../result.js';
+import type { Named, Point, Result, Search } from '../result.js';
+import { withAxes } from '../tables/axes.js';
 import {
   hardwareOf,
+  identityColumns,
   pointColumns,
   scoreColumns,
   type ScoreRow,
   scoreRows,
-  speculationOf,
   unitOf,
-  verdictOf,
 } from '../tables/columns.js';
-import type { Column, Table } from '../tables/table.js';
+import { type Column, figure, type Table, tabulate } from '../tables/table.js';
 import { changeTables, evalTable, pointTable, problemTable, sectionOf } from '../tables/tables.js';
-import { pointCharts, type PointDatum } from './point-charts.js';
-import { scoreChart, type ScoreDatum } from './score-chart.js';
+import { asBaseline, type Entry, entryOf } from './entries.js';
+import type { Datum, focuses, Room } from './focus.js';
+import { pointCharts, pointData } from './point-charts.js';
+import { scoreChart, scoreData } from './score-chart.js';
+import { probeData, searchChart } from './search-chart.js';
+import { type Slos, slosOf } from './slos.js';
+import { palette, shapes } from './theme.js';
 
-/** What the page knows of one result. Its place in the list is the `id` of its dots and table rows. */
-export interface Entry {
-  readonly title: string;
-  /** The values that the page's filters test. */
-  readonly tags: Readonly<Record<string, string>>;
-  readonly facts: readonly (readonly [name: string, value: string])[];
-  /** Entries of one family are of one benchmark and workload. The page says where their settings differ. */
-  readonly family: string;
-  /** A key of the report's `settings`. */
-  readonly settings: string;
+export interface Chart {
+  readonly file: string;
+  readonly spec: TopLevelSpec;
+  readonly rows: readonly Datum[];
+  /** How the lines to show first are chosen, where there are too many. */
+  readonly focus: keyof typeof focuses;
+  readonly room: Room;
+  /** Says what those are, after "12 of 200". */
+  readonly first: string;
 }
 
 export interface Section {
   readonly table: Table;
-  readonly chart?: {
-    readonly file: string;
-    readonly spec: TopLevelSpec;
-    readonly rows: readonly { readonly id: number }[];
-  };
+  readonly chart?: Chart;
+  readonly slos?: Slos;
 }
 
 export interface Report {
@@ -50,49 +50,11 @@ export interface Report {
   readonly idOf: ReadonlyMap<Result, number>;
 }
 
-function entryOf<T extends Named<Result>>(result: T, columns: readonly Column<T>[], prefix = ''): Entry {
-  const { run, step, series, cause } = result;
-  const proof = proofOf(result);
-  const facts = [
-    ...columns.filter(({ title }) => title !== 'Benchmark').map(({ title, cell }) => [title, cell(result)]),
-    ['Cause', cause],
-    ['Not proven', proof?.verdict === 'not proven' ? proof.why : undefined],
-    ['Image', step.labels.image],
-    ['Job', `${run.jobId} (${run.allocation})`],
-  ];
-  return {
-    title: prefix + series,
-    tags: { Hardware: hardwareOf(result), Engine: run.engine, Speculation: speculationOf(result) },
-    facts: facts.filter((fact): fact is [string, string] => !!fact[1]),
-    family: `${run.benchmark} ${step.kind === 'eval' ? step.suite : step.workload}`,
-    settings: step.settings.id,
-  };
-}
+/** A result's place in the report. */
+type Locate = (result: Result) => Datum;
 
-function pointDatum(point: Named<Point>, id: number, baseline: boolean): PointDatum[] {
-  const { metrics, series, step, conc, energy } = point;
-  if (!metrics) return [];
-  const [curve, joules] = [series + step.settings.id, energy?.metrics.joules_per_output_token];
-  return [{ id, series, curve, hardware: hardwareOf(point), baseline, conc, ...metrics, joules }];
-}
-
-function scoreDatum(row: ScoreRow, id: number): ScoreDatum[] {
-  if (!row.score) return [];
-  const { task, metric, value, stderr = 0, threshold } = row.score;
-  const line = `${row.series}: ${task}${row.step.dataset ? ' (local data)' : ''} at ${row.conc}`;
-  return [
-    {
-      id,
-      line,
-      metric,
-      score: value,
-      low: Math.max(0, value - stderr),
-      high: value + stderr,
-      threshold,
-      verdict: verdictOf(row),
-    },
-  ];
-}
+const curveRoom: Room = { few: palette.length, most: palette.length * shapes.length };
+const listRoom: Room = { few: 12, most: 12 };
 
 /** The number keeps two titles apart that differ only in what a file name cannot hold. */
 function pictureName(title: string, index: number): string {
@@ -100,41 +62,95 @@ function pictureName(title: string, index: number): string {
   return `${[index + 1, ...words].join('-').slice(0, 100)}.svg`;
 }
 
-/** Everything that the page and its pictures show, in order. */
-export function reportOf(collection: Collection, comparison?: Comparison, maxRegression?: number): Report {
-  const [scores, baseline] = [scoreRows(collection.evals), comparison?.baseline ?? []];
-  const results = [...collection.points, ...baseline, ...scores];
-  const idOf = new Map<Result, number>(results.map((result, id) => [result, id]));
-
-  const earlier = groupBy(baseline, sectionOf);
-  const workloads = [...groupBy(collection.points, sectionOf)].map(([title, points], index): Section => {
-    const own = points.flatMap((point) => pointDatum(point, idOf.get(point)!, false));
-    const rows = [...(earlier.get(title) ?? []).flatMap((point) => pointDatum(point, idOf.get(point)!, true)), ...own];
+function workloadSections({ points, searches }: Collection, baseline: readonly Point[], locate: Locate): Section[] {
+  const [earlier, searched] = [groupBy(baseline, sectionOf), groupBy(searches, sectionOf)];
+  return [...groupBy(points, sectionOf)].map(([title, own], index) => {
+    const table = pointTable(title, own);
+    const current = own.flatMap((point) => pointData(point, locate(point), false));
+    if (current.length === 0) return { table };
+    const rows = [...(earlier.get(title) ?? []).flatMap((point) => pointData(point, locate(point), true)), ...current];
+    const [file, first] = [pictureName(title, index), 'benchmarks are named, for their points on the frontier.'];
     return {
-      table: pointTable(title, points),
-      chart:
-        own.length > 0 ? { file: pictureName(title, index), spec: pointCharts(rows, unitOf(points)), rows } : undefined,
+      table,
+      chart: { file, spec: pointCharts(rows, own), rows, focus: 'frontier', room: curveRoom, first },
+      slos: slosOf(own, searched.get(title) ?? [], (point) => locate(point).id),
     };
   });
-  const rows = scores.flatMap((row) => scoreDatum(row, idOf.get(row)!));
+}
+
+const searchColumns: readonly Column<Named<Search>>[] = [
+  ...identityColumns.slice(0, -1),
+  { title: 'Conc', kind: 'figure', cell: ({ best }) => String(best?.conc ?? '-') },
+  { title: 'Total', kind: 'figure', cell: ({ best }) => figure(best?.metrics?.throughput) },
+  { title: 'Cause', cell: ({ why }) => why },
+];
+
+/** Searches are ranked together where they asked the same of one workload. */
+function searchSections({ searches }: Collection, locate: Locate): Section[] {
+  const found = ({ best }: Search): number => best?.metrics?.throughput ?? 0;
+  const rivals = groupBy(searches, (search) => `Search for ${search.objectives}, ${sectionOf(search)}`);
+  return [...rivals].map(([title, own], index) => {
+    const ranked = own.toSorted((a, b) => found(b) - found(a));
+    const rows = ranked.flatMap((each) => probeData(each, locate(each), (point) => locate(point).id, unitOf(own)));
+    const [file, first] = [
+      `search-${pictureName(sectionOf(own[0]), index)}`,
+      'searches come first, by the throughput that they found.',
+    ];
+    return {
+      table: tabulate(title, withAxes(searchColumns, ranked), ranked, (each) => each),
+      chart: { file, spec: searchChart(rows), rows, focus: 'first', room: listRoom, first },
+    };
+  });
+}
+
+function evalSection(scores: readonly ScoreRow[], locate: Locate): Section {
+  const table = evalTable(scores);
+  const rows = scores.flatMap((row) => scoreData(row, locate(row)));
+  if (rows.length === 0) return { table };
+  const failed = ({ verdict }: (typeof rows)[number]): number => Number(verdict === 'failed');
+  rows.sort((a, b) => failed(b) - failed(a) || a.score - b.score);
+  const first = 'evals come first: failures, then the lowest scores.';
+  return { table, chart: { file: 'evals.svg', spec: scoreChart(rows), rows, focus: 'first', room: listRoom, first } };
+}
+
+/** Everything that the page and its pictures show, in order. */
+export function reportOf(collection: Collection, comparison?: Comparison, maxRegression?: number): Report {
+  const { points, searches, evals } = collection;
+  const rowsOfEvals = new Map(evals.map((each) => [each, scoreRows([each])]));
+  const [scores, baseline] = [[...rowsOfEvals.values()].flat(), comparison?.baseline ?? []];
+  const results = [...points, ...baseline, ...searches, ...scores];
+  const idOf = new Map<Result, number>(results.map((result, id) => [result, id]));
+  for (const [evaluation, [row]] of rowsOfEvals) idOf.set(evaluation, idOf.get(row!)!);
+
+  // One name may be run on several kinds of hardware.
+  const namesakes = groupBy(results, ({ series }) => series);
+  const ambiguous = [...namesakes].filter(([, own]) => new Set(own.map(hardwareOf)).size > 1).map(([name]) => name);
+  const lineOf = (result: Named<Result>): string =>
+    result.series + (ambiguous.includes(result.series) ? ` on ${hardwareOf(result)}` : '');
+  const pointEntry = (point: Named<Point>): Entry => entryOf(point, pointColumns([point]), lineOf(point));
+  const entries = [
+    ...points.map(pointEntry),
+    ...baseline.map(pointEntry).map(asBaseline),
+    ...searches.map((search) => entryOf(search, withAxes(searchColumns, [search]), lineOf(search))),
+    ...scores.map((row) => {
+      const task = `${row.score?.task ?? row.step.suite}${row.step.dataset ? ' (local data)' : ''}`;
+      return entryOf(row, withAxes(scoreColumns, [row]), `${lineOf(row)}: ${task} at ${row.conc}`);
+    }),
+  ];
+  const locate: Locate = (result) => ({ id: idOf.get(result)!, line: entries[idOf.get(result)!]!.line });
+
   const sections: Section[] = [
     { table: problemTable(collection) },
-    ...workloads,
+    ...workloadSections(collection, baseline, locate),
+    ...searchSections(collection, locate),
     ...(comparison ? changeTables(comparison, maxRegression) : []).map((table) => ({ table })),
-    {
-      table: evalTable(scores),
-      chart: rows.length > 0 ? { file: 'evals.svg', spec: scoreChart(rows), rows } : undefined,
-    },
+    evalSection(scores, locate),
   ];
   return {
     collection,
     regressed: maxRegression !== undefined && !!comparison?.changes.some((each) => regressed(each, maxRegression)),
     sections: sections.filter(({ table }) => table.rows.length > 0),
-    entries: [
-      ...collection.points.map((point) => entryOf(point, pointColumns([point]))),
-      ...baseline.map((point) => entryOf(point, pointColumns([point]), 'Baseline: ')),
-      ...scores.map((row) => entryOf(row, scoreColumns)),
-    ],
+    entries,
     settings: Object.fromEntries(results.map(({ step }) => [step.settings.id, step.settings.values])),
     idOf,
   };

@@ -1,16 +1,23 @@
 import type { TopLevelSpec } from 'vega-lite';
+import { type ScoreRow, verdictOf } from '../tables/columns.js';
+import type { Datum } from './focus.js';
 import { colours, theme } from './theme.js';
 
-export interface ScoreDatum {
-  readonly id: number;
-  /** Names the line that it shares with the other metrics of its task. */
-  readonly line: string;
+/** It shares its line with the other metrics of its task. */
+export interface ScoreDatum extends Datum {
   readonly metric: string;
   readonly score: number;
   readonly low: number;
   readonly high: number;
   readonly threshold: number | null;
   readonly verdict: string;
+}
+
+export function scoreData(row: ScoreRow, own: Datum): ScoreDatum[] {
+  if (!row.score) return [];
+  const { metric, value, stderr = 0, threshold } = row.score;
+  const [low, high] = [Math.max(0, value - stderr), value + stderr];
+  return [{ ...own, metric, score: value, low, high, threshold, verdict: verdictOf(row) }];
 }
 
 /** Each score with its standard error, beside its threshold. Its data is named `rows`. */
@@ -29,10 +36,10 @@ export function scoreChart(data: readonly ScoreDatum[]): TopLevelSpec {
   return {
     config: theme,
     data: { name: 'rows' },
-    width: 780,
+    width: 620,
     height: { step: 30 },
     encoding: {
-      y: { field: 'line', title: null, sort: null, axis: { grid: true, labelLimit: 420, labelColor: colours.ink } },
+      y: { field: 'line', title: null, sort: null, axis: { grid: true, labelLimit: 900, labelColor: colours.ink } },
     },
     layer: [
       {

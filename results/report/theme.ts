@@ -1,29 +1,26 @@
-import type { Config } from 'vega-lite';
+import type { Config, TopLevelSpec } from 'vega-lite';
 
+/** The page's style sheet finds these by their values, to give them others in the dark. */
 export const colours = {
   ink: '#1c2330',
   muted: '#667085',
   rule: '#e7eaf0',
   good: '#12805c',
   bad: '#c9302c',
+  goodTint: '#e1f5ec',
+  badTint: '#fde8e7',
+  rest: '#98a2b3',
   frontier: '#ffe58a',
 };
 
-const palette = [
-  '#2563eb',
-  '#e8590c',
-  '#0ca678',
-  '#9c36b5',
-  '#343a40',
-  '#d6336c',
-  '#1098ad',
-  '#795548',
-  '#74b816',
-  '#364fc7',
-];
+/** Each reads on white and on the dark page. */
+export const palette = ['#2f7ded', '#e8590c', '#0ca678', '#ae3ec9', '#e6336b', '#15b5d0', '#a1694a', '#86b300'];
+export const shapes = ['circle', 'square', 'triangle-up', 'diamond', 'cross'];
 
-export function seriesColours(count: number): { range: string[] } | { scheme: 'tableau20' } {
-  return count <= palette.length ? { range: palette } : { scheme: 'tableau20' };
+/** The sentences under a chart that say how to read it. */
+export function keyOf(sentences: readonly (string | false)[]): TopLevelSpec['title'] {
+  const text = sentences.filter(Boolean).join('  ');
+  return { text, orient: 'bottom', fontSize: 12, fontWeight: 400, color: colours.muted, offset: 16 };
 }
 
 export const theme: Config = {
@@ -48,6 +45,7 @@ export const theme: Config = {
     labelColor: colours.muted,
     labelFontSize: 11,
     labelPadding: 6,
+    labelSeparation: 6,
     titleColor: colours.muted,
     titleFontSize: 12,
     titleFontWeight: 400,

@@ -1,8 +1,5 @@
-import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { defineModel, models, tp4 } from '../../dsl/index.js';
 import { resolve } from '../../dsl/resolve/resolve.js';
@@ -13,8 +10,10 @@ import { picturesOf } from '../../results/report/pictures.js';
 import { reportOf } from '../../results/report/report.js';
 import { hasTool } from '../support/requirements.js';
 import { sandbox } from '../support/sandbox.js';
+import { openPage } from './support/browser.js';
 import { lmEvalResult, powerFiles } from './support/files.js';
 import { disagg, failedJob, only, pointFile, served, single, writeRun } from './support/runs.js';
+import { writeSweep } from './support/sweep.js';
 
 const markup = '</script><b id="made">&amp;';
 const model = defineModel({ ...models['dsr1-fp8'], id: `org/${markup}` });
@@ -45,36 +44,18 @@ async function sample() {
 }
 
 async function open(html: string) {
-  const file = join(sandbox(), 'report.html');
-  writeFileSync(file, html);
-  const browser = await chromium.launch({
-    executablePath: execFileSync('bash', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
-    args: [
-      '--disable-gpu',
-      '--disable-quic',
-      '--no-first-run',
-      '--disable-background-networking',
-      '--disable-component-update',
-      '--disable-sync',
-    ],
-  });
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage({ offline: true });
-  page.setDefaultTimeout(0);
-  const trouble: string[] = [];
-  page.on('pageerror', (error) => trouble.push(error.message));
-  page.on('console', (message) => message.type() === 'error' && trouble.push(message.text()));
-  page.on('request', (request) => /^(file|blob):/.test(request.url()) || trouble.push(request.url()));
-  await page.goto(pathToFileURL(file).href);
-  return { page, trouble };
+  const { close, ...opened } = await openPage(join(sandbox({ 'report.html': html }), 'report.html'));
+  onTestFinished(close);
+  return opened;
 }
+
+const poll = (read: () => Promise<unknown>) => expect.poll(read, { timeout: 120_000 });
 
 test.skipIf(!hasTool('chromium'))(
   'the page draws, filters and explains its points offline, and names stay text',
   async () => {
     const { page, trouble } = await open(pageOf(await sample()));
     const dots = (chart: string) => page.locator(`[class*=dots_${chart}] path`);
-    const poll = (read: () => Promise<unknown>) => expect.poll(read, { timeout: 120_000 });
     /** The number of corners of each frontier line. */
     const frontiers = async () => {
       const paths = await page.locator('.mark-line[class*=frontier_interactivity] path').all();
@@ -109,7 +90,7 @@ test.skipIf(!hasTool('chromium'))(
     await page.getByRole('checkbox', { name: 'mtp' }).check();
     await page.getByRole('checkbox', { name: 'mi355x-amds' }).uncheck();
     await poll(() => dots(charts[0]).count()).toBe(2);
-    expect(await page.locator('tr[data-id]:visible').count()).toBe(2);
+    expect(await page.locator('.results tr[data-id]:visible').count()).toBe(2);
 
     const [download] = await Promise.all([
       page.waitForEvent('download'),
@@ -121,6 +102,74 @@ test.skipIf(!hasTool('chromium'))(
     expect([await page.locator('#made').count(), trouble]).toEqual([0, []]);
   },
 );
+
+test.skipIf(!hasTool('chromium'))('a sweep of 200 shows its frontier, and can be filtered and asked', async () => {
+  const collection = await collect([writeSweep(sandbox())]);
+  const { page, trouble } = await open(pageOf(reportOf(collection)));
+  const legend = () => page.locator('.role-legend-label text').allTextContents();
+  const tabled = () => page.locator('.results tbody:visible b').allTextContents();
+  const facet = (name: string) => page.locator('details', { has: page.getByText(name, { exact: true }) });
+  const sorted = async (names: Promise<string[]>) => (await names).sort();
+  const all = collection.points.map(({ series, conc, metrics }) => ({ series, conc, ...metrics! }));
+  const frontierOf = (points: typeof all) => {
+    const unbeaten = points.filter(
+      (a) => !points.some((b) => b.throughput > a.throughput && b.interactivity! >= a.interactivity!),
+    );
+    return [...new Set(unbeaten.map(({ series }) => series))].sort();
+  };
+
+  await poll(() => sorted(legend())).toEqual(frontierOf(all));
+  expect(await sorted(tabled())).toEqual(frontierOf(all));
+  const styles = await page
+    .locator('.role-legend-symbol path')
+    .evaluateAll((paths) => paths.map((path) => `${path.getAttribute('fill')} ${path.getAttribute('d')}`));
+  expect(new Set(styles).size).toBe(frontierOf(all).length);
+  await page.getByLabel('Show the other').check();
+  await poll(() => page.locator(':is([class*=rest_interactivity], [class*=dots_interactivity]) path').count()).toBe(
+    1000,
+  );
+  expect(await tabled()).toHaveLength(200);
+  await page.getByLabel('Show the other').uncheck();
+
+  const bestOf = (points: typeof all) => {
+    const [{ series, conc }] = points.toSorted((a, b) => b.throughput - a.throughput);
+    return `${series}\t${conc}\t`;
+  };
+  const fast = all.filter(({ interactivity }) => interactivity! >= 33);
+  await page.getByLabel('Fewest tokens').fill('33');
+  expect(await page.locator('.typed').innerText()).toContain(bestOf(fast));
+  await page.getByLabel('Statistic of TTFT').selectOption('p90');
+  await page.getByLabel('Most seconds').fill('0.9');
+  expect(await page.locator('.typed').innerText()).toContain(bestOf(fast.filter(({ ttftP90 }) => ttftP90! <= 0.9)));
+  await page.getByLabel('Fewest tokens').fill('9000');
+  expect(await page.locator('.typed').innerText()).toContain('No measured point meets it');
+
+  await facet('layout').getByLabel('tp8').uncheck();
+  await page.getByLabel('Find a setting').fill('image');
+  expect(await facet('agg.flags.page-size').isVisible()).toBe(false);
+  await facet('agg.image').locator('summary').click();
+  await facet('agg.image').locator('li', { hasText: 'nightly' }).getByText('only').click();
+  expect(await page.locator('nav output').innerText()).toBe('25 of 200 benchmarks');
+  await poll(() => sorted(legend())).toEqual(frontierOf(all.filter(({ series }) => /tp4.*page64/.test(series))));
+  await page.getByLabel('Name', { exact: true }).fill('0.75 CHUNK2048, 0.9-chunk4096');
+  await poll(legend).toEqual(
+    ['0.9-chunk4096', '0.75-chunk2048'].map((part) => `dsr1-b200-layout-tp4-fraction${part}-page64`),
+  );
+  await page.getByLabel('Name', { exact: true }).fill('nothing of the kind');
+  expect(await page.locator('main').innerText()).toContain('Nothing here passes the filters');
+  await page.getByText('Reset').click();
+  await poll(() => sorted(legend())).toEqual(frontierOf(all));
+
+  const ink = () =>
+    page
+      .locator('.role-legend-label text')
+      .first()
+      .evaluate((text) => getComputedStyle(text).fill);
+  const light = await ink();
+  await page.emulateMedia({ colorScheme: 'dark' });
+  expect(await ink()).not.toBe(light);
+  expect(trouble).toEqual([]);
+});
 
 test('the pictures are whole SVG documents, in which names stay text', async () => {
   const pictures = await picturesOf(await sample());
