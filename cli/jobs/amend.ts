@@ -5,7 +5,7 @@ import { groupBy } from '../../dsl/data.js';
 import { type Diagnostic, formatDiagnostic, headlineOf, isError } from '../../dsl/diagnostic.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import type { Stage } from '../../dsl/schema/stage.js';
+import { isLoad, type Stage } from '../../dsl/schema/stage.js';
 import { printDiagnostics } from '../diagnostics.js';
 import { diskCache } from '../generate/cache.js';
 import { isWorthSaying } from '../generate/generate.js';
@@ -23,8 +23,8 @@ export interface Amendment {
   readonly label: string;
   /** `allocations` are all that the benchmark had before. */
   readonly call: (benchmark: Benchmark, allocations: readonly [Allocation, ...Allocation[]]) => Benchmark;
-  /** The call names the concurrencies, so they all run, whichever were chosen. */
-  readonly setsPoints?: boolean;
+  /** The call names the concurrencies or the rounds, so they all run, whichever were chosen. */
+  readonly replaces?: readonly ('conc' | 'repeat')[];
 }
 
 type Entry = LoadedPlan['entries'][number];
@@ -50,32 +50,48 @@ function amendedEntries({ plan, chosen }: Selection, { call }: Amendment): Map<E
   );
 }
 
-/** The part of one benchmark's new allocations that stands for the chosen ones. The call may have split or merged them. */
-function counterparts(old: Allocation[], chosen: Allocation[], now: Allocation[], setsPoints = false): Allocation[] {
-  const isChosen = ({ name }: Allocation): boolean => chosen.some((each) => each.name === name);
-  const stagesIn = (some: Allocation[]): Stage[] => some.flatMap((each) => (isEvalOnly(each) ? [] : each.stages));
-  const wanted = stagesIn(chosen);
-  const pointsIn = (some: Allocation[]): number[] =>
-    stagesIn(some).flatMap(({ kind, conc }) => (kind === 'eval' ? [] : conc));
-  const unwanted = setsPoints ? [] : pointsIn(old).filter((conc) => !pointsIn(chosen).includes(conc));
-  const kept = (stage: Stage): Stage[] => {
-    if (stage.kind === 'eval')
-      return wanted.some((each) => each.kind === 'eval' && each.suite === stage.suite) ? [stage] : [];
-    const conc = stage.conc.filter((each) => !unwanted.includes(each));
-    return wanted.length > 0 && (conc.length > 0 || stage.conc.length === 0) ? [{ ...stage, conc }] : [];
-  };
-  const alone = old.filter(isEvalOnly);
-  return [
-    ...now.flatMap((each) => (isEvalOnly(each) ? [] : (withStages(each, each.stages.flatMap(kept)) ?? []))),
-    ...now.filter(isEvalOnly).filter((_, index) => isChosen(alone[index]!)),
-  ];
+/** One benchmark's jobs of one kind. */
+type Versions = [old: Allocation[], chosen: Allocation[], now: Allocation[]];
+
+const suitesIn = (stages: readonly Stage[]): string[] =>
+  stages.flatMap((stage) => (stage.kind === 'eval' ? stage.suite : []));
+
+/** The evals' own jobs keep their order, unless those of shared servers have come to be alike, or to differ. */
+function evalJobs([old, chosen, now]: Versions): Allocation[] {
+  if (now.length === old.length) return now.filter((_, index) => chosen.some(({ name }) => name === old[index]!.name));
+  const suites = suitesIn(chosen.flatMap(({ stages }) => stages));
+  return now.filter(({ stages }) => suitesIn(stages).some((suite) => suites.includes(suite)));
 }
 
+/** The call may have split or merged jobs, so it is points that are kept, and the evals that followed them. */
+function throughputJobs([old, chosen, now]: Versions, { replaces = [] }: Amendment): Allocation[] {
+  if (chosen.length === 0) return [];
+  const pointOf = (stage: Stage, conc: number): string =>
+    [replaces.includes('conc') || conc, replaces.includes('repeat') || (isLoad(stage) && stage.repeat?.round)].join();
+  const pointsIn = (some: Allocation[]): Set<string> =>
+    new Set(
+      some.flatMap(({ stages }) =>
+        stages.flatMap((stage) => (stage.kind === 'eval' ? [] : stage.conc.map((conc) => pointOf(stage, conc)))),
+      ),
+    );
+  const [had, wanted] = [pointsIn(old), pointsIn(chosen)];
+  const suites = suitesIn(chosen.flatMap(({ stages }) => stages));
+  const kept = (stage: Stage): Stage[] => {
+    if (stage.kind === 'eval') return suites.includes(stage.suite) ? [stage] : [];
+    const conc = stage.conc.filter((each) => wanted.has(pointOf(stage, each)) || !had.has(pointOf(stage, each)));
+    return conc.length > 0 || stage.conc.length === 0 ? [{ ...stage, conc }] : [];
+  };
+  return now.flatMap((each) => withStages(each, each.stages.flatMap(kept)) ?? []);
+}
+
+/** The new allocations that stand for the chosen ones. */
 function chosenAmong(now: readonly Allocation[], { plan, chosen }: Selection, amendment: Amendment): Allocation[] {
-  const [before, after] = [byBenchmark(plan.allocations), byBenchmark(now)];
-  return [...byBenchmark(chosen)].flatMap(([name, own]) =>
-    counterparts(before.get(name)!, own, after.get(name) ?? [], amendment.setsPoints),
-  );
+  const versions = [byBenchmark(plan.allocations), byBenchmark(chosen), byBenchmark(now)] as const;
+  return [...versions[1].keys()].flatMap((name) => {
+    const jobs = (evalOnly: boolean) =>
+      versions.map((version) => version.get(name)?.filter((each) => isEvalOnly(each) === evalOnly) ?? []) as Versions;
+    return [...throughputJobs(jobs(false), amendment), ...evalJobs(jobs(true))];
+  });
 }
 
 /** What the choice would become, with nothing checked. A benchmark that no longer resolves is left out. */

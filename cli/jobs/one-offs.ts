@@ -3,7 +3,7 @@ import { isEvalOnly } from '../../dsl/allocation.js';
 import { canonicalJson, groupBy, mapValues } from '../../dsl/data.js';
 import { diffPlans } from '../../dsl/diff/diff.js';
 import { settingsOf } from '../../dsl/identity.js';
-import { setsPoints, withOneOffs } from '../../dsl/one-off/apply.js';
+import { withOneOffs } from '../../dsl/one-off/apply.js';
 import { labelOf, type OneOff, siteOf } from '../../dsl/one-off/setting.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { printDiagnostics } from '../diagnostics.js';
@@ -16,7 +16,9 @@ import { allOverridden, type Overrides } from './overrides.js';
 const amendmentOf = (settings: readonly OneOff[]): Amendment => ({
   label: labelOf(settings),
   call: (benchmark, allocations) => withOneOffs(benchmark, settings, allocations),
-  setsPoints: settings.some(setsPoints),
+  replaces: (['conc', 'repeat'] as const).filter((field) =>
+    settings.some(({ keys }) => keys.join('.').replace(/^(fixedSeq|agentic)\./, '') === field),
+  ),
 });
 
 /** All that decides each benchmark's jobs, by its name. */

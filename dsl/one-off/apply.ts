@@ -1,11 +1,11 @@
 /** Turns each `--set` into one more call on a benchmark. */
-import { roleLayout } from '../builder/arguments.js';
+import { roleLayout, searchRequest } from '../builder/arguments.js';
 import { Benchmark } from '../builder/benchmark.js';
 import { blame } from '../builder/call-site.js';
 import { Layout } from '../builder/layout.js';
 import { evalOptions } from '../builder/options.js';
 import type { Point, RoleLayout } from '../builder/point.js';
-import { type Layer, layerOf, type Spec } from '../builder/spec.js';
+import { type Layer, layerOf, type Spec, workloadsOf } from '../builder/spec.js';
 import { groupBy, isObject, mapValues } from '../data.js';
 import { engines } from '../engines/index.js';
 import { Problem } from '../problem.js';
@@ -84,9 +84,7 @@ function onRoles(spec: Spec, scope: Layer['scope'], keys: readonly string[], val
   return withLayer(spec, scope, [field, ...flagKeys(name, held, flagStyle === 'file')], value);
 }
 
-function onEval(spec: Spec, [suite, option]: readonly string[], value: unknown, written: Written): Spec {
-  const suites = [...new Set(spec.evals.map((each) => each.suite))];
-  if (!suites.includes(suite!)) throw lacks(written, `${suite} eval`, suites);
+function onEval(spec: Spec, [suite, option]: readonly string[], value: unknown): Spec {
   const change = parse(evalOptions, { [option!]: value }, 'eval');
   return { ...spec, evals: spec.evals.map((each) => (each.suite === suite ? { ...each, ...change } : each)) };
 }
@@ -99,21 +97,25 @@ function onFrontend(spec: Spec, keys: readonly string[], value: unknown, written
   return withLayer(spec, 'job', ['frontend'], put({ kind }, inner, value));
 }
 
-export const setsPoints = ({ keys }: OneOff): boolean => /^((fixedSeq|agentic)\.)?conc$/.test(keys.join('.'));
+function onSearch(spec: Spec, option: string, value: unknown): Spec {
+  const { from, meet } = spec.search!;
+  return { ...spec, ...searchRequest({ conc: [from, spec.conc![0]!], meet, [option]: value }) };
+}
 
-function called(spec: Spec, setting: OneOff, written: Written): Spec {
-  const { value } = setting;
-  const keys = /^[io]sl$/.test(setting.keys[0]!) ? ['fixedSeq', ...setting.keys] : setting.keys;
+function called(spec: Spec, { keys, value }: OneOff, written: Written): Spec {
   const [head = '', ...rest] = keys;
-  const { workload } = complete(spec);
-  if ((head === 'fixedSeq' || head === 'agentic') && head !== workload.kind)
-    throw lacks(written, `${head} workload`, [workload.kind]);
-  if (setsPoints(setting)) return { ...new Benchmark(spec).conc(value as number[]).spec, calls: spec.calls };
-  if (head === 'fixedSeq' && /^[io]sl$/.test(rest[0]!))
-    return { ...spec, workload: { ...workload, [rest[0]!]: parse(count, value, rest[0]!) } };
+  const field = head === 'fixedSeq' || head === 'agentic' ? rest[0] : head;
+  if (field === 'conc' || field === 'repeat') {
+    const benchmark = new Benchmark(spec);
+    const next = field === 'conc' ? benchmark.conc(value as number[]) : benchmark.repeat(value as number);
+    return { ...next.spec, calls: spec.calls };
+  }
+  if (field === 'isl' || field === 'osl')
+    return { ...spec, workload: { ...spec.workload!, [field]: parse(count, value, field) } };
+  if (head === 'search') return onSearch(spec, rest[0]!, value);
   if (head === 'secrets')
     return withLayer(spec, 'job', keys, Object.fromEntries((value as string[]).map((name) => [name, true])));
-  if (head === 'eval') return onEval(spec, rest, value, written);
+  if (head === 'eval') return onEval(spec, rest, value);
   if (head === 'frontend') return onFrontend(spec, rest, value, written);
   const role = roleName.safeParse(head).data;
   if (role) return onRoles(spec, role, rest, value, written);
@@ -133,17 +135,37 @@ function restated(spec: Spec, settings: readonly OneOff[], whole: readonly strin
 }
 
 /** The calls that diagnostics point at, where a path is not named after its call. */
-const methods: Readonly<Record<string, string>> = { speculation: 'speculate', isl: 'fixedSeq', osl: 'fixedSeq' };
+const methods = new Map(Object.entries({ speculation: 'speculate', isl: 'fixedSeq', osl: 'fixedSeq' }));
 
-/** Throws a `Problem` if the benchmark lacks a role, a workload or an eval that a setting names. */
-export function withOneOffs(benchmark: Benchmark, settings: readonly OneOff[], written: Written): Benchmark {
-  const groups = groupBy(settings, (setting) => setting.whole?.join('.') ?? setting);
-  const spec = [...groups.values()].reduce((spec, group) => {
-    const [{ keys, whole }] = group;
-    const calls = { method: methods[keys[0]!] ?? keys[0]!, site: siteOf(...group), earlier: spec.calls };
-    return blame(calls.site, () =>
-      called({ ...spec, calls }, whole ? restated(spec, group, whole) : group[0], written),
-    );
-  }, benchmark.spec);
-  return new Benchmark(spec);
+/** The workloads that a path is about. Only those of `shareServers()` are several. */
+function reachedBy({ keys: [head, suite] }: OneOff, workloads: readonly Spec[], written: Written): readonly Spec[] {
+  const having = (wanted: string, noun: string, namesIn: (spec: Spec) => string[]): Spec[] => {
+    const reached = workloads.filter((spec) => namesIn(spec).includes(wanted));
+    if (reached.length > 0) return reached;
+    throw lacks(written, `${wanted}${noun}`, [...new Set(workloads.flatMap(namesIn))]);
+  };
+  const call = methods.get(head!) ?? head;
+  if (call === 'fixedSeq' || call === 'agentic') return having(call, ' workload', ({ workload }) => [workload!.kind]);
+  if (call === 'eval') return having(suite!, ' eval', ({ evals }) => evals.map((each) => each.suite));
+  return call === 'search' ? having(call, '', ({ search }) => (search ? [call] : [])) : workloads;
+}
+
+function withCall(workloads: readonly Spec[], group: readonly [OneOff, ...OneOff[]], written: Written): Spec[] {
+  const [first] = group;
+  const [method, site] = [methods.get(first.keys[0]!) ?? first.keys[0]!, siteOf(...group)];
+  return blame(site, () => {
+    const reached = reachedBy(first, workloads, written);
+    return workloads.map((spec) => {
+      if (!reached.includes(spec)) return spec;
+      const setting = first.whole ? restated(spec, group, first.whole) : first;
+      return called({ ...spec, calls: { method, site, earlier: spec.calls } }, setting, written);
+    });
+  });
+}
+
+/** Throws a `Problem` if the benchmark lacks a role, a workload, a search or an eval that a setting names. */
+export function withOneOffs({ spec }: Benchmark, settings: readonly OneOff[], written: Written): Benchmark {
+  const groups = [...groupBy(settings, (setting) => setting.whole?.join('.') ?? setting).values()];
+  const [first, ...others] = groups.reduce((all, group) => withCall(all, group, written), workloadsOf(spec));
+  return new Benchmark({ ...first!, others });
 }

@@ -1,15 +1,15 @@
 /** The paths that `--set` takes: what the builder's calls accept, under the names that `diff` and `explain` show. */
 import { z } from 'zod';
-import { concurrencies, evalOptions, jobOptions, roleOptions } from '../builder/options.js';
+import { concurrencies, evalOptions, jobOptions, repeats, roleOptions, searchBounds } from '../builder/options.js';
 import { didYouMean } from '../flags/suggest.js';
 import { Problem } from '../problem.js';
 import { parallelismSchema } from '../schema/deployment.js';
-import { count, envName, name } from '../schema/values.js';
+import { count, envName, json, name } from '../schema/values.js';
 
 const { fixedSeq, agentic } = jobOptions.shape;
 const role = roleOptions.extend({ workers: count, layout: parallelismSchema.partial() }).partial();
 const { flags, env, workers } = role.shape;
-const points = { conc: concurrencies };
+const points = { conc: concurrencies, repeat: repeats };
 const lengths = { isl: count, osl: count };
 
 const root = z.strictObject({
@@ -24,6 +24,7 @@ const root = z.strictObject({
     .partial(),
   agentic: agentic.unwrap().extend(points).partial(),
   eval: z.record(name, evalOptions.omit({ afterThroughput: true })),
+  search: z.strictObject({ conc: searchBounds, meet: json }).partial(),
   secrets: z.array(envName),
 });
 

@@ -1,5 +1,5 @@
 /** Reads the `PATH=VALUE` of a `--set`. */
-import { z } from 'zod';
+import type { z } from 'zod';
 import { blame, type CallSite } from '../builder/call-site.js';
 import { isSecret } from '../checks/environment.js';
 import { flatten } from '../identity.js';
@@ -41,7 +41,7 @@ function valueOf(path: string, schema: z.ZodType, text: string): unknown {
   if (/^\.\d+$/.test(text)) readings.splice(isFreeForm(schema) ? 0 : readings.length, 0, Number(text));
   const accepted = text === 'undefined' ? -1 : readings.findIndex((each) => schema.safeParse(each).success);
   if (accepted >= 0) return readings[accepted];
-  const isList = formsOf(schema)[0] instanceof z.ZodArray && !Array.isArray(json);
+  const isList = /^(array|tuple)$/.test(formsOf(schema)[0]!.type) && !Array.isArray(json);
   const meant = text === 'undefined' ? undefined : isList ? items.map(jsonOrText) : json;
   parse(schema, meant, path);
   return meant;

@@ -28,6 +28,9 @@ async function projectOf(benchmarks: string, files?: Record<string, string>) {
 const agg = `on().name('a').conc([4, 8])`;
 const disagg = `${agg}.disagg({ prefill: tp8, decode: tp8 })`;
 const vllm = `${agg}.engine('vllm')`;
+const search = `${agg}.search({ conc: [1, 64], meet: { ttftMs: { p99: 2000 } } })`;
+const shared = (first = '', second = '') =>
+  `shareServers('both', [on().conc(4)${first}, on().fixedSeq(200, 10).conc(8)${second}])`;
 const following = `.flags({ 'max-running-requests': ({ conc }) => conc })`;
 
 test.each([
@@ -77,6 +80,18 @@ test.each([
     agg,
     'slurm.timeLimit=30 slurm.directives.requeue=true secrets=HF_TOKEN',
     `.slurm({ timeLimit: '30', directives: { requeue: true } }).secrets('HF_TOKEN')`,
+  ],
+  [agg, 'repeat=3', '.repeat(3)'],
+  [search, 'conc=16 repeat=2', '.conc(16).repeat(2)'],
+  [
+    search,
+    'search.conc=8,128 search.meet={"e2eMs":{"p50":9}}',
+    '.search({ conc: [8, 128], meet: { e2eMs: { p50: 9 } } })',
+  ],
+  [
+    shared(),
+    'conc=2 repeat=2 flags.page-size=64 workers=2',
+    `.conc(2).repeat(2).flags({ 'page-size': 64 }).agg(tp8.workers(2))`,
   ],
 ])('%s with %s is what the recipe gives with %s', async (base, set, calls) => {
   const { allocations } = await labProject(base + calls);
@@ -144,6 +159,25 @@ test('only what was chosen is submitted, however the setting splits or merges th
   expect(await jobs('b-c4', 'conc=64')).toEqual(['b fixedSeq 64']);
   expect(await jobs('b-c8', 'conc=64')).toEqual(['b fixedSeq 64 eval 64']);
   expect(await jobs('b', 'conc=2,64', { evalOnly: true })).toEqual(['b-c64 eval 64']);
+});
+
+test('a round that has a job of its own can be chosen, until the rounds are set', async () => {
+  const pick = await projectOf(
+    `on().name('a').engine('trtllm').flags({ kv_cache_config: { enable_block_reuse: true } }).conc(4).repeat(2)`,
+  );
+  const names = async (...given: Parameters<typeof pick>) => (await pick(...given)).map(({ name }) => name);
+  expect(await names('a-repeat-2', 'conc=8')).toEqual(['a-repeat-2']);
+  expect(await names('a', 'repeat=3')).toEqual(['a', 'a-repeat-2', 'a-repeat-3']);
+});
+
+test('on shared servers, a setting reaches the workloads that have its subject', async () => {
+  const pick = await projectOf(shared(`.eval('gsm8k', { limit: 5 })`, `.eval('gsm8k', { limit: 9 })`));
+  expect(await pick('both-gsm8k-c4', 'eval.gsm8k.limit=7')).toMatchObject([{ stages: [{ limit: 7 }] }]);
+  await expect(pick('both', 'search.conc=1,8')).rejects.toThrow('both has no search.');
+  const mixed = await projectOf(shared('', '.search({ conc: [1, 8], meet: { failedPercent: 0 } })'));
+  expect(await mixed('both', 'search.conc=2,16')).toMatchObject([
+    { stages: [{ conc: [4] }, { conc: [16], search: { from: 2 } }] },
+  ]);
 });
 
 test("a benchmark keeps its default name and its axes, so it never takes a sibling's", async () => {
