@@ -26,6 +26,12 @@ const srtLayoutOption = (): Option =>
 export const verboseOption = (): Option =>
   new Option('--verbose', 'show each message with its place and allocations, not one line for each cause');
 
+export const rerunOption = (): Option =>
+  new Option(
+    '--rerun-of <run...>',
+    "insist on these run folders' settings, and let compare count the new runs with them",
+  );
+
 export const baseOption = (): Option => new Option('--base <ref>', 'the commit to compare with').default('HEAD');
 
 export const descriptionOption = (): Option =>

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { SubmitOptions } from '../jobs/submit.js';
-import { choosingCommand, count } from '../options.js';
+import { choosingCommand, count, rerunOption } from '../options.js';
 
 function oneLine(value: string): string {
   if (/^\P{Cc}+$/u.test(value)) return value;
@@ -15,6 +15,7 @@ export default choosingCommand('submit')
   .option('--max-jobs <n>', 'keep at most this many of the jobs queued or running', count)
   .addOption(new Option('--via <program>', 'what submits the jobs').choices(['sbatch', 'srtctl']).default('sbatch'))
   .option('--resume', 'run only the points that have no passed result for the same settings')
+  .addOption(rerunOption())
   .option('--job-name <name>', "Slurm's name for the jobs (default: each allocation's)", oneLine)
   .action(async (patterns: string[], options: SubmitOptions) => {
     const { submit } = await import('../jobs/submit.js');

@@ -7,6 +7,7 @@ import type { ProjectOptions } from '../options.js';
 import { selectAllocations } from '../select.js';
 import { type Amendment, amended, type Selection } from './amend.js';
 import { generatedPlan } from './current.js';
+import { Cuts, withoutCut } from './cut.js';
 import { describeChanges, withSettings } from './one-offs.js';
 import { allOverridden, type Overrides } from './overrides.js';
 
@@ -26,7 +27,8 @@ export interface ChoiceOptions extends Overrides, ProjectOptions {
 export async function choose(patterns: readonly string[], options: ChoiceOptions): Promise<Choice> {
   const settings = (options.set ?? []).map(readOneOff);
   const plan = await generatedPlan(options);
-  const matched = selectAllocations(soundAllocations(plan), patterns);
+  const matched = selectAllocations(soundAllocations(plan), patterns.map(withoutCut));
+  const cuts = new Cuts(matched, patterns);
   const written: Selection = { plan, chosen: matched.filter((each) => allOverridden([each], options).length > 0) };
   const selection = settings.length > 0 ? withSettings(written, settings, options) : written;
   const allocations = allOverridden(selection.chosen, options);
@@ -36,13 +38,14 @@ export async function choose(patterns: readonly string[], options: ChoiceOptions
       `There is no ${options.evalOnly ? 'eval among the chosen allocations' : 'allocation'} to submit.`,
     );
   }
+  cuts.requirePoints(allocations);
   const changes = settings.length > 0 ? describeChanges(allOverridden(written.chosen, options), allocations) : [];
   if (changes.length > 0) console[options.dryRun ? 'log' : 'error'](`${changes.join('\n')}\n`);
   return {
-    allocations,
+    allocations: cuts.appliedTo(allocations),
     amend({ name }, amendment) {
       const chosen = selection.chosen.filter((each) => each.name === name);
-      return allOverridden(amended({ ...selection, chosen }, amendment, options).chosen, options);
+      return cuts.appliedTo(allOverridden(amended({ ...selection, chosen }, amendment, options).chosen, options));
     },
   };
 }

@@ -1,3 +1,5 @@
+import { realpathSync } from 'node:fs';
+import { basename } from 'node:path';
 import { agenticPace } from '../../dsl/resolve/workload.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { Stage } from '../../dsl/schema/stage.js';
@@ -11,12 +13,15 @@ export interface Overrides {
   readonly evalLimit?: number;
   readonly agentxFast?: boolean;
   readonly requirePower?: boolean;
+  /** Changes nothing, but names the run folders whose points are measured again. */
+  readonly rerunOf?: readonly string[];
 }
 
 /** What submission.json keeps of a command's options. */
 export function recordOf(options: Overrides & { readonly resume?: boolean }): Submission['overrides'] {
   const { set, resume, evalOnly, evalLimit, agentxFast, requirePower } = options;
-  const given = Object.entries({ set, resume, evalOnly, evalLimit, agentxFast, requirePower });
+  const rerunOf = options.rerunOf?.map((folder) => basename(realpathSync(folder)));
+  const given = Object.entries({ set, resume, evalOnly, evalLimit, agentxFast, requirePower, rerunOf });
   return Object.fromEntries(given.flatMap(([name, value]) => (value ? [[name, value]] : [])));
 }
 

@@ -11,6 +11,7 @@ import { dispatch, type DispatchOptions } from './dispatch.js';
 import { findJobs, projectOf } from './find-jobs.js';
 import type { Sighting } from './observer.js';
 import { type Overrides, recordOf } from './overrides.js';
+import { requireRerun } from './rerun-of.js';
 import { asCollected, reliedOn, remaining } from './resume.js';
 import { Rivals } from './rivals.js';
 import { describeSlurmVariables } from './slurm-variables.js';
@@ -68,6 +69,7 @@ async function earlierJobs({ out, dryRun }: SubmitOptions): Promise<readonly Sig
 export async function submit(patterns: readonly string[], options: SubmitOptions): Promise<boolean> {
   const { out, dryRun, resume } = options;
   const { allocations: chosen } = await choose(patterns, options);
+  requireRerun(chosen, options.rerunOf);
   const earlier = resume ? await earlierJobs(options) : [];
   const allocations = resume ? remaining(chosen, earlier) : chosen;
   const inFlight = reliedOn(chosen, earlier).map(({ job }) => job);
