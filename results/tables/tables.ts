@@ -47,7 +47,7 @@ const signed = new Intl.NumberFormat('en-US', {
   minimumFractionDigits: 1,
   signDisplay: 'exceptZero',
 });
-const shift = (change: number | undefined): string => (change === undefined ? '-' : signed.format(change));
+export const shift = (change: number | undefined): string => (change === undefined ? '-' : signed.format(change));
 
 export function changeTables({ changes }: Comparison, limit: number | undefined): Table[] {
   const unit = unitOf(changes.map(({ point }) => point));
