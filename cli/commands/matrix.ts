@@ -16,6 +16,7 @@ export default projectCommand('matrix')
       .default('rows'),
   )
   .option('--evals-only', 'only the evals')
+  .option('--with-rerun', "give each of the sweep's jobs the time to run twice")
   .option('--changed-since <ref>', 'only what was added or changed since a commit')
   .option('--model-prefix <list>', 'only these models, such as dsr1,dsv4', list)
   .option('--precision <list>', 'only these precisions', list)

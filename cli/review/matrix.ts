@@ -35,6 +35,7 @@ const filters = {
 export type MatrixOptions = { readonly [Filter in keyof typeof filters]?: readonly string[] } & ProjectOptions & {
     readonly format: keyof typeof formats;
     readonly evalsOnly?: boolean;
+    readonly withRerun?: boolean;
     readonly changedSince?: string;
   };
 
@@ -49,12 +50,12 @@ const spareMinutes = 60;
 
 const tokenOf = (index: number, row: Row): string => queueToken(process.env.GITHUB_RUN_ID ?? 'local', index, row);
 
-function rows(all: readonly Allocation[], isWanted: IsWanted, evalsOnly: boolean): Row[] {
+function rows(all: readonly Allocation[], isWanted: IsWanted, { evalsOnly }: MatrixOptions): Row[] {
   const jobs = (evalsOnly ? evalJobs : throughputJobs)(exportedRows(all));
   return jobs.filter(({ allocation, row }) => isWanted(allocation, row)).map(({ row }) => row);
 }
 
-function inputs(all: readonly Allocation[], isWanted: IsWanted, evalsOnly: boolean): object[] {
+function inputs(all: readonly Allocation[], isWanted: IsWanted, { evalsOnly }: MatrixOptions): object[] {
   const exported = exportedRows(all);
   const jobs = [...(evalsOnly ? [] : throughputJobs(exported)), ...evalJobs(exported)].filter(({ allocation, row }) =>
     isWanted(allocation, row),
@@ -92,7 +93,7 @@ function runnersFor(minutes: readonly number[]): number {
   return Math.min(minutes.length, Math.floor(before / longestWaitMinutes) + 1);
 }
 
-function jobs(all: readonly Allocation[], isWanted: IsWanted, evalsOnly: boolean): object[] {
+function jobs(all: readonly Allocation[], isWanted: IsWanted, { evalsOnly, withRerun }: MatrixOptions): object[] {
   const chosen = all
     .filter(({ stages }) => !evalsOnly || stages.some(({ kind }) => kind === 'eval'))
     .map((allocation) => ({ allocation, row: rowOf(allocation, allocation.stages[0]!) }))
@@ -108,7 +109,7 @@ function jobs(all: readonly Allocation[], isWanted: IsWanted, evalsOnly: boolean
     name: allocation.name,
     runner: row.runner,
     nodes: place(allocation).nodes,
-    'timeout-minutes': Math.ceil(secondsOf(allocation.slurm.timeLimit) / 60) + spareMinutes,
+    'timeout-minutes': (Math.ceil(secondsOf(allocation.slurm.timeLimit) / 60) + spareMinutes) * (withRerun ? 2 : 1),
     priority: priorityOf(row),
     'queue-token': tokenOf(index, row),
   }));
@@ -127,7 +128,7 @@ const formats = { rows, inputs, jobs };
 
 /** Rows are made from the whole plan and then filtered, so that no filter changes a mark or a fingerprint. */
 export async function matrix(patterns: readonly string[], options: MatrixOptions): Promise<object[]> {
-  const { out, format, evalsOnly = false, changedSince: ref } = options;
+  const { out, format, changedSince: ref } = options;
   const all = await currentPlan(options);
   const chosen = new Set(selectAllocations(all, patterns));
   const diff = ref === undefined ? undefined : diffPlans(await committedPlan(out, ref), all);
@@ -140,7 +141,7 @@ export async function matrix(patterns: readonly string[], options: MatrixOptions
     stages.flatMap((stage) => (stage.kind === 'eval' && !fitsRow(stage) ? stage.suite : [])),
   );
   if (format !== 'jobs' && unfit.length > 0) console.error(`Left out ${[...new Set(unfit)].join(', ')}: ${whyUnfit}.`);
-  const items = formats[format](all, isWanted, evalsOnly);
+  const items = formats[format](all, isWanted, options);
   if (items.length === 0) console.error('Nothing matches, so the matrix is empty.');
   return items;
 }

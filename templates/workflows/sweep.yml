@@ -9,6 +9,9 @@ on:
       changed-since:
         description: Only what changed since this commit, tag or branch, such as origin/main
         type: string
+      baseline:
+        description: The run id of an earlier sweep. A point that is confirmed to be worse than there fails its job.
+        type: string
       eval-only:
         description: Run the evals and skip throughput
         type: boolean
@@ -36,6 +39,7 @@ env:
   RECIPES: recipes
   GENERATED: generated
   EVAL_ONLY: ${{ inputs.eval-only && 'yes' || '' }}
+  BASELINE: ${{ inputs.baseline }}
 
 jobs:
   plan:
@@ -57,7 +61,7 @@ jobs:
           CHANGED_SINCE: ${{ inputs.changed-since }}
         run: |
           read -ra patterns <<<"${ALLOCATIONS}"
-          jobs="$(npx --no-install benchsmith matrix --recipes "${RECIPES}" --out "${GENERATED}" --format jobs \
+          jobs="$(npx --no-install benchsmith matrix --recipes "${RECIPES}" --out "${GENERATED}" --format jobs ${BASELINE:+--with-rerun} \
             ${EVAL_ONLY:+--evals-only} ${CHANGED_SINCE:+"--changed-since=${CHANGED_SINCE}"} -- "${patterns[@]}")"
           echo "jobs=${jobs}" >>"${GITHUB_OUTPUT}"
 
@@ -73,6 +77,9 @@ jobs:
       - self-hosted
       - ${{ matrix.job.runner }}
     timeout-minutes: ${{ matrix.job.timeout-minutes }}
+    permissions:
+      contents: read
+      actions: read
     steps:
       - name: Cancel jobs that this runner left behind
         timeout-minutes: 10
@@ -97,9 +104,23 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/benchsmith-install
 
+      - name: Fetch the baseline
+        if: ${{ inputs.baseline }}
+        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          run-id: ${{ inputs.baseline }}
+          github-token: ${{ github.token }}
+          pattern: '*server_logs_*'
+          path: ${{ runner.temp }}/baseline
+      - name: Check the baseline before any GPU is taken
+        if: ${{ inputs.baseline }}
+        run: |
+          compgen -G "${RUNNER_TEMP}/baseline/*" >/dev/null ||
+            { echo 'The baseline has no run folders. Is it a sweep, and have its artifacts expired?' >&2; exit 1; }
+
       - name: Submit and wait
         id: submit
-        env:
+        env: &submission
           ALLOCATION: ${{ matrix.job.name }}
           EVAL_LIMIT: ${{ inputs.eval-limit }}
           AGENTX_FAST: ${{ inputs.agentx-fast && 'yes' || '' }}
@@ -163,6 +184,36 @@ jobs:
           path: |
             ${{ steps.collect.outputs.folder }}
             !${{ steps.collect.outputs.folder }}/logs/agentic/**/inputs.json
+
+      - name: Run the unsure points again
+        id: rerun
+        if: ${{ inputs.baseline && steps.collect.outputs.results }}
+        env: *submission
+        run: |
+          mapfile -t rerun < <(npx --no-install benchsmith compare "${RUNNER_TEMP}/baseline" "$(<"${RUNNER_TEMP}/run")" \
+            --by-name --recipes "${RECIPES}" --out "${GENERATED}" --format json |
+            node -e 'JSON.parse(fs.readFileSync(0)).reruns[0]?.args.forEach((word) => console.log(word))')
+          ((${#rerun[@]} > 0)) || exit 0
+          echo 'folders<<END' >>"${GITHUB_OUTPUT}"
+          trap 'echo END >>"${GITHUB_OUTPUT}"' EXIT
+          npx --no-install benchsmith "${rerun[@]}" --wait --job-name "${RUNNER_NAME}" >>"${GITHUB_OUTPUT}"
+      - name: Release the nodes of the rerun
+        if: ${{ always() && steps.rerun.outcome != 'skipped' }}
+        timeout-minutes: 10
+        run: *cancel-jobs
+      - name: Upload the rerun's folder
+        if: ${{ always() && steps.rerun.outputs.folders }}
+        uses: ./.github/actions/benchsmith-upload
+        with:
+          name: ${{ steps.collect.outputs.logs }}_rerun
+          path: |
+            ${{ steps.rerun.outputs.folders }}
+            !/**/logs/agentic/**/inputs.json
+      - name: Gate on the baseline
+        if: ${{ !cancelled() && steps.rerun.outcome != 'skipped' }}
+        run: |
+          npx --no-install benchsmith compare "${RUNNER_TEMP}/baseline" "$(<"${RUNNER_TEMP}/run")" --by-name \
+            --recipes "${RECIPES}" --out "${GENERATED}" --format markdown | tee -a "${GITHUB_STEP_SUMMARY}"
 
   summary:
     needs: run

@@ -1,10 +1,11 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { filesOf } from '../../cli/generate/generate.js';
 import { loadPlan } from '../../cli/generate/load-plan.js';
 import { writeOutput } from '../../cli/generate/write-output.js';
+import { sha256 } from '../../dsl/sha256.js';
 import { repository } from '../support/requirements.js';
 import { sandbox } from '../support/sandbox.js';
 import { furnish } from './support/furnish.js';
@@ -16,7 +17,7 @@ const slurm = useSlurm();
 const runner = 'login_00';
 const recipe = `import { cluster, githubWorkflows, tp8 } from 'benchsmith';
 const base = cluster('mi355x').disagg({ prefill: tp8, decode: tp8 }).fixedSeq(64, 8).conc(2);
-export const measured = base.name('measured').eval('gsm8k', { afterThroughput: true }).secrets('HF_TOKEN');
+export const measured = base.name('measured').conc([2, 4]).eval('gsm8k', { afterThroughput: true }).secrets('HF_TOKEN');
 export const other = base.name('other');
 export const workflows = githubWorkflows({ sweep: true });`;
 
@@ -69,8 +70,23 @@ async function workspace() {
 
 const queued = () => slurm.run('squeue', ['--noheader', '--format=%j']);
 
-it('selects, cleans up, runs, gates, names the artifacts and reports', async () => {
-  const { folder, temp, pass, read, outputs, job } = await workspace();
+function pointFile(run: string, conc: number) {
+  const folder = join(run, 'logs/sa-bench_isl_64_osl_8');
+  return join(folder, readdirSync(folder).find((name) => name.startsWith(`results_concurrency_${conc}_`)) ?? 'none');
+}
+
+function setThroughput(run: string, conc: number, total_token_throughput: number) {
+  const [file, status] = [pointFile(run, conc), join(run, 'status.json')];
+  const before = readFileSync(file, 'utf8');
+  const after = JSON.stringify({ ...JSON.parse(before), total_token_throughput });
+  writeFileSync(file, after);
+  writeFileSync(status, readFileSync(status, 'utf8').replace(sha256(before), sha256(after)));
+}
+
+it('selects, cleans up, runs, gates, names the artifacts, reruns a fall and reports', async () => {
+  const { folder, temp, start, pass, read, outputs, job } = await workspace();
+  await pass('Select allocations', { 'inputs.allocations': 'other', 'inputs.baseline': 7 });
+  expect(JSON.parse(outputs().jobs)).toMatchObject([{ 'timeout-minutes': 1080 }]);
   await pass('Select allocations', { 'inputs.allocations': 'other  mea*', 'inputs.eval-only': true });
   expect(JSON.parse(outputs().jobs)).toMatchObject([
     { name: 'measured', runner: 'mi355x-disagg', nodes: 2, 'timeout-minutes': 540 },
@@ -100,6 +116,25 @@ it('selects, cleans up, runs, gates, names the artifacts and reports', async () 
   );
   expect(evals).toMatch(/^eval_dsv4_64_8_fp4_.*_lm-eval__login_00_2$/);
   expect(readdirSync(join(run, 'logs/eval_results'))).toContain('meta_env.json');
+
+  // The baseline is this very run, but far faster at one point. The other point is new.
+  const baseline = join(temp, 'baseline', logs);
+  expect((await start('Check the baseline before any GPU is taken')).exitCode).toBe(1);
+  cpSync(run, baseline, { recursive: true });
+  await pass('Check the baseline before any GPU is taken');
+  await pass('Run the unsure points again');
+  expect(outputs()).not.toHaveProperty(['folders<<END']);
+  setThroughput(baseline, 2, 1e9);
+  rmSync(pointFile(baseline, 4));
+  await pass('Run the unsure points again', { 'secrets.HF_TOKEN': 'hf_test_token' });
+  const rerun = /folders<<END\n(.+)\nEND$/.exec(read('output'))![1];
+  expect(JSON.parse(readFileSync(join(rerun, 'status.json'), 'utf8')).points).toMatchObject([{ conc: 2 }]);
+  expect((await start('Gate on the baseline')).exitCode).toBe(1);
+  expect(read('summary')).toContain('1 worse, 1 only in B');
+  setThroughput(rerun, 2, 1e9);
+  await pass('Gate on the baseline');
+  expect(read('summary')).toContain('1 same, 1 only in B');
+  rmSync(join(temp, 'summary'));
 
   // In place of the upload and the download.
   expect(logs).toMatch(/^multinode_server_logs_/);
