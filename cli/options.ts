@@ -18,6 +18,17 @@ function assignments(text: string, earlier: string[] = []): string[] {
   throw new InvalidArgumentError('Give PATH=VALUE, such as conc=64 or decode.flags.page-size=64.');
 }
 
+/** In seconds. */
+export function duration(value: string): number {
+  const [days = 0, hours = 0, minutes = 0, seconds = 0] = ['d', 'h', 'm', 's'].map((unit) =>
+    Number(new RegExp(`([\\d.]+)${unit}`).exec(value)?.[1] ?? 0),
+  );
+  const total = Math.round(((days * 24 + hours) * 60 + minutes) * 60 + seconds);
+  const isWellFormed = /^(\d+d)?(\d+(\.\d+)?h)?(\d+(\.\d+)?m)?(\d+s)?$/.test(value);
+  if (isWellFormed && total > 0 && total <= 365 * 86_400) return total;
+  throw new InvalidArgumentError('Give a time such as 90s, 20m, 2h or 1h30m, above 0 and within a year.');
+}
+
 export const recipesOption = (): Option => new Option('--recipes <dir>', 'the folder of recipes').default('recipes');
 export const outOption = (): Option => new Option('--out <dir>', 'the folder of generated files').default('generated');
 const srtLayoutOption = (): Option =>

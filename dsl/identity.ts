@@ -43,6 +43,7 @@ const table: readonly (readonly [SettingClass, names: string, why?: string])[] =
     'system',
     '{slurm,ROLE.hardware}.directives.{partition,constraint,gpu-freq,cpus-per-task,cpus-per-gpu} slurm.segment',
   ],
+  ['system', 'server.url'],
   ['system', 'model.{prefix,precision,path,alias}'],
   ['system', 'labels.{runner,framework,specDecoding,multinode,router.*,kvTransfer}'],
   ['system', 'engine engineOptions.* transfer offload.* spread env.* secrets mounts.* setupScript setupSha256 srt.*'],
@@ -57,7 +58,7 @@ const table: readonly (readonly [SettingClass, names: string, why?: string])[] =
 
   ['logistics', 'stages *.conc labels.configKey cluster.{dramMib,paths.{project,runs,images,hubCache,bareHubCache}}'],
   ['logistics', '{fixedSeq,agentic}.{repeat.*,search.*,profile.*}'],
-  ['logistics', 'cluster.{packageIndex,paths.builds}'],
+  ['logistics', 'cluster.{packageIndex,paths.builds} hold.* heldBy server.pages'],
   ['logistics', 'slurm.{account,gpuRequest,exclusive,directives.*} ROLE.hardware.directives.*'],
   ['logistics', 'slurm.{removedDirectives,timeLimit,readySeconds,loadStallSeconds,stallSeconds}'],
 

@@ -2,7 +2,7 @@ import { groupBy } from '../dsl/data.js';
 import { measure, unexplainedFailure } from './measure.js';
 import { powerFailure } from './power/energy.js';
 import { srtctlProducer } from './power/telemetry.js';
-import { unprovenNotes } from './proof.js';
+import { unprovenNotes, unverifiedNotes } from './proof.js';
 import { overRounds, roundOf } from './repeats.js';
 import { type Evaluation, hasPassed, type Named, type Point, type Result, type Search } from './result.js';
 import { type Fault, findRuns } from './runs/find-runs.js';
@@ -114,6 +114,7 @@ export async function collect(paths: readonly string[], choice: Choice = {}): Pr
     ...searches.filter(hasPassed).map(({ run, objectives, why }) => `${run.benchmark}, ${objectives}: ${why}`),
     ...notesOn(rounds, superseded),
     ...unprovenNotes([...rounds, ...evals]),
+    ...unverifiedNotes([...points, ...evals]),
   ];
   return {
     runs,

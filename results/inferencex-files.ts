@@ -51,7 +51,7 @@ function evalRows({ step, conc, scores, file }: Evaluation): Fields[] {
   });
 }
 
-/** InferenceX's result files for one folder, by name. Only sound points get one. */
+/** InferenceX's result files for one folder, by name. Only sound points get one, and only if their labels are known to be true. */
 export function inferencexFiles(
   points: readonly Point[],
   evals: readonly Evaluation[],
@@ -59,7 +59,7 @@ export function inferencexFiles(
 ): Map<string, unknown> {
   const files = new Map<string, unknown>();
   for (const { run, step, conc, aggregate, energy } of points) {
-    if (!aggregate) continue;
+    if (!aggregate || run.url) continue;
     const nameFor = (suffix: string): string => {
       const labels = { ...step.labels, 'exp-name': step.labels['exp-name'] + suffix, ...(runner && { runner }) };
       return step.kind === 'fixedSeq' ? aggregateFile(labels, step.conc, conc) : agenticFile(labels, conc);
@@ -73,7 +73,7 @@ export function inferencexFiles(
     const audit = { power_valid: reasons.length === 0, producer, job_id: run.jobId, reasons, metrics };
     files.set(`power_validation_${name.replace(/^agg_/, '')}`, audit);
   }
-  const rows = evals.flatMap(evalRows);
+  const rows = evals.filter(({ run }) => !run.url).flatMap(evalRows);
   if (rows.length > 0) files.set('agg_eval_all.json', rows);
   return files;
 }

@@ -35,3 +35,12 @@ export function unprovenNotes(results: readonly Result[]): string[] {
     return `The work of ${run.benchmark} at concurrency ${conc}${more} is not proven. ${why}`;
   });
 }
+
+/** One note for each server that benchsmith did not start. */
+export function unverifiedNotes(results: readonly Result[]): string[] {
+  return [...new Set(results.flatMap(({ run }) => run.url ?? []))].map(
+    (url) =>
+      `The settings of the server at ${url} are unverified. Its results take their labels and GPU count from the ` +
+      'benchmark, and get no InferenceX files.',
+  );
+}

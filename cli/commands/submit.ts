@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { SubmitOptions } from '../jobs/submit.js';
-import { choosingCommand, count, rerunOption } from '../options.js';
+import { choosingCommand, count, duration, rerunOption } from '../options.js';
 
 function oneLine(value: string): string {
   if (/^\P{Cc}+$/u.test(value)) return value;
@@ -17,6 +17,7 @@ export default choosingCommand('submit')
   .option('--resume', 'run only the points that have no passed result for the same settings')
   .addOption(rerunOption())
   .option('--job-name <name>', "Slurm's name for the jobs (default: each allocation's)", oneLine)
+  .option('--hold-on-failure <time>', 'keep the servers of a failed stage up for this long, such as 20m', duration)
   .action(async (patterns: string[], options: SubmitOptions) => {
     const { submit } = await import('../jobs/submit.js');
     if (!(await submit(patterns, options))) process.exitCode = 1;

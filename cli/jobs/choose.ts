@@ -1,4 +1,5 @@
 /** From a command line to the allocations that it runs. */
+import type { Spec } from '../../dsl/builder/spec.js';
 import { readOneOff } from '../../dsl/one-off/setting.js';
 import { soundAllocations } from '../../dsl/plan.js';
 import { Problem } from '../../dsl/problem.js';
@@ -14,6 +15,8 @@ import { allOverridden, type Overrides } from './overrides.js';
 export interface Choice {
   /** Never empty. */
   readonly allocations: readonly Allocation[];
+  /** What one of them was written as. */
+  specOf(allocation: Allocation): Spec;
   /** One of them after one more builder call, checked again. A call may split it, so several can come back. */
   amend(allocation: Allocation, amendment: Amendment): readonly Allocation[];
 }
@@ -43,6 +46,7 @@ export async function choose(patterns: readonly string[], options: ChoiceOptions
   if (changes.length > 0) console[options.dryRun ? 'log' : 'error'](`${changes.join('\n')}\n`);
   return {
     allocations: cuts.appliedTo(allocations),
+    specOf: ({ name }) => selection.plan.specs.get(name)!,
     amend({ name }, amendment) {
       const chosen = selection.chosen.filter((each) => each.name === name);
       return cuts.appliedTo(allOverridden(amended({ ...selection, chosen }, amendment, options).chosen, options));

@@ -22,9 +22,9 @@ export interface DispatchOptions extends LaunchOptions {
 }
 
 const retryMs = 1000;
-const interruptions = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export const interruptions = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-function sayWhatIsLeft(live: readonly Job[], waiting: readonly Snapshot[], projectFlags: string): void {
+export function sayWhatIsLeft(live: readonly Job[], waiting: readonly Snapshot[], projectFlags: string): void {
   if (live.length > 0) {
     console.error(`Still queued or running:\n${live.map(({ id, name }) => `  ${id} ${name}`).join('\n')}`);
     console.error(`To cancel: benchsmith cancel${projectFlags} ${live.map(({ id }) => id).join(' ')}`);
@@ -35,9 +35,9 @@ function sayWhatIsLeft(live: readonly Job[], waiting: readonly Snapshot[], proje
   }
 }
 
-function summarise(ended: readonly Sighting[], projectFlags: string): boolean {
+export function summarise(ended: readonly Sighting[], projectFlags: string, noun = 'job'): boolean {
   const bad = ended.filter(({ state }) => state !== 'passed');
-  console.error(`${ended.length - bad.length} of ${plural(ended.length, 'job')} passed.`);
+  console.error(`${ended.length - bad.length} of ${plural(ended.length, noun)} passed.`);
   for (const { job, state } of bad)
     console.error(`  ${job.name}: ${state}. See: benchsmith logs${projectFlags} ${job.id}`);
   return bad.length === 0;

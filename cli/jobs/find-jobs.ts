@@ -4,6 +4,7 @@ import picomatch from 'picomatch';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { parsePlan, planFile } from '../../dsl/stored-plan.js';
+import { quote } from '../../generators/quote.js';
 import { isJobOf, openHandover, recordJob } from './handover.js';
 import { type Job, readIfSound, runFolderName, runStatusOf, submittedJob } from './job.js';
 import { Observer, type Sighting } from './observer.js';
@@ -12,6 +13,9 @@ import { readSubmission, snapshotsFolder, submissionFile } from './submission.js
 
 /** The folder that holds the generated one, where `./` paths start. */
 export const projectOf = (out: string): string => dirname(resolve(out));
+
+/** What to add to another command for it to find this project. */
+export const projectFlagsOf = (out: string): string => (out === 'generated' ? '' : ` --out ${quote(out)}`);
 
 export const runsOf = (out: string, { cluster }: Allocation): string => resolve(projectOf(out), cluster.paths.runs);
 

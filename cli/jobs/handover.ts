@@ -39,7 +39,7 @@ export function openHandover(snapshot: string): Handover | undefined {
   );
 }
 
-function argumentsOf(pid: string): string[] {
+export function argumentsOf(pid: string): string[] {
   try {
     return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');
   } catch {
@@ -70,8 +70,9 @@ export function isJobOf(snapshot: string, { via, jobName, submittedAt }: Handove
   return found.name === jobName && !isOwnScript && delay > -clockSkewSeconds && delay < longestLaunchSeconds;
 }
 
-/** Where sbatch is told to put the job's output, relative to the runs folder. */
-export const outputIn = (snapshot: string): string => relative(join(snapshot, '../..'), join(snapshot, 'slurm.out'));
+/** Where a job's output goes, relative to the runs folder. */
+export const outputIn = (snapshot: string, file = 'slurm.out'): string =>
+  relative(join(snapshot, '../..'), join(snapshot, file));
 
 /** Replaces the note with the job's record. */
 export function recordJob(snapshot: string, handover: Handover, jobId: string): Job {

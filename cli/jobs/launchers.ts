@@ -12,7 +12,8 @@ import { slurmVariablesFor } from './slurm-variables.js';
 import type { Snapshot } from './snapshot.js';
 import type { Submission, Via } from './submission.js';
 
-export interface LaunchOptions extends Pick<Submission, 'via' | 'overrides'> {
+export interface LaunchOptions extends Pick<Submission, 'overrides'> {
+  readonly via: Exclude<Via, 'run'>;
   readonly jobName?: string;
 }
 
@@ -43,7 +44,7 @@ const srtctl: Launcher = async ({ allocation, file, project, runs }, { jobName }
   return jobIdIn(stdout, /"slurm_job_id": ?"(\d+)"/g);
 };
 
-const launchers: Record<Via, Launcher> = { sbatch, srtctl };
+const launchers: Record<LaunchOptions['via'], Launcher> = { sbatch, srtctl };
 
 /** After these, a busy controller may still act on the request. */
 const lostAnswer = /timed? ?out|zero bytes|connect|communicat|socket|(send|receive) failure|killed/i;

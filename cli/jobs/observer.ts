@@ -1,16 +1,11 @@
 import { Problem } from '../../dsl/problem.js';
-import type { PointStatus, RunStatus } from '../../dsl/schema/run-status.js';
+import type { RunStatus } from '../../dsl/schema/run-status.js';
 import { isSameJob, type Job, pointsUnderSrtctl, rememberEnd, runStatusOf } from './job.js';
+import { needsSlurm, requestOf, sightingOfRun } from './requests.js';
 import { hasEnded, history, queue, type SlurmJob } from './slurm.js';
-import { type Evidence, type Verdict, verdictOf } from './state.js';
+import { type Evidence, type Sighting, verdictOf } from './state.js';
 
-/** A job at one moment. */
-export interface Sighting extends Verdict {
-  readonly job: Job;
-  readonly slurmState?: string;
-  readonly status?: RunStatus;
-  readonly points: readonly PointStatus[];
-}
+export type { Sighting };
 
 const [shortestPauseMs, longestPauseMs] = [1000, 30_000];
 
@@ -42,13 +37,15 @@ export class Observer {
   async look(jobs: readonly Job[], answered = false): Promise<Sighting[]> {
     const isNew = jobs.some((job) => !this.#covered.has(job));
     if (isNew) this.#changedAt = Date.now();
-    if (!answered && (isNew || this.#isDue(jobs))) await this.ask();
+    if (!answered && jobs.some(needsSlurm) && (isNew || this.#isDue(jobs))) await this.ask();
     this.#covered = new Set(jobs);
 
-    const statuses = new Map(jobs.map((job) => [job, runStatusOf(job)]));
+    const own = jobs.filter((job) => !requestOf(job));
+    const statuses = new Map(own.map((job) => [job, runStatusOf(job)]));
     const hasVerdict = (job: Job): boolean => (statuses.get(job)?.state ?? 'running') !== 'running';
-    await this.#account(jobs.filter((job) => !hasVerdict(job) && !this.#slurmOn(job) && !this.#accounted.has(job)));
-    return jobs.map((job) => this.#sighting(job, statuses.get(job)));
+    await this.#account(own.filter((job) => !hasVerdict(job) && !this.#slurmOn(job) && !this.#accounted.has(job)));
+    const answer = this.trouble ? undefined : this.#queue;
+    return jobs.map((job) => (requestOf(job) ? sightingOfRun(job, answer) : this.#sighting(job, statuses.get(job))));
   }
 
   /** A job that has started or concluded has news that Slurm will soon confirm. Otherwise the pause grows. */

@@ -7,6 +7,8 @@ import type { Allocation } from '../../dsl/schema/allocation.js';
 import { formatPlan, planFile } from '../../dsl/stored-plan.js';
 import type { GeneratedFile } from '../../generators/file.js';
 import { render } from '../../generators/index.js';
+import { runtimeFiles } from '../../generators/runtime.js';
+import { runScript } from '../../generators/sbatch/run-script.js';
 import { manifestOf } from '../generate/manifest.js';
 import { projectOf, runsOf } from './find-jobs.js';
 import { handoverFile } from './handover.js';
@@ -55,10 +57,11 @@ function relocated({ allocation, folder, project }: Snapshot): Allocation {
 }
 
 const launchedPath = ({ cluster, name }: Allocation, via: Via): string =>
-  `${cluster.name}/${name}.${via === 'sbatch' ? 'sbatch' : 'yaml'}`;
+  `${cluster.name}/${name}.${{ sbatch: 'sbatch', srtctl: 'yaml', run: 'sh' }[via]}`;
 
 /** The allocation's files. Throws if the one that `via` takes is not among them. */
 export function filesFor(allocation: Allocation, via: Via, out?: string): readonly GeneratedFile[] {
+  if (via === 'run') return [{ path: launchedPath(allocation, via), text: runScript(allocation) }, ...runtimeFiles()];
   const { files, findings } = render([allocation], out);
   if (!files.some(({ path }) => path === launchedPath(allocation, via))) {
     const reasons = findings.map(({ message }) => message).join(' ');

@@ -1,5 +1,6 @@
 /** Weighs what a job wrote against what Slurm says. */
-import type { PointStatus, RunStatus } from '../../dsl/schema/run-status.js';
+import type { Hold, PointStatus, RunStatus } from '../../dsl/schema/run-status.js';
+import type { Job } from './job.js';
 import { hasEnded } from './slurm.js';
 
 /** `unknown`: it left no verdict, and Slurm has none either. */
@@ -9,6 +10,14 @@ export interface Verdict {
   readonly state: State;
   /** Why it waits, what it is doing, or why it failed. */
   readonly detail: string;
+}
+
+/** A job at one moment. */
+export interface Sighting extends Verdict {
+  readonly job: Job;
+  readonly slurmState?: string;
+  readonly status?: RunStatus;
+  readonly points: readonly PointStatus[];
 }
 
 export interface Evidence {
@@ -22,8 +31,23 @@ export const isLive = ({ state }: Verdict): boolean => state === 'pending' || st
 
 export const ending = 'ending';
 
-/** A job that is ending, as after a cancel, runs no more points. */
-export const willRun = (verdict: Verdict): boolean => isLive(verdict) && verdict.detail !== ending;
+type Seen = Verdict & Pick<Evidence, 'status'>;
+
+/** A job that is ending, as after a cancel, runs no more points. Nor does one that has gone on to hold its servers. */
+export const willRun = (seen: Seen): boolean => isLive(seen) && seen.detail !== ending && !seen.status?.hold;
+
+/** Its hold, while that lasts. */
+export function holdIn({ state, detail, status }: Seen): Hold | undefined {
+  const holds = state === 'running' && detail !== ending && status?.phases.at(-1)?.name === 'hold';
+  return holds && !status.hold?.released ? status.hold : undefined;
+}
+
+function activityOf({ phases, hold, failure }: RunStatus): string {
+  const phase = phases.at(-1)?.name ?? '';
+  if (phase !== 'hold' || !hold) return phase;
+  const after = failure ? ` after a failure: ${failure.cause.split('\n')[0]}` : '';
+  return `holding ${hold.endpoint}${hold.run ? ` for ${hold.run}` : ''}${after}`;
+}
 
 export function pointName({
   stage,
@@ -34,9 +58,9 @@ export function pointName({
   return `${suite ?? stage}${part ? ` (${part})` : ''} at concurrency ${conc}`;
 }
 
-function ownVerdict({ state, failure }: RunStatus): Verdict {
+export function ownVerdict({ state, failure, hold }: RunStatus): Verdict {
   const blame = failure?.fault === 'node' ? ` (a fault of ${failure.node ?? 'the node'})` : '';
-  return { state, detail: failure ? `${failure.cause.split('\n')[0]}${blame}` : '' };
+  return { state, detail: failure ? `${failure.cause.split('\n')[0]}${blame}` : (hold?.released ?? '') };
 }
 
 /** srtctl knows nothing of points, so its exit status alone cannot make a job green. */
@@ -54,7 +78,7 @@ export function verdictOf({ slurm, status, srtctlPoints }: Evidence): Verdict {
     return { state: 'pending', detail: slurm.reason === 'None' ? '' : (slurm.reason ?? '') };
   if (slurm && !hasEnded(slurm.state)) {
     const isEnding = slurm.state === 'COMPLETING' || (status && status.state !== 'running');
-    const own = isEnding ? ending : (status?.phases.at(-1)?.name ?? '');
+    const own = isEnding ? ending : status ? activityOf(status) : '';
     return { state: 'running', detail: isEnding || slurm.state === 'RUNNING' ? own : slurm.state };
   }
   const concluded = status && status.state !== 'running';

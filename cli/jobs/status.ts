@@ -1,9 +1,11 @@
 import { groupBy } from '../../dsl/data.js';
 import { textTable } from '../table.js';
 import { findJobs } from './find-jobs.js';
+import { describeTimeLeft, timeLeft } from './holder.js';
 import type { Sighting } from './observer.js';
 import { clock } from './progress.js';
-import { isLive } from './state.js';
+import { needsSlurm } from './requests.js';
+import { holdIn, isLive } from './state.js';
 
 function secondsOf({ status, state }: Sighting): number | undefined {
   const end = status?.endedAt ?? (state === 'running' ? Date.now() / 1000 : undefined);
@@ -15,7 +17,14 @@ function row(sighting: Sighting): string[] {
   const passed = points.filter((point) => point.status === 'passed').length;
   const seconds = secondsOf(sighting);
   const count = points.length > 0 ? `${passed}/${points.length}` : '';
-  return [job.id, job.name, state, count, seconds === undefined ? '' : clock(seconds), detail];
+  const hold = holdIn(sighting);
+  const told = hold ? `${describeTimeLeft(hold)}; ${detail}` : detail;
+  return [job.id, job.name, state, count, seconds === undefined ? '' : clock(seconds), told];
+}
+
+function holdFields(sighting: Sighting): object | undefined {
+  const hold = holdIn(sighting);
+  return hold && { endpoint: hold.endpoint, ...timeLeft(hold), run: hold.run };
 }
 
 /** With nothing named, it shows the live jobs and the latest of each allocation. */
@@ -24,11 +33,12 @@ export async function showStatus(
   { out, json }: { out: string; json?: boolean },
 ): Promise<void> {
   const { found, trouble } = await findJobs(out, wanted);
-  if (trouble) console.error(`${trouble.message}\nShowing only what the jobs have written.`);
+  const isLocal = found.length > 0 && !found.some(({ job }) => needsSlurm(job));
+  if (trouble && !isLocal) console.error(`${trouble.message}\nShowing only what the jobs have written.`);
   const latest = new Set([...groupBy(found, ({ job }) => job.name).values()].map((runs) => runs.at(-1)));
   const shown = wanted.length > 0 ? found : found.filter((each) => isLive(each) || latest.has(each));
   if (json) {
-    const described = shown.map(({ job: { id, name, folder }, state, detail, slurmState, points, status }) => ({
+    const described = shown.map(({ job: { id, name, folder }, state, detail, slurmState, points, status }, index) => ({
       jobId: id,
       name,
       state,
@@ -37,6 +47,7 @@ export async function showStatus(
       folder,
       points,
       failure: status?.failure,
+      hold: holdFields(shown[index]!),
     }));
     console.log(JSON.stringify(described, null, 2));
   } else if (shown.length === 0) {

@@ -13,11 +13,11 @@ const version = 1;
 
 export const submissionSchema = z.object({
   version: z.literal(version),
-  jobId: z.string().regex(/^\d+$/),
+  jobId: z.string().regex(/^((\d+|url)\.)?\d+$/),
   /** The allocation's name, and the name that Slurm was given. */
   name: z.string(),
   jobName: z.string(),
-  via: z.enum(['sbatch', 'srtctl']),
+  via: z.enum(['sbatch', 'srtctl', 'run']),
   /** Unix seconds. */
   submittedAt: z.number(),
   /** The run folder and the job's output, relative to the runs folder. */
@@ -25,6 +25,9 @@ export const submissionSchema = z.object({
   output: z.string().optional(),
   /** The options of `submit` that made the snapshot differ from the generated files. */
   overrides: z.record(z.string(), z.union([z.boolean(), z.number(), z.array(z.string())])),
+  /** For `run`, the link that asked for it, relative to the runs folder. With `--url`, also the shell that runs it. */
+  request: z.string().optional(),
+  process: z.object({ host: z.string(), pid: z.int() }).optional(),
   /** Slurm's last word, kept because a site with no accounting soon forgets it. */
   endState: z.string().optional(),
 });

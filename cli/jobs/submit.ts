@@ -2,13 +2,12 @@ import { lacksOf } from '../../dsl/checks/site.js';
 import { groupBy, sum } from '../../dsl/data.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import { quote } from '../../generators/quote.js';
 import { describeStage, summaryOf } from '../inspect/summary.js';
 import type { ProjectOptions } from '../options.js';
 import { plural, textTable } from '../table.js';
 import { choose } from './choose.js';
 import { dispatch, type DispatchOptions } from './dispatch.js';
-import { findJobs, projectOf } from './find-jobs.js';
+import { findJobs, projectFlagsOf, projectOf } from './find-jobs.js';
 import type { Sighting } from './observer.js';
 import { type Overrides, recordOf } from './overrides.js';
 import { requireRerun } from './rerun-of.js';
@@ -21,13 +20,23 @@ export interface SubmitOptions
   extends Overrides, ProjectOptions, Pick<DispatchOptions, 'via' | 'jobName' | 'maxJobs' | 'wait'> {
   readonly dryRun?: boolean;
   readonly resume?: boolean;
+  /** Seconds. */
+  readonly holdOnFailure?: number;
 }
 
 function costOf(allocations: readonly Allocation[]): string {
   const summaries = allocations.map(summaryOf);
   const rows = summaries.map(({ name, cluster, nodes, gpus, gpuHours }, index) => {
     const { stages, slurm } = allocations[index]!;
-    return [name, cluster, nodes, gpus, stages.map(describeStage).join(', '), slurm.timeLimit, Math.ceil(gpuHours)];
+    return [
+      name,
+      cluster,
+      nodes,
+      gpus,
+      stages.map(describeStage).join(', ') || 'held',
+      slurm.timeLimit,
+      Math.ceil(gpuHours),
+    ];
   });
   const nodes = plural(sum(summaries.map(({ nodes }) => nodes)), 'node');
   const hours = plural(Math.ceil(sum(summaries.map(({ gpuHours }) => gpuHours))), 'GPU-hour');
@@ -58,6 +67,14 @@ function requireSite(allocations: readonly Allocation[], dryRun = false): void {
   console.error(message);
 }
 
+/** Refuses jobs that cannot run here, and says what the others may cost. */
+export function announce(allocations: readonly Allocation[], out: string): void {
+  requireOneCluster(allocations);
+  requireSite(allocations);
+  for (const allocation of allocations) requireInputs(allocation, projectOf(out));
+  console.error([costOf(allocations), ...describeSlurmVariables(allocations)].join('\n'));
+}
+
 async function earlierJobs({ out, dryRun }: SubmitOptions): Promise<readonly Sighting[]> {
   const { found, trouble } = await findJobs(out, []);
   // Without Slurm's answer, a job that is still queued would be submitted twice.
@@ -67,11 +84,13 @@ async function earlierJobs({ out, dryRun }: SubmitOptions): Promise<readonly Sig
 
 /** Returns whether every job was submitted and, with `wait`, passed. */
 export async function submit(patterns: readonly string[], options: SubmitOptions): Promise<boolean> {
-  const { out, dryRun, resume } = options;
+  const { out, dryRun, resume, holdOnFailure } = options;
   const { allocations: chosen } = await choose(patterns, options);
   requireRerun(chosen, options.rerunOf);
   const earlier = resume ? await earlierJobs(options) : [];
-  const allocations = resume ? remaining(chosen, earlier) : chosen;
+  // A look at the logs is no request, so the servers do not go early for lying idle.
+  const hold = holdOnFailure ? { seconds: holdOnFailure, idleSeconds: holdOnFailure } : undefined;
+  const allocations = (resume ? remaining(chosen, earlier) : chosen).map((each) => ({ ...each, hold }));
   const inFlight = reliedOn(chosen, earlier).map(({ job }) => job);
   if (allocations.length === 0) {
     console.error('Nothing to submit: every point has passed, or is in a job that has not ended.');
@@ -82,10 +101,7 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
     requireSite(allocations, dryRun);
     return true;
   } else {
-    requireOneCluster(allocations);
-    requireSite(allocations);
-    for (const allocation of allocations) requireInputs(allocation, projectOf(out));
-    console.error([costOf(allocations), ...describeSlurmVariables(allocations)].join('\n'));
+    announce(allocations, out);
   }
 
   const waiting = allocations.map((allocation) => emptySnapshot(allocation, out, options.via));
@@ -97,7 +113,7 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
       overrides: recordOf(options),
       inFlight,
       rivals: resume ? new Rivals(out, options.via, earlier) : undefined,
-      projectFlags: out === 'generated' ? '' : ` --out ${quote(out)}`,
+      projectFlags: projectFlagsOf(out),
     });
   } finally {
     waiting.forEach(discard);

@@ -3,6 +3,7 @@ import type { Subject } from '../engines/engine.js';
 import { engines } from '../engines/index.js';
 import { error, type Finding, warning } from '../finding.js';
 import { wrapperOf } from '../frontends/index.js';
+import type { Deployment } from '../schema/deployment.js';
 import { isLoad, searchOf } from '../schema/stage.js';
 import { hasSeveralPoints, sweepsOf } from '../sweeps.js';
 
@@ -21,6 +22,15 @@ export function* prefixCaching(allocation: Subject): Iterable<Finding> {
   );
 }
 
+/** What to say of servers that carry their cache over. Not every engine has a remedy. */
+export function unflushable(deployment: Deployment): { cause: string; remedy?: string } {
+  const wrapper = wrapperOf(deployment);
+  return {
+    cause: `${wrapper ? `Under ${wrapper.title}, ` : ''}${deployment.engine}'s cache cannot be flushed`,
+    remedy: wrapper ? undefined : engines[deployment.engine].flushRemedy?.(deployment),
+  };
+}
+
 /** A code of its own, since accepting a cache within a point is not accepting one across points. */
 export function* unflushedCache(allocation: Subject): Iterable<Finding> {
   const { deployment } = allocation;
@@ -28,13 +38,13 @@ export function* unflushedCache(allocation: Subject): Iterable<Finding> {
   if (!hasSeveralPoints(loads) || !carriesCacheOver(deployment)) return;
   // A plain sweep gets a job for each point instead. These cannot, and would report a false figure.
   const mustShare = loads.some(({ search, part }) => search ?? part);
-  const wrapper = wrapperOf(deployment);
-  const remedy = wrapper ? undefined : engines[deployment.engine].flushRemedy?.(deployment);
+  const { cause, remedy = 'Turn caching off, or give each concurrency a benchmark of its own.' } =
+    unflushable(deployment);
   yield (mustShare && !('no-cache-flush' in allocation.waivers) ? error : warning)(
     'no-cache-flush',
     loads.some(searchOf) ? 'search' : 'conc',
-    `${wrapper ? `Under ${wrapper.title}, ` : ''}${deployment.engine}'s cache cannot be flushed between points, so each finds the prompts of those before it.`,
-    remedy ?? 'Turn caching off, or give each concurrency a benchmark of its own.',
+    `${cause} between points, so each finds the prompts of those before it.`,
+    remedy,
   );
 }
 

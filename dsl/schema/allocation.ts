@@ -35,8 +35,14 @@ export const allocationSchema = z.strictObject({
   model: modelSchema,
   labels: labelsSchema,
   deployment: deploymentSchema,
-  /** Run in order against the one deployment. */
-  stages: z.array(stageSchema).min(1),
+  /** Run in order against the one deployment. Only a job of `serve` has none. */
+  stages: z.array(stageSchema),
+  /** Keep the servers up, until the time is over or they lie idle: at once if there are no stages, or else if one fails. */
+  hold: z.strictObject({ seconds: count, idleSeconds: count }).optional(),
+  /** For `run --on`, the job whose servers the stages use. */
+  heldBy: line.optional(),
+  /** For `run --url`, the server that stands in for `deployment`, and those of the engine's drain and flush pages that it has. */
+  server: z.strictObject({ url: line, pages: z.array(line) }).optional(),
   /** Where the stages run. The image defaults to the workers'. */
   client: z.strictObject({ image: line.optional(), env, node: nodeChoice }),
   /** Besides the cluster's directives and srun options, which these override. */

@@ -58,6 +58,16 @@ const failureSchema = z.object({
   log: z.string().optional(),
 });
 
+const holdSchema = z.object({
+  endpoint: z.string(),
+  until: z.number(),
+  idleSeconds: z.number(),
+  /** One of these three is there: when the servers were last used, the id of the run on them, or why the hold ran out. */
+  idleSince: z.number().optional(),
+  run: z.string().optional(),
+  released: z.string().optional(),
+});
+
 /**
  * A run folder's `status.json`. The job replaces it atomically as it goes, so it can be read at any time. A job that
  * was killed outright stays `running`: only Slurm knows better. Fields may be added within a version.
@@ -85,6 +95,8 @@ export const runStatusSchema = z.object({
   /** Every point and eval requested, in the order of the stages. */
   points: z.array(pointSchema),
   failure: failureSchema.optional(),
+  /** Once the job has begun to hold its servers. */
+  hold: holdSchema.optional(),
   /** By role, once the job has ended. */
   memory: z.record(z.string(), memorySchema).optional(),
   /** The SHA-256 of each file under `files/`. */
@@ -92,6 +104,7 @@ export const runStatusSchema = z.object({
 });
 
 export type RunStatus = z.infer<typeof runStatusSchema>;
+export type Hold = z.infer<typeof holdSchema>;
 export type LoggedMemory = z.infer<typeof memorySchema>;
 export type Proof = z.infer<typeof proofSchema>;
 export type PointStatus = z.infer<typeof pointSchema>;

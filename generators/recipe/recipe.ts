@@ -8,6 +8,7 @@ import { frontends } from '../../dsl/frontends/index.js';
 import { containerPaths, localWeights, mountsOf, seenPath } from '../../dsl/launch/paths.js';
 import { hostPath } from '../../dsl/launch/text.js';
 import { nodeCounts } from '../../dsl/placement/place.js';
+import { Unsupported } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { Role } from '../../dsl/schema/deployment.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
@@ -114,6 +115,7 @@ function recipeAdditions(allocation: Subject): JsonObject {
 
 /** The allocation as an srt-slurm recipe, in its cluster's layout. `out` is the name of the generated folder. */
 export function recipeOf(allocation: Allocation, out = 'generated', { asWritten = false } = {}): JsonObject {
+  if (allocation.hold) throw new Unsupported('Only an sbatch script can hold its servers.');
   const subject = subjectOf(allocation);
   refuseWhatSrtctlLacks(subject);
   const onSite = asWritten ? forSiteSrtctl(allocation) : withSiteDefaults(forSiteSrtctl(allocation));

@@ -8,13 +8,14 @@ import { call, option, words } from './shell.js';
 const unique = <T>(values: readonly T[]): T[] => [...new Set(values)];
 
 /** Each request in flight holds a socket to the frontend and one to each role. */
-const openFilesFor = (conc: number): number => 3 * conc + 1024;
+export const openFilesFor = ({ stages }: Allocation): number =>
+  3 * Math.max(0, ...stages.flatMap(({ conc }) => conc)) + 1024;
 
 /** A load that says nothing for 40 minutes survives. */
 const defaultLoadStallSeconds = 2700;
 
 export function beginJob(allocation: Allocation): string {
-  const { name, cluster, deployment, slurm, stages } = allocation;
+  const { name, cluster, deployment, slurm } = allocation;
   const srunOptions = Object.entries({ ...cluster.slurm.srunOptions, ...slurm.srunOptions });
   const { setupScript = '' } = deployment;
   return call(
@@ -24,7 +25,7 @@ export function beginJob(allocation: Allocation): string {
     words('--containers', cluster.containers),
     words('--ready-seconds', slurm.readySeconds),
     words('--load-stall-seconds', slurm.loadStallSeconds ?? defaultLoadStallSeconds),
-    words('--open-files', openFilesFor(Math.max(0, ...stages.flatMap((stage) => stage.conc)))),
+    words('--open-files', openFilesFor(allocation)),
     ...srunOptions.map(([key, value]) => words('--srun', value === '' ? `--${key}` : `--${key}=${value}`)),
     ...deployment.secrets.map((secret) => words('--secret', secret)),
     ...(cluster.passEnv ?? []).map((variable) => words('--pass', variable)),

@@ -1,18 +1,18 @@
 import { proofsOf } from '../../dsl/assembly/worker-probes.js';
 import { launchOf } from '../../dsl/assembly/launch-of.js';
-import { clientSteps } from '../../dsl/clients/index.js';
-import type { Launch, LaunchFile, TextEnv } from '../../dsl/launch/launch.js';
+import type { Launch, LaunchFile } from '../../dsl/launch/launch.js';
 import { partsOf, type Ref } from '../../dsl/launch/text.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { renderTemplate } from '../template.js';
 import { toYaml } from '../yaml.js';
 import { directivesOf } from './directives.js';
+import { holdLines } from './hold.js';
 import { packageLines } from './packages.js';
 import { powerLines } from './power.js';
 import { beginJob, blankLines, containerLines, nodeLines } from './preparation.js';
 import { envOf, groupParagraphs, phaseLines } from './servers.js';
-import { array, call, envLines, option, words } from './shell.js';
-import { requireStepFits } from './step-size.js';
+import { call, option, words } from './shell.js';
+import { stageLines } from './stages.js';
 
 function fetchLines({ model, groups }: Launch): string[] {
   if (!model || !('hubId' in model)) return [];
@@ -34,18 +34,6 @@ function writeFile(file: LaunchFile): string {
   return call(words('write_file', file.name), ...lines.map((line) => words(line)));
 }
 
-function stageLines(allocation: Allocation, { client }: Launch): string[] {
-  const steps = clientSteps(allocation);
-  // Steps agree on every variable that they share, so one list serves them all. As in a recipe, the user's own win.
-  const variables = Object.assign({}, client.env, ...steps.map((step) => step.env), allocation.client.env) as TextEnv;
-  for (const { name, command } of steps) requireStepFits(name, [variables], command);
-  const env = array('client_env', envLines(variables));
-  const stages = steps.map(({ name, command }) =>
-    call([words('stage', name, '--node', client.node), ...env.use].join(' '), words(...command)),
-  );
-  return [...env.definition, ...stages];
-}
-
 /** The whole `.sbatch` file. Throws `Unsupported` for an allocation that only srtctl can run. */
 export function sbatchScript(allocation: Allocation): string {
   const launch = launchOf(allocation);
@@ -58,7 +46,8 @@ export function sbatchScript(allocation: Allocation): string {
     fetchLines(launch),
     powerLines(allocation, launch),
     ...launch.phases.map((phase) => phaseLines(phase, launch, proofsOf(allocation).generation)),
-    stageLines(allocation, launch),
+    holdLines(allocation, launch),
+    stageLines(allocation, launch.client),
   ];
   return renderTemplate('job.sbatch.hbs', {
     source: allocation.source,

@@ -69,6 +69,10 @@ export interface Run {
   readonly span?: readonly [earliest: number, latest: number];
   readonly steps: readonly Step[];
   readonly power?: { readonly required: boolean };
+  /** A job of `serve`, which measures nothing itself. */
+  readonly onlyHolds?: boolean;
+  /** Of a server that the user started, so that nothing shows it to have had the settings that the results name. */
+  readonly url?: string;
   /** What the job itself recorded of each point. */
   readonly outcomes: readonly PointStatus[];
   readonly memory?: RunStatus['memory'];

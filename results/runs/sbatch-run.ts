@@ -34,7 +34,7 @@ function stepsOf(allocation: Allocation, stage: Stage): Step[] {
 
 function failureOf({ state, failure }: RunStatus): string | undefined {
   if (state === 'passed') return undefined;
-  if (state === 'running') return 'The job is still running, or was killed outright.';
+  if (state === 'running' && !failure) return 'The job is still running, or was killed outright.';
   const details = [
     failure?.fault === 'node' && `the fault is with node ${failure.node}`,
     failure?.log && `see ${failure.log}`,
@@ -78,6 +78,8 @@ export function readPlanned(folder: string): Omit<Run, keyof Progress> {
     hasGpus: allocation.cluster.gpu !== undefined,
     steps: allocation.stages.flatMap((stage) => stepsOf(allocation, stage)),
     power: allocation.power,
+    onlyHolds: allocation.hold && allocation.stages.length === 0,
+    url: allocation.server?.url,
   };
 }
 

@@ -52,8 +52,9 @@ export function asSubmitted(run: Run, { snapshot, submittedAt }: Submitted): Run
 export function unstartedRuns({ snapshot, jobId, via, submittedAt, folder, output, endState }: Submitted): Run[] {
   const log = output === undefined ? '' : join(snapshot, '../..', output);
   // srtctl makes the folder as it submits. A script says so in its first line of output.
+  // A run that never got its turn tried nothing.
   const madeFolder = linesOf(log).some((line) => line.includes(' writes to ') && basename(line) === folder);
-  if (via === 'srtctl' || endState === 'COMPLETED' || madeFolder) return [];
+  if (via !== 'sbatch' || endState === 'COMPLETED' || madeFolder) return [];
   const fate = endState ? `Slurm reports ${endState}` : 'It has not started, or it ended before it could make one';
   const see = existsSync(log) ? ` (see ${log})` : '';
   const failure = `Job ${jobId} has no run folder. ${fate}${see}. To forget a job that has ended, delete ${snapshot}.`;

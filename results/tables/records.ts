@@ -30,6 +30,7 @@ function identity(result: Named<Result>): ResultRecord {
     settings_id: step.settings.id,
     job_id: run.jobId,
     run: run.folder,
+    ...(run.url && { server_url: run.url, server_settings: 'unverified' }),
     ...axisFields(result),
   };
 }

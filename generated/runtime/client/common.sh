@@ -118,11 +118,11 @@ each_point() {
   fi
 }
 
-# Drains every worker and flushes its cache if an earlier point, of any stage, has run.
+# Drains every worker and flushes its cache if an earlier point, of any stage, has run, or the servers were up before.
 begin_point() {
   conc="$1"
   rm -f "${scratch}/proof.json"
-  [[ -s "${LOG_DIR}/outcomes.jsonl" && "${WORKER_PROBES}" != '[]' ]] || return 0
+  [[ (-s "${LOG_DIR}/outcomes.jsonl" || -n "${SERVERS_USED}") && "${WORKER_PROBES}" != '[]' ]] || return 0
   local endpoints cause
   printf -v endpoints '%s,' "${servers[@]#*=}"
   ((${#servers[@]})) || fail 'No SRT_*_ENDPOINTS variable names a worker to drain and flush.'

@@ -17,6 +17,7 @@ catch_every_ending() {
 # fail CAUSE [--fault=node|slurm] [--node=HOSTS] [--process=NAME] [--role=ROLE] [--exit-code=N]
 fail() {
   failure=("--cause=$1" "${@:2}")
+  hold_after_failure
   exit 1
 }
 
@@ -37,6 +38,8 @@ finish() {
   trap '' TERM INT HUP USR1
   set +e
   [[ "${PASSED}" == true ]] || find_cause "${status}"
+  end_run "${state}" "${failure[@]}"
+  [[ "${FAILURE_STANDS}" == false ]] || state=failed failure=()
   timeout 5 rm -f "${RUN_SCRATCH}/reserve"
   # Recorded now, in case Slurm kills the job before the teardown is over.
   record_progress phase teardown "${failure[@]}"
@@ -56,7 +59,8 @@ finish() {
 # Sets the caller's `state`. Slurm signals the steps too when it ends a job, so a step's exit may be only a symptom.
 find_cause() {
   local job refusal
-  job=$(timeout 5 scontrol show job "${SLURM_JOB_ID}")
+  [[ -n "${CANCEL_FILE}" ]] && find_run_cause && return
+  [[ -z "${JOB_FACTS}" ]] || job=$(timeout 5 scontrol show job "${SLURM_JOB_ID}")
   state=failed
   if [[ "${ENDING_SIGNAL}" == USR1 || "${job}" == *Reason=TimeLimit* ]]; then
     state=timeout failure=('--cause=The job reached its time limit. Raise the limit, or run fewer points.')
@@ -85,7 +89,9 @@ disk_refusal() {
 explain_failure() {
   local name
   local -a servers=() explained
-  for name in "${!STEP_PID[@]}"; do servers+=(--server "${name}" "${STEP_ROLE[${name}]}" "${STEP_NODE[${name}]}"); done
+  for name in "${!STEP_PID[@]}" "${!HELD_PID[@]}"; do
+    servers+=(--server "${name}" "${STEP_ROLE[${name}]}" "${STEP_NODE[${name}]}")
+  done
   mapfile -d '' explained < <(
     timeout 40 "${HOST_PYTHON[@]}" job.explain "${failure[@]}" --suspects="${SUSPECTS}" "${servers[@]}"
   )
@@ -133,6 +139,7 @@ show_logs() {
   [[ -z "${warnings}" ]] || say "${warnings}"
   [[ -n "${excerpts}" ]] || return
   say "${excerpts}"
+  [[ -n "${JOB_FACTS}" ]] || return
   # A process that was killed says nothing itself. Not every site has accounting.
   local steps columns=JobID%-16,JobName%-24,State%-14,ExitCode,NodeList
   steps=$(timeout 3 sacct --jobs="${SLURM_JOB_ID}" --format="${columns}" 2>/dev/null) &&

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import hashlib
 import json
+import math
 import os
 import re
 import sys
@@ -19,6 +20,9 @@ from job.redact import with_clean_text, without_secrets
 VERSION = 1
 STATUS = Path("status.json")
 GRANTED = Path("logs/.scratch/granted.json")
+HOLD_EVENTS = ("hold", "idle", "busy", "released")
+# Slurm signals a job this long before its time limit, or up to a minute earlier.
+WARNING_SECONDS = 30
 Status = dict[str, Any]
 
 
@@ -41,12 +45,12 @@ def seconds_in(limit: str) -> int:
     return sum(int(part) * unit for part, unit in zip(parts, (1, 60, 3600, 86400), strict=False))
 
 
-def begin(name: str, plan: str, partitions: str, limit: str, *nodes: str) -> Status:
+def begin(job_id: str, name: str, plan: str, partitions: str, limit: str, *nodes: str) -> Status:
     copy_plan(name, plan)
     files = sorted(path for path in Path("files").rglob("*") if path.is_file())
     return {
         "version": VERSION,
-        "jobId": os.environ["SLURM_JOB_ID"],
+        "jobId": job_id,
         "name": name,
         "state": "running",
         "startedAt": now(),
@@ -70,6 +74,28 @@ def end_phase(status: Status) -> None:
     phase["seconds"] = round(now() - phase["startedAt"], 3)
 
 
+def begin_phase(status: Status, name: str) -> None:
+    end_phase(status)
+    status["phases"].append({"name": name, "startedAt": now()})
+
+
+def note_hold(status: Status, event: str, words: list[str]) -> None:
+    if event == "hold":
+        begin_phase(status, "hold")
+        endpoint, seconds, idle_seconds = words
+        limit = status["startedAt"] + status.get("timeLimitSeconds", math.inf) - WARNING_SECONDS
+        status["hold"] = {"endpoint": endpoint, "until": min(now() + int(seconds), limit)}
+        status["hold"]["idleSeconds"] = int(idle_seconds)
+    hold = {key: status["hold"][key] for key in ("endpoint", "until", "idleSeconds")}
+    if event == "busy":
+        hold["run"] = words[0]
+    elif event == "released":
+        hold["released"] = words[0]
+    else:
+        hold["idleSince"] = now()
+    status["hold"] = hold
+
+
 def add_failure(status: Status, args: argparse.Namespace) -> None:
     failure = {key: getattr(args, key) for key in ("cause", "fault", "process", "role", "node", "exitCode", "log")}
     failure["phase"] = status["phases"][-1]["name"]
@@ -82,7 +108,9 @@ def add_failure(status: Status, args: argparse.Namespace) -> None:
 
 def summary(status: Status) -> str:
     passed = sum(point["status"] == "passed" for point in status["points"])
-    lines = [f"{status['state'].upper()}: {passed} of {len(status['points'])} points passed."]
+    count = f"{passed} of {len(status['points'])} points passed."
+    only_held = "hold" in status and not status["points"]
+    lines = [f"{status['state'].upper()}: {'The servers are no longer held.' if only_held else count}"]
     if failure := status.get("failure"):
         lines.append(failure["cause"])
         if failure["fault"] == "node" and "node" in failure:
@@ -93,7 +121,7 @@ def summary(status: Status) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("event", choices=["begin", "phase", "model", "points", "end"])
+    parser.add_argument("event", choices=["begin", "phase", "model", "points", "end", *HOLD_EVENTS])
     parser.add_argument("words", nargs="*")
     for option in ("--cause", "--process", "--role", "--node", "--log"):
         parser.add_argument(option)
@@ -115,8 +143,9 @@ def main() -> None:
     if args.event == "model":
         status["modelCommit"] = args.words[0]
     if args.event == "phase":
-        end_phase(status)
-        status["phases"].append({"name": args.words[0], "startedAt": now()})
+        begin_phase(status, args.words[0])
+    if args.event in HOLD_EVENTS:
+        note_hold(status, args.event, args.words)
     if args.event == "end":
         end_phase(status)
         status.update(state=args.words[0], endedAt=now())

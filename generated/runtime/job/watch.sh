@@ -15,10 +15,15 @@ is_running() {
   kill -0 "$1" 2>/dev/null
 }
 
+servers_are_up() {
+  local pid
+  for pid in "${STEP_PID[@]}" "${HELD_PID[@]}" "${LOG_WATCHER[@]}"; do is_running "${pid}" || return 1; done
+}
+
 # Ends the job if it was signalled, or if a server has exited or logged a line that means it will never answer.
 supervise() {
   local name status=0
-  [[ -z "${ENDING_SIGNAL}" ]] || exit 1
+  [[ -z "${ENDING_SIGNAL}" && ! -e "${CANCEL_FILE}" ]] || exit 1
   for name in "${!STEP_PID[@]}"; do
     is_running "${STEP_PID[${name}]}" && continue
     wait "${STEP_PID[${name}]}" || status=$?
@@ -60,7 +65,7 @@ await() {
   EXIT_CODE=0
   wait "${pid}" || EXIT_CODE=$?
   # A server that has just died is the likelier cause, and srun takes a moment to report it.
-  ((EXIT_CODE == 0 || ${#STEP_PID[@]} == 0)) || pause 1
+  ((EXIT_CODE == 0 || ${#STEP_PID[@]} + ${#HELD_PID[@]} == 0)) || pause 1
   supervise
 }
 

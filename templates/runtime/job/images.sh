@@ -2,7 +2,7 @@
 # Container images and mounts. A file under containers/ supplies what differs between runtimes.
 # shellcheck disable=SC2034 # Upper-case variables are shared with the library's other files.
 
-declare -gA GROUP_IMAGE=()
+declare -gA GROUP_IMAGE=() imported=()
 CONTAINER_MOUNTS=() mount_sources=() unpacked=()
 
 # keep_images FOLDER --arch ARCH [--gpu VENDOR]
@@ -44,19 +44,18 @@ need_for_containers() {
 # Replaces each registry reference with its file, which is imported unless a sound one is there.
 import_images() {
   local group reference digest name
-  local -A files=()
   phase images
   for group in "${!GROUP_IMAGE[@]}"; do
     reference=${GROUP_IMAGE[${group}]}
     [[ "${reference}" != /* ]] || continue
-    if [[ -z "${files[${reference}]}" ]]; then
+    if [[ -z "${imported[${reference}]}" ]]; then
       # The digest tells apart references that differ only in punctuation.
       digest=$(sha256sum <<<"${reference}")
       name=${reference//[^A-Za-z0-9._-]/_}
-      files[${reference}]=${images}/${name:0:150}-${digest:0:8}-${IMAGE_ARCH}.${IMAGE_EXTENSION}
-      import_once "${reference}" "${files[${reference}]}"
+      imported[${reference}]=${images}/${name:0:150}-${digest:0:8}-${IMAGE_ARCH}.${IMAGE_EXTENSION}
+      import_once "${reference}" "${imported[${reference}]}"
     fi
-    GROUP_IMAGE[${group}]=${files[${reference}]}
+    GROUP_IMAGE[${group}]=${imported[${reference}]}
   done
   ((${#unpacked[@]} == 0)) || check_room_to_unpack
 }

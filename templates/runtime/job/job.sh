@@ -7,10 +7,11 @@ JOB_PROJECT=${GENERATED%/*}
 # A snapshot made by `benchsmith submit` says which project it came from.
 [[ ! -f "${GENERATED}/project-root" ]] || JOB_PROJECT=$(<"${GENERATED}/project-root")
 recorder=''
+SRUN_OPTIONS=() SECRET_NAMES=() SITE_NAMES=()
 # The run folder's copy of each input.
 declare -gA COPY_OF=()
 
-for part in watch finish nodes partition variables srun lock images model packages steps power; do
+for part in watch finish nodes partition variables srun lock images model packages steps power hold run; do
   # shellcheck source=/dev/null
   source "${GENERATED}/runtime/job/${part}.sh"
 done
@@ -21,25 +22,7 @@ done
 begin_job() {
   local script=$1 name runs containers file token limit=''
   local -a inputs=()
-  SRUN_OPTIONS=() SECRET_NAMES=() SITE_NAMES=()
-  shift
-  while (($#)); do
-    case $1 in
-      --name) name=$2 ;;
-      --runs) runs=$2 ;;
-      --containers) containers=$2 ;;
-      --ready-seconds) READY_SECONDS=$2 ;;
-      --load-stall-seconds) LOAD_STALL_SECONDS=$2 ;;
-      --open-files) OPEN_FILES=$2 ;;
-      --srun) SRUN_OPTIONS+=("$2") ;;
-      --secret) SECRET_NAMES+=("$2") ;;
-      --pass) SITE_NAMES+=("$2") ;;
-      --input) inputs+=("$2") ;;
-    esac
-    shift 2
-  done
-  # Every process gets the Hub token, whether or not the benchmark names it.
-  [[ -z "${HF_TOKEN}" || " ${SECRET_NAMES[*]} " == *' HF_TOKEN '* ]] || SECRET_NAMES+=(HF_TOKEN)
+  read_options "${@:2}"
   # How long a step waits for Slurm. The servers need the rest of their time to load.
   SLURM_PATIENCE=$((READY_SECONDS < 600 ? READY_SECONDS / 2 : 300))
   # Clusters that share a machine, or that were rebuilt, use the same job ids.
@@ -59,15 +42,7 @@ begin_job() {
   list_nodes
   list_partitions
   [[ ! "${JOB_FACTS}" =~ \ TimeLimit=([0-9:-]+) ]] || limit=${BASH_REMATCH[1]}
-  record begin "${name}" "${GENERATED}/plan.json" "${PARTITIONS[*]}" "${limit}" "${NODE_NAME[@]}" \
-    "${PASSED_NAMES[@]/#/--passed=}" --withheld="${!WITHHELD[*]}" || {
-    # With no plan there is nothing to record, and the cause is in Slurm's output file.
-    rm -r "${RUN_DIR}"
-    exit 1
-  }
-  exec 3>&1 >>job.log 2>&1
-  catch_every_ending
-  say "Job ${SLURM_JOB_ID} on ${NODE_NAME[*]} writes to ${RUN_DIR}"
+  open_record Job "${SLURM_JOB_ID}" "${name}" "${limit}"
   refuse_other_partition
   # Nothing edits a snapshot, which is so new that a file server's fast clock would make it look edited.
   [[ -f "${GENERATED}/project-root" ]] || refuse_changed_inputs "${script}" "${inputs[@]}"
@@ -77,6 +52,40 @@ begin_job() {
   done
   say_what_is_withheld
   redact check
+}
+
+# Sets the caller's `name`, `runs`, `containers` and `inputs`, and the library's own settings.
+read_options() {
+  while (($#)); do
+    case $1 in
+      --name) name=$2 ;;
+      --runs) runs=$2 ;;
+      --containers) containers=$2 ;;
+      --ready-seconds) READY_SECONDS=$2 ;;
+      --load-stall-seconds) LOAD_STALL_SECONDS=$2 ;;
+      --open-files) OPEN_FILES=$2 ;;
+      --srun) SRUN_OPTIONS+=("$2") ;;
+      --secret) SECRET_NAMES+=("$2") ;;
+      --pass) SITE_NAMES+=("$2") ;;
+      --input) inputs+=("$2") ;;
+    esac
+    shift 2
+  done
+  # Every process gets the Hub token, whether or not the benchmark names it.
+  [[ -z "${HF_TOKEN}" || " ${SECRET_NAMES[*]} " == *' HF_TOKEN '* ]] || SECRET_NAMES+=(HF_TOKEN)
+}
+
+# open_record Job|Run ID NAME TIME_LIMIT writes the first status. Every ending after it is recorded.
+open_record() {
+  record begin "$2" "$3" "${GENERATED}/plan.json" "${PARTITIONS[*]}" "$4" "${NODE_NAME[@]}" \
+    "${PASSED_NAMES[@]/#/--passed=}" --withheld="${!WITHHELD[*]}" || {
+    # With no plan there is nothing to record, and the cause is in Slurm's output file.
+    rm -r "${RUN_DIR}"
+    exit 1
+  }
+  exec 3>&1 >>job.log 2>&1
+  catch_every_ending
+  say "$1 $2 on ${NODE_NAME[*]} writes to ${RUN_DIR}"
 }
 
 # The job runs from copies, so that editing the checkout cannot change it midway.

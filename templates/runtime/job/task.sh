@@ -32,9 +32,9 @@ task_env+=("${task_node_env[@]}")
 raise_open_files() {
   ulimit -Sn 1048576 2>/dev/null || ulimit -Sn hard
   ((SLURM_LOCALID == 0)) || return 0
-  echo "benchsmith: on ${SLURMD_NODENAME}, with a limit of $(ulimit -Sn) open files"
+  echo "benchsmith: on ${SLURMD_NODENAME:-${HOSTNAME}}, with a limit of $(ulimit -Sn) open files"
   (($(ulimit -Sn) >= task_files)) ||
-    echo "benchsmith: Warning: ${SLURMD_NODENAME} allows $(ulimit -Sn) open files," \
+    echo "benchsmith: Warning: ${SLURMD_NODENAME:-${HOSTNAME}} allows $(ulimit -Sn) open files," \
       "and the top concurrency may need ${task_files}."
 }
 

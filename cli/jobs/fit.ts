@@ -1,0 +1,56 @@
+/** Whether held servers are those that an allocation asks for, and what it becomes on them. */
+import { factsOf, isEvalOnly } from '../../dsl/allocation.js';
+import { carriesCacheOver } from '../../dsl/assembly/worker-probes.js';
+import { Benchmark } from '../../dsl/builder/benchmark.js';
+import { unflushable } from '../../dsl/checks/caching.js';
+import { serverDifferences } from '../../dsl/identity.js';
+import { Problem } from '../../dsl/problem.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import { isLoad } from '../../dsl/schema/stage.js';
+import type { Json } from '../../dsl/schema/values.js';
+import type { Choice } from './choose.js';
+
+export const contextOf = (allocation: Allocation): number | undefined =>
+  factsOf(allocation, allocation.deployment.roles.at(-1)!).context;
+
+/** An eval that chose no context takes no more than the servers have, as one that follows throughput does. */
+function withContext(choice: Choice, allocation: Allocation, context: number): readonly Allocation[] {
+  const shrinks =
+    isEvalOnly(allocation) && allocation.stages.some((each) => 'context' in each && each.context > context);
+  const call = ({ spec }: Benchmark): Benchmark => {
+    const evals = spec.evals.map((each) => (shrinks ? { ...each, context: each.context ?? context } : each));
+    return new Benchmark({ ...spec, evals }).context(context);
+  };
+  return choice.amend(allocation, { label: `The held servers' context of ${context}`, call });
+}
+
+const shown = (value: Json | undefined): string => (value === undefined ? 'nothing' : JSON.stringify(value));
+
+/** `holder` names the held servers in a refusal. */
+export function fitted(choice: Choice, wanted: Allocation, held: Allocation, holder: string): readonly Allocation[] {
+  if (serverDifferences(held, wanted).length === 0) return [wanted];
+  const [has, needs] = [contextOf(held), contextOf(wanted)];
+  const isNarrow = has !== undefined && has < (needs ?? Infinity) && !isEvalOnly(wanted);
+  const adapted = has === undefined || has === needs || isNarrow ? [wanted] : withContext(choice, wanted, has);
+  const lines = adapted
+    .flatMap((each) => serverDifferences(held, each))
+    .map((change) => `  ${change.setting}: ${shown(change.old)} is held, and it asks for ${shown(change.new)}`);
+  if (lines.length === 0) return adapted;
+  const wider = isNarrow && needs ? ` Servers with .context(${needs}) or more also run the shorter workloads.` : '';
+  throw new Problem(
+    'other-servers',
+    `${wanted.name} asks for other servers than those of ${holder}.\n${[...new Set(lines)].join('\n')}\n` +
+      `Start its own with \`benchsmith serve ${wanted.name}\`.${wider}`,
+  );
+}
+
+/** Refuses a measurement that would find the prompts of earlier ones cached. */
+export function requireFlush({ name, deployment, stages, waivers }: Allocation): void {
+  const measures = stages.some(isLoad);
+  if (!measures || 'no-cache-flush' in waivers || !carriesCacheOver(deployment)) return;
+  const { cause, remedy = 'Turn caching off, or serve again for each run.' } = unflushable(deployment);
+  throw new Problem(
+    'no-cache-flush',
+    `${cause}, so ${name} would find the prompts of earlier runs. ${remedy} To accept that, waive no-cache-flush.`,
+  );
+}

@@ -1,0 +1,107 @@
+/** `run --url`: this machine runs the stages, against a server of which only the address is known. */
+import { spawn } from 'node:child_process';
+import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { basename, join } from 'node:path';
+import { execa } from 'execa';
+import { engines } from '../../dsl/engines/index.js';
+import type { WorkerProbe } from '../../dsl/launch/launch.js';
+import { packagePath } from '../../dsl/package-path.js';
+import { Problem } from '../../dsl/problem.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import { projectOf } from './find-jobs.js';
+import { onThisMachine, requireClients } from './on-this-machine.js';
+import { addRequest, recordRun } from './requests.js';
+import type { Servers } from './servers.js';
+
+const answerSeconds = 5;
+/** A flush is refused for a moment after the last request, and an absent page for good. */
+const probeSeconds = 1;
+
+/** The clients ask for the first model that the server lists. */
+async function servedModel(url: string): Promise<string> {
+  const page = `${url}/v1/models`;
+  const unusable = (cause: string, remedy: string): Problem => new Problem('no-server', `${cause}. ${remedy}`);
+  const response = await fetch(page, { redirect: 'manual', signal: AbortSignal.timeout(answerSeconds * 1000) }).catch(
+    (error: Error & { cause?: NodeJS.ErrnoException }) => {
+      const why =
+        error.name === 'TimeoutError'
+          ? `no reply in ${answerSeconds} seconds`
+          : (error.cause?.code ?? error.cause?.message);
+      throw unusable(
+        `Nothing answers at ${url} (${why})`,
+        'Start the server, wait until it has loaded, and check the address.',
+      );
+    },
+  );
+  const listing = (await response.json().catch(() => undefined)) as { data?: { id?: unknown }[] } | undefined;
+  const id = listing?.data?.[0]?.id;
+  if (response.ok && typeof id === 'string') return id;
+  const remedy = 'Give the address of an OpenAI-compatible server that has loaded, and that asks for no key.';
+  throw unusable(`${page} ${response.ok ? 'lists no model' : `answers with status ${response.status}`}`, remedy);
+}
+
+/** Asked as the client will ask. A queue that is not empty yet still shows that the page is there. */
+async function offers(url: string, probe: WorkerProbe): Promise<boolean> {
+  const args = ['--timeout', String(probeSeconds), '--endpoints', new URL(url).host];
+  const probes = JSON.stringify([{ ...probe, optional: false }]);
+  const program = packagePath('templates', 'runtime', 'probe.py');
+  const { failed, stderr } = await execa('python3', ['-B', program, ...args, probes], { reject: false });
+  return !failed || / counts \S+$/.test(stderr);
+}
+
+async function withPages(url: string, allocation: Allocation): Promise<Allocation> {
+  const { name, deployment } = allocation;
+  const probes = engines[deployment.engine].workerProbes(deployment);
+  const answers = await Promise.all(probes.map((probe) => offers(url, probe)));
+  const offered = probes.filter((_, index) => answers[index]);
+  if (!offered.some(({ body }) => body)) {
+    const remedy = engines[deployment.engine].flushRemedy?.(deployment) ?? '';
+    const risk = `If it caches prefixes, ${name} will find earlier prompts there.`;
+    console.error(`Warning: The cache of ${url} is not flushed between points. ${risk} ${remedy}`.trimEnd());
+  }
+  return { ...allocation, server: { url, pages: offered.map(({ path }) => path) } };
+}
+
+export function usersServer(url: string, out: string): Servers {
+  return {
+    adapted(allocation, choice) {
+      const namesClient = choice.specOf(allocation).layers.some(({ settings }) => Object(settings.fixedSeq).client);
+      return [{ ...onThisMachine(allocation, projectOf(out), namesClient), server: { url, pages: [] } }];
+    },
+
+    async prepare(allocations) {
+      allocations.forEach(requireClients);
+      const served = await servedModel(url);
+      for (const id of new Set(allocations.map(({ model }) => model.id))) {
+        if (id !== served)
+          console.error(`Warning: ${url} serves ${JSON.stringify(served)}, and the results will say ${id}.`);
+      }
+      return Promise.all(allocations.map((allocation) => withPages(url, allocation)));
+    },
+
+    start(snapshot, overrides) {
+      const {
+        folder,
+        file,
+        runs,
+        project,
+        allocation: { name },
+      } = snapshot;
+      mkdirSync(join(runs, '.url'), { recursive: true });
+      const request = addRequest(join(runs, '.url'), file);
+      const jobId = `url.${basename(request)}`;
+      const output = openSync(join(folder, 'run.out'), 'w');
+      // Detached, so that Ctrl-C stops it in order and not all at once.
+      const { pid } = spawn('bash', [join(folder, 'runtime/job/url.sh'), jobId, request], {
+        cwd: project,
+        detached: true,
+        stdio: ['ignore', output, output],
+      }).on('error', () => undefined);
+      closeSync(output);
+      if (pid === undefined)
+        throw new Problem('missing-program', 'bash is not on the PATH. Install Bash 4.4 or later.');
+      return recordRun(folder, request, { jobId, name, jobName: name, overrides, process: { host: hostname(), pid } });
+    },
+  };
+}

@@ -1,0 +1,26 @@
+import { clientSteps } from '../../dsl/clients/index.js';
+import type { Launch, TextEnv } from '../../dsl/launch/launch.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
+import { array, call, envLines, words } from './shell.js';
+import { requireStepFits } from './step-size.js';
+
+/** `adapt` changes the variables of stages whose servers were started for something else. */
+export function stageLines(
+  allocation: Allocation,
+  client: Launch['client'],
+  adapt = (variables: TextEnv): TextEnv => variables,
+): string[] {
+  const steps = clientSteps(allocation);
+  if (steps.length === 0) return [];
+  // Steps agree on every variable that they share, so one list serves them all. As in a recipe, the user's own win.
+  const variables = {
+    ...adapt(Object.assign({}, client.env, ...steps.map(({ env }) => env))),
+    ...allocation.client.env,
+  };
+  for (const { name, command } of steps) requireStepFits(name, [variables], command);
+  const env = array('client_env', envLines(variables));
+  const stages = steps.map(({ name, command }) =>
+    call([words('stage', name, '--node', client.node), ...env.use].join(' '), words(...command)),
+  );
+  return [...env.definition, ...stages];
+}
