@@ -2,7 +2,7 @@
 import { groupBy } from '../../dsl/data.js';
 import { type Change as SettingChange, compareSettings, ruleFor } from '../../dsl/identity.js';
 import type { Collection } from '../collect.js';
-import { asksAlike, compare, kindOf, nearestFirst } from '../compare.js';
+import { asksAlike, type Change, compare, kindOf, nearestFirst } from '../compare.js';
 import { hasPassed, type Named, type Point, type Result, type Search } from '../result.js';
 import { type Jobs, judge, type Judgement, type Verdict } from './rule.js';
 
@@ -28,14 +28,36 @@ const nameOf = (point: Point): string => `${point.run.benchmark}\0${taskOf(point
 const curveOf = (point: Named<Point>): string => `${point.series}\0${taskOf(point)}`;
 
 /** Layouts, engines and hardware may differ too, where it is plain what was meant: A has that name, or has no other. */
-function pairingOf(a: Collection, b: Collection): (point: Point) => string {
-  const [inA, inB] = [new Set(a.points.map(nameOf)), new Set(b.points.map(nameOf))];
-  const tasks = [...groupBy(a.points, taskOf)];
-  const sole = new Set(tasks.flatMap(([task, points]) => (groupBy(points, nameOf).size === 1 ? task : [])));
-  return (point) => {
-    if (inA.has(nameOf(point)) && inB.has(nameOf(point))) return nameOf(point);
-    return sole.has(taskOf(point)) ? taskOf(point) : kindOf(point);
-  };
+function pairingsOf(a: Collection, b: Collection): ((point: Point) => string)[] {
+  const inB = new Set(b.points.map(nameOf));
+  const isSole = (points: [Point, ...Point[]]): boolean =>
+    groupBy(points, nameOf).size === 1 && !inB.has(nameOf(points[0]));
+  const sole = new Set([...groupBy(a.points, taskOf)].flatMap(([task, points]) => (isSole(points) ? task : [])));
+  return [nameOf, (point) => (sole.has(taskOf(point)) ? taskOf(point) : kindOf(point))];
+}
+
+interface Pairs {
+  readonly changeOf: ReadonlyMap<Point, Change>;
+  /** For each series of B, a point of the series that it is held to, though no concurrency may match. */
+  readonly partners: ReadonlyMap<string, Named<Point>>;
+}
+
+/** Each pairing takes the series that those before it left. */
+function pair(a: Collection, b: Collection, pairings: readonly ((point: Point) => string)[]): Pairs {
+  const [changeOf, partners] = [new Map<Point, Change>(), new Map<string, Named<Point>>()];
+  for (const keyOf of pairings) {
+    const left = b.points.filter((point) => !partners.has(curveOf(point)));
+    const { changes, baseline } = compare({ ...b, points: left }, a, keyOf);
+    for (const change of changes) changeOf.set(change.point, change);
+    const peers = groupBy(baseline, keyOf);
+    for (const [curve, points] of groupBy(left, curveOf)) {
+      const paired = points.map((point) => changeOf.get(point)?.baseline).find(Boolean);
+      const alike = peers.get(keyOf(points[0]))?.filter((peer) => asksAlike(points[0], peer)) ?? [];
+      const partner = paired ?? nearestFirst(points, alike)[0]?.[0];
+      if (partner) partners.set(curve, partner);
+    }
+  }
+  return { changeOf, partners };
 }
 
 /** A point's sound measurements, job by job. */
@@ -77,7 +99,7 @@ function unpaired(series: readonly [Point, ...Point[]], a: Collection, byName: b
     return { verdict: 'incomparable', why: otherQuestion(nearestFirst(series, candidates)[0]![0]!, point) };
   if (alike.length === 0) return { verdict: 'only in B', why: 'A has no such benchmark.' };
   const why = alike.some(({ metrics }) => metrics)
-    ? 'No benchmark of A is plainly its baseline. To choose one, give its run folder as A.'
+    ? 'No benchmark of A is plainly its baseline. To hold it to one, compare just those two.'
     : 'A has no sound result for it.';
   return { verdict: 'only in B', why };
 }
@@ -94,20 +116,8 @@ function settingsIn(rows: readonly Row[], partnerOf: (point: Named<Point>) => Po
 
 /** With `byName`, a benchmark is held only to its own earlier results. */
 export function contrast(a: Collection, b: Collection, byName = false): Contrast {
-  const keyOf = byName ? nameOf : pairingOf(a, b);
-  const { changes, baseline: peers } = compare(b, a, keyOf);
-  const changeOf = new Map(changes.map((change) => [change.point, change]));
-  const [curves, peersByKey] = [groupBy(b.points, curveOf), groupBy(peers, keyOf)];
-  /** A point of the series of A that each series of B is held to, though no concurrency may match. */
-  const partners = new Map(
-    [...curves].map(([curve, points]) => {
-      const paired = points.map((point) => changeOf.get(point)?.baseline).find(Boolean);
-      const alike = peersByKey.get(keyOf(points[0]))?.filter((peer) => asksAlike(points[0], peer)) ?? [];
-      return [curve, paired ?? nearestFirst(points, alike)[0]?.[0]];
-    }),
-  );
-
-  const ofB = [...curves].flatMap(([curve, points]) => {
+  const { changeOf, partners } = pair(a, b, byName ? [nameOf] : pairingsOf(a, b));
+  const ofB = [...groupBy(b.points, curveOf)].flatMap(([curve, points]) => {
     const alone = partners.get(curve) ? { verdict: 'only in B' as const } : unpaired(points, a, byName);
     return points.map((point): Row => {
       const { baseline, atEqualInteractivity: alongFrontier } = changeOf.get(point) ?? {};
@@ -119,7 +129,7 @@ export function contrast(a: Collection, b: Collection, byName = false): Contrast
     });
   });
   const used = new Set(ofB.map(({ baseline }) => baseline));
-  const partnered = new Set([...partners.values()].flatMap((point) => (point ? curveOf(point) : [])));
+  const partnered = new Set([...partners.values()].map(curveOf));
   const ofA = a.points
     .filter((point) => point.metrics && !used.has(point))
     .map((point): Row => {

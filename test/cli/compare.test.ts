@@ -109,6 +109,7 @@ test('pairs other layouts only where it is plain which were meant', async () => 
   expect(await pairs([base, wide], [disagg.name('base')])).toEqual(['base: base']);
   expect(await pairs([base, wide], [disagg, tuned])).toEqual(['disagg: only in B', 'tuned: base']);
   expect(await pairs([base], [base, wide])).toEqual(['base: base', 'wide: only in B']);
+  expect(await pairs([base], [base, tuned])).toEqual(['base: base', 'tuned: base']);
   expect(await pairs([base], [tuned], true)).toEqual(['tuned: only in B']);
 });
 
