@@ -89,12 +89,10 @@ function onEval(spec: Spec, [suite, option]: readonly string[], value: unknown):
   return { ...spec, evals: spec.evals.map((each) => (each.suite === suite ? { ...each, ...change } : each)) };
 }
 
-/** A call that names another frontend starts afresh, so each one repeats the kind that was last named. */
 function onFrontend(spec: Spec, keys: readonly string[], value: unknown, written: Written): Spec {
-  const kind = get(complete(spec).layers.findLast(({ settings }) => settings.frontend)?.settings.frontend, 'kind');
   const held = written.flatMap(({ deployment }) => Object.entries(deployment.frontend.flags));
   const inner = keys[0] === 'flags' && keys[1] ? ['flags', ...flagKeys(keys[1], held)] : keys;
-  return withLayer(spec, 'job', ['frontend'], put({ kind }, inner, value));
+  return withLayer(spec, 'job', ['frontend', ...inner], value);
 }
 
 function onSearch(spec: Spec, option: string, value: unknown): Spec {

@@ -26,7 +26,7 @@ function replaced(earlier: JobValues, later: JobValues): JobValues {
     ...(later.speculation && { speculation: undefined }),
     ...(later.offload && { offload: undefined }),
     ...(later.agentic?.traces && { agentic: { ...earlier.agentic, traces: undefined } }),
-    ...(later.frontend && later.frontend.kind !== earlier.frontend?.kind && { frontend: undefined }),
+    ...(later.frontend?.kind && later.frontend.kind !== earlier.frontend?.kind && { frontend: undefined }),
   };
 }
 

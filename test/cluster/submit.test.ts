@@ -152,8 +152,12 @@ test('--via srtctl hands over a recipe that mounts the snapshot, and does not ta
   const srtctl = `[[ "$1 $2 $4 $6" == 'apply -f -o --json' && -f $SRTSLURM_CONFIG ]] || exit 2
     id=$(sbatch --parsable -J "$RUNNER_NAME" -o /dev/null --wrap "mkdir -p $5/\\$SLURM_JOB_ID/logs && cp outcomes.jsonl $5/\\$SLURM_JOB_ID/logs && cp $3 $5/\\$SLURM_JOB_ID/logs/sweep_\\$SLURM_JOB_ID.log")
     echo '{"status": "submitted", "slurm_job_id": "'$id'"}'`;
-  const { exitCode, stderr } = await site.benchsmith(['submit', '--via=srtctl', '--wait'], { commands: { srtctl } });
+  const { exitCode, stderr } = await site.benchsmith(['submit', '--via=srtctl', '--wait', '--set=image=a:2'], {
+    commands: { srtctl },
+  });
   expect(exitCode).toBe(1);
   expect(stderr).toContain('a: failed, fixedSeq at concurrency 1: No tokens.');
-  expect((await site.benchsmith(['logs'])).stdout).toContain(`${snapshotsOf(site.folder)[0]}/runtime`);
+  const { stdout: recipe } = await site.benchsmith(['logs']);
+  expect(recipe).toContain(`${snapshotsOf(site.folder)[0]}/runtime`);
+  expect(recipe).toMatch(/container: ['"]?a:2/);
 });

@@ -81,6 +81,11 @@ test.each([
     'slurm.timeLimit=30 slurm.directives.requeue=true secrets=HF_TOKEN',
     `.slurm({ timeLimit: '30', directives: { requeue: true } }).secrets('HF_TOKEN')`,
   ],
+  [
+    `cluster('mi355x').disagg({ prefill: tp8, decode: tp8 }).fixedSeq(100, 10).conc(1)`,
+    'frontend.flags.policy=round_robin',
+    `.frontend('sglang-router', { flags: { policy: 'round_robin' } })`,
+  ],
   [agg, 'repeat=3', '.repeat(3)'],
   [search, 'conc=16 repeat=2', '.conc(16).repeat(2)'],
   [
@@ -95,7 +100,7 @@ test.each([
   ],
 ])('%s with %s is what the recipe gives with %s', async (base, set, calls) => {
   const { allocations } = await labProject(base + calls);
-  expect(await (await projectOf(base))('lab/*', set)).toEqual(allocations);
+  expect(await (await projectOf(base))('*', set)).toEqual(allocations);
   expect(printed.error).not.toMatch(/no-change|unused-call/);
 });
 
