@@ -2,17 +2,22 @@
 import { existsSync } from 'node:fs';
 import { groupBy } from '../dsl/data.js';
 import { describeLimits } from '../dsl/search.js';
+import { maxFailedPercent } from '../dsl/sweeps.js';
 import { causeOf } from './read.js';
+import { requestFailure } from './requests.js';
 import { hasPassed, type Named, type Point, type Result, type Search } from './result.js';
 import type { LoadStep, Run } from './runs/run.js';
 import { askedBy, notBegun, readSearchRecord, searchFile, type SearchRecord } from './runs/search-record.js';
 
 type Ending = Pick<Search, 'status' | 'outcome' | 'why'>;
 
-function failedProbe(conc: number, cause = 'It left no result.'): Ending {
-  const remedy = /requests (failed|succeeded)/.test(cause)
-    ? ' To search on below a load at which requests fail, add failedPercent to the objectives.'
-    : '';
+function failedProbe(conc: number, point?: Point): Ending {
+  const { cause = 'It left no result.', requests, step } = point ?? {};
+  const isOverloaded = requests && step && requestFailure(requests, maxFailedPercent[step.kind]);
+  const remedy =
+    isOverloaded && step.search?.meet.some((limits) => !('failedPercent' in limits))
+      ? ' To search on below a load at which requests fail, add failedPercent to the objectives.'
+      : '';
   return {
     status: 'failed',
     outcome: 'failed probe',
@@ -29,10 +34,10 @@ function interruption(
 ): Ending | undefined {
   const pointAt = (conc: number): Point | undefined => points.find((point) => point.conc === conc);
   const unsound = askedBy({ ...record, next: null }).find((conc) => pointAt(conc)?.status !== 'passed');
-  if (unsound) return failedProbe(unsound, pointAt(unsound)?.cause);
+  if (unsound) return failedProbe(unsound, pointAt(unsound));
   if (isSettled) return undefined;
   const failed = points.find((point) => !hasPassed(point));
-  if (failed) return failedProbe(failed.conc, failed.cause);
+  if (failed) return failedProbe(failed.conc, failed);
   const why = `${run.failure ?? 'The search did not end.'} \`--resume\` goes on from its probes.`;
   return { status: 'missing', outcome: /time limit/i.test(run.failure ?? '') ? 'out of time' : 'unfinished', why };
 }
@@ -86,7 +91,7 @@ export function withPoints(searches: readonly Search[], points: readonly Named<P
     const named = { ...search, probes, series: curve?.[0].series ?? search.run.benchmark };
     const best = pointAt(search.found);
     if (!best || hasPassed(best)) return { ...named, best };
-    const ending = failedProbe(best.conc, best.cause);
+    const ending = failedProbe(best.conc, best);
     return { ...named, ...ending, cause: ending.why, found: undefined };
   });
 }

@@ -93,6 +93,12 @@ export function searchIn(folder: string, stage: Stage): SearchRecord | undefined
   );
 }
 
+/** What the job's searches found. */
+export function answersOf({ folder, submitted }: Job): string[] {
+  const { stages = [] } = allocationIn(folder) ?? allocationIn(submitted?.snapshot) ?? {};
+  return stages.flatMap((stage) => searchIn(folder, stage)?.tiers.flatMap(({ why }) => why ?? []) ?? []);
+}
+
 /** Each point that the snapshot requests, as the client has reported it. A custom stage reports nothing. */
 export function pointsUnderSrtctl({ folder, submitted }: Job): PointStatus[] | undefined {
   const outcomes = readOutcomes(folder);

@@ -1,4 +1,4 @@
-import type { Job } from './job.js';
+import { answersOf, type Job } from './job.js';
 import type { Sighting } from './observer.js';
 import { pointName } from './state.js';
 
@@ -26,7 +26,8 @@ export class Progress {
         .filter((line) => !this.#points.has(line));
       news.forEach((line) => this.#points.add(line));
       const now = `${prefix} ${state}${detail && `, ${detail}`}`;
-      if (this.#states.get(job) !== now) news.push(now);
+      if (this.#states.get(job) !== now)
+        news.push(now, ...(state === 'passed' ? answersOf(job).map((answer) => `${prefix} ${answer}`) : []));
       this.#states.set(job, now);
       for (const line of news) console.error(`[${elapsed}] ${line}`);
     }

@@ -45,6 +45,12 @@ def stages() -> list[Point]:
     return list(allocation["stages"])
 
 
+def answers() -> list[str]:
+    """What the job's searches found."""
+    records = [search_record(stage) for stage in stages() if "search" in stage]
+    return [tier["why"] for record in records for tier in record["tiers"] if "why" in tier]
+
+
 def requested() -> list[Point]:
     """A custom stage reports nothing: its exit code is its verdict."""
     return [

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from job.memory import logged_memory
-from job.outcomes import describe, match
+from job.outcomes import answers, describe, match
 from job.redact import with_clean_text, without_secrets
 
 VERSION = 1
@@ -111,6 +111,7 @@ def summary(status: Status) -> str:
     count = f"{passed} of {len(status['points'])} points passed."
     only_held = "hold" in status and not status["points"]
     lines = [f"{status['state'].upper()}: {'The servers are no longer held.' if only_held else count}"]
+    lines += answers()
     if failure := status.get("failure"):
         lines.append(failure["cause"])
         if failure["fault"] == "node" and "node" in failure:

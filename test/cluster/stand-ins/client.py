@@ -26,7 +26,7 @@ began = time.time()
 # One for each user, up to a number that reaches every worker.
 with ThreadPoolExecutor(min(conc, 32)) as users:
     list(users.map(send, range(min(conc, 32))))
-time.sleep(settings.get("seconds", 0))
+time.sleep(3600 if conc > settings.get("hangAbove", conc) else settings.get("seconds", 0))
 duration = time.time() - began
 
 completed = prompts - settings.get("failedRequests", prompts // 2 if conc > settings.get("rejectAbove", conc) else 0)

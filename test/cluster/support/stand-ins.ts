@@ -63,6 +63,8 @@ export interface Behaviour {
   /** Client: each user adds this to the time per token, and half of the requests fail above this concurrency. */
   readonly tpotMsPerUser?: number;
   readonly rejectAbove?: number;
+  /** Client: never end above this concurrency. */
+  readonly hangAbove?: number;
   /** Client or harness: how long it runs, and whether it writes nothing. */
   readonly seconds?: number;
   readonly noResult?: boolean;

@@ -49,7 +49,7 @@ export const unproven = {
   requests: {},
 };
 
-/** Stands in for a ready server. An answer of `undefined` is a 404. */
+/** Stands in for a ready server. An answer of `undefined` is a 404, and a number is a status. */
 async function standInServer(overrides: Answers) {
   const answers: Answers = {
     '/v1/models': () => ({ data: [{ id: 'served name' }] }),
@@ -62,7 +62,9 @@ async function standInServer(overrides: Answers) {
   const server = createServer(async (request, response) => {
     requests.push(request.url!);
     const answer = answers[request.url!]?.(JSON.parse((await text(request)) || '{}'));
-    response.writeHead(answer === undefined ? 404 : 200).end(JSON.stringify(answer));
+    response
+      .writeHead(answer === undefined ? 404 : typeof answer === 'number' ? answer : 200)
+      .end(JSON.stringify(answer));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
