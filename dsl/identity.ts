@@ -57,14 +57,14 @@ const table: readonly (readonly [SettingClass, names: string, why?: string])[] =
   ['gate', 'eval.*.threshold power.{required,intervalMs}'],
 
   ['logistics', 'stages *.conc labels.configKey cluster.{dramMib,paths.{project,runs,images,hubCache,bareHubCache}}'],
-  ['logistics', '{fixedSeq,agentic}.{repeat.*,search.*,profile.*}'],
+  ['logistics', '{fixedSeq,agentic}.{repeat.of,search.*,profile.*}'],
   ['logistics', 'cluster.{packageIndex,paths.builds} hold.* heldBy server.pages'],
   ['logistics', 'slurm.{account,gpuRequest,exclusive,directives.*} ROLE.hardware.directives.*'],
   ['logistics', 'slurm.{removedDirectives,timeLimit,readySeconds,loadStallSeconds,stallSeconds}'],
 
   [
     'bookkeeping',
-    'name benchmark source waivers.* copies.* *.{kind,part} eval.*.suite speculation.* ROLE.{name,layout.*}',
+    'name benchmark source waivers.* copies.* *.{kind,part,repeat.round} eval.*.suite speculation.* ROLE.{name,layout.*}',
   ],
   ['bookkeeping', 'model.{thresholds.*,acceptance.*,maxContext,attentionHeads,expertWidth,quantBlock,dense}'],
   ['bookkeeping', 'model.{nativeContext,architecture,kvHeads,experts,weights.*,cache.*}'],
