@@ -28,6 +28,18 @@ const pointSchema = z.object({
   /** Of that file, or of a replay's request records, without carriage returns. The first release wrote none. */
   sha256: z.string().optional(),
   proof: proofSchema.optional(),
+  /** Of the measurement that was thrown away because the workers compiled during it: how long it took, and how many files they wrote. */
+  remeasured: z.object({ seconds: z.number(), files: z.int() }).optional(),
+});
+
+const compileCacheSchema = z.object({
+  /** It began with files that an earlier job had compiled for the same image and GPU. */
+  warm: z.boolean(),
+  /** Its folder's name under the cluster's `paths.compileCache`. */
+  key: z.string().optional(),
+  /** How many files it began with, and how many it has added. */
+  restored: z.int().optional(),
+  compiled: z.int().optional(),
 });
 
 /** Of one rank, as a role's first worker logged them. */
@@ -99,6 +111,8 @@ export const runStatusSchema = z.object({
   hold: holdSchema.optional(),
   /** By role, once the job has ended. */
   memory: z.record(z.string(), memorySchema).optional(),
+  /** By role, if the cluster names a folder for compile caches. A run on held servers has their job's. */
+  compileCache: z.record(z.string(), compileCacheSchema).optional(),
   /** The SHA-256 of each file under `files/`. */
   files: z.record(z.string(), z.string()),
 });
