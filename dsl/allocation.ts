@@ -6,6 +6,7 @@ import { FlagSet } from './flags/flag-set.js';
 import { place } from './placement/place.js';
 import type { Allocation } from './schema/allocation.js';
 import type { Role } from './schema/deployment.js';
+import { isProfile } from './schema/stage.js';
 
 export function factsOf({ deployment }: Allocation, role: Role): RoleFacts {
   return engines[deployment.engine].read({ ...role, options: deployment.engineOptions });
@@ -13,6 +14,13 @@ export function factsOf({ deployment }: Allocation, role: Role): RoleFacts {
 
 export function isEvalOnly({ stages }: Allocation): boolean {
   return stages.every(({ kind }) => kind === 'eval');
+}
+
+/** The allocation as it would be without `.profile()`, unless that is all that it runs. */
+export function withoutProfiles(allocation: Allocation): Allocation {
+  const stages = allocation.stages.filter((stage) => !isProfile(stage));
+  const deployment = { ...allocation.deployment, profiledSteps: undefined };
+  return stages.length > 0 ? { ...allocation, deployment, stages } : allocation;
 }
 
 /** The GPUs that workers use. */

@@ -5,7 +5,7 @@ import { memoize } from './flags/memoize.js';
 import { localWeights } from './launch/paths.js';
 import type { Allocation } from './schema/allocation.js';
 import type { Role } from './schema/deployment.js';
-import { partOf, type Stage } from './schema/stage.js';
+import { isLoad, isProfile, partOf, type Stage } from './schema/stage.js';
 import type { Json } from './schema/values.js';
 import { sha256 } from './sha256.js';
 
@@ -32,6 +32,7 @@ const table: readonly (readonly [SettingClass, names: string, why?: string])[] =
   ['question', 'model.{chatEncoder,tokenizer} CLIENT.{CHAT_ENCODER,TOKENIZER}', 'prompts are encoded differently'],
   ['question', 'CLIENT.{AIPERF_EXTRA_INPUTS,THINKING_MODE,EVAL_BACKEND}', 'other requests are sent'],
   ['question', 'agentic.{traces.*,durationSeconds,fast,thinking}', 'another workload is replayed'],
+  ['question', '{fixedSeq,agentic}.profile.steps', 'a profile is no measurement'],
   ['question', 'eval.*.{limit,dataset}', 'other samples are scored'],
   ['question', 'custom.{type,command,fields.*}', 'another workload runs'],
 
@@ -57,7 +58,7 @@ const table: readonly (readonly [SettingClass, names: string, why?: string])[] =
   ['gate', 'eval.*.threshold power.{required,intervalMs}'],
 
   ['logistics', 'stages *.conc labels.configKey cluster.{dramMib,paths.{project,runs,images,hubCache,bareHubCache}}'],
-  ['logistics', '{fixedSeq,agentic}.{repeat.of,search.*,profile.*}'],
+  ['logistics', '{fixedSeq,agentic}.{repeat.of,search.*} profile.* profiledSteps'],
   ['logistics', 'cluster.{packageIndex,paths.builds} hold.* heldBy server.pages'],
   ['logistics', 'slurm.{account,gpuRequest,exclusive,directives.*} ROLE.hardware.directives.*'],
   ['logistics', 'slurm.{removedDirectives,timeLimit,readySeconds,loadStallSeconds,stallSeconds}'],
@@ -102,6 +103,7 @@ export function flatten(value: unknown, path = '', into = new Map<string, Json>(
 function stageName(stage: Stage): string {
   if (stage.kind === 'eval') return `eval.${stage.suite}`;
   const workload = partOf(stage)?.replace(/-?repeat-\d+$/, '');
+  if (workload && isProfile(stage)) return workload.replace(/-(\d+)$/, '[$1]');
   return workload ? `${stage.kind}[${workload}]` : stage.kind;
 }
 
@@ -117,8 +119,11 @@ export function settingsOf(allocation: Allocation): Settings {
     ...role,
     hardware: role.hardware && cluster.hardware[role.hardware],
   });
-  const withData = (stage: Stage): object =>
-    stage.kind === 'eval' ? { ...stage, dataset: cluster.paths.datasets[stage.suite] } : stage;
+  const withData = (stage: Stage): object => {
+    if (stage.kind === 'eval') return { ...stage, dataset: cluster.paths.datasets[stage.suite] };
+    // The rest of a profile follows from the workload beside it.
+    return isLoad(stage) && stage.part && stage.profile ? { conc: stage.conc, ...stage.profile } : stage;
+  };
   const all = flatten({
     model: { ...model, path: localWeights(allocation) },
     ...serving,

@@ -9,7 +9,7 @@ export type { AgenticOptions, CustomOptions, EvalOptions, FixedSeqOptions } from
 export type { ClientOptions, LabelOptions, PowerOptions, SlurmOptions } from './builder/options.js';
 export type { EnvValue, FlagValue, OffloadOptions, RoleOptions, SpeculationOptions } from './builder/options.js';
 export type { FrontendOptions, ServiceOptions } from './builder/options.js';
-export type { SearchObjectives, SearchOptions } from './builder/options.js';
+export type { ProfileOptions, SearchObjectives, SearchOptions } from './builder/options.js';
 export type { Point, RolePoint } from './builder/point.js';
 export { definePreset, type Preset, type PresetOptions } from './builder/preset.js';
 export { type ClusterOptions, type ClusterProfile, defineCluster } from './builder/profile.js';

@@ -6,6 +6,8 @@ export const limits = {
   rangeLength: 10_000,
   pointsPerBenchmark: 1000,
   repeats: 100,
+  /** Of one `.profile()`. */
+  steps: 1000,
   /** Of one `.search()`. */
   tiers: 20,
   /** Of one `.vary()`. */

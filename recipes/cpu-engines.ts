@@ -57,7 +57,7 @@ const dynamo = { dynamo: { version: '1.3.1', install: false }, env: { PATH } };
 
 const sweeps = [
   sglang().name('cpu-sglang-sweep').flags({ 'disable-radix-cache': undefined }),
-  vllm().name('cpu-vllm-sweep').flags({ 'enable-prefix-caching': true }).env({ VLLM_SERVER_DEV_MODE: 1 }),
+  vllm().name('cpu-vllm-sweep').flags({ 'enable-prefix-caching': true }).env({ VLLM_SERVER_DEV_MODE: 1 }).profile(),
 ].map((each) => each.waive('prefix-caching', cached).agg(tp1).context(1024).conc([1, 4]).eval('gsm8k', shortEval));
 
 const routed = [

@@ -2,6 +2,7 @@ import { groupBy } from '../dsl/data.js';
 import { measure, unexplainedFailure } from './measure.js';
 import { powerFailure } from './power/energy.js';
 import { srtctlProducer } from './power/telemetry.js';
+import { describeProfile } from './profiles.js';
 import { unprovenNotes, unverifiedNotes } from './proof.js';
 import { overRounds, roundOf } from './repeats.js';
 import { type Evaluation, hasPassed, type Named, type Point, type Result, type Search } from './result.js';
@@ -93,11 +94,18 @@ export async function collect(paths: readonly string[], choice: Choice = {}): Pr
     choice.keepPasses,
   );
 
-  const kept = new Set<Result>([...rounds, ...evals, ...searches]);
+  const profiles = standing(
+    measured.flatMap((each) => each.profiles),
+    choice,
+  );
+  for (const each of profiles)
+    if (!hasPassed(each)) faults.push({ folder: each.run.folder, cause: describeProfile(each) });
+
+  const kept = new Set<Result>([...rounds, ...evals, ...searches, ...profiles]);
   const replaced: string[] = [];
   for (const { run, strays, ...own } of measured) {
     const { folder, failure } = run;
-    const results = [...own.points, ...own.evals, ...own.searches];
+    const results = [...own.points, ...own.evals, ...own.searches, ...own.profiles];
     for (const file of strays) faults.push({ folder, cause: `${file} is a result that the job was not asked for.` });
     const current = results.length === 0 || results.some((result) => kept.has(result));
     const unexplained = current && unexplainedFailure(run, results);
@@ -112,6 +120,7 @@ export async function collect(paths: readonly string[], choice: Choice = {}): Pr
     ...lapses([...allPoints, ...allEvals], choice),
     ...replaced,
     ...searches.filter(hasPassed).map(({ run, objectives, why }) => `${run.benchmark}, ${objectives}: ${why}`),
+    ...profiles.filter(hasPassed).map(describeProfile),
     ...notesOn(rounds, superseded),
     ...unprovenNotes([...rounds, ...evals]),
     ...unverifiedNotes([...points, ...evals]),

@@ -9,6 +9,7 @@ import { aggregate, rawFailure, readRawResult, requestsOf, workOf } from './fixe
 import type { Fields } from './label-fields.js';
 import { energyOf, powerFailure, powerFields, type Work } from './power/energy.js';
 import { readPowerFolder, type Telemetry } from './power/telemetry.js';
+import { type Profile, profilesOf } from './profiles.js';
 import { withDisproof } from './proof.js';
 import { causeOf, unreadable } from './read.js';
 import type { Requests } from './requests.js';
@@ -146,6 +147,7 @@ export interface Measured {
   readonly points: Point[];
   readonly evals: Evaluation[];
   readonly searches: Search[];
+  readonly profiles: Profile[];
   readonly strays: string[];
 }
 
@@ -167,7 +169,7 @@ export async function measure(run: Run): Promise<Measured> {
   }
   const evals: Evaluation[] = [];
   for (const step of run.steps) if (step.kind === 'eval') evals.push(...(await measureEvals(run, step)));
-  return { points, evals: evals.map(withDisproof), searches, strays };
+  return { points, evals: evals.map(withDisproof), searches, profiles: profilesOf(run), strays };
 }
 
 /** A failed job that no point accounts for still must not read as green. */

@@ -4,7 +4,7 @@ import { place } from '../../dsl/placement/place.js';
 import { lengthsName, topologyName } from '../../dsl/resolve/labels.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { Objectives } from '../../dsl/schema/search.js';
-import { isLaterRound, isLoad, searchOf, type Stage } from '../../dsl/schema/stage.js';
+import { isLaterRound, isLoad, isProfile, searchOf, type Stage } from '../../dsl/schema/stage.js';
 import { plural } from '../table.js';
 
 export interface Summary {
@@ -41,7 +41,7 @@ export function summaryOf(allocation: Allocation): Summary {
     gpus: workerGpus(allocation),
     gpuHours: gpuHours(allocation),
     points: stages.flatMap((stage) =>
-      stage.kind === 'eval' || isLaterRound(stage) || searchOf(stage) ? [] : stage.conc,
+      stage.kind === 'eval' || isLaterRound(stage) || isProfile(stage) || searchOf(stage) ? [] : stage.conc,
     ),
     searches: unlessEmpty(
       stages.flatMap((stage) => {
@@ -66,6 +66,7 @@ function describePoints(stage: Stage): string {
 
 export function describeStage(stage: Stage): string {
   const at = describePoints(stage);
+  if (isProfile(stage)) return `profile${at}`;
   if (stage.kind === 'fixedSeq') return lengthsName(stage.isl, stage.osl) + at;
   if (stage.kind === 'eval')
     return `${stage.suite}${at} (${stage.threshold === null ? 'ungated' : `>= ${stage.threshold}`})`;

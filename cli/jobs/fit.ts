@@ -6,7 +6,7 @@ import { unflushable } from '../../dsl/checks/caching.js';
 import { serverDifferences } from '../../dsl/identity.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import { isLoad } from '../../dsl/schema/stage.js';
+import { isMeasured, isProfile } from '../../dsl/schema/stage.js';
 import type { Json } from '../../dsl/schema/values.js';
 import type { Choice } from './choose.js';
 
@@ -44,9 +44,23 @@ export function fitted(choice: Choice, wanted: Allocation, held: Allocation, hol
   );
 }
 
+/** Refuses a profile that the held servers were not started for. */
+export function requireProfiler({ name, deployment, stages }: Allocation, held: Allocation, holder: string): void {
+  const [has, needs] = [held.deployment.profiledSteps, deployment.profiledSteps];
+  if (has === needs || !stages.some(isProfile)) return;
+  const [started, remedy] = has
+    ? [`to trace ${has} steps`, `Give .profile() steps: ${has}`]
+    : ['with no profiler', 'Remove .profile()'];
+  throw new Problem(
+    'other-servers',
+    `${name} traces ${needs} steps, and the servers of ${holder} were started ${started}. ` +
+      `${remedy}, or start its own with \`benchsmith serve ${name}\`.`,
+  );
+}
+
 /** Refuses a measurement that would find the prompts of earlier ones cached. */
 export function requireFlush({ name, deployment, stages, waivers }: Allocation): void {
-  const measures = stages.some(isLoad);
+  const measures = stages.some(isMeasured);
   if (!measures || 'no-cache-flush' in waivers || !carriesCacheOver(deployment)) return;
   const { cause, remedy = 'Turn caching off, or serve again for each run.' } = unflushable(deployment);
   throw new Problem(

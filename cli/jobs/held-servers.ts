@@ -2,7 +2,7 @@
 import { basename, join } from 'node:path';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import { fitted, requireFlush } from './fit.js';
+import { fitted, requireFlush, requireProfiler } from './fit.js';
 import { awaitHold, findHolder, requireSameLibrary } from './holder.js';
 import { runStatusOf } from './job.js';
 import { addRequest, recordRun, requestsIn } from './requests.js';
@@ -29,6 +29,7 @@ export async function heldServers(word: string, out: string): Promise<Servers> {
     },
 
     async prepare(allocations) {
+      for (const each of allocations) requireProfiler(each, held, `job ${job.id}`);
       allocations.slice(isUsed() ? 0 : 1).forEach(requireFlush);
       if (!holdIn(sighting)) {
         console.error(

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { basename } from 'node:path';
 import { agenticPace } from '../../dsl/resolve/workload.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import type { Stage } from '../../dsl/schema/stage.js';
+import { isMeasured, isProfile, type Stage } from '../../dsl/schema/stage.js';
 import type { Submission } from './submission.js';
 
 /** Changes made at submission. Each leaves alone an allocation that it does not apply to. */
@@ -26,18 +26,16 @@ export function recordOf(options: Overrides & { readonly resume?: boolean }): Su
 }
 
 function overriddenStage(stage: Stage, { evalLimit, agentxFast }: Overrides): Stage {
-  if (stage.kind === 'agentic' && agentxFast) return { ...stage, ...agenticPace(true) };
+  if (stage.kind === 'agentic' && !stage.profile && agentxFast) return { ...stage, ...agenticPace(true) };
   // The other frameworks fix their own cases.
   if (stage.kind === 'eval' && stage.framework === 'lm-eval' && evalLimit) return { ...stage, limit: evalLimit };
   return stage;
 }
 
-const isMeasured = ({ kind }: Stage): boolean => kind === 'fixedSeq' || kind === 'agentic';
-
-/** The allocation with only these stages, or nothing if there are none. Power is not sampled around evals alone. */
+/** The allocation with only these stages, or nothing if there are none. Power is not sampled around evals and profiles alone. */
 export function withStages(allocation: Allocation, stages: readonly Stage[]): Allocation | undefined {
   if (stages.length === 0) return undefined;
-  const power = stages.every(({ kind }) => kind === 'eval') ? undefined : allocation.power;
+  const power = stages.every((stage) => stage.kind === 'eval' || isProfile(stage)) ? undefined : allocation.power;
   return { ...allocation, stages: [...stages], power };
 }
 

@@ -1,7 +1,7 @@
 import { identityOf } from '../../dsl/identity.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import { isLoad } from '../../dsl/schema/stage.js';
+import { isMeasured } from '../../dsl/schema/stage.js';
 import { findRuns } from '../../results/runs/find-runs.js';
 
 /** Throws unless the allocations measure just what the runs in these folders did. */
@@ -11,7 +11,7 @@ export function requireRerun(allocations: readonly Allocation[], folders: readon
   if (faults[0]) throw new Problem('no-runs', faults[0].cause, { file: faults[0].folder });
   const measured = new Set(runs.flatMap(({ steps }) => steps.map(({ settings }) => settings.id)));
   const changed = allocations.find((allocation) =>
-    allocation.stages.some((stage) => isLoad(stage) && !measured.has(identityOf(allocation, stage).id)),
+    allocation.stages.some((stage) => isMeasured(stage) && !measured.has(identityOf(allocation, stage).id)),
   );
   if (!changed) return;
   throw new Problem(

@@ -52,8 +52,8 @@ export async function asCollected(sightings: readonly Sighting[]): Promise<Sight
       judged.push(sighting);
       continue;
     }
-    const { points, evals, searches } = await measure(run);
-    const results = [...points, ...evals];
+    const { points, evals, searches, profiles } = await measure(run);
+    const results = [...points, ...evals, ...profiles];
     const refused = unexplainedFailure(run, [...results, ...searches])
       ? results
       : results.filter(({ status }) => status !== 'passed');

@@ -1,3 +1,4 @@
+import { dirname, join, relative } from 'node:path';
 import { groupBy } from '../../dsl/data.js';
 import { textTable } from '../table.js';
 import { findJobs } from './find-jobs.js';
@@ -12,14 +13,30 @@ function secondsOf({ status, state }: Sighting): number | undefined {
   return status && end !== undefined ? end - status.startedAt : undefined;
 }
 
+/** The folder of each profile that was taken. */
+function profilesOf({ job, points }: Sighting): string[] {
+  const records = points.flatMap(({ status, file }) =>
+    status === 'passed' && file?.endsWith('/profile.json') ? file : [],
+  );
+  return records.map((file) => join(job.folder, 'logs', dirname(file)));
+}
+
 function row(sighting: Sighting): string[] {
   const { job, state, detail, points } = sighting;
   const passed = points.filter((point) => point.status === 'passed').length;
   const seconds = secondsOf(sighting);
+  const profiles = profilesOf(sighting).map((folder) => `Profile: ${relative('', folder)}`);
   const count = points.length > 0 ? `${passed}/${points.length}` : '';
   const hold = holdIn(sighting);
   const told = hold ? `${describeTimeLeft(hold)}; ${detail}` : detail;
-  return [job.id, job.name, state, count, seconds === undefined ? '' : clock(seconds), told];
+  return [
+    job.id,
+    job.name,
+    state,
+    count,
+    seconds === undefined ? '' : clock(seconds),
+    [told, ...profiles].join(' ').trim(),
+  ];
 }
 
 function holdFields(sighting: Sighting): object | undefined {

@@ -1,17 +1,23 @@
 import { engines } from '../engines/index.js';
+import { traceFolder } from '../engines/profiler.js';
 import { wrapperOf } from '../frontends/index.js';
+import { flagLines, type Options } from '../launch/argv.js';
 import type { Job, Layer, RoleLaunch, WorkerServer, WorkerStep } from '../launch/job.js';
 import type { Group, Process } from '../launch/launch.js';
 import { gpuOf, maskVariable } from '../launch/placement.js';
 import { setupOf } from '../launch/setup.js';
 import { address } from '../launch/text.js';
-import type { Role } from '../schema/deployment.js';
+import type { Deployment, Role } from '../schema/deployment.js';
 import { mooncakeEnv } from '../services/mooncake.js';
 import { otherHubModels } from './hub.js';
 
 export interface Workers extends Omit<Layer, 'phases'> {
   readonly processes: readonly Process[];
   readonly servers: readonly WorkerServer[];
+}
+
+export function profilerFlags({ name }: Role, { engine, profiledSteps }: Deployment): Options {
+  return (profiledSteps && engines[engine].profiler?.flags?.(traceFolder(name), profiledSteps)) || {};
 }
 
 function groupOf(role: Role, launch: RoleLaunch, job: Job): Group {
@@ -27,7 +33,11 @@ function groupOf(role: Role, launch: RoleLaunch, job: Job): Group {
       ...role.env,
       ...job.allocation.deployment.env,
     },
-    args: [...launch.args, ...(role.extraArgs?.length ? [role.extraArgs] : [])],
+    args: [
+      ...launch.args,
+      ...flagLines(profilerFlags(role, job.allocation.deployment)),
+      ...(role.extraArgs?.length ? [role.extraArgs] : []),
+    ],
     hubModels: otherHubModels(job.allocation, role),
     ...setupOf(job, role.name, wrapper?.packages(job.allocation)),
   };

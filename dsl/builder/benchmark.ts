@@ -232,6 +232,11 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
     return this.#next('repeat', { repeat: parse(options.repeats, times, 'repeat') });
   }
 
+  /** After the measurements, traces a few steps under load with the engine's own profiler: `.profile({ conc: 64, steps: 5 })`. */
+  profile(settings: options.ProfileOptions = {}): Benchmark<Missing, E> {
+    return this.#next('profile', { profile: parse(options.profileOptions, settings, 'profile') });
+  }
+
   /** Checks accuracy, by default in a job of its own at the highest concurrency: `.eval('gsm8k', { limit: 100 })`. */
   eval<const S extends string | Suite>(
     suite: After<Missing, 'conc', 'eval', Known<S, SuiteName | Suite, NoSuchSuite<S>>>,

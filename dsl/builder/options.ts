@@ -36,6 +36,11 @@ export const concurrencies = z
 
 export const repeats = count.max(limits.repeats, `must be at most ${limits.repeats}`);
 
+export const profileOptions = z.strictObject({
+  conc: concurrencies.element.optional(),
+  steps: count.max(limits.steps, `must be at most ${limits.steps}`).default(5),
+});
+
 export const searchBounds = z
   .tuple([concurrencies.element, concurrencies.element], {
     error: 'must be a lower and an upper bound, such as [1, 512]',
@@ -146,6 +151,13 @@ export interface SearchObjectives {
   readonly e2eMs?: ByPercentile;
   /** The largest share of requests that may fail or end early. With it, a probe that overloads the servers is only a miss. */
   readonly failedPercent?: number;
+}
+
+export interface ProfileOptions {
+  /** Default: the benchmark's highest concurrency. */
+  readonly conc?: number;
+  /** How many of the engine's steps to trace. Default: 5. */
+  readonly steps?: number;
 }
 
 export interface SearchOptions {

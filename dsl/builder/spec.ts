@@ -51,6 +51,7 @@ export interface Spec {
   readonly conc?: readonly number[];
   readonly search?: SearchPlan;
   readonly repeat?: number;
+  readonly profile?: { readonly conc?: number; readonly steps: number };
   /** The workloads that run after this one on the same servers. */
   readonly others?: readonly Spec[];
   readonly evals: readonly EvalRequest[];

@@ -4,7 +4,7 @@ import { engines } from '../engines/index.js';
 import { error, type Finding, warning } from '../finding.js';
 import { wrapperOf } from '../frontends/index.js';
 import type { Deployment } from '../schema/deployment.js';
-import { isLoad, searchOf } from '../schema/stage.js';
+import { isMeasured, searchOf } from '../schema/stage.js';
 import { hasSeveralPoints, sweepsOf } from '../sweeps.js';
 
 export function* prefixCaching(allocation: Subject): Iterable<Finding> {
@@ -34,7 +34,7 @@ export function unflushable(deployment: Deployment): { cause: string; remedy?: s
 /** A code of its own, since accepting a cache within a point is not accepting one across points. */
 export function* unflushedCache(allocation: Subject): Iterable<Finding> {
   const { deployment } = allocation;
-  const loads = allocation.stages.filter(isLoad);
+  const loads = allocation.stages.filter(isMeasured);
   if (!hasSeveralPoints(loads) || !carriesCacheOver(deployment)) return;
   // A plain sweep gets a job for each point instead. These cannot, and would report a false figure.
   const mustShare = loads.some(({ search, part }) => search ?? part);

@@ -10,7 +10,7 @@ const minutes = (seconds: number): string => `${Math.round(seconds / 60)} min`;
 
 export function* timeLimit({ slurm, stages }: Allocation): Iterable<Finding> {
   const limit = secondsOf(slurm.timeLimit);
-  const replay = sum(stages.map((stage) => (stage.kind === 'agentic' ? stage.durationSeconds : 0)));
+  const replay = sum(stages.map((stage) => (stage.kind === 'agentic' && !stage.profile ? stage.durationSeconds : 0)));
   if (replay >= limit) {
     yield error(
       'time-limit',

@@ -2,6 +2,7 @@ import type { Subject } from '../engines/engine.js';
 import { error, type Finding, note, warning } from '../finding.js';
 import { localWeights } from '../launch/paths.js';
 import { agenticPace } from '../resolve/workload.js';
+import { isMeasured } from '../schema/stage.js';
 import { fixedSeqStages } from '../sweeps.js';
 
 export function* missingChatEncoder(allocation: Subject): Iterable<Finding> {
@@ -46,7 +47,7 @@ export function* nonstandardWorkload(allocation: Subject): Iterable<Finding> {
 
 /** A user's own traces have no standard to depart from. */
 export function* coldReplay({ stages }: Subject): Iterable<Finding> {
-  for (const stage of stages) {
+  for (const stage of stages.filter(isMeasured)) {
     if (stage.kind !== 'agentic' || 'file' in stage.traces) continue;
     const usual = agenticPace(stage.fast).warmupsPerLane;
     if (stage.warmupsPerLane >= usual) continue;

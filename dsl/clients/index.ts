@@ -13,6 +13,7 @@ import { evalStep } from './eval.js';
 import { fixedSequenceStep } from './fixed-sequence.js';
 import { refuseOverrides } from './overrides.js';
 import { isPassVariable, passEnv } from './passes.js';
+import { profileEnv } from './profile.js';
 
 export type { ClientStep } from './client.js';
 
@@ -42,7 +43,11 @@ function stepOf(stage: Stage, allocation: Allocation): ClientStep {
 
 function asPass(step: ClientStep, stage: LoadStage, allocation: Allocation): ClientStep {
   const name = stage.part ? `${step.name}-${stage.part}` : step.name;
-  return { ...step, name, env: { ...labelEnv(allocation, stage), ...step.env, ...passEnv(stage) } };
+  return {
+    ...step,
+    name,
+    env: { ...labelEnv(allocation, stage), ...step.env, ...passEnv(stage), ...profileEnv(stage, allocation) },
+  };
 }
 
 function withCommonEnv(step: ClientStep, allocation: Allocation): ClientStep {

@@ -14,4 +14,4 @@ export function passEnv({ part, repeat, search }: LoadStage): TextEnv {
 
 /** These would mislead any other stage of the job. */
 export const isPassVariable = (name: string): boolean =>
-  /^(RESULT_PART|REPEAT_ROUND|SEARCH_(FROM|MEET|KNOWN))$/.test(name);
+  /^(RESULT_PART|REPEAT_ROUND|PROFILE_PLAN|SEARCH_(FROM|MEET|KNOWN))$/.test(name);

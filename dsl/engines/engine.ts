@@ -24,6 +24,7 @@ import type { FixedSeqStage } from '../schema/stage.js';
 import type { Env, Flags, JsonObject } from '../schema/values.js';
 import type { Budget, HostCache, LoggedFigure, Remedy } from './budget.js';
 import type { CacheUse, Scrape } from './cache-use.js';
+import type { Profiler } from './profiler.js';
 
 export interface RoleSettings {
   readonly flags: Flags;
@@ -179,6 +180,8 @@ export interface Engine {
   readonly checks?: OwnChecks;
   /** Without it, no memory is estimated or recorded. */
   readonly memory?: MemoryTraits;
+  /** Without it, `.profile()` is refused. */
+  readonly profiler?: Profiler;
   /** The frontends that can serve its workers. */
   readonly frontends: readonly FrontendName[];
   /** srt-slurm's engine-wide knobs that `launch` honours. */

@@ -44,6 +44,8 @@ export interface Wrapper {
   readonly portVariable: string;
   /** These stand in for the engine's. */
   readonly workerProbes: WorkerProbe[];
+  /** What it may put before the path of one of the engine's own controls, newest release first. */
+  readonly enginePrefixes: readonly string[];
   proofs(engines: Proofs): Proofs;
   toolParserRemedy(engine: Engine): string;
   /** Tells which of a role's flags it takes for itself. */

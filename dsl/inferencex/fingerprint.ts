@@ -1,3 +1,4 @@
+import { withoutProfiles } from '../allocation.js';
 import { settingsOf } from '../identity.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Json } from '../schema/values.js';
@@ -30,6 +31,8 @@ export function rowFingerprint(row: Row, recipe?: Json): string {
 
 /** The fingerprint of a run of the generated files. It is the same at every concurrency and on every site. */
 export function fingerprintOf(allocation: Allocation): string {
-  const serving = [...settingsOf(allocation)].filter(([name]) => !/^(cluster|slurm)\.|\.conc$/.test(name));
+  const serving = [...settingsOf(withoutProfiles(allocation))].filter(
+    ([name]) => !/^(cluster|slurm)\.|\.conc$/.test(name),
+  );
   return rowFingerprint(rowOf(allocation, allocation.stages[0]!), Object.fromEntries(serving));
 }

@@ -1,6 +1,6 @@
 import { canonicalJson, groupBy } from '../data.js';
 import type { Allocation } from '../schema/allocation.js';
-import { type EvalStage, isLaterRound, type Stage } from '../schema/stage.js';
+import { type EvalStage, isLaterRound, isProfile, type Stage } from '../schema/stage.js';
 import { isAgentic, type Row, rowOf } from './row.js';
 
 /** A row with no eval marked, and where it came from. */
@@ -45,7 +45,9 @@ function hostOf({ allocation, row }: SourcedRow, like: readonly SourcedRow[]): S
 export function rowsOf(allocations: readonly Allocation[]): SourcedRow[] {
   const all = allocations.flatMap((allocation) =>
     allocation.stages
-      .filter((stage) => (stage.kind === 'custom' ? stage.scenario !== undefined : !isLaterRound(stage)))
+      .filter((stage) =>
+        stage.kind === 'custom' ? stage.scenario !== undefined : !isLaterRound(stage) && !isProfile(stage),
+      )
       .flatMap((stage) =>
         batchesOf(allocation, stage).map((conc): SourcedRow => ({
           row: rowOf(allocation, stage, conc),

@@ -12,6 +12,7 @@ import { type Complete, complete } from './complete.js';
 import { type Draft, draftAt, leavesCache, throughputDrafts } from './draft.js';
 import { defaultName } from './labels.js';
 import { roundsOf } from './passes.js';
+import { withProfile } from './profiles.js';
 import { evalsOf, sharedDraft } from './shared.js';
 import { evalStage } from './workload.js';
 
@@ -73,12 +74,13 @@ export function resolveAsWritten(benchmark: Benchmark, source: string): Allocati
   const alone = evals
     .filter(({ request }) => !request.afterThroughput)
     .map(({ spec, request }) => ({ spec, stage: evalStage(spec, request) }));
-  const throughput = evals
+  const measured = evals
     .filter(({ request }) => request.afterThroughput)
     .reduce(
       (drafts, { spec, request }) => followedBy(spec, drafts, request),
       isShared ? [sharedDraft(workloads)] : throughputDrafts(spec),
     );
+  const throughput = workloads.reduce<readonly Draft[]>(withProfile, measured);
   const speculates = throughput.every(({ labels }) => labels.specDecoding !== 'none');
   const stem = spec.name ?? defaultName(spec, throughput[0]!.deployment, speculates);
   const name = stem + (spec.axes ?? []).map(({ suffix }) => suffix).join('');

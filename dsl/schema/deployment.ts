@@ -126,6 +126,8 @@ export const deploymentSchema = z.strictObject({
   offload: offloadSchema.optional(),
   /** One worker to a node, even where more would fit. */
   spread: z.boolean(),
+  /** The steps that `.profile()` traces, where the servers must be told at launch. */
+  profiledSteps: count.optional(),
   /** For every process, the client included. As in srt-slurm, it beats a role's env. */
   env,
   /** Variables passed on from the submitting shell by name. */

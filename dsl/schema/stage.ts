@@ -112,6 +112,8 @@ export type EvalStage = z.infer<typeof evalSchema>;
 export type Stage = z.infer<typeof stageSchema>;
 
 export const isLoad = (stage: Stage): stage is LoadStage => stage.kind === 'fixedSeq' || stage.kind === 'agentic';
+export const isProfile = (stage: Stage): boolean => isLoad(stage) && stage.profile !== undefined;
+export const isMeasured = (stage: Stage): stage is LoadStage => isLoad(stage) && !stage.profile;
 export const partOf = (stage: Stage): string | undefined => (isLoad(stage) ? stage.part : undefined);
 export const searchOf = (stage: Stage): SearchPlan | undefined => (isLoad(stage) ? stage.search : undefined);
 

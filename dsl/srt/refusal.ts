@@ -4,7 +4,7 @@ import { objectOf } from '../flags/flag-set.js';
 import { dedicatesInfra } from '../frontends/dynamo/recipe.js';
 import type { Frontend } from '../frontends/frontend.js';
 import { frontends } from '../frontends/index.js';
-import { isLoad, searchOf } from '../schema/stage.js';
+import { isMeasured, searchOf } from '../schema/stage.js';
 
 const telemetryTypes = ['sa-bench', 'custom', 'manual', 'agentic', 'agentx'];
 const customFields =
@@ -47,7 +47,7 @@ const rules: Demands = {
   'samples power only without a dedicated node for etcd and NATS': ({ power, deployment }) =>
     power && dedicatesInfra(deployment.frontend),
   'samples power only for one list of concurrencies, with no search, repeat or second workload': ({ power, stages }) =>
-    power && (stages.filter(isLoad).length > 1 || stages.some(searchOf)),
+    power && (stages.filter(isMeasured).length > 1 || stages.some(searchOf)),
   [`samples power only for listed concurrencies of the types ${telemetryTypes.join(', ')}`]: ({ power, stages }) =>
     power &&
     stages.some(

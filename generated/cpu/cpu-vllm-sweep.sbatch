@@ -52,6 +52,7 @@ agg_args=(
   --kv-cache-memory-bytes 64M
   --max-model-len 1024
   --tensor-parallel-size 1
+  --profiler-config "{\"profiler\":\"torch\",\"torch_profiler_dir\":\"${JOB_LOGS}/.traces/agg\",\"max_iterations\":5,\"ignore_frontend\":true}"
 )
 
 phase workers
@@ -96,12 +97,7 @@ client_env=(
   DECODE_GPUS=0
   ISL=200
   OSL=16
-  'CONC_LIST=1 4'
   RANDOM_RANGE_RATIO=0.8
-  RANDOM_SEED=0
-  PROMPTS_PER_CONC=10
-  MIN_PROMPTS=1
-  WARMUPS_PER_CONC=2
   REQUEST_RATE=inf
   CLIENT_BACKEND=openai
   USE_CHAT_TEMPLATE=true
@@ -136,8 +132,10 @@ client_env=(
   INFERENCEX_DIR=none
 )
 stage fixed-sequence --node 0 "${client_env[@]}" \
-  bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
+  env 'CONC_LIST=1 4' RANDOM_SEED=0 PROMPTS_PER_CONC=10 MIN_PROMPTS=1 WARMUPS_PER_CONC=2 bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 stage eval-gsm8k --node 0 "${client_env[@]}" \
   bash "${JOB_RUNTIME}/srt_eval.sh"
+stage fixed-sequence-profile --node 0 "${client_env[@]}" \
+  env CONC_LIST=4 RANDOM_SEED=1 PROMPTS_PER_CONC=1 MIN_PROMPTS=66 WARMUPS_PER_CONC=0 RESULT_PART=profile 'PROFILE_PLAN={"steps":5,"start":["/start_profile"],"body":{},"stop":["/stop_profile"],"ranks":{"agg":1},"remedy":"Start vLLM with --profiler-config, giving profiler, torch_profiler_dir and max_iterations."}' bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 
 end_job

@@ -1,3 +1,4 @@
+import { withoutProfiles } from '../../dsl/allocation.js';
 import { isObject, merge } from '../../dsl/data.js';
 import { engines } from '../../dsl/engines/index.js';
 import { objectOf, omit } from '../../dsl/flags/flag-set.js';
@@ -44,7 +45,7 @@ const pruned = (object: JsonObject): JsonObject =>
 
 /** The recipe without our client, and without what InferenceX's launcher fills in from the row. */
 export function fragmentOf(allocation: Allocation, row: Row): JsonObject {
-  const { deployment, stages } = allocation;
+  const { deployment, stages } = withoutProfiles(allocation);
   const respell = row.prefill ? undefined : engines[deployment.engine].singleNodeFlags;
   const roles = deployment.roles.map((role) => ({
     ...role,

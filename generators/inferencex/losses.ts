@@ -6,7 +6,7 @@ import { flatten } from '../../dsl/identity.js';
 import { concOf } from '../../dsl/inferencex/rows.js';
 import { localWeights } from '../../dsl/launch/paths.js';
 import { agenticPace, fixedSeqDefaults } from '../../dsl/resolve/workload.js';
-import { isLoad, searchOf, type Stage } from '../../dsl/schema/stage.js';
+import { isLoad, isProfile, searchOf, type Stage } from '../../dsl/schema/stage.js';
 import { boundVariables } from './bind.js';
 import { type ExportedRow, isEligible } from './exported-rows.js';
 import { ownClientEnv } from './fragment.js';
@@ -35,6 +35,7 @@ function* workloadLosses(exported: ExportedRow): Iterable<string> {
   if (stage.kind === 'agentic' && 'file' in stage.traces)
     yield 'agentic.traces is a file, but InferenceX replays its own corpora.';
   if (isLoad(stage) && stage.repeat) yield `repeat is ${stage.repeat.of}, but InferenceX measures each point once.`;
+  if (allocation.stages.some(isProfile)) yield 'profile is left out, since an entry only measures.';
   if (stage.kind === 'custom') yield "custom.command and custom.fields are replaced by InferenceX's own client.";
   const bound = boundVariables(row).filter((name) => name in ownClientEnv(allocation) && !name.endsWith('_HUB_CACHE'));
   if (bound.length > 0) yield `client.env sets ${bound.join(', ')}, which InferenceX's launcher sets itself.`;

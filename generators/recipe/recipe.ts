@@ -1,12 +1,13 @@
 import { subjectOf } from '../../dsl/allocation.js';
-import { isObject, merge, unlessEmpty } from '../../dsl/data.js';
+import { profilerFlags } from '../../dsl/assembly/workers.js';
+import { isObject, mapValues, merge, unlessEmpty } from '../../dsl/data.js';
 import type { Subject } from '../../dsl/engines/engine.js';
 import { engines } from '../../dsl/engines/index.js';
 import { objectOf } from '../../dsl/flags/flag-set.js';
 import { dynamoBlock, dynamoKey } from '../../dsl/frontends/dynamo/recipe.js';
 import { frontends } from '../../dsl/frontends/index.js';
 import { containerPaths, localWeights, mountsOf, seenPath } from '../../dsl/launch/paths.js';
-import { hostPath } from '../../dsl/launch/text.js';
+import { hostPath, wordOf } from '../../dsl/launch/text.js';
 import { nodeCounts } from '../../dsl/placement/place.js';
 import { Unsupported } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
@@ -100,13 +101,14 @@ export function schema2Recipe(allocation: Allocation, out: string): JsonObject {
 
 /** The recipe fields for what the launch sets up and srtctl would not. Throws `Unsupported` if no field can say it. */
 function recipeAdditions(allocation: Subject): JsonObject {
-  const { deployment, srt } = allocation;
+  const { cluster, deployment, srt } = allocation;
   // There is no launch for a frontend that only srtctl knows.
   if (objectOf(srt.frontend).type) return {};
   const roles = Object.fromEntries(
     deployment.roles.map((role) => {
       const { env, flags } = engines[deployment.engine].recipeSettings?.(role, allocation) ?? {};
-      return [role.name, { env: unlessEmpty(env), args: unlessEmpty(flags) }];
+      const profiler = mapValues(profilerFlags(role, deployment), (value) => literal(wordOf(value!), cluster));
+      return [role.name, { env: unlessEmpty(env), args: unlessEmpty({ ...flags, ...profiler }) }];
     }),
   );
   const frontend = { args: unlessEmpty(frontends[deployment.frontend.kind].srt?.recipeFlags?.(deployment)) };

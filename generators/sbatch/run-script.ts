@@ -5,6 +5,7 @@ import { engines } from '../../dsl/engines/index.js';
 import { omit } from '../../dsl/flags/flag-set.js';
 import type { TextEnv } from '../../dsl/launch/launch.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import { isProfile } from '../../dsl/schema/stage.js';
 import { powerLines } from './power.js';
 import { containerLines, openFilesFor } from './preparation.js';
 import { call, words } from './shell.js';
@@ -16,6 +17,7 @@ function onHeldServers(allocation: Allocation): string[][] {
   const used = { SERVERS_USED: 'true', WORKER_PROBES: JSON.stringify(workerProbes(allocation.deployment)) };
   return [
     containers.length > 0 ? [...containers, 'import_images'] : [],
+    allocation.stages.some(isProfile) ? ['reach_traces'] : [],
     powerLines(allocation, launch),
     stageLines(allocation, launch.client, (variables) => ({ ...variables, ...used })),
   ];

@@ -68,6 +68,8 @@ export interface Run {
   /** The times between which its results can have been measured, as far as the folder says. */
   readonly span?: readonly [earliest: number, latest: number];
   readonly steps: readonly Step[];
+  /** The stages of `.profile()`, which measure nothing. */
+  readonly profiles?: readonly LoadStep[];
   readonly power?: { readonly required: boolean };
   /** A job of `serve`, which measures nothing itself. */
   readonly onlyHolds?: boolean;

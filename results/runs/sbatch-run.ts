@@ -4,11 +4,11 @@ import { identityOf } from '../../dsl/identity.js';
 import { labelsFor } from '../../dsl/inferencex/labels.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { parseRunStatus, type RunStatus, statusFile } from '../../dsl/schema/run-status.js';
-import type { Stage } from '../../dsl/schema/stage.js';
+import { isProfile, type Stage } from '../../dsl/schema/stage.js';
 import { limitsOf } from '../../dsl/search.js';
 import { parsePlan, planFile } from '../../dsl/stored-plan.js';
 import { causeOf, readText, unreadable } from '../read.js';
-import { describeAgentic, describeFixedSeq, type Run, shown, type Step } from './run.js';
+import { describeAgentic, describeFixedSeq, type LoadStep, type Run, shown, type Step } from './run.js';
 
 /** By how many seconds the clocks of one cluster may differ. Slurm's credentials expire beyond this. */
 const clockSlack = 300;
@@ -76,7 +76,8 @@ export function readPlanned(folder: string): Omit<Run, keyof Progress> {
     axes: allocation.axes,
     engine: allocation.deployment.engine,
     hasGpus: allocation.cluster.gpu !== undefined,
-    steps: allocation.stages.flatMap((stage) => stepsOf(allocation, stage)),
+    steps: allocation.stages.flatMap((stage) => (isProfile(stage) ? [] : stepsOf(allocation, stage))),
+    profiles: allocation.stages.filter(isProfile).flatMap((stage) => stepsOf(allocation, stage) as LoadStep[]),
     power: allocation.power,
     onlyHolds: allocation.hold && allocation.stages.length === 0,
     url: allocation.server?.url,

@@ -1,6 +1,7 @@
 /** The committed scripts of recipes/cpu-engines.ts, with no stand-in: real Slurm, engines, routers, AIPerf and lm-eval. */
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { sum } from '../../dsl/data.js';
 import { resolve } from '../../dsl/resolve/resolve.js';
@@ -54,13 +55,21 @@ test.for([
   ['vllm', /Successfully reset prefix cache/g],
 ] as const)('%s: one worker runs a sweep and an eval, and is flushed between them', async ([engine, flushed]) => {
   const { job, proofs } = await run(`cpu-${engine}-sweep`);
-  expect(proofs).toEqual([requestsAt(1), requestsAt(4), 2].map((agg_w0) => proven({ agg_w0 })));
-  expect(job.read('logs/agg_w0.out').match(flushed)).toHaveLength(2);
+  expect(proofs.slice(0, 3)).toEqual([requestsAt(1), requestsAt(4), 2].map((agg_w0) => proven({ agg_w0 })));
+  expect(job.read('logs/agg_w0.out').match(flushed)).toHaveLength(proofs.length - 1);
   expect(job.json('status.json').memory.agg.poolTokens).toBe({ sglang: 16_384, vllm: 65_536 }[engine]);
   const result = job.json('logs/sa-bench*/results_concurrency_4_*.json');
   expect(result).toMatchObject({ model_id: 'tiny-dense', completed: 40 });
   expect(Math.max(...result.output_lens)).toBe(16);
   expect(job.json('logs/eval_results/results*.json')['n-samples'].gsm8k.effective).toBe(2);
+});
+
+test('vllm: the profile after that sweep holds five steps', () => {
+  const folder = join(green.get('cpu-vllm-sweep')!, 'logs/profile');
+  const { traces } = JSON.parse(readFileSync(join(folder, 'profile.json'), 'utf8'));
+  expect(traces).toEqual([expect.stringMatching(/^agg\/.*\.json\.gz$/)]);
+  const { traceEvents } = JSON.parse(gunzipSync(readFileSync(join(folder, traces[0]))).toString());
+  expect(traceEvents.filter(({ name }) => name.startsWith('execute_context_'))).toHaveLength(5);
 });
 
 test.for(['sglang', 'vllm'])('%s: two workers share the load behind its router', async (engine) => {

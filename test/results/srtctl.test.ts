@@ -39,6 +39,21 @@ describe('a generated recipe', () => {
     expect(viaSrtctl).toEqual(viaSbatch);
   });
 
+  test("names a profile's traces, and takes it for no point", async () => {
+    const [plain, profiled] = [only(disagg.conc(8)), only(disagg.conc(8).profile())];
+    const outcome = { stage: 'fixedSeq', part: 'profile', conc: 8, status: 'passed', file: 'profile/profile.json' };
+    const folder = srtctlRun(sandbox(), plain, { 'config.yaml': toYaml(recipeOf(profiled)) });
+    expect((await collect([folder])).faults).toMatchObject([{ cause: expect.stringContaining('is not there') }]);
+    write(folder, {
+      'logs/outcomes.jsonl': jsonLines([outcome]),
+      'logs/profile/profile.json': { traces: ['decode/0.json'] },
+      'logs/profile/decode/0.json': {},
+    });
+    const collection = await collect([folder]);
+    expect([isSound(collection), recordsOf(collection).length]).toEqual([true, 1]);
+    expect(collection.notes).toContainEqual(expect.stringContaining(`The trace is in ${folder}/logs/profile.`));
+  });
+
   test('tells apart the evals of one job by the variables on their command lines', async () => {
     const after = { afterThroughput: true };
     const allocation = only(

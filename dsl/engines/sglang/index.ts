@@ -9,6 +9,7 @@ import { launch } from './launch.js';
 import { lower } from './lower.js';
 import { memory } from './memory.js';
 import { recipeSettings } from './ports.js';
+import { profiler } from './profiler.js';
 import { proofs } from './proofs.js';
 import { read } from './read.js';
 
@@ -54,6 +55,7 @@ export const sglang: Engine = {
   memory,
   cacheUse,
   proofs,
+  profiler,
   recipeSettings,
   singleNodeFlags: inLongSpellings,
   portFlags: (role, { frontend }) => [

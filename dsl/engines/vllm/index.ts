@@ -8,6 +8,7 @@ import { canonicalFlag, defaultsToOn, flagSet, graphs, withDottedKeysFolded } fr
 import { launch } from './launch.js';
 import { lower } from './lower.js';
 import { memory } from './memory.js';
+import { profiler } from './profiler.js';
 import { proofs } from './proofs.js';
 import { read } from './read.js';
 import { demands, recipeSettings } from './recipe.js';
@@ -68,6 +69,7 @@ export const vllm: Engine = {
   memory,
   cacheUse,
   proofs,
+  profiler,
   recipeSettings,
   checkImage,
   parsed: withDottedKeysFolded,

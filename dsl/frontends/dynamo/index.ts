@@ -58,6 +58,7 @@ export const dynamo: Frontend = {
     portVariable: 'DYN_SYSTEM_PORT',
     // A worker has no API of its own, only Dynamo's system port.
     workerProbes: [drained(['dynamo_component_inflight_requests'])],
+    enginePrefixes: ['/engine/control', '/engine'],
     proofs: dynamoProofs,
     toolParserRemedy: ({ flagStyle }) =>
       flagStyle === 'file' ? 'Set the variable DYN_TOOL_CALL_PARSER.' : 'Set the flag dyn-tool-call-parser.',

@@ -60,6 +60,8 @@ begin_stage() {
   mkdir -p "${results}"
   scratch="$(mktemp -d)"
   trap 'rm -rf "${scratch}"' EXIT
+  # What a profile's load measures is thrown away.
+  ! is_profile || results="${scratch}"
   if is_search; then
     check_whole_numbers SEARCH_FROM CONC_LIST
     ask search "${stage}" "${results}"
@@ -100,6 +102,10 @@ is_search() {
   [[ -n "${SEARCH_MEET}" && "${stage}" != eval ]]
 }
 
+is_profile() {
+  [[ -n "${PROFILE_PLAN}" && "${stage}" != eval ]]
+}
+
 # each_point COMMAND runs it at each concurrency of the list, or at each that the search picks.
 each_point() {
   local point
@@ -132,8 +138,17 @@ begin_point() {
 
 # witnessed COMMAND... runs a point's load, and keeps what the workers proved of it for `record`.
 witnessed() {
+  ! is_profile || profiled "$@"
   python3 "${client_dir}/../witness.py" "${scratch}/proof.json" "${stage}" "${conc}" "${url}" "${model}" \
     "${servers[*]}" "$@"
+}
+
+# profiled COMMAND... traces the workers under that load, and ends the stage.
+profiled() {
+  answer="$(python3 "${client_dir}/../profiler.py" "${LOG_DIR}/${RESULT_PART}" "${conc}" "${url}" "${servers[*]}" "$@")" ||
+    fail "${answer:-profiler.py crashed.}"
+  record passed '' "${answer}"
+  exit 0
 }
 
 # call NAME ARGS... runs one of the Python commands here, which prints its answer, or exits 1 and prints the cause.

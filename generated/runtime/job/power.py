@@ -7,7 +7,7 @@ import json
 import sys
 import time
 
-from job.outcomes import LOGS, OUTCOMES, Point, reported
+from job.outcomes import LOGS, OUTCOMES, Point, reported, stages
 from job.power_gate import problem_with, sample_times
 
 FOLDER = LOGS / "power"
@@ -54,8 +54,9 @@ def judge() -> None:
     if not json.loads(MANIFEST.read_bytes())["required"]:
         return
     times, outcomes = sample_times(FOLDER), reported()
+    profiles = [stage["part"] for stage in stages() if "profile" in stage]
     for outcome in outcomes:
-        if outcome.get("stage") == "eval" or outcome.get("status") != "passed":
+        if outcome.get("stage") == "eval" or outcome.get("part") in profiles or outcome.get("status") != "passed":
             continue
         window = window_of(outcome)
         if problem := problem_with(times, *window) if window else "the result has no measured window":

@@ -14,7 +14,8 @@ from command import note, read_object, run
 
 def binding(stage: str, file: Path, log_dir: str) -> dict[str, str]:
     """The hash of the file that `collect` takes its figures from. A copy may gain carriage returns, so none count."""
-    source = file.parent / "aiperf_artifacts" / "profile_export.jsonl" if stage == "agentic" else file
+    is_replay = stage == "agentic" and not os.environ.get("PROFILE_PLAN")
+    source = file.parent / "aiperf_artifacts" / "profile_export.jsonl" if is_replay else file
     digest = hashlib.sha256()
     with source.open("rb") as lines:
         for line in lines:

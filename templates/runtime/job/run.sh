@@ -47,6 +47,18 @@ begin_run() {
   redact check
 }
 
+# Held servers write their traces in their own job's folder. This gives the client the same path to it as they have.
+reach_traces() {
+  local folder=${HOLDER}/logs/.traces
+  mkdir -p "${folder}"
+  if ((${#CONTAINER_MOUNTS[@]})); then
+    mkdir -p "${RUN_DIR}/logs/.traces"
+    add_mount "${folder}" "${JOB_LOGS}/.traces"
+  else
+    ln -s "../../${HOLDER##*/}/logs/.traces" "${RUN_DIR}/logs/"
+  fi
+}
+
 # Sets the caller's `state`, unless the run has failed by itself.
 find_run_cause() {
   local ending=${HOLDER}/logs/.scratch/ending ticks=900

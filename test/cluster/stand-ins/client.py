@@ -1,6 +1,7 @@
 """Stands in for InferenceX's benchmark_serving.py. It sends a few requests, and writes a result of made-up figures."""
 
 import json
+import os
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -23,9 +24,9 @@ def send(index):
 
 
 began = time.time()
-# One for each user, up to a number that reaches every worker.
+# One for each user, up to a number that reaches every worker. A profile needs a load that lasts.
 with ThreadPoolExecutor(min(conc, 32)) as users:
-    list(users.map(send, range(min(conc, 32))))
+    list(users.map(send, range(prompts if "PROFILE_PLAN" in os.environ else min(conc, 32))))
 time.sleep(3600 if conc > settings.get("hangAbove", conc) else settings.get("seconds", 0))
 duration = time.time() - began
 

@@ -8,11 +8,13 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import tracing
 from dialects import MODEL, MODEL_PATH, Sglang, engine, lacks_weights
 from routing import IS_ROUTER, IS_TRTLLM, config, route, workers
 from stand_in import ARGV, flag, record, start
 
 settings = start("router" if IS_ROUTER else "engine")
+profiler = tracing.Profiler(writes=not settings.get("noTrace"))
 lock = threading.Lock()
 generations = running = 0
 busy_until = 0.0
@@ -76,6 +78,10 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         global generations, running, busy_until
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if self.path in tracing.PATHS:
+            with lock:
+                profiler.start(json.loads(body)) if self.path == "/start_profile" else profiler.stop()
+            return self.answer("")
         if self.path not in ("/v1/completions", "/v1/chat/completions"):
             return self.do_GET()
         request = json.loads(body)
@@ -83,6 +89,7 @@ class Handler(BaseHTTPRequestHandler):
             generations += 1
             running += 1
             number = generations
+            profiler.step(number)
         try:
             record("generation", path=self.path)
             if is_past("exitAfterRequests", number):

@@ -50,6 +50,8 @@ export interface Behaviour {
   readonly reply?: string;
   /** Engine: report a running request for this long after each generation. */
   readonly busySeconds?: number;
+  /** Engine: its profiler starts and stops, but writes nothing. */
+  readonly noTrace?: boolean;
   readonly ignoreTerm?: boolean;
   /** Engine: start a child process that never ends. */
   readonly child?: boolean;

@@ -86,7 +86,7 @@ interface Options {
   readonly files?: Record<string, string>;
   readonly answers?: Answers;
   readonly behaviour?: Behaviour[];
-  /** `$ROOT` stands for the project's folder. */
+  /** `$ROOT` stands for the project's folder, and `$PORT` for the server's. */
   readonly env?: Record<string, string>;
 }
 
@@ -115,7 +115,9 @@ export async function runSteps(benchmark: Benchmark, { files, answers = {}, beha
     const variables = Object.entries({ ...launcher, ...step.env, WORKER_PROBES: JSON.stringify(probes), ...env });
     const [command, ...args] = step.command.map(word);
     const result = await execa(command!, args, {
-      env: Object.fromEntries(variables.map(([name, value]) => [name, word(value).replaceAll('$ROOT', root)])),
+      env: Object.fromEntries(
+        variables.map(([name, value]) => [name, word(value).replaceAll('$ROOT', root).replaceAll('$PORT', port)]),
+      ),
       extendEnv: false,
       stdin: 'ignore',
       all: true,
