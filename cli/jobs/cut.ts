@@ -15,8 +15,8 @@ const ending = /@(?:(\w+):)?([1-9]\d*(?:,[1-9]\d*)*)$/;
 
 export const withoutCut = (pattern: string): string => pattern.replace(ending, '');
 
-export const withCut = (name: string, { workload, conc }: Cut): string =>
-  `${name}@${workload ? `${workload}:` : ''}${conc.join()}`;
+export const withCut = (name: string, { workload, conc }: Required<Cut>): string =>
+  `${name}@${workload}:${conc.join()}`;
 
 function cutIn(pattern: string): Cut | undefined {
   const [, workload, list] = ending.exec(pattern) ?? [];

@@ -10,6 +10,7 @@ import type { Sighting } from './observer.js';
 import { type Overrides, recordOf } from './overrides.js';
 import { Progress } from './progress.js';
 import { cancelRun } from './requests.js';
+import { requireRerun } from './rerun-of.js';
 import { asCollected, reliedOn, remaining } from './resume.js';
 import type { Servers } from './servers.js';
 import { discard, emptySnapshot, fill, requireInputs, type Snapshot } from './snapshot.js';
@@ -72,6 +73,7 @@ export async function run(patterns: readonly string[], options: RunOptions): Pro
     url === undefined ? heldServers(on!, out) : usersServer(url, out),
   ]);
   const chosen = choice.allocations.flatMap((each) => servers.adapted(each, choice));
+  requireRerun(chosen, options.rerunOf);
   const [left, inFlight] = resume ? await stillToRun(chosen, options) : [chosen, []];
   if (left.length === 0) console.error('Nothing to run: every point has passed, or is in a job that has not ended.');
   if (left.length + inFlight.length === 0) return true;

@@ -18,7 +18,7 @@ export interface Rerun {
   readonly command: string;
 }
 
-/** The options that made the job differ from its recipe. */
+/** The options that made the job differ from its recipe, and say where it ran. */
 function optionsOf(run: Run, submitted?: Submitted): string[] {
   const { set = [], agentxFast, requirePower } = (submitted?.overrides ?? {}) as Overrides;
   return [
@@ -26,6 +26,8 @@ function optionsOf(run: Run, submitted?: Submitted): string[] {
     ...(agentxFast ? ['--agentx-fast'] : []),
     ...(requirePower ? ['--require-power'] : []),
     ...(isSrtctlRun(run.folder) ? ['--via', 'srtctl'] : []),
+    ...(run.heldBy ? ['--on', run.heldBy] : []),
+    ...(run.url ? ['--url', run.url] : []),
   ];
 }
 
@@ -35,13 +37,13 @@ const projectFlags = ({ recipes, out, srtLayout }: ProjectOptions): string[] => 
   ...(srtLayout ? ['--srt-layout', srtLayout] : []),
 ];
 
-/** They name the benchmark, since `--set` may have given its allocations other names than the recipe does. */
+/**
+ * They name the benchmark, since `--set` may have given its allocations other names than the recipe does. They name the
+ * workload too, since a run of one workload does not show whether the recipe has others.
+ */
 function patternsOf(points: readonly Point[]): string[] {
-  const workloadOf = ({ run, step }: Point): string | undefined => {
-    const workloads = new Set(run.steps.flatMap((each) => (each.kind === 'eval' ? [] : each.workload)));
-    return workloads.size > 1 ? workloadName(step.kind, step.labels) : undefined;
-  };
-  return [...groupBy(points, (point) => `${point.run.benchmark} ${workloadOf(point)}`).values()].map((own) =>
+  const workloadOf = ({ step }: Point): string => workloadName(step.kind, step.labels);
+  return [...groupBy(points, (point) => `${point.run.benchmark} ${workloadOf(point)}`)].map(([, own]) =>
     withCut(own[0].run.benchmark, { workload: workloadOf(own[0]), conc: [...new Set(own.map(({ conc }) => conc))] }),
   );
 }
@@ -59,7 +61,8 @@ export function rerunsOf(points: readonly Point[], project: ProjectOptions): Rer
   return [...groupBy(points, keyOf).values()].map((own) => {
     const folders = new Set(own.map(({ run }) => displayPath(run.folder)));
     const options = [...optionsFor(own[0]), ...projectFlags(project), '--rerun-of', ...folders];
-    const args = ['submit', ...patternsOf(own), ...options];
+    const { heldBy, url } = own[0].run;
+    const args = [heldBy || url ? 'run' : 'submit', ...patternsOf(own), ...options];
     return { args, command: ['benchsmith', ...args.map(quote)].join(' ') };
   });
 }

@@ -93,9 +93,10 @@ function searchTable({ searches }: Contrast): Table {
 
 /** A series with no partner at all takes one line, however many points it has. */
 function asideTable(rows: readonly Row[]): Table {
-  const groups = [...groupBy(rows, ({ verdict, why }) => `${verdict}\0${why}`).values()];
+  const groups = [...groupBy(rows, ({ point, verdict, why }) => `${point.step.workload}\0${verdict}\0${why}`).values()];
   const columns: Column<(typeof groups)[number]>[] = [
     { title: 'Benchmark', cell: (own) => listed([...new Set(own.map(({ point }) => point.series))]) },
+    { title: 'Workload', kind: 'label', cell: ([{ point }]) => point.step.workload },
     { title: 'Verdict', cell: ([{ verdict }]) => verdict },
     { title: 'Why', cell: ([{ why }]) => why },
   ];

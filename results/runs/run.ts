@@ -75,6 +75,8 @@ export interface Run {
   readonly onlyHolds?: boolean;
   /** Of a server that the user started, so that nothing shows it to have had the settings that the results name. */
   readonly url?: string;
+  /** The job on whose held servers it ran. */
+  readonly heldBy?: string;
   /** What the job itself recorded of each point. */
   readonly outcomes: readonly PointStatus[];
   readonly memory?: RunStatus['memory'];

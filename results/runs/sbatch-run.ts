@@ -81,6 +81,7 @@ export function readPlanned(folder: string): Omit<Run, keyof Progress> {
     power: allocation.power,
     onlyHolds: allocation.hold && allocation.stages.length === 0,
     url: allocation.server?.url,
+    heldBy: allocation.heldBy,
   };
 }
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { rerunsOf } from '../../cli/results/rerun.js';
 import { type Benchmark, dep8 } from '../../dsl/index.js';
 import { collect } from '../../results/collect.js';
 import { contrast } from '../../results/comparison/contrast.js';
@@ -55,7 +56,7 @@ test('names the settings and the rerun, and the same command then settles the po
 
     6 points: 3 unsure, 1 same, 1 only in A, 1 only in B.
     To settle what is unsure, run it again, and then repeat this comparison:
-    benchsmith submit 'tuned@8,16,32' --set $'env.NOTE=it\\'s $HOME' --require-power --rerun-of runs/13-tuned"
+    benchsmith submit 'tuned@8k1k:8,16,32' --set $'env.NOTE=it\\'s $HOME' --require-power --rerun-of runs/13-tuned"
   `);
 
   runOf(runs, 14, tuned, { 8: 0.9, 16: 1, 32: 1.1 }, { rerunOf: ['13-tuned'] });
@@ -90,9 +91,21 @@ test('exits 1 for a lost point or nothing to compare, and 2 where the sides are 
   ]);
   expect([lost, short, byName, srt, nowhere, unclear].map(({ exitCode }) => exitCode)).toEqual([1, 1, 0, 0, 1, 2]);
   expect(lost.stdout).toMatch(/\| base +\| +8 \|.*\| failed +\| missing[^]*No setting differs/);
-  expect(short.stdout).toMatch(/tuned +incomparable .* requests have other lengths \(fixedSeq.isl: 8192 -> 1024\)/);
-  expect(srt.stdout).toContain("benchsmith submit base@4 --via srtctl --out 'my files' --rerun-of srt/7");
+  expect(short.stdout).toMatch(/tuned .* incomparable .* requests have other lengths \(fixedSeq.isl: 8192 -> 1024\)/);
+  expect(srt.stdout).toContain("benchsmith submit base@8k1k:4 --via srtctl --out 'my files' --rerun-of srt/7");
   expect(nowhere.stderr).toContain('No run is here');
+});
+
+test('reruns on the same servers what `run` measured, with a command for each', async () => {
+  const allocation = only(base.conc(4));
+  const places = [{ heldBy: '9' }, { server: { url: 'http://127.0.0.1:8000', pages: [] } }];
+  const { points } = await collect(
+    places.map((place, job) => writeRun(sandbox(), { ...allocation, ...place }, { job })),
+  );
+  expect(rerunsOf(points, { recipes: 'recipes', out: 'generated' }).map(({ args }) => args.slice(0, 4))).toEqual([
+    ['run', 'base@8k1k:4', '--on', '9'],
+    ['run', 'base@8k1k:4', '--url', 'http://127.0.0.1:8000'],
+  ]);
 });
 
 async function pairs(a: Benchmark[], b: Benchmark[], byName?: boolean) {
