@@ -1,16 +1,21 @@
 /** Submits snapshots, within a limit on jobs in flight, and follows them. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Problem } from '../../dsl/problem.js';
+import type { Allocation } from '../../dsl/schema/allocation.js';
 import { plural } from '../table.js';
+import { type After, stranded } from './after.js';
 import type { Job } from './job.js';
 import { launch, type LaunchOptions } from './launchers.js';
 import type { Sighting } from './observer.js';
 import { Progress } from './progress.js';
 import type { Rivals } from './rivals.js';
-import { isHandedOver, type Snapshot } from './snapshot.js';
+import { discard, isHandedOver, type Snapshot } from './snapshot.js';
 import { isLive } from './state.js';
 import { Watch } from './watch.js';
 
-export interface DispatchOptions extends LaunchOptions {
+export interface DispatchOptions extends Omit<LaunchOptions, 'after'> {
+  /** The jobs that an allocation's job waits for. */
+  readonly after?: (allocation: Allocation) => readonly After[];
   readonly maxJobs?: number;
   readonly wait?: boolean;
   /** Earlier jobs that the work depends on. They count toward the limit and the verdict. */
@@ -51,15 +56,25 @@ export async function dispatch(waiting: Snapshot[], options: DispatchOptions): P
   const awaited = new Set<string>();
   let interrupted = false;
   let finished = false;
+  let unsent = 0;
   const interrupt = (): boolean => (interrupted = true);
   for (const signal of interruptions) process.once(signal, interrupt);
   try {
     while (!interrupted && (waiting.length > 0 || (wait && watch.live.length > 0))) {
       if (waiting[0] && watch.live.length < maxJobs) {
         progress.clear();
-        const launchNext = (): Promise<Job> => launch(waiting[0]!, options);
-        const turn = rivals ? await rivals.turn(waiting, launchNext) : { launched: await launchNext() };
-        if ('launched' in turn) {
+        const launchNext = (): Promise<Job> =>
+          launch(waiting[0]!, { ...options, after: options.after?.(waiting[0]!.allocation) });
+        const trying = rivals ? rivals.turn(waiting, launchNext) : launchNext().then((launched) => ({ launched }));
+        const turn = await trying.catch((error: unknown) => {
+          if (error instanceof Problem && error.code === stranded) return error;
+          throw error;
+        });
+        if (turn instanceof Problem) {
+          discard(waiting.shift()!);
+          unsent++;
+          console.error(turn.message);
+        } else if ('launched' in turn) {
           waiting.shift();
           watch.add(turn.launched);
           console.error(`Submitted ${turn.launched.id} ${turn.launched.name}`);
@@ -87,5 +102,7 @@ export async function dispatch(waiting: Snapshot[], options: DispatchOptions): P
     const left = waiting.filter((snapshot) => !isHandedOver(snapshot));
     if (!finished) sayWhatIsLeft(watch.live, left, projectFlags);
   }
-  return finished && (!wait || summarise(ended, projectFlags));
+  const passed = finished && (!wait || summarise(ended, projectFlags));
+  if (unsent > 0) console.error(`${plural(unsent, 'job')} could never have started, and did not go to Slurm.`);
+  return passed && unsent === 0;
 }

@@ -76,12 +76,12 @@ export const outputIn = (snapshot: string, file = 'slurm.out'): string =>
 
 /** Replaces the note with the job's record. */
 export function recordJob(snapshot: string, handover: Handover, jobId: string): Job {
-  const { name, jobName, via, submittedAt, overrides, output } = handover;
+  const { name, jobName, via, submittedAt, overrides, output, after } = handover;
   const places =
     via === 'sbatch'
       ? { folder: runFolderName(jobId, name), output }
       : { folder: jobId, output: join(jobId, 'logs', `sweep_${jobId}.log`) };
-  const record = { jobId, ...places, name, jobName, via, submittedAt, overrides };
+  const record = { jobId, ...places, name, jobName, via, submittedAt, overrides, after };
   try {
     writeSubmission(snapshot, record);
     removeHandover(snapshot);

@@ -3,18 +3,22 @@ import { mkdirSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { defaultHubHome } from '../../dsl/assembly/hub.js';
+import { unlessEmpty } from '../../dsl/data.js';
 import { Problem } from '../../dsl/problem.js';
+import { type After, directivesToWait, stillAwaited } from './after.js';
 import { submittedJobs } from './find-jobs.js';
 import { type Handover, outputIn, recordJob, removeHandover, writeHandover } from './handover.js';
 import type { Job } from './job.js';
 import { call, type CallOptions, queue } from './slurm.js';
 import { slurmVariablesFor } from './slurm-variables.js';
-import type { Snapshot } from './snapshot.js';
+import { fill, type Snapshot } from './snapshot.js';
 import type { Submission, Via } from './submission.js';
 
 export interface LaunchOptions extends Pick<Submission, 'overrides'> {
   readonly via: Exclude<Via, 'run'>;
   readonly jobName?: string;
+  /** The jobs that it waits for. If one has already failed, it is not submitted. */
+  readonly after?: readonly After[];
 }
 
 /** Returns the job's id. */
@@ -70,10 +74,12 @@ async function afterFailure({ allocation, folder, runs }: Snapshot, failure: Pro
 export async function launch(snapshot: Snapshot, options: LaunchOptions): Promise<Job> {
   const { allocation, folder, project } = snapshot;
   const { via, overrides, jobName = allocation.name } = options;
+  const after = unlessEmpty(await stillAwaited(snapshot, options.after));
+  if (after) fill({ ...snapshot, directives: directivesToWait(allocation, after) }, via);
   const hasOwnOutput = 'output' in { ...allocation.cluster.slurm.directives, ...allocation.slurm.directives };
   const output = via === 'sbatch' && !hasOwnOutput ? outputIn(folder) : undefined;
   const submittedAt = Date.now() / 1000;
-  const handover: Handover = { version: 1, name: allocation.name, jobName, via, submittedAt, overrides, output };
+  const handover: Handover = { version: 1, name: allocation.name, jobName, via, submittedAt, overrides, output, after };
   const env = Object.fromEntries(slurmVariablesFor(allocation).dropped.map((name) => [name, undefined]));
   writeHandover(folder, { ...handover, launchingOn: hostname() });
   try {

@@ -47,11 +47,18 @@ export async function showLogs(
   const watch = new Watch(follow && isLive(latest) ? [job] : []);
   let file: string | undefined;
   let offset = 0;
+  let last = latest;
   for (;;) {
     file ??= logFile(job, part);
     if (file) offset = await printFrom(file, offset);
     if (watch.live.length === 0 || process.stdout.errored) break;
-    await watch.next();
+    [last = latest] = await watch.next();
+  }
+  if (!file && job.submitted?.record.after) {
+    const { state, detail, status } = last;
+    // Why it never started is all that there is to show.
+    if (state === 'cancelled' && !status) return console.log(detail);
+    if (state === 'pending' && detail) console.error(`Job ${job.id} is pending: ${detail}`);
   }
   if (!file) throw missingLog(job, part, !follow && isLive(latest));
 }

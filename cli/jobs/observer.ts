@@ -1,5 +1,6 @@
 import { Problem } from '../../dsl/problem.js';
 import type { RunStatus } from '../../dsl/schema/run-status.js';
+import { waitingVerdict } from './after.js';
 import { isSameJob, type Job, pointsUnderSrtctl, rememberEnd, runStatusOf } from './job.js';
 import { needsSlurm, requestOf, sightingOfRun } from './requests.js';
 import { hasEnded, history, queue, type SlurmJob } from './slurm.js';
@@ -87,7 +88,7 @@ export class Observer {
     const status = slurm?.state === 'PENDING' || isStarting ? undefined : found;
     if (slurm && hasEnded(slurm.state)) rememberEnd(job, slurm.state);
     const srtctlPoints = job.submitted?.record.via === 'srtctl' ? pointsUnderSrtctl(job) : undefined;
-    const verdict = verdictOf({ slurm, status, srtctlPoints });
+    const verdict = (!status && waitingVerdict(job, slurm, this.#queue)) || verdictOf({ slurm, status, srtctlPoints });
     const unheard = verdict.state === 'unknown' && !slurm && this.trouble && { detail: 'Slurm did not answer.' };
     const points = srtctlPoints ?? status?.points ?? [];
     return { job, ...verdict, ...unheard, slurmState: slurm?.state, status, points };

@@ -21,6 +21,8 @@ export interface Snapshot {
   readonly file: string;
   readonly project: string;
   readonly runs: string;
+  /** Slurm directives of this submission alone. The plan leaves them out. */
+  readonly directives?: Readonly<Record<string, string>>;
 }
 
 /** The project's own files that the allocation runs. */
@@ -45,15 +47,16 @@ export function requireInputs(allocation: Allocation, project: string): void {
 }
 
 /** Points the allocation at copies of those files, and at the project as it is found here. */
-function relocated({ allocation, folder, project }: Snapshot): Allocation {
+function relocated({ allocation, folder, project, directives }: Snapshot): Allocation {
   const { cluster } = allocation;
+  const slurm = { ...allocation.slurm, directives: { ...allocation.slurm.directives, ...directives } };
   const copies: Record<string, string> = {};
   for (const { path } of inputsOf(allocation)) {
     copies[path] = join(folder, 'inputs', basename(path));
     mkdirSync(dirname(copies[path]), { recursive: true });
     if (!existsSync(copies[path])) copyFileSync(join(project, path), copies[path]);
   }
-  return { ...allocation, copies, cluster: { ...cluster, paths: { ...cluster.paths, project } } };
+  return { ...allocation, copies, slurm, cluster: { ...cluster, paths: { ...cluster.paths, project } } };
 }
 
 const launchedPath = ({ cluster, name }: Allocation, via: Via): string =>

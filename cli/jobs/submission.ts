@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { parse } from '../../dsl/schema/parse.js';
 import { parseVersioned } from '../../dsl/stored-plan.js';
+import { awaitedSchema } from '../../results/runs/awaited.js';
 import { replaceFile } from '../replace-files.js';
 
 /** Inside a runs folder. It is hidden so that `runs/*` names only runs. */
@@ -25,6 +26,8 @@ export const submissionSchema = z.object({
   output: z.string().optional(),
   /** The options of `submit` that made the snapshot differ from the generated files. */
   overrides: z.record(z.string(), z.union([z.boolean(), z.number(), z.array(z.string())])),
+  /** The jobs that it was made to wait for. */
+  after: z.array(awaitedSchema).optional(),
   /** For `run`, the link that asked for it, relative to the runs folder. With `--url`, also the shell that runs it. */
   request: z.string().optional(),
   process: z.object({ host: z.string(), pid: z.int() }).optional(),

@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { readJson } from '../read.js';
+import { awaitedSchema, whyStranded } from './awaited.js';
 import { linesOf } from './logs.js';
 import type { Run } from './run.js';
 import { readPlanned } from './sbatch-run.js';
@@ -18,6 +19,7 @@ const recordSchema = z.object({
   folder: z.string(),
   output: z.string().optional(),
   overrides: z.record(z.string(), z.unknown()).default({}),
+  after: z.array(awaitedSchema).optional(),
   endState: z.string().optional(),
 });
 
@@ -49,7 +51,8 @@ export function asSubmitted(run: Run, { snapshot, submittedAt }: Submitted): Run
 }
 
 /** The attempt of a job that has no run folder, unless it had one that someone has taken away. */
-export function unstartedRuns({ snapshot, jobId, via, submittedAt, folder, output, endState }: Submitted): Run[] {
+export function unstartedRuns(submitted: Submitted): Run[] {
+  const { snapshot, jobId, via, submittedAt, folder, output, after, endState } = submitted;
   const log = output === undefined ? '' : join(snapshot, '../..', output);
   // srtctl makes the folder as it submits. A script says so in its first line of output.
   // A run that never got its turn tried nothing.
@@ -57,6 +60,8 @@ export function unstartedRuns({ snapshot, jobId, via, submittedAt, folder, outpu
   if (via !== 'sbatch' || endState === 'COMPLETED' || madeFolder) return [];
   const fate = endState ? `Slurm reports ${endState}` : 'It has not started, or it ended before it could make one';
   const see = existsSync(log) ? ` (see ${log})` : '';
-  const failure = `Job ${jobId} has no run folder. ${fate}${see}. To forget a job that has ended, delete ${snapshot}.`;
+  const why = (endState ?? 'CANCELLED') === 'CANCELLED' && whyStranded(join(snapshot, '../..'), after);
+  const what = why ? `never started: ${why.replace(/\.$/, '')}` : `has no run folder. ${fate}${see}`;
+  const failure = `Job ${jobId} ${what}. To forget a job that has ended, delete ${snapshot}.`;
   return [{ ...readPlanned(snapshot), jobId, startedAt: submittedAt, outcomes: [], failure }];
 }
