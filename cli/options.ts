@@ -37,6 +37,11 @@ const srtLayoutOption = (): Option =>
 export const verboseOption = (): Option =>
   new Option('--verbose', 'show each message with its place and allocations, not one line for each cause');
 
+export const setOption = (): Option =>
+  new Option('--set <path=value>', 'change a setting this once, such as conc=64; may be repeated').argParser(
+    assignments,
+  );
+
 export const rerunOption = (): Option =>
   new Option(
     '--rerun-of <run...>',
@@ -59,7 +64,7 @@ export const projectCommand = (name: string): Command =>
 /** A command that runs allocations, and so takes the `Overrides` too. */
 export const choosingCommand = (name: string): Command =>
   projectCommand(name)
-    .option('--set <path=value>', 'change a setting this once, such as conc=64; may be repeated', assignments)
+    .addOption(setOption())
     .option('--eval-only', 'run only the evals')
     .option('--eval-limit <n>', 'score only this many samples of each lm-eval task', count)
     .option('--agentx-fast', 'replay traces in the fast mode')

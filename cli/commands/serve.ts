@@ -1,20 +1,16 @@
 import { Option } from 'commander';
 import type { ServeOptions } from '../jobs/serve.js';
-import { choosingCommand, duration } from '../options.js';
+import { duration, projectCommand, setOption } from '../options.js';
 
 const time = (flags: string, meaning: string, usual: string): Option =>
   new Option(flags, meaning).argParser(duration).default(duration(usual), usual);
 
-const serve = choosingCommand('serve')
+export default projectCommand('serve')
   .description("start an allocation's servers, print their endpoint, and hold them for `run --on`")
   .argument('<pattern...>', 'an allocation, or several that the same servers can run')
   .addOption(time('--for <time>', 'how long to hold them once they are ready', '2h'))
   .addOption(time('--idle <time>', 'end sooner if they get no request for this long', '30m'))
+  .addOption(setOption())
   .action(async (patterns: string[], options: ServeOptions) =>
     (await import('../jobs/serve.js')).serve(patterns, options),
   );
-
-// It runs no stages for these to change.
-for (const option of serve.options) option.hideHelp(/^--(eval|agentx|require)-/.test(option.flags));
-
-export default serve;

@@ -2,26 +2,36 @@
 import { factsOf, isEvalOnly } from '../../dsl/allocation.js';
 import { carriesCacheOver } from '../../dsl/assembly/worker-probes.js';
 import { Benchmark } from '../../dsl/builder/benchmark.js';
+import type { Spec } from '../../dsl/builder/spec.js';
 import { unflushable } from '../../dsl/checks/caching.js';
 import { serverDifferences } from '../../dsl/identity.js';
 import { Problem } from '../../dsl/problem.js';
+import type { Complete } from '../../dsl/resolve/complete.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { isMeasured, isProfile } from '../../dsl/schema/stage.js';
 import type { Json } from '../../dsl/schema/values.js';
 import type { Choice } from './choose.js';
 
-export const contextOf = (allocation: Allocation): number | undefined =>
-  factsOf(allocation, allocation.deployment.roles.at(-1)!).context;
+/** Infinity stands for the model's own. */
+export const contextOf = (allocation: Allocation): number =>
+  factsOf(allocation, allocation.deployment.roles.at(-1)!).context ?? Infinity;
 
-/** An eval that chose no context takes no more than the servers have, as one that follows throughput does. */
+export const evalContexts = ({ stages }: Allocation): number[] =>
+  stages.flatMap((stage) => (stage.kind === 'eval' ? stage.context : []));
+
+/** As if it shared its servers. An eval that chose no context takes no more than they have, as one after throughput does. */
 function withContext(choice: Choice, allocation: Allocation, context: number): readonly Allocation[] {
-  const shrinks =
-    isEvalOnly(allocation) && allocation.stages.some((each) => 'context' in each && each.context > context);
-  const call = ({ spec }: Benchmark): Benchmark => {
-    const evals = spec.evals.map((each) => (shrinks ? { ...each, context: each.context ?? context } : each));
-    return new Benchmark({ ...spec, evals }).context(context);
-  };
-  return choice.amend(allocation, { label: `The held servers' context of ${context}`, call });
+  const shrinks = isEvalOnly(allocation) && Math.max(...evalContexts(allocation)) > context;
+  const shared = (spec: Spec): Spec & Pick<Complete, 'sharedContext'> => ({
+    ...spec,
+    sharedContext: context,
+    evals: spec.evals.map((each) => (shrinks ? { ...each, context: each.context ?? context } : each)),
+    others: spec.others?.map(shared),
+  });
+  return choice.amend(allocation, {
+    label: "The held servers' context",
+    call: ({ spec }) => new Benchmark(shared(spec)),
+  });
 }
 
 const shown = (value: Json | undefined): string => (value === undefined ? 'nothing' : JSON.stringify(value));
@@ -30,13 +40,14 @@ const shown = (value: Json | undefined): string => (value === undefined ? 'nothi
 export function fitted(choice: Choice, wanted: Allocation, held: Allocation, holder: string): readonly Allocation[] {
   if (serverDifferences(held, wanted).length === 0) return [wanted];
   const [has, needs] = [contextOf(held), contextOf(wanted)];
-  const isNarrow = has !== undefined && has < (needs ?? Infinity) && !isEvalOnly(wanted);
-  const adapted = has === undefined || has === needs || isNarrow ? [wanted] : withContext(choice, wanted, has);
+  const isNarrow = has < needs && !isEvalOnly(wanted);
+  const adapted = has === needs || isNarrow ? [wanted] : withContext(choice, wanted, has);
   const lines = adapted
     .flatMap((each) => serverDifferences(held, each))
     .map((change) => `  ${change.setting}: ${shown(change.old)} is held, and it asks for ${shown(change.new)}`);
   if (lines.length === 0) return adapted;
-  const wider = isNarrow && needs ? ` Servers with .context(${needs}) or more also run the shorter workloads.` : '';
+  const wider =
+    isNarrow && needs < Infinity ? ` Servers with .context(${needs}) or more also run the shorter workloads.` : '';
   throw new Problem(
     'other-servers',
     `${wanted.name} asks for other servers than those of ${holder}.\n${[...new Set(lines)].join('\n')}\n` +

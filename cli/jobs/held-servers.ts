@@ -1,25 +1,22 @@
 /** `run --on`: the job that holds the servers runs the stages. */
 import { basename, join } from 'node:path';
 import { Problem } from '../../dsl/problem.js';
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import { fitted, requireFlush, requireProfiler } from './fit.js';
-import { awaitHold, findHolder, requireSameLibrary } from './holder.js';
+import { evalContexts, fitted, requireFlush, requireProfiler } from './fit.js';
+import { awaitHold, findHolder, requireSameLibrary, setFlagsOf } from './holder.js';
 import { runStatusOf } from './job.js';
 import { addRequest, recordRun, requestsIn } from './requests.js';
 import type { Servers } from './servers.js';
 import { holdIn, ownVerdict } from './state.js';
 
-const evalContexts = ({ stages }: Allocation): number[] =>
-  stages.flatMap((each) => ('context' in each ? each.context : []));
-
 export async function heldServers(word: string, out: string): Promise<Servers> {
   const { sighting, allocation: held } = await findHolder(word, out);
   const { job } = sighting;
   const requests = join(job.folder, 'requests');
+  const oneOffs = setFlagsOf(job);
   const isUsed = (): boolean => held.stages.length > 0 || requestsIn(requests) > 0;
   return {
     adapted(wanted, choice) {
-      return fitted(choice, wanted, held, `job ${job.id}`).map((each) => {
+      return fitted(choice, wanted, held, `job ${job.id}${oneOffs && `, which has${oneOffs}`}`).map((each) => {
         const [usual, context] = [Math.max(...evalContexts(wanted)), Math.max(...evalContexts(each))];
         if (context < usual)
           console.error(`${each.name} scores within the servers' context of ${context}, not ${usual}.`);

@@ -3,6 +3,7 @@ import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { Hold } from '../../dsl/schema/run-status.js';
 import { sha256 } from '../../dsl/sha256.js';
+import { quote } from '../../generators/quote.js';
 import { runtimeFiles } from '../../generators/runtime.js';
 import { findJobs, projectFlagsOf } from './find-jobs.js';
 import { allocationIn, type Job, runStatusOf } from './job.js';
@@ -25,6 +26,12 @@ export function timeLeft({ until, idleSince, idleSeconds }: Hold): { secondsLeft
 export function describeTimeLeft(hold: Hold): string {
   const { secondsLeft, idleSecondsLeft = secondsLeft } = timeLeft(hold);
   return `${clock(secondsLeft)} left${idleSecondsLeft < secondsLeft ? `, or ${clock(idleSecondsLeft)} if idle` : ''}`;
+}
+
+/** What a run must repeat to ask for the same servers. */
+export function setFlagsOf({ submitted }: Job): string {
+  const given = submitted?.record.overrides.set;
+  return Array.isArray(given) ? given.map((each) => ` --set ${quote(each)}`).join('') : '';
 }
 
 function hasEnded({ job, state, detail }: Sighting, out: string): Problem {

@@ -7,14 +7,14 @@ import { abridged } from '../table.js';
 import { type Choice, choose } from './choose.js';
 import { projectFlagsOf } from './find-jobs.js';
 import { contextOf, fitted } from './fit.js';
-import { awaitHold, describeTimeLeft } from './holder.js';
+import { awaitHold, describeTimeLeft, setFlagsOf } from './holder.js';
 import { launch } from './launchers.js';
 import { type Overrides, recordOf } from './overrides.js';
 import { clock } from './progress.js';
 import { discard, emptySnapshot, fill } from './snapshot.js';
 import { announce } from './submit.js';
 
-export interface ServeOptions extends Overrides, ProjectOptions {
+export interface ServeOptions extends Pick<Overrides, 'set'>, ProjectOptions {
   /** Seconds. */
   readonly for: number;
   readonly idle: number;
@@ -25,11 +25,10 @@ const marginSeconds = 300;
 
 /** The allocation whose servers can run all the others. */
 function hostAmong(choice: Choice): Allocation {
-  const width = (allocation: Allocation): number => contextOf(allocation) ?? Number.MAX_SAFE_INTEGER;
   const loads = choice.allocations.filter((each) => !isEvalOnly(each));
   // Evals make do with the servers of their benchmarks.
   const candidates = loads.length > 0 ? loads : choice.allocations;
-  const [widest, ...others] = candidates.toSorted((a, b) => width(b) - width(a));
+  const [widest, ...others] = candidates.toSorted((a, b) => contextOf(b) - contextOf(a) || 0);
   try {
     for (const other of others) fitted(choice, other, widest!, widest!.name);
   } catch (error) {
@@ -38,13 +37,16 @@ function hostAmong(choice: Choice): Allocation {
       candidates.map(({ name }) => name),
       5,
     );
-    throw new Problem('several-servers', `A job holds one deployment, so name one of ${names.join(', ')}.`);
+    throw new Problem(
+      'several-servers',
+      `A job holds one deployment, and these ask for several. Name one of ${names.join(', ')}.`,
+    );
   }
   return widest!;
 }
 
 /** Its servers alone, with a time limit that fits their load and their hold. */
-export function held(allocation: Allocation, seconds: number, idleSeconds: number): Allocation {
+function held(allocation: Allocation, seconds: number, idleSeconds: number): Allocation {
   const { cluster, slurm } = allocation;
   const timeLimit = clock(slurm.readySeconds + seconds + marginSeconds);
   // A raw directive beats the limit.
@@ -65,7 +67,7 @@ export async function serve(patterns: readonly string[], options: ServeOptions):
     console.error(`Submitted ${job.id} ${job.name}. To end it: benchsmith cancel${flags} ${job.id}`);
     const hold = await awaitHold(job, out);
     console.error(`Job ${job.id} holds its servers: ${describeTimeLeft(hold)}.`);
-    console.error(`To use them: benchsmith run${flags} ${quote(job.name)} --on ${job.id}`);
+    console.error(`To use them: benchsmith run${flags} ${quote(job.name)} --on ${job.id}${setFlagsOf(job)}`);
     console.log(hold.endpoint);
   } finally {
     discard(snapshot);

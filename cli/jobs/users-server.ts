@@ -1,8 +1,10 @@
 /** `run --url`: this machine runs the stages, against a server of which only the address is known. */
 import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { get, type IncomingMessage } from 'node:http';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { execa } from 'execa';
 import { engines } from '../../dsl/engines/index.js';
 import type { WorkerProbe } from '../../dsl/launch/launch.js';
@@ -18,27 +20,28 @@ const answerSeconds = 5;
 /** A flush is refused for a moment after the last request, and an absent page for good. */
 const probeSeconds = 1;
 
+/** Unlike `fetch`, this takes any port. */
+function ask(page: string): Promise<IncomingMessage> {
+  const options = { agent: false, signal: AbortSignal.timeout(answerSeconds * 1000) };
+  return new Promise((resolve, reject) => get(page, options, resolve).on('error', reject));
+}
+
 /** The clients ask for the first model that the server lists. */
 async function servedModel(url: string): Promise<string> {
   const page = `${url}/v1/models`;
-  const unusable = (cause: string, remedy: string): Problem => new Problem('no-server', `${cause}. ${remedy}`);
-  const response = await fetch(page, { redirect: 'manual', signal: AbortSignal.timeout(answerSeconds * 1000) }).catch(
-    (error: Error & { cause?: NodeJS.ErrnoException }) => {
-      const why =
-        error.name === 'TimeoutError'
-          ? `no reply in ${answerSeconds} seconds`
-          : (error.cause?.code ?? error.cause?.message);
-      throw unusable(
-        `Nothing answers at ${url} (${why})`,
-        'Start the server, wait until it has loaded, and check the address.',
-      );
-    },
+  const response = await ask(page).catch(({ code }: NodeJS.ErrnoException) => {
+    const why = code === 'ABORT_ERR' ? `no reply in ${answerSeconds} seconds` : code;
+    const remedy = 'Start the server, wait until it has loaded, and check the address.';
+    throw new Problem('no-server', `Nothing answers at ${url} (${why}). ${remedy}`);
+  });
+  const listing = (await json(response).catch(() => undefined)) as { data?: { id?: unknown }[] } | undefined;
+  const [id, status] = [listing?.data?.[0]?.id, response.statusCode];
+  if (status === 200 && typeof id === 'string') return id;
+  throw new Problem(
+    'no-server',
+    `${page} ${status === 200 ? 'lists no model' : `answers with status ${status}`}. ` +
+      'Give the address of an OpenAI-compatible server that has loaded, and that asks for no key.',
   );
-  const listing = (await response.json().catch(() => undefined)) as { data?: { id?: unknown }[] } | undefined;
-  const id = listing?.data?.[0]?.id;
-  if (response.ok && typeof id === 'string') return id;
-  const remedy = 'Give the address of an OpenAI-compatible server that has loaded, and that asks for no key.';
-  throw unusable(`${page} ${response.ok ? 'lists no model' : `answers with status ${response.status}`}`, remedy);
 }
 
 /** Asked as the client will ask. A queue that is not empty yet still shows that the page is there. */
