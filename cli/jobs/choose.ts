@@ -15,6 +15,8 @@ import { allOverridden, type Overrides } from './overrides.js';
 export interface Choice {
   /** Never empty. */
   readonly allocations: readonly Allocation[];
+  /** Every allocation of the project, chosen or not. */
+  readonly project: readonly Allocation[];
   /** What one of them was written as. */
   specOf(allocation: Allocation): Spec;
   /** One of them after one more builder call, checked again. A call may split it, so several can come back. */
@@ -46,6 +48,7 @@ export async function choose(patterns: readonly string[], options: ChoiceOptions
   if (changes.length > 0) console[options.dryRun ? 'log' : 'error'](`${changes.join('\n')}\n`);
   return {
     allocations: cuts.appliedTo(allocations),
+    project: soundAllocations(plan),
     specOf: ({ name }) => selection.plan.specs.get(name)!,
     amend({ name }, amendment) {
       const chosen = selection.chosen.filter((each) => each.name === name);

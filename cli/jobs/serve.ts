@@ -1,4 +1,5 @@
 import { isEvalOnly } from '../../dsl/allocation.js';
+import { serverDifferences } from '../../dsl/identity.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { quote } from '../../generators/quote.js';
@@ -45,6 +46,15 @@ function hostAmong(choice: Choice): Allocation {
   return widest!;
 }
 
+/** Some engines trace only if told so at launch, so the servers are told if a benchmark could ask them for a profile. */
+export function readyToProfile(host: Allocation, { allocations, project }: Choice): Allocation {
+  const isAlikeButForContext = (other: Allocation): boolean =>
+    serverDifferences(host, other).every((change) => change.old === contextOf(host) && change.new === contextOf(other));
+  const profiles = ({ deployment }: Allocation): boolean => deployment.profiledSteps !== undefined;
+  const asker = [host, ...allocations].find(profiles) ?? project.filter(profiles).find(isAlikeButForContext);
+  return { ...host, deployment: { ...host.deployment, profiledSteps: asker?.deployment.profiledSteps } };
+}
+
 /** Its servers alone, with a time limit that fits their load and their hold. */
 function held(allocation: Allocation, seconds: number, idleSeconds: number): Allocation {
   const { cluster, slurm } = allocation;
@@ -57,7 +67,8 @@ function held(allocation: Allocation, seconds: number, idleSeconds: number): All
 
 export async function serve(patterns: readonly string[], options: ServeOptions): Promise<void> {
   const { out } = options;
-  const allocation = held(hostAmong(await choose(patterns, options)), options.for, options.idle);
+  const choice = await choose(patterns, options);
+  const allocation = held(readyToProfile(hostAmong(choice), choice), options.for, options.idle);
   announce([allocation], out);
   const snapshot = emptySnapshot(allocation, out, 'sbatch');
   try {

@@ -96,4 +96,6 @@ hold_after_failure() {
   show_logs || true
   FAILURE_STANDS=true excerpts=''
   hold_servers "${options[@]}"
+  # The real cause is on record, and is not to be explained again.
+  failure=('--cause=The hold is over.')
 }

@@ -10,7 +10,7 @@ import { requireSameLibrary } from '../../../cli/jobs/holder.js';
 import { onThisMachine } from '../../../cli/jobs/on-this-machine.js';
 import { addRequest, cancelRun, recordRun, sightingOfRun } from '../../../cli/jobs/requests.js';
 import { run } from '../../../cli/jobs/run.js';
-import { serve } from '../../../cli/jobs/serve.js';
+import { readyToProfile, serve } from '../../../cli/jobs/serve.js';
 import { submit } from '../../../cli/jobs/submit.js';
 import { duration } from '../../../cli/options.js';
 import { tokenizerOf } from '../../../dsl/clients/client.js';
@@ -86,6 +86,18 @@ test('serve takes one deployment, and only sbatch can hold one', async () => {
   );
   await expect(serve(['a*'], { ...options, for: 60, idle: 60 })).rejects.toThrow('Name one of a1, a2.');
   await expect(submit(['a1'], { ...options, via: 'srtctl', holdOnFailure: 60 })).rejects.toThrow(/hold.*--via sbatch/);
+});
+
+test('servers are started to trace the steps of a benchmark that could profile them', async () => {
+  const base = `on().engine('vllm').conc(1)`;
+  const { options } = await labProject(
+    `${base}.name('a').context(4096), ${base}.name('b').env({ A: 1 }), ${base}.name('traced').profile({ steps: 7 })`,
+  );
+  const stepsOf = async (name: string) => {
+    const choice = await choose([name], options);
+    return readyToProfile(choice.allocations[0], choice).deployment.profiledSteps;
+  };
+  expect([await stepsOf('a'), await stepsOf('b')]).toEqual([7, undefined]);
 });
 
 test('a job with another library is refused', () => {
