@@ -122,11 +122,9 @@ export function reportOf(collection: Collection, comparison?: Comparison, maxReg
   const idOf = new Map<Result, number>(results.map((result, id) => [result, id]));
   for (const [evaluation, [row]] of rowsOfEvals) idOf.set(evaluation, idOf.get(row!)!);
 
-  // One name may be run on several kinds of hardware.
-  const namesakes = groupBy(results, ({ series }) => series);
-  const ambiguous = [...namesakes].filter(([, own]) => new Set(own.map(hardwareOf)).size > 1).map(([name]) => name);
-  const lineOf = (result: Named<Result>): string =>
-    result.series + (ambiguous.includes(result.series) ? ` on ${hardwareOf(result)}` : '');
+  // Each hardware has its own frontier, and one name may be run on several.
+  const isMixed = new Set(points.map(hardwareOf)).size > 1;
+  const lineOf = (result: Named<Result>): string => result.series + (isMixed ? ` on ${hardwareOf(result)}` : '');
   const pointEntry = (point: Named<Point>): Entry => entryOf(point, pointColumns([point]), lineOf(point));
   const entries = [
     ...points.map(pointEntry),
@@ -134,7 +132,7 @@ export function reportOf(collection: Collection, comparison?: Comparison, maxReg
     ...searches.map((search) => entryOf(search, withAxes(searchColumns, [search]), lineOf(search))),
     ...scores.map((row) => {
       const task = `${row.score?.task ?? row.step.suite}${row.step.dataset ? ' (local data)' : ''}`;
-      return entryOf(row, withAxes(scoreColumns, [row]), `${lineOf(row)}: ${task} at ${row.conc}`);
+      return entryOf(row, withAxes(scoreColumns, [row]), `${row.series}: ${task} at ${row.conc}`);
     }),
   ];
   const locate: Locate = (result) => ({ id: idOf.get(result)!, line: entries[idOf.get(result)!]!.line });
