@@ -101,7 +101,12 @@ function tableView({ title, caption, columns, rows }: Table, { idOf }: Report): 
         facts,
         rows: group.map(({ cells, result }) => ({
           id: result && String(idOf.get(result) ?? ''),
-          cells: body.map(({ title, kind, index }) => ({ text: cells[index], kind, [`is${title}`]: true })),
+          cells: body.map(({ title, kind, index }) => ({
+            text: cells[index],
+            kind,
+            [`is${title}`]: true,
+            isProse: title === 'Cause' || title === 'Why',
+          })),
         })),
       };
     }),

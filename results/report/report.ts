@@ -4,16 +4,9 @@ import type { Collection } from '../collect.js';
 import { type Comparison, regressed } from '../compare.js';
 import type { Named, Point, Result, Search } from '../result.js';
 import { withAxes } from '../tables/axes.js';
-import {
-  hardwareOf,
-  identityColumns,
-  pointColumns,
-  scoreColumns,
-  type ScoreRow,
-  scoreRows,
-  unitOf,
-} from '../tables/columns.js';
-import { type Column, figure, type Table, tabulate } from '../tables/table.js';
+import { hardwareOf, pointColumns, scoreColumns, type ScoreRow, scoreRows, unitOf } from '../tables/columns.js';
+import { searchColumns } from '../tables/searches.js';
+import { type Column, type Table, tabulate } from '../tables/table.js';
 import { changeTables, evalTable, pointTable, problemTable, sectionOf } from '../tables/tables.js';
 import { asBaseline, type Entry, entryOf } from './entries.js';
 import type { Datum, focuses, Room } from './focus.js';
@@ -78,11 +71,10 @@ function workloadSections({ points, searches }: Collection, baseline: readonly P
   });
 }
 
-const searchColumns: readonly Column<Named<Search>>[] = [
-  ...identityColumns.slice(0, -1),
-  { title: 'Conc', kind: 'figure', cell: ({ best }) => String(best?.conc ?? '-') },
-  { title: 'Total', kind: 'figure', cell: ({ best }) => figure(best?.metrics?.throughput) },
-  { title: 'Cause', cell: ({ why }) => why },
+/** A section's heading and chart say the rest. */
+const columnsOfSearches = (searches: readonly Named<Search>[]): Column<Named<Search>>[] => [
+  ...searchColumns(searches).filter(({ title }) => !/^(Workload|Objectives|Probes \(missed\))$/.test(title)),
+  { title: 'Why', cell: ({ why }) => why },
 ];
 
 /** Searches are ranked together where they asked the same of one workload. */
@@ -97,7 +89,7 @@ function searchSections({ searches }: Collection, locate: Locate): Section[] {
       'searches come first, by the throughput that they found.',
     ];
     return {
-      table: tabulate(title, withAxes(searchColumns, ranked), ranked, (each) => each),
+      table: tabulate(title, columnsOfSearches(ranked), ranked, (each) => each),
       chart: { file, spec: searchChart(rows), rows, focus: 'first', room: listRoom, first },
     };
   });
@@ -129,7 +121,7 @@ export function reportOf(collection: Collection, comparison?: Comparison, maxReg
   const entries = [
     ...points.map(pointEntry),
     ...baseline.map(pointEntry).map(asBaseline),
-    ...searches.map((search) => entryOf(search, withAxes(searchColumns, [search]), lineOf(search))),
+    ...searches.map((search) => entryOf(search, columnsOfSearches([search]), lineOf(search))),
     ...scores.map((row) => {
       const task = `${row.score?.task ?? row.step.suite}${row.step.dataset ? ' (local data)' : ''}`;
       return entryOf(row, withAxes(scoreColumns, [row]), `${row.series}: ${task} at ${row.conc}`);

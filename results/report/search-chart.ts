@@ -13,14 +13,14 @@ export interface ProbeDatum extends Datum {
 }
 
 export function probeData(search: Search, own: Datum, idOf: (point: Point) => number, unit: string): ProbeDatum[] {
-  const { probes, best, outcome } = search;
-  const found = best ? `: ${figure(best.metrics?.throughput)} tok/s/${unit} at ${best.conc}` : '';
+  const { probes, found, best, outcome } = search;
+  const result = best ? `: ${figure(best.metrics?.throughput)} tok/s/${unit} at ${best.conc}` : '';
   return [
     ...probes.map(({ conc, meets, point }, order): ProbeDatum => {
-      const state = !meets ? 'missed' : conc === best?.conc ? 'found' : 'met';
+      const state = !meets ? 'missed' : conc === found ? 'found' : 'met';
       return { ...own, point: point && idOf(point), order, text: `${meets ? '✓' : '✗'} ${conc}`, state };
     }),
-    { ...own, order: probes.length, text: outcome + found, state: 'outcome' },
+    { ...own, order: probes.length, text: outcome + result, state: 'outcome' },
   ];
 }
 

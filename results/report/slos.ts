@@ -53,6 +53,10 @@ function ttftOf({ metrics }: Point): Candidate['ttft'] {
   return Object.fromEntries(found);
 }
 
+/** A search that did not end has found nothing, but any probe of it that met the objectives is measured all the same. */
+const answersOf = ({ best, probes }: Search): Point[] =>
+  best ? [best] : probes.flatMap(({ meets, point }) => (meets && point) || []);
+
 export function slosOf(points: readonly Point[], searches: readonly Search[], idOf: (point: Point) => number): Slos {
   const candidates = points
     .filter((point) => hasPassed(point) && point.metrics)
@@ -67,10 +71,15 @@ export function slosOf(points: readonly Point[], searches: readonly Search[], id
     tiers: tiersOf(candidates),
     searched: [...groupBy(searches, ({ objectives }) => objectives)].map(([objectives, own]) => ({
       objectives,
-      ids: own.flatMap(({ best }) => (best ? idOf(best) : [])),
+      ids: own.flatMap(answersOf).map(idOf),
     })),
     statistics: [...new Set(candidates.flatMap(({ ttft }) => Object.keys(ttft)))].sort(byNumbers),
     interactivity,
-    facts: ['Conc', `Total tok/s/${unitOf(points)}`, interactivity],
+    facts: [
+      'Conc',
+      `Total tok/s/${unitOf(points)}`,
+      interactivity,
+      ...(points.some(({ repeats }) => repeats) ? ['Tok/s spread'] : []),
+    ],
   };
 }

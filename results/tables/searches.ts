@@ -7,7 +7,7 @@ import { type Column, figure, type Table, tabulate } from './table.js';
 export const describeProbes = ({ probes }: Search): string =>
   probes.map(({ conc, meets }) => (meets ? conc : `(${conc})`)).join(' ');
 
-export function searchTable(searches: readonly Named<Search>[]): Table {
+export function searchColumns(searches: readonly Named<Search>[]): Column<Named<Search>>[] {
   const columns: Column<Named<Search>>[] = [
     { title: 'Benchmark', kind: 'subject', cell: ({ series }) => series },
     { title: 'Workload', kind: 'label', cell: ({ step }) => step.workload },
@@ -17,5 +17,9 @@ export function searchTable(searches: readonly Named<Search>[]): Table {
     { title: `Total tok/s/${unitOf(searches)}`, kind: 'figure', cell: ({ best }) => figure(best?.metrics?.throughput) },
     { title: 'Probes (missed)', cell: describeProbes },
   ];
-  return tabulate('Searches', withAxes(columns, searches), searches, (search) => search);
+  return withAxes(columns, searches);
+}
+
+export function searchTable(searches: readonly Named<Search>[]): Table {
+  return tabulate('Searches', searchColumns(searches), searches, (search) => search);
 }

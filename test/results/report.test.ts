@@ -13,7 +13,7 @@ import { sandbox } from '../support/sandbox.js';
 import { openPage } from './support/browser.js';
 import { lmEvalResult, powerFiles } from './support/files.js';
 import { disagg, failedJob, only, pointFile, served, single, writeRun } from './support/runs.js';
-import { writeSweep } from './support/sweep.js';
+import { writeRepeats, writeSearch, writeSweep } from './support/sweep.js';
 
 const markup = '</script><b id="made">&amp;';
 const model = defineModel({ ...models['dsr1-fp8'], id: `org/${markup}` });
@@ -168,6 +168,32 @@ test.skipIf(!hasTool('chromium'))('a sweep of 200 shows its frontier, and can be
   const light = await ink();
   await page.emulateMedia({ colorScheme: 'dark' });
   expect(await ink()).not.toBe(light);
+  expect(trouble).toEqual([]);
+});
+
+test.skipIf(!hasTool('chromium'))('searches are ranked and drawn probe by probe, and repeats as a range', async () => {
+  const runs = sandbox();
+  writeSearch(runs, 'lesser', 16, 1);
+  writeSearch(runs, 'greater', 32, 2);
+  writeSearch(runs, 'cut', 4, 3, false);
+  writeRepeats(runs, 4);
+  const { page, trouble } = await open(pageOf(reportOf(await collect([runs]))));
+  const searches = page.locator('section', { has: page.getByRole('heading', { name: 'Search for' }) });
+  const searched = () => page.locator('.slos tr', { hasText: 'Searched' }).innerText();
+
+  await poll(() => searches.locator('.role-axis-label text').allTextContents()).toEqual(['greater', 'lesser', 'cut']);
+  const texts = (await searches.locator('.role-mark text').allTextContents()).join(' ');
+  expect(texts).toMatch(
+    /^✓ 1 ✓ 4 ✓ 16 ✗ 64 ✓ 32 ✓ 1 ✓ 4 ✓ 16 ✗ 64 ✗ 32 .* found: .* at 32 found: .* at 16 unfinished$/,
+  );
+  expect(await searches.locator('table').innerText()).toContain('Beyond 32 it is too slow.');
+  expect(await searched()).toContain('greater\t32\t');
+  const bar = await page.locator('[class*=spread_x_interactivity_throughput] line').getAttribute('x2');
+  expect(Number(bar)).toBeGreaterThan(100);
+
+  await page.getByLabel('Name', { exact: true }).fill('cut');
+  await poll(() => searches.locator('.role-axis-label text').allTextContents()).toEqual(['cut']);
+  expect(await searched()).toContain('cut\t4\t');
   expect(trouble).toEqual([]);
 });
 

@@ -7,6 +7,7 @@ import { tablesOf } from '../../results/tables/tables.js';
 import { sandbox } from '../support/sandbox.js';
 import { rawResult } from './support/files.js';
 import { only, pointFile, served, single, srtctlRun, writeRun } from './support/runs.js';
+import { writeRepeats } from './support/sweep.js';
 
 function csvOf(records: ReturnType<typeof recordsOf>) {
   const [names, ...rows] = formatRecords(records, 'csv')
@@ -61,4 +62,18 @@ test("a replay's tables show the end-to-end p90, and its records keep the median
   const [{ columns, rows }] = tablesOf(collection);
   expect(rows[0].cells[columns.findIndex(({ title }) => title === 'Tok/s/user (p90 E2E)')]).toBe('50.0');
   expect(JSON.stringify(collection.points[0].aggregate)).not.toContain('p99');
+});
+
+test('a repeated point is one row, with its median and its spread', async () => {
+  const collection = await collect([writeRepeats(sandbox(), 1)]);
+  expect(recordsOf(collection)).toMatchObject([
+    {
+      repeats: 3,
+      median_intvty: expect.closeTo(1000 / 11),
+      median_intvty_min: expect.closeTo(900 / 11),
+      median_intvty_max: expect.closeTo(100),
+      tput_per_gpu_spread: expect.closeTo(0.2),
+    },
+  ]);
+  expect(formatTables(tablesOf(collection), 'text')).toMatch(/Repeats +Tok\/s spread.*\n.* 3 +20\.0% +20\.0%/);
 });

@@ -1,7 +1,7 @@
 /** A made-up sweep from `.vary()`, whose settings trade speed for one user against throughput. */
 import { dep8, tp4, tp8 } from '../../../dsl/index.js';
 import { rawResult } from './files.js';
-import { only, pointFile, served, writeRun } from './runs.js';
+import { only, pointFile, served, single, writeRun } from './runs.js';
 
 const axes = {
   layout: [tp4, tp8],
@@ -31,4 +31,25 @@ export function writeSweep(folder: string, conc = [1, 4, 16, 64, 256]) {
     writeRun(folder, allocation, { job, files: Object.fromEntries(files) });
   });
   return folder;
+}
+
+/** A search that probes 1, 4, 16, 64 and 32, of which those up to `limit` meet its objective. */
+export function writeSearch(folder: string, name: string, limit: number, job: number, isSettled = true) {
+  const allocation = only(single.name(name).search({ conc: [1, 64], meet: { tokensPerUser: { p50: 70 } } }));
+  const order = [1, 4, 16, 64, 32];
+  const probes = order.map((conc) => ({ conc, figures: { throughput: conc }, meets: [conc <= limit] }));
+  const tier = isSettled ? { conc: limit, outcome: 'found', why: `Beyond ${limit} it is too slow.` } : { conc: limit };
+  const results = order.map((conc) => [pointFile(allocation, conc), rawResult(conc)]);
+  const files = { ...Object.fromEntries(results), 'logs/search.json': { next: null, tiers: [tier], probes } };
+  return writeRun(folder, allocation, { job, files });
+}
+
+/** One point in three rounds, of which the second is 10% faster than the first, and the third 10% slower. */
+export function writeRepeats(folder: string, job: number) {
+  const allocation = only(single.name('steady').conc(8).repeat(3));
+  const files = allocation.stages.map((stage, round) => [
+    pointFile(allocation, 8).replace('logs/', `logs/${('part' in stage && stage.part) || '.'}/`),
+    rawResult(8, { speed: [1, 1.1, 0.9][round] }),
+  ]);
+  return writeRun(folder, allocation, { job, files: Object.fromEntries(files) });
 }
