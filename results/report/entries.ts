@@ -24,7 +24,8 @@ export function entryOf<T extends Named<Result>>(result: T, columns: readonly Co
   const proof = proofOf(result);
   const facts = [
     ...columns.filter(({ title }) => title !== 'Benchmark').map(({ title, cell }) => [title, cell(result)]),
-    ['Cause', cause],
+    // A search's own column has said it.
+    ['Cause', 'why' in result ? undefined : cause],
     ['Not proven', proof?.verdict === 'not proven' ? proof.why : undefined],
     ['Image', step.labels.image],
     ['Job', `${run.jobId} (${run.allocation})`],

@@ -84,6 +84,9 @@ function filtersOf(facets: readonly Facet[]): Record<Facet['source'], object[]> 
   return { labels: from('labels'), axes: from('axes'), settings: from('settings') };
 }
 
+/** The columns whose text may wrap. */
+const prose = ['Point', 'Run', 'Cause', 'Why'];
+
 /** Rows are grouped under a heading that says what was run, which leaves the page's width to the figures. */
 function tableView({ title, caption, columns, rows }: Table, { idOf }: Report): object {
   const indexed = columns.map((column, index) => ({ ...column, index }));
@@ -105,7 +108,7 @@ function tableView({ title, caption, columns, rows }: Table, { idOf }: Report): 
             text: cells[index],
             kind,
             [`is${title}`]: true,
-            isProse: title === 'Cause' || title === 'Why',
+            isProse: prose.includes(title),
           })),
         })),
       };
@@ -131,6 +134,7 @@ export function pageOf(report: Report): string {
     subtitle: subtitleOf(collection),
     verdict: sound ? (regressed ? 'Regressed from the baseline' : 'No failures') : 'Has failures',
     good: sound && !regressed,
+    unverified: [...collection.points, ...collection.evals].some(({ run }) => run.url),
     tiles: tilesOf(collection),
     filters: filtersOf(facets),
     notes: collection.notes,

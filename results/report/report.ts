@@ -114,9 +114,10 @@ export function reportOf(collection: Collection, comparison?: Comparison, maxReg
   const idOf = new Map<Result, number>(results.map((result, id) => [result, id]));
   for (const [evaluation, [row]] of rowsOfEvals) idOf.set(evaluation, idOf.get(row!)!);
 
+  const nameOf = ({ series, run }: Named<Result>): string => series + (run.url ? ' (settings unverified)' : '');
   // Each hardware has its own frontier, and one name may be run on several.
   const isMixed = new Set(points.map(hardwareOf)).size > 1;
-  const lineOf = (result: Named<Result>): string => result.series + (isMixed ? ` on ${hardwareOf(result)}` : '');
+  const lineOf = (result: Named<Result>): string => nameOf(result) + (isMixed ? ` on ${hardwareOf(result)}` : '');
   const pointEntry = (point: Named<Point>): Entry => entryOf(point, pointColumns([point]), lineOf(point));
   const entries = [
     ...points.map(pointEntry),
@@ -124,7 +125,7 @@ export function reportOf(collection: Collection, comparison?: Comparison, maxReg
     ...searches.map((search) => entryOf(search, columnsOfSearches([search]), lineOf(search))),
     ...scores.map((row) => {
       const task = `${row.score?.task ?? row.step.suite}${row.step.dataset ? ' (local data)' : ''}`;
-      return entryOf(row, withAxes(scoreColumns, [row]), `${row.series}: ${task} at ${row.conc}`);
+      return entryOf(row, withAxes(scoreColumns, [row]), `${nameOf(row)}: ${task} at ${row.conc}`);
     }),
   ];
   const locate: Locate = (result) => ({ id: idOf.get(result)!, line: entries[idOf.get(result)!]!.line });

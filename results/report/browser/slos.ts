@@ -12,14 +12,14 @@ export function startSlos(
   const [floor, ceiling] = panel.querySelectorAll('input');
   const statistic = panel.querySelector('select')!;
 
-  function rowOf(slo: string, meeting: readonly Candidate[]): HTMLTableRowElement {
+  function rowOf(slo: string, meeting: readonly Candidate[], what = 'measured point'): HTMLTableRowElement {
     const row = document.createElement('tr');
     const add = (textContent: string, className = ''): HTMLTableCellElement =>
       Object.assign(row.insertCell(), { textContent, className });
     add(slo, 'slo');
     const [best] = meeting;
     if (!best) {
-      add('No measured point meets it.', 'none').colSpan = facts.length + 3;
+      add(`No ${what} meets it.`, 'none').colSpan = facts.length + 3;
       return row;
     }
     const { line, facts: own } = entries[best.id]!;
@@ -50,6 +50,7 @@ export function startSlos(
       rowOf(
         `Searched: ${objectives}`,
         open.filter(({ id }) => ids.includes(id)),
+        'result of a search',
       ),
     );
     panel.querySelector('th span')!.textContent = statistic.value;

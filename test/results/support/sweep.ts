@@ -39,9 +39,13 @@ export function writeSearch(folder: string, name: string, limit: number, job: nu
   const order = [1, 4, 16, 64, 32];
   const probes = order.map((conc) => ({ conc, figures: { throughput: conc }, meets: [conc <= limit] }));
   const tier = isSettled ? { conc: limit, outcome: 'found', why: `Beyond ${limit} it is too slow.` } : { conc: limit };
-  const results = order.map((conc) => [pointFile(allocation, conc), rawResult(conc)]);
+  const results = order.map((conc) => [
+    pointFile(allocation, conc),
+    rawResult(conc, { model_id: allocation.model.id }),
+  ]);
   const files = { ...Object.fromEntries(results), 'logs/search.json': { next: null, tiers: [tier], probes } };
-  return writeRun(folder, allocation, { job, files });
+  const points = order.map((conc) => ({ stage: 'fixedSeq', conc, status: 'passed' }));
+  return writeRun(folder, allocation, { job, files, status: { points } });
 }
 
 /** One point in three rounds, of which the second is 10% faster than the first, and the third 10% slower. */
@@ -49,7 +53,7 @@ export function writeRepeats(folder: string, job: number) {
   const allocation = only(single.name('steady').conc(8).repeat(3));
   const files = allocation.stages.map((stage, round) => [
     pointFile(allocation, 8).replace('logs/', `logs/${('part' in stage && stage.part) || '.'}/`),
-    rawResult(8, { speed: [1, 1.1, 0.9][round] }),
+    rawResult(8, { speed: [1, 1.1, 0.9][round], model_id: allocation.model.id }),
   ]);
   return writeRun(folder, allocation, { job, files: Object.fromEntries(files) });
 }
