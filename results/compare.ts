@@ -35,7 +35,8 @@ export function kindOf({ run, step: { labels, workload, method } }: Point): stri
 const questionOf = ({ step }: Point): string | undefined => questionIn(step.settings.id);
 
 /** An srtctl folder with no ids does not say all of its question, so there the kind alone decides. */
-export const asksAlike = (a: Point, b: Point): boolean => !questionOf(a) || !questionOf(b) || questionOf(a) === questionOf(b);
+export const asksAlike = (a: Point, b: Point): boolean =>
+  !questionOf(a) || !questionOf(b) || questionOf(a) === questionOf(b);
 
 /** The points that no other beats in both throughput and interactivity, the most interactive first. */
 function frontierOf(points: readonly Point[]): Spot[] {

@@ -4,7 +4,7 @@ import { type Collection, isSound } from '../../results/collect.js';
 import { type Contrast, contrast, measurementsOf, type Row } from '../../results/comparison/contrast.js';
 import { sidesOf } from '../../results/comparison/sides.js';
 import { contrastTables, reasonFor } from '../../results/comparison/tables.js';
-import { unprovenNotes } from '../../results/proof.js';
+import { unprovenNotes, unverifiedNotes } from '../../results/proof.js';
 import type { Named, Point, Search } from '../../results/result.js';
 import { oneLine } from '../../results/tables/table.js';
 import type { ProjectOptions } from '../options.js';
@@ -72,7 +72,10 @@ async function readSides(a: readonly string[], b: readonly string[]): Promise<[C
     for (const folder of reruns) console.error(oneLine(`note ${name} includes its rerun, ${displayPath(folder)}.`));
   }
   for (const { folder, cause } of before.faults) console.error(oneLine(`note In A, ${folder}: ${cause}`));
-  printFindings({ ...after, notes: unprovenNotes(after.points) });
+  printFindings({
+    ...after,
+    notes: [...unprovenNotes(after.points), ...unverifiedNotes([...before.points, ...after.points])],
+  });
   return [before, after];
 }
 
