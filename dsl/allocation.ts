@@ -37,10 +37,14 @@ export function secondsOf(timeLimit: string): number {
   return ((Number(days ?? 0) * 24 + hours) * 60 + minutes) * 60 + seconds;
 }
 
-/** The most that a job can cost: every GPU of its nodes until the time limit. */
+/** The GPUs that a job keeps from others, and so pays for: every GPU of its nodes. */
+export function heldGpus(allocation: Allocation): number {
+  return allocation.server ? 0 : sum(place(allocation).components.map(({ nodes, gpusPerNode }) => nodes * gpusPerNode));
+}
+
+/** The most that a job can cost: its GPUs until the time limit. */
 export function gpuHours(allocation: Allocation): number {
-  const gpus = sum(place(allocation).components.map(({ nodes, gpusPerNode }) => nodes * gpusPerNode));
-  return (gpus * secondsOf(allocation.slurm.timeLimit)) / 3600;
+  return (heldGpus(allocation) * secondsOf(allocation.slurm.timeLimit)) / 3600;
 }
 
 export function serverOf({ deployment }: Allocation, role: Role): Server {

@@ -156,13 +156,16 @@ export function compareSettings(before: Settings, after: Settings): Change[] {
     .filter((change) => !isDeepStrictEqual(change.old, change.new));
 }
 
-/** Where the servers of two allocations differ, whatever is run against them. */
-export function serverDifferences(before: Allocation, after: Allocation): Change[] {
-  const isServing = ({ setting }: Change): boolean =>
+/** What makes an allocation's servers what they are, whatever is run against them. */
+export function serverSettings(allocation: Allocation): Settings {
+  const isServing = (setting: string): boolean =>
     ['question', 'system'].includes(ruleFor(setting)?.kind ?? 'system') &&
     !/^(client\.(image|env)|labels|model\.(chatEncoder|tokenizer)|cluster\.paths\.inferencex)\b/.test(setting);
-  return compareSettings(settingsOf({ ...before, stages: [] }), settingsOf({ ...after, stages: [] })).filter(isServing);
+  return new Map([...settingsOf({ ...allocation, stages: [] })].filter(([name]) => isServing(name)));
 }
+
+export const serverDifferences = (before: Allocation, after: Allocation): Change[] =>
+  compareSettings(serverSettings(before), serverSettings(after));
 
 export const digestOf = (settings: Settings): string =>
   sha256(canonicalJson(Object.fromEntries(settings))).slice(0, 16);

@@ -7,10 +7,22 @@ function oneLine(value: string): string {
   throw new InvalidArgumentError('Give one line of text.');
 }
 
+function margin(value: string): number {
+  if (/^\d{1,4}(\.\d+)?%?$/.test(value)) return parseFloat(value);
+  throw new InvalidArgumentError('Give a margin in percent, such as 50%. Patterns go before --fit-time.');
+}
+
+function gpuHours(value: string): number {
+  if (/^(\d{1,9}(\.\d+)?|\.\d+)$/.test(value)) return Number(value);
+  throw new InvalidArgumentError('Give a number of GPU-hours, such as 500.');
+}
+
 export default choosingCommand('submit')
   .description('submit snapshots of the generated allocations to Slurm, and print their run folders')
   .argument('[pattern...]', "allocations, benchmarks or recipe files, such as 'dsv4-*' or 'mi355x/*' (default: all)")
-  .option('--dry-run', 'show the nodes and the GPU-hour ceiling, and submit nothing')
+  .option('--dry-run', 'show the nodes, the GPU-hour ceiling and any estimate, and submit nothing')
+  .option('--fit-time [margin]', 'fit each time limit to its estimate, with this margin (default: 50%)', margin)
+  .option('--budget <gpu-hours>', 'submit nothing if the jobs are expected to cost more than this', gpuHours)
   .option('--wait', 'show progress until every job ends, and fail unless all pass')
   .option('--max-jobs <n>', 'keep at most this many of the jobs queued or running', count)
   .addOption(new Option('--via <program>', 'what submits the jobs').choices(['sbatch', 'srtctl']).default('sbatch'))

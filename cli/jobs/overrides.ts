@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { agenticPace } from '../../dsl/resolve/workload.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { isMeasured, isProfile, type Stage } from '../../dsl/schema/stage.js';
+import { type EstimateOptions, marginOf } from './estimates.js';
 import type { Submission } from './submission.js';
 
 /** Changes made at submission. Each leaves alone an allocation that it does not apply to. */
@@ -18,11 +19,22 @@ export interface Overrides {
 }
 
 /** What submission.json keeps of a command's options. */
-export function recordOf(options: Overrides & { readonly resume?: boolean }): Submission['overrides'] {
+export function recordOf(
+  options: Overrides & EstimateOptions & { readonly resume?: boolean },
+): Submission['overrides'] {
   const { set, resume, evalOnly, evalLimit, agentxFast, requirePower } = options;
   const rerunOf = options.rerunOf?.map((folder) => basename(realpathSync(folder)));
-  const given = Object.entries({ set, resume, evalOnly, evalLimit, agentxFast, requirePower, rerunOf });
-  return Object.fromEntries(given.flatMap(([name, value]) => (value ? [[name, value]] : [])));
+  const given = Object.entries({
+    set,
+    resume,
+    evalOnly,
+    evalLimit,
+    agentxFast,
+    requirePower,
+    rerunOf,
+    fitTime: marginOf(options),
+  });
+  return Object.fromEntries(given.flatMap(([name, value]) => (value || value === 0 ? [[name, value]] : [])));
 }
 
 function overriddenStage(stage: Stage, { evalLimit, agentxFast }: Overrides): Stage {

@@ -2,11 +2,15 @@ import { lacksOf } from '../../dsl/checks/site.js';
 import { groupBy, sum } from '../../dsl/data.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import type { Estimates } from '../../results/cost/estimate.js';
+import { basisOf, describeForecast, forecastOf } from '../../results/cost/forecast.js';
+import { amount, timeText } from '../../results/cost/words.js';
 import { describeStage, summaryOf } from '../inspect/summary.js';
 import type { ProjectOptions } from '../options.js';
 import { plural, textTable } from '../table.js';
 import { choose } from './choose.js';
 import { dispatch, type DispatchOptions } from './dispatch.js';
+import { type EstimateOptions, estimatesFor, requireBudget, withFittedTimes } from './estimates.js';
 import { findJobs, projectFlagsOf, projectOf } from './find-jobs.js';
 import type { Sighting } from './observer.js';
 import { type Overrides, recordOf } from './overrides.js';
@@ -17,17 +21,20 @@ import { describeSlurmVariables } from './slurm-variables.js';
 import { discard, emptySnapshot, filesFor, fill, requireInputs } from './snapshot.js';
 
 export interface SubmitOptions
-  extends Overrides, ProjectOptions, Pick<DispatchOptions, 'via' | 'jobName' | 'maxJobs' | 'wait'> {
+  extends Overrides, EstimateOptions, ProjectOptions, Pick<DispatchOptions, 'via' | 'jobName' | 'maxJobs' | 'wait'> {
   readonly dryRun?: boolean;
   readonly resume?: boolean;
   /** Seconds. */
   readonly holdOnFailure?: number;
 }
 
-function costOf(allocations: readonly Allocation[]): string {
+function costOf(allocations: readonly Allocation[], estimates: Estimates): string {
+  const forecast = forecastOf(allocations, estimates);
   const summaries = allocations.map(summaryOf);
   const rows = summaries.map(({ name, cluster, nodes, gpus, gpuHours }, index) => {
     const { stages, slurm } = allocations[index]!;
+    const own = forecast?.allocations.find((each) => each.name === name);
+    const expected = own ? [timeText(own.seconds), amount(own.gpuHours), basisOf(own)] : ['-', '-', 'no history'];
     return [
       name,
       cluster,
@@ -36,12 +43,26 @@ function costOf(allocations: readonly Allocation[]): string {
       stages.map(describeStage).join(', ') || 'held',
       slurm.timeLimit,
       Math.ceil(gpuHours),
+      ...(forecast ? expected : []),
     ];
   });
   const nodes = plural(sum(summaries.map(({ nodes }) => nodes)), 'node');
   const hours = plural(Math.ceil(sum(summaries.map(({ gpuHours }) => gpuHours))), 'GPU-hour');
-  const table = textTable(['Allocation', 'Cluster', 'Nodes', 'GPUs', 'Stages', 'Limit', 'GPU-hours'], rows);
-  return `${table}\n${plural(allocations.length, 'job')} on ${nodes} in all: at most ${hours}.`;
+  const table = textTable(
+    [
+      'Allocation',
+      'Cluster',
+      'Nodes',
+      'GPUs',
+      'Stages',
+      'Limit',
+      'GPU-hours',
+      ...(forecast ? ['Expected', 'Expected GPU-hours', 'Rests on'] : []),
+    ],
+    rows,
+  );
+  const ceiling = `${plural(allocations.length, 'job')} on ${nodes} in all: at most ${hours}.`;
+  return [table, ceiling, ...(forecast ? describeForecast(forecast) : [])].join('\n');
 }
 
 /** Slurm would take another cluster's jobs as readily as its own. */
@@ -68,11 +89,11 @@ function requireSite(allocations: readonly Allocation[], dryRun = false): void {
 }
 
 /** Refuses jobs that cannot run here, and says what the others may cost. */
-export function announce(allocations: readonly Allocation[], out: string): void {
+export function announce(allocations: readonly Allocation[], out: string, estimates: Estimates = new Map()): void {
   requireOneCluster(allocations);
   requireSite(allocations);
   for (const allocation of allocations) requireInputs(allocation, projectOf(out));
-  console.error([costOf(allocations), ...describeSlurmVariables(allocations)].join('\n'));
+  console.error([costOf(allocations, estimates), ...describeSlurmVariables(allocations)].join('\n'));
 }
 
 async function earlierJobs({ out, dryRun }: SubmitOptions): Promise<readonly Sighting[]> {
@@ -90,18 +111,22 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
   const earlier = resume ? await earlierJobs(options) : [];
   // A look at the logs is no request, so the servers do not go early for lying idle.
   const hold = holdOnFailure ? { seconds: holdOnFailure, idleSeconds: holdOnFailure } : undefined;
-  const allocations = (resume ? remaining(chosen, earlier) : chosen).map((each) => ({ ...each, hold }));
+  const asked = (resume ? remaining(chosen, earlier) : chosen).map((each) => ({ ...each, hold }));
+  const estimates = estimatesFor(asked, out);
+  const allocations = withFittedTimes(asked, estimates, options);
   const inFlight = reliedOn(chosen, earlier).map(({ job }) => job);
   if (allocations.length === 0) {
     console.error('Nothing to submit: every point has passed, or is in a job that has not ended.');
     if (dryRun || inFlight.length === 0) return true;
   } else if (dryRun) {
     for (const allocation of allocations) filesFor(allocation, options.via);
-    console.log(costOf(allocations));
+    console.log(costOf(allocations, estimates));
     requireSite(allocations, dryRun);
+    requireBudget(allocations, estimates, options);
     return true;
   } else {
-    announce(allocations, out);
+    announce(allocations, out, estimates);
+    requireBudget(allocations, estimates, options);
   }
 
   const waiting = allocations.map((allocation) => emptySnapshot(allocation, out, options.via));

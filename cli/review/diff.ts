@@ -4,7 +4,9 @@ import type { Allocation } from '../../dsl/schema/allocation.js';
 import { sha256 } from '../../dsl/sha256.js';
 import { planFile } from '../../dsl/stored-plan.js';
 import { render } from '../../generators/index.js';
+import { forecastOf } from '../../results/cost/forecast.js';
 import { manifestFile, parseManifest } from '../generate/manifest.js';
+import { estimatesFor } from '../jobs/estimates.js';
 import type { ProjectOptions } from '../options.js';
 import { currentPlan } from './current-plan.js';
 import { diffFormats } from './format-diff.js';
@@ -36,5 +38,9 @@ export async function diff(options: DiffOptions): Promise<void> {
   const { out, base, format } = options;
   const before = await committedPlan(out, base);
   const upgrade = await changedByUpgrade(before, options);
-  console.log(diffFormats[format]({ ...diffPlans(before, await currentPlan(options)), ...upgrade }));
+  const current = await currentPlan(options);
+  const changes = diffPlans(before, current);
+  const names = new Set([...changes.added, ...changes.changed]);
+  const rerun = current.filter(({ name }) => names.has(name));
+  console.log(diffFormats[format]({ ...changes, ...upgrade, estimate: forecastOf(rerun, estimatesFor(rerun, out)) }));
 }

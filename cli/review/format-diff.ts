@@ -1,18 +1,27 @@
 import { markdownTable } from 'markdown-table';
 import type { PlanDiff } from '../../dsl/diff/diff.js';
+import { basisOf, type Expected, type Forecast } from '../../results/cost/forecast.js';
+import { gpuHoursText, timeText } from '../../results/cost/words.js';
 import { abridged, plural } from '../table.js';
 import { imageSentence, type Section, sectionsOf, sentenceOf, summaryOf } from './statements.js';
+
+/** With what the added and changed allocations are expected to cost, if any has history. */
+type EstimatedDiff = PlanDiff & { readonly estimate?: Forecast };
 
 /** GitHub refuses a comment of over 65,536 characters. */
 const markdownLimit = 60_000;
 const namesShown = 20;
 
-function listsOf(diff: PlanDiff): [title: string, names: readonly string[]][] {
+const expectedLine = (each: Expected): string =>
+  `${each.name}: ${timeText(each.seconds)}, ${gpuHoursText(each.gpuHours)}, from ${basisOf(each)}`;
+
+function listsOf(diff: EstimatedDiff): [title: string, names: readonly string[]][] {
   const lists = {
     Images: diff.images.map(imageSentence),
     Added: diff.added,
     Removed: diff.removed,
     Renamed: diff.renamed.map((each) => `${each.old} -> ${each.new}`),
+    Expected: diff.estimate?.allocations.map(expectedLine) ?? [],
     Runtime: diff.runtime ?? [],
     Rewritten: diff.rewritten ?? [],
   };
@@ -29,9 +38,9 @@ export const sectionLines = ({ allocations, statements }: Section): string[] => 
   ),
 ];
 
-function text(diff: PlanDiff): string {
+function text(diff: EstimatedDiff): string {
   const lists = listsOf(diff).map(([title, names]) => [`${title}:`, ...names.map(indented)]);
-  return [summaryOf(diff), ...lists, ...sectionsOf(diff).map(sectionLines)]
+  return [summaryOf(diff, diff.estimate), ...lists, ...sectionsOf(diff).map(sectionLines)]
     .map((lines) => lines.join('\n'))
     .join('\n\n');
 }
@@ -43,7 +52,7 @@ function code(value: string): string {
   return `${fence}${pad}${value.replaceAll('|', '\\|')}${pad}${fence}`;
 }
 
-function markdown(diff: PlanDiff): string {
+function markdown(diff: EstimatedDiff): string {
   const list = (title: string, names: readonly string[]): string =>
     [`### ${title}\n`, ...abridged(names.map(code), namesShown).map((name) => `- ${name}`)].join('\n');
   const section = ({ allocations, statements }: Section): string => {
@@ -57,7 +66,7 @@ function markdown(diff: PlanDiff): string {
   };
   const whole = [
     '## Benchmark changes',
-    summaryOf(diff).join(' '),
+    summaryOf(diff, diff.estimate).join(' '),
     ...listsOf(diff).map(([title, names]) => list(title, names)),
     ...sectionsOf(diff).map(section),
   ].join('\n\n');
@@ -66,6 +75,6 @@ function markdown(diff: PlanDiff): string {
   return `${shown}\n\nThe rest is too long for a comment. Run \`benchsmith diff\` to see it.`;
 }
 
-const json = (diff: PlanDiff): string => JSON.stringify({ version: 1, ...diff }, null, 2);
+const json = (diff: EstimatedDiff): string => JSON.stringify({ version: 1, ...diff }, null, 2);
 
 export const diffFormats = { text, markdown, json };

@@ -2,6 +2,7 @@ import { groupBy } from '../../dsl/data.js';
 import { isUnchanged, type PlanDiff, type SharedChange } from '../../dsl/diff/diff.js';
 import type { ImageChange } from '../../dsl/diff/images.js';
 import type { Json } from '../../dsl/schema/values.js';
+import { describeForecast, type Forecast } from '../../results/cost/forecast.js';
 import { plural } from '../table.js';
 
 /** A change in words, on one line whatever its values hold. */
@@ -65,7 +66,7 @@ function upgradeSummary({ runtime = [], rewritten = [] }: PlanDiff): string[] {
   ];
 }
 
-export function summaryOf(diff: PlanDiff): string[] {
+export function summaryOf(diff: PlanDiff, estimate?: Forecast): string[] {
   const upgrade = upgradeSummary(diff);
   if (isUnchanged(diff)) return upgrade.length > 0 ? upgrade : ['This makes no change to what runs on the cluster.'];
   const { added, removed, changed, changes, gpuHours } = diff;
@@ -74,6 +75,7 @@ export function summaryOf(diff: PlanDiff): string[] {
   return [
     `Allocations: ${added.length} added, ${removed.length} removed, ${changed.length} changed.`,
     `Running the added and changed ones takes at most ${hours} GPU-hours.`,
+    ...(estimate ? describeForecast(estimate) : []),
     ...(affected.length > 0
       ? [`Results of ${plural(affected.length, 'allocation')} will be incomparable with earlier ones.`]
       : []),

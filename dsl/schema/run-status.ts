@@ -28,6 +28,8 @@ const pointSchema = z.object({
   /** Of that file, or of a replay's request records, without carriage returns. The first release wrote none. */
   sha256: z.string().optional(),
   proof: proofSchema.optional(),
+  /** From the drain before it to its verdict, warm-up included. The first release wrote none. */
+  seconds: z.number().optional(),
   /** Of the measurement that was thrown away because the workers compiled during it: how long it took, and how many files they wrote. */
   remeasured: z.object({ seconds: z.number(), files: z.int() }).optional(),
 });

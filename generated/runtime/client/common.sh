@@ -7,6 +7,8 @@ readonly client_dir
 readonly common_vars=(SRT_FRONTEND_HOST SRT_FRONTEND_PORT LOG_DIR WORKER_PROBES DRAIN_SECONDS STALL_SECONDS)
 # use_tool replaces this with the Python that has the load generator or harness.
 python=python3
+# In Unix seconds, until the point is recorded.
+point_began=''
 
 # This folder and the InferenceX checkout are shared, and a container may run as root.
 export PYTHONDONTWRITEBYTECODE=1 PYTHONUNBUFFERED=1
@@ -127,6 +129,7 @@ each_point() {
 # Drains every worker and flushes its cache if an earlier point, of any stage, has run, or the servers were up before.
 begin_point() {
   conc="$1"
+  point_began="${point_began:-$(date +%s.%N)}"
   rm -f "${scratch}/proof.json"
   [[ (-s "${LOG_DIR}/outcomes.jsonl" || -n "${SERVERS_USED}") && "${WORKER_PROBES}" != '[]' ]] || return 0
   local endpoints cause
@@ -174,7 +177,8 @@ judge() {
 
 # record STATUS CAUSE FILE. A point that proves to have failed is recorded so, and ends the stage.
 record() {
-  call outcome "${LOG_DIR}" "${stage}" "${suite}" "${conc}" "$@" "${scratch}/proof.json" || exit 1
+  call outcome "${LOG_DIR}" "${stage}" "${suite}" "${conc}" "$@" "${scratch}/proof.json" "${point_began}" || exit 1
+  point_began=''
 }
 
 fail() {

@@ -94,6 +94,8 @@ def match(absent: str) -> tuple[list[Point], list[Point]]:
         point.update({key: str(outcome[key]) for key in ("cause", "file", "sha256") if outcome.get(key)})
         if "sha256" in point and absent == "missing":
             point["sha256"] = final_hash(outcome)
+        if isinstance(outcome.get("seconds"), (int, float)):
+            point["seconds"] = outcome["seconds"]
         if isinstance(outcome.get("proof"), dict):
             point["proof"] = outcome["proof"]
         if point["status"] == "passed" and "file" in point and not (LOGS / point["file"]).exists():

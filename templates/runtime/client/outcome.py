@@ -1,12 +1,13 @@
 """Appends one point's verdict to outcomes.jsonl, and exits 1 if the point proves to have failed.
 
-usage: outcome.py LOG_DIR STAGE SUITE CONC STATUS CAUSE FILE PROOF_FILE
+usage: outcome.py LOG_DIR STAGE SUITE CONC STATUS CAUSE FILE PROOF_FILE [BEGAN]
 """
 
 import hashlib
 import json
 import os
 import sys
+import time
 from pathlib import Path
 
 from command import note, read_object, run
@@ -29,7 +30,17 @@ def is_only_a_miss() -> bool:
     return bool(tiers) and all("failedPercent" in tier for tier in tiers)
 
 
-def main(log_dir: str, stage: str, suite: str, conc: str, status: str, cause: str, file: str, proof_file: str) -> None:
+def main(
+    log_dir: str,
+    stage: str,
+    suite: str,
+    conc: str,
+    status: str,
+    cause: str,
+    file: str,
+    proof_file: str,
+    began: str = "",
+) -> None:
     # A point that failed before its load began has none.
     proof = read_object(Path(proof_file)) if os.path.exists(proof_file) else {}
     process, is_down = proof.pop("process", ""), proof.pop("down", False)
@@ -47,6 +58,7 @@ def main(log_dir: str, stage: str, suite: str, conc: str, status: str, cause: st
         "file": file and os.path.relpath(file, log_dir),
         **(binding(stage, Path(file), log_dir) if file else {}),
         "proof": proof,
+        "seconds": began and round(time.time() - float(began), 3),
     }
     with Path(log_dir, "outcomes.jsonl").open("a") as outcomes:
         print(json.dumps({key: value for key, value in outcome.items() if value}), file=outcomes)

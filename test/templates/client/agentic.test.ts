@@ -39,7 +39,16 @@ describe.runIf(hasPython)('srt_agentic.sh', () => {
     const timing = { benchmark_start_time_unix: 100, benchmark_end_time_unix: 109, duration: 9 };
     const hashed = 'agentic/conc_8/aiperf_artifacts/profile_export.jsonl';
     expect(run.outcomes).toEqual([
-      { stage: 'agentic', conc: 8, status: 'passed', proof: unproven, file, sha256, hashed },
+      {
+        stage: 'agentic',
+        conc: 8,
+        status: 'passed',
+        proof: unproven,
+        file,
+        sha256,
+        hashed,
+        seconds: expect.any(Number),
+      },
     ]);
     expect(run.json(file)).toMatchObject({ num_requests_total: 10, num_requests_successful: 9, ...timing });
     expect(run.json('power/windows/agentic_concurrency_8.json')).toMatchObject({ result_path: file, ...timing });

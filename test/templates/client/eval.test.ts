@@ -39,7 +39,16 @@ describe.runIf(hasPython)('srt_eval.sh with lm-eval', () => {
     const [meta, results, samples] = run.list('eval_results/*');
     expect(samples).toMatch(/samples_gsm8k.*jsonl$/);
     expect(run.outcomes).toEqual([
-      { stage: 'eval', suite: 'gsm8k', conc: 8, status: 'passed', proof: unproven, file: results, sha256 },
+      {
+        stage: 'eval',
+        suite: 'gsm8k',
+        conc: 8,
+        status: 'passed',
+        proof: unproven,
+        file: results,
+        sha256,
+        seconds: expect.any(Number),
+      },
     ]);
     expect(run.json(meta!)).toMatchObject({
       ...{ is_multinode: true, disagg: true, model: 'served name', infmax_model_prefix: 'lab', isl: '8192', conc: 8 },

@@ -56,6 +56,7 @@ describe.runIf(hasPython)('srt_fixed_sequence.sh', () => {
         proof: unproven,
         file: result(conc),
         sha256,
+        seconds: expect.any(Number),
       })),
     );
 
