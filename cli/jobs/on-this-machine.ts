@@ -68,6 +68,10 @@ export function onThisMachine(allocation: Allocation, project: string, namesClie
     if ((stage.kind !== 'eval' || stage.backend === 'openai') && isAbsent(tokenizer))
       throw lacks(`the tokenizer in ${tokenizer}`, 'Give the model a tokenizer: a Hub id, or a folder that is here.');
     if (checkout || clientOf(stage)! in tools) return stage;
+    if (stage.kind === 'fixedSeq' && stage.chatTemplate && model.chatEncoder) {
+      const remedy = "Clone it, and name it as paths.inferencex, or let the server encode with backend: 'openai-chat'.";
+      throw lacks(`the chat encoder in the InferenceX checkout ${inferencex}`, remedy);
+    }
     if (stage.kind === 'fixedSeq' && !namesClient) {
       console.error(`${name} uses AIPerf, since the InferenceX checkout ${inferencex} is not on this machine.`);
       return { ...stage, client: 'aiperf' };
