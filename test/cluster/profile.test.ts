@@ -6,6 +6,7 @@ import { instant, lab } from './support/lab.js';
 import { useSlurm } from './support/use-slurm.js';
 
 const slurm = useSlurm({ nodes: 2 });
+const smi = `echo 'index, power.draw [W]'; for gpu in {0..7}; do echo "$gpu, 500 W"; done`;
 
 /** The numbers of the requests in each trace of a run, by file. */
 function tracesIn(run: string): Record<string, number[]> {
@@ -64,10 +65,10 @@ test.for(['none', 'pyxis'])(
       slurm,
       `...[undefined, 4, 9].map((steps) => {
       const plain = on({ containers: '${containers}' }).engine('vllm').image('a:1').name('s' + (steps ?? 0)).conc(1);
-      return steps ? plain.profile({ steps }) : plain;
+      return steps ? plain.power({ required: true }).profile({ steps }) : plain;
     })`,
     );
-    const { stderr } = await site.benchsmith(['serve', 's4'], instant);
+    const { stderr } = await site.benchsmith(['serve', 's4'], { ...instant, commands: { 'nvidia-smi': smi } });
     const [, job] = /--on (\d+)/.exec(stderr)!;
     const [plain, profiled, longer] = await Promise.all(
       ['s0', 's4', 's9'].map((name) => site.benchsmith(['run', name, '--on', job!])),
