@@ -25,6 +25,12 @@ export default choosingCommand('submit')
   .option('--budget <gpu-hours>', 'submit nothing if the jobs are expected to cost more than this', gpuHours)
   .option('--wait', 'show progress until every job ends, and fail unless all pass')
   .option('--max-jobs <n>', 'keep at most this many of the jobs queued or running', count)
+  .option('--canary', 'make jobs that share a risk wait until the cheapest of them has passed its first point')
+  .addOption(
+    new Option('--retry', 'wait, and send a job that a node failed once more, without that node').implies({
+      wait: true,
+    }),
+  )
   .addOption(new Option('--via <program>', 'what submits the jobs').choices(['sbatch', 'srtctl']).default('sbatch'))
   .option('--resume', 'run only the points that have no passed result for the same settings')
   .addOption(rerunOption())

@@ -2,7 +2,15 @@
 import { join, relative } from 'node:path';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import { type Awaited, describeAwaited, type EndOf, unmet, whyStranded } from '../../results/runs/awaited.js';
+import {
+  type Awaited,
+  describeAwaited,
+  downfallOf,
+  type EndOf,
+  isExcused,
+  unmet,
+  whyStranded,
+} from '../../results/runs/awaited.js';
 import type { Job } from './job.js';
 import { hasEnded, queue, type SlurmJob } from './slurm.js';
 import type { Snapshot } from './snapshot.js';
@@ -13,7 +21,7 @@ export interface After {
   readonly as: Awaited['as'];
 }
 
-/** The code of the Problem by which a job is not submitted, since one that it would wait for has failed. */
+/** The code of the Problem by which a job is not submitted, since it could never start. */
 export const stranded = 'stranded';
 
 /** The values that an allocation gives a directive, in any of its parts. */
@@ -48,17 +56,19 @@ const endIn =
     return state && hasEnded(state) ? state : undefined;
   };
 
+export function awaitedFrom(runs: string, { job: { id, name, folder, submitted }, as }: After): Awaited {
+  const snapshot = submitted && relative(runs, submitted.snapshot);
+  return { jobId: id, name, as, folder: relative(runs, folder), snapshot };
+}
+
 /** Those that the snapshot's job must still wait for. Throws if it could never start. */
 export async function stillAwaited({ allocation, runs }: Snapshot, after: readonly After[] = []): Promise<Awaited[]> {
-  const all = after.map(({ job: { id, name, folder, submitted }, as }): Awaited => {
-    const snapshot = submitted && relative(runs, submitted.snapshot);
-    return { jobId: id, name, as, folder: relative(runs, folder), snapshot };
-  });
+  const all = after.map((each) => awaitedFrom(runs, each));
   if (unmet(runs, all).length === 0) return [];
   // With no answer, what the jobs have written decides, and Slurm does the rest.
   const jobs = await queue().catch(() => undefined);
   const endOf: EndOf = (awaited) => jobs && (jobs.has(awaited.jobId) ? endIn(jobs)(awaited) : 'no such job');
-  const left = unmet(runs, all).filter((awaited) => endOf(awaited) !== 'COMPLETED');
+  const left = unmet(runs, all, endOf).filter((each) => endOf(each) !== 'COMPLETED' && !isExcused(runs, each, endOf));
   const why = whyStranded(runs, left, endOf);
   if (why) throw new Problem(stranded, `${allocation.name} was not submitted: ${why}`);
   return left;
@@ -66,19 +76,22 @@ export async function stillAwaited({ allocation, runs }: Snapshot, after: readon
 
 /** For a job that has not started: what it waits for, or why it never will. */
 export function waitingVerdict(
-  { submitted }: Job,
+  { id, submitted }: Job,
   slurm: Evidence['slurm'],
   jobs: ReadonlyMap<string, SlurmJob>,
 ): Verdict | undefined {
   const after = submitted?.record.after;
   if (!after) return undefined;
-  const runs = join(submitted.snapshot, '../..');
+  const [runs, endOf] = [join(submitted.snapshot, '../..'), endIn(jobs)];
   if (slurm?.state === 'PENDING') {
-    const left = slurm.reason === 'None' || slurm.reason?.startsWith('Dependency') ? unmet(runs, after) : [];
+    const waits = slurm.reason === 'None' || slurm.reason?.startsWith('Dependency');
+    const left = waits ? unmet(runs, after, endOf).filter(({ jobId }) => jobId !== id) : [];
     const detail = `waiting for ${left.map(describeAwaited).join(', and ')}`;
     return left.length > 0 ? { state: 'pending', detail } : undefined;
   }
   if (slurm && slurm.state !== 'CANCELLED') return undefined;
-  const why = whyStranded(runs, after, endIn(jobs));
+  // A canary that could not release its followers takes them with it, however late it fails.
+  const late = slurm?.reason?.startsWith('DependencyNever') ? after.map((each) => downfallOf(runs, each, endOf)) : [];
+  const why = whyStranded(runs, after, endOf, id) ?? late.find(Boolean);
   return why ? { state: 'cancelled', detail: `It never started: ${why}` } : undefined;
 }

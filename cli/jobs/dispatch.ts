@@ -4,16 +4,19 @@ import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { plural } from '../table.js';
 import { type After, stranded } from './after.js';
+import type { Canaries } from './canaries.js';
 import type { Job } from './job.js';
 import { launch, type LaunchOptions } from './launchers.js';
 import type { Sighting } from './observer.js';
 import { Progress } from './progress.js';
+import type { Retries } from './retries.js';
 import type { Rivals } from './rivals.js';
+import { Siblings } from './siblings.js';
 import { discard, isHandedOver, type Snapshot } from './snapshot.js';
 import { isLive } from './state.js';
 import { Watch } from './watch.js';
 
-export interface DispatchOptions extends Omit<LaunchOptions, 'after'> {
+export interface DispatchOptions extends Omit<LaunchOptions, 'after' | 'exclude'> {
   /** The jobs that an allocation's job waits for. */
   readonly after?: (allocation: Allocation) => readonly After[];
   readonly maxJobs?: number;
@@ -22,6 +25,8 @@ export interface DispatchOptions extends Omit<LaunchOptions, 'after'> {
   readonly inFlight: readonly Job[];
   /** Given when resuming. */
   readonly rivals?: Rivals;
+  readonly canaries?: Canaries;
+  readonly retries?: Retries;
   /** What to add to `cancel` or `status` for it to find this project. */
   readonly projectFlags: string;
 }
@@ -48,9 +53,21 @@ export function summarise(ended: readonly Sighting[], projectFlags: string, noun
   return bad.length === 0;
 }
 
+async function send(snapshot: Snapshot, options: DispatchOptions, siblings?: Siblings): Promise<Job> {
+  const { allocation } = snapshot;
+  const { canaries, retries } = options;
+  const after = [...(options.after?.(allocation) ?? []), ...(canaries?.after(allocation) ?? [])];
+  const toSlurm = (): Promise<Job> => launch(snapshot, { ...options, after, exclude: [...(retries?.badNodes ?? [])] });
+  const job = await (siblings ? siblings.enlist(snapshot, toSlurm) : toSlurm());
+  canaries?.note(allocation, job);
+  retries?.note(snapshot, job);
+  return job;
+}
+
 /** Takes each snapshot off `waiting` once Slurm has it. Returns whether all was well. */
 export async function dispatch(waiting: Snapshot[], options: DispatchOptions): Promise<boolean> {
-  const { maxJobs = Infinity, wait, projectFlags, rivals } = options;
+  const { maxJobs = Infinity, wait, projectFlags, rivals, canaries, retries } = options;
+  const siblings = canaries || retries ? new Siblings() : undefined;
   const [watch, progress] = [new Watch([...options.inFlight]), new Progress()];
   const ended: Sighting[] = [];
   const awaited = new Set<string>();
@@ -63,8 +80,7 @@ export async function dispatch(waiting: Snapshot[], options: DispatchOptions): P
     while (!interrupted && (waiting.length > 0 || (wait && watch.live.length > 0))) {
       if (waiting[0] && watch.live.length < maxJobs) {
         progress.clear();
-        const launchNext = (): Promise<Job> =>
-          launch(waiting[0]!, { ...options, after: options.after?.(waiting[0]!.allocation) });
+        const launchNext = (): Promise<Job> => send(waiting[0]!, options, siblings);
         const trying = rivals ? rivals.turn(waiting, launchNext) : launchNext().then((launched) => ({ launched }));
         const turn = await trying.catch((error: unknown) => {
           if (error instanceof Problem && error.code === stranded) return error;
@@ -91,8 +107,15 @@ export async function dispatch(waiting: Snapshot[], options: DispatchOptions): P
         }
       } else {
         const sightings = await watch.next();
-        ended.push(...sightings.filter((sighting) => !isLive(sighting)));
-        progress.show(sightings, `${watch.live.length} in flight, ${ended.length} ended, ${waiting.length} to submit`);
+        const over = sightings.filter((sighting) => !isLive(sighting));
+        const counts = `${watch.live.length} in flight, ${ended.length + over.length} ended, ${waiting.length} to submit`;
+        progress.show(sightings, counts);
+        if (over.length > 0) progress.clear();
+        for (const sighting of over) {
+          const again = await retries?.secondTry(sighting);
+          if (again) waiting.unshift(again);
+          else ended.push(sighting);
+        }
       }
     }
     finished = !interrupted;

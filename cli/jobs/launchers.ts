@@ -5,13 +5,13 @@ import { dirname, join, resolve } from 'node:path';
 import { defaultHubHome } from '../../dsl/assembly/hub.js';
 import { unlessEmpty } from '../../dsl/data.js';
 import { Problem } from '../../dsl/problem.js';
-import { type After, directivesToWait, stillAwaited } from './after.js';
+import { type After, directivesToWait, ownDirective, stillAwaited, stranded } from './after.js';
 import { submittedJobs } from './find-jobs.js';
 import { type Handover, outputIn, recordJob, removeHandover, writeHandover } from './handover.js';
 import type { Job } from './job.js';
 import { call, type CallOptions, queue } from './slurm.js';
 import { slurmVariablesFor } from './slurm-variables.js';
-import { fill, type Snapshot } from './snapshot.js';
+import { fill, isHandedOver, type Snapshot } from './snapshot.js';
 import type { Submission, Via } from './submission.js';
 
 export interface LaunchOptions extends Pick<Submission, 'overrides'> {
@@ -19,6 +19,8 @@ export interface LaunchOptions extends Pick<Submission, 'overrides'> {
   readonly jobName?: string;
   /** The jobs that it waits for. If one has already failed, it is not submitted. */
   readonly after?: readonly After[];
+  /** Nodes to keep off, besides those that the allocation excludes. */
+  readonly exclude?: readonly string[];
 }
 
 /** Returns the job's id. */
@@ -73,9 +75,13 @@ async function afterFailure({ allocation, folder, runs }: Snapshot, failure: Pro
 
 export async function launch(snapshot: Snapshot, options: LaunchOptions): Promise<Job> {
   const { allocation, folder, project } = snapshot;
-  const { via, overrides, jobName = allocation.name } = options;
+  const { via, overrides, jobName = allocation.name, exclude = [] } = options;
   const after = unlessEmpty(await stillAwaited(snapshot, options.after));
-  if (after) fill({ ...snapshot, directives: directivesToWait(allocation, after) }, via);
+  const directives = {
+    ...(after && directivesToWait(allocation, after)),
+    ...(exclude.length > 0 && { exclude: [...ownDirective(allocation, 'exclude'), ...exclude].join(',') }),
+  };
+  if (unlessEmpty(directives)) fill({ ...snapshot, directives }, via);
   const hasOwnOutput = 'output' in { ...allocation.cluster.slurm.directives, ...allocation.slurm.directives };
   const output = via === 'sbatch' && !hasOwnOutput ? outputIn(folder) : undefined;
   const submittedAt = Date.now() / 1000;
@@ -88,6 +94,15 @@ export async function launch(snapshot: Snapshot, options: LaunchOptions): Promis
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     writeHandover(folder, handover);
-    return afterFailure(snapshot, error);
+    return afterFailure(snapshot, error).catch(async (failure: Problem) => {
+      if (failure.code !== 'refused' || isHandedOver(snapshot)) throw failure;
+      // Slurm may refuse a dependency on a job that has failed since we looked.
+      await stillAwaited(snapshot, options.after);
+      if (exclude.length === 0) throw failure;
+      throw new Problem(
+        stranded,
+        `${allocation.name} was not submitted without ${exclude.join(', ')}: ${failure.message}`,
+      );
+    });
   }
 }

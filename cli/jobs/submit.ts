@@ -8,6 +8,7 @@ import { amount, timeText } from '../../results/cost/words.js';
 import { describeStage, summaryOf } from '../inspect/summary.js';
 import type { ProjectOptions } from '../options.js';
 import { plural, textTable } from '../table.js';
+import { Canaries } from './canaries.js';
 import { choose } from './choose.js';
 import { dispatch, type DispatchOptions } from './dispatch.js';
 import { type EstimateOptions, estimatesFor, requireBudget, withFittedTimes } from './estimates.js';
@@ -16,6 +17,7 @@ import type { Sighting } from './observer.js';
 import { type Overrides, recordOf } from './overrides.js';
 import { requireRerun } from './rerun-of.js';
 import { asCollected, reliedOn, remaining } from './resume.js';
+import { Retries } from './retries.js';
 import { Rivals } from './rivals.js';
 import { describeSlurmVariables } from './slurm-variables.js';
 import { discard, emptySnapshot, filesFor, fill, requireInputs } from './snapshot.js';
@@ -24,6 +26,8 @@ export interface SubmitOptions
   extends Overrides, EstimateOptions, ProjectOptions, Pick<DispatchOptions, 'via' | 'jobName' | 'maxJobs' | 'wait'> {
   readonly dryRun?: boolean;
   readonly resume?: boolean;
+  readonly canary?: boolean;
+  readonly retry?: boolean;
   /** Seconds. */
   readonly holdOnFailure?: number;
 }
@@ -115,21 +119,26 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
   const estimates = estimatesFor(asked, out);
   const allocations = withFittedTimes(asked, estimates, options);
   const inFlight = reliedOn(chosen, earlier).map(({ job }) => job);
+  const canaries = options.canary ? new Canaries(allocations, earlier, options.via) : undefined;
   if (allocations.length === 0) {
     console.error('Nothing to submit: every point has passed, or is in a job that has not ended.');
     if (dryRun || inFlight.length === 0) return true;
   } else if (dryRun) {
     for (const allocation of allocations) filesFor(allocation, options.via);
     console.log(costOf(allocations, estimates));
+    if (canaries) console.log(canaries.describe());
     requireSite(allocations, dryRun);
     requireBudget(allocations, estimates, options);
     return true;
   } else {
     announce(allocations, out, estimates);
     requireBudget(allocations, estimates, options);
+    if (canaries) console.error(canaries.describe());
   }
 
-  const waiting = allocations.map((allocation) => emptySnapshot(allocation, out, options.via));
+  const waiting = (canaries?.inOrder(allocations) ?? allocations).map((allocation) =>
+    emptySnapshot(allocation, out, options.via),
+  );
   try {
     // All are taken first, so that a job held back by the limit still runs what was checked.
     for (const snapshot of waiting) fill(snapshot, options.via);
@@ -137,6 +146,8 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
       ...options,
       overrides: recordOf(options),
       inFlight,
+      canaries,
+      retries: options.retry ? new Retries(out, options.via) : undefined,
       rivals: resume ? new Rivals(out, options.via, earlier) : undefined,
       projectFlags: projectFlagsOf(out),
     });

@@ -38,8 +38,8 @@ add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
 node 0 --runs 'etcd,nats' --ports '2379,4222'
-node 1 --runs 'prefill,frontend,client' --ports '8400,5400,5401,5402,5403,5404,5405,5406,5407,7500,8000' --worker --gpus 8
-node 2 --runs decode --ports '8400,5408,5409,5410,5411,5412,5413,5414,5415,7501' --worker --gpus 8
+node 1 --runs 'prefill,frontend,client' --ports '8400,5400,5401,5402,5403,5404,5405,5406,5407,7500,8000' --worker --gpus 8 --idle nvidia:0,1,2,3,4,5,6,7
+node 2 --runs decode --ports '8400,5408,5409,5410,5411,5412,5413,5414,5415,7501' --worker --gpus 8 --idle nvidia:0,1,2,3,4,5,6,7
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3,mlx5_4,mlx5_5,mlx5_10,mlx5_11'
 import_images
 

@@ -38,9 +38,9 @@ add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
 node 0 --runs 'etcd,nats' --ports '2379,4222'
-node 1 --runs 'prefill,frontend,client' --ports '8400,5400,5401,5402,5403,7500,8000' --worker --gpus 4
-node 2 --runs decode --ports '5404,7501,5405,7502' --worker --gpus 8
-node 3 --runs decode --ports '5406,7503,5407,7504' --worker --gpus 8
+node 1 --runs 'prefill,frontend,client' --ports '8400,5400,5401,5402,5403,7500,8000' --worker --gpus 4 --idle nvidia:0,1,2,3
+node 2 --runs decode --ports '5404,7501,5405,7502' --worker --gpus 8 --idle nvidia:0,1,2,3,4,5,6,7
+node 3 --runs decode --ports '5406,7503,5407,7504' --worker --gpus 8 --idle nvidia:0,1,2,3,4,5,6,7
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3,mlx5_4,mlx5_5,mlx5_10,mlx5_11'
 import_images
 

@@ -36,7 +36,7 @@ add_mount /opt/engines /opt/engines ro
 add_mount /opt/tools /opt/tools ro
 add_mount /usr /usr ro
 
-node 0 --runs 'agg,client' --ports 8000 --worker --gpus 1
+node 0 --runs 'agg,client' --ports 8000 --worker --gpus 1 --idle nvidia:0
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 import_images
 

@@ -28,8 +28,8 @@ begin_job "${script}" \
   --load-stall-seconds 2700 \
   --open-files 1048
 
-node 0 --runs 'agg,frontend,client' --ports '6100,8400,8000,29000' --worker --gpus 1
-node 1 --runs agg --ports 6100 --worker --gpus 1
+node 0 --runs 'agg,frontend,client' --ports '6100,8400,8000,29000' --worker --gpus 1 --idle nvidia:0
+node 1 --runs agg --ports 6100 --worker --gpus 1 --idle nvidia:0
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/moe"
 
 agg_env=(

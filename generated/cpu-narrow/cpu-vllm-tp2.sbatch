@@ -28,8 +28,8 @@ begin_job "${script}" \
   --load-stall-seconds 2700 \
   --open-files 1030
 
-node 0 --runs 'agg,client' --ports '8000,29501' --worker --gpus 1
-node 1 --runs agg --worker --gpus 1
+node 0 --runs 'agg,client' --ports '8000,29501' --worker --gpus 1 --idle nvidia:0
+node 1 --runs agg --worker --gpus 1 --idle nvidia:0
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 
 agg_env=(

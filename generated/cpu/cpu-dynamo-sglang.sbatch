@@ -28,7 +28,7 @@ begin_job "${script}" \
   --load-stall-seconds 2700 \
   --open-files 1030
 
-node 0 --runs 'etcd,nats,agg,frontend,client' --ports '2379,4222,17500,7500,8000' --worker --gpus 1
+node 0 --runs 'etcd,nats,agg,frontend,client' --ports '2379,4222,17500,7500,8000' --worker --gpus 1 --idle nvidia:0
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 
 agg_env=(

@@ -28,7 +28,7 @@ begin_job "${script}" \
   --load-stall-seconds 2700 \
   --open-files 1048
 
-node 0 --runs 'agg,frontend,client' --ports '6100,17500,6132,17501,8000,29000' --worker --gpus 2
+node 0 --runs 'agg,frontend,client' --ports '6100,17500,6132,17501,8000,29000' --worker --gpus 2 --idle nvidia:0,1
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 
 agg_env=(

@@ -28,7 +28,7 @@ begin_job "${script}" \
   --load-stall-seconds 2700 \
   --open-files 1036
 
-node 0 --runs 'agg,client' --ports '8000,17500' --worker --gpus 1
+node 0 --runs 'agg,client' --ports '8000,17500' --worker --gpus 1 --idle nvidia:0
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 
 agg_env=(

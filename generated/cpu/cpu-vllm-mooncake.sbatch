@@ -28,8 +28,8 @@ begin_job "${script}" \
   --load-stall-seconds 2700 \
   --open-files 1030
 
-node 0 --runs 'prefill,frontend,client' --ports '6100,5400,6132,5401,8000,29000' --worker --gpus 2
-node 1 --runs decode --ports 6100 --worker --gpus 1
+node 0 --runs 'prefill,frontend,client' --ports '6100,5400,6132,5401,8000,29000' --worker --gpus 2 --idle nvidia:0,1
+node 1 --runs decode --ports 6100 --worker --gpus 1 --idle nvidia:0
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 
 env_of_both_roles=(

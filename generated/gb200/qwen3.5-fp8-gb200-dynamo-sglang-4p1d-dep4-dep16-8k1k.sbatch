@@ -37,14 +37,14 @@ add_mount "${JOB_PROJECT}/.cache/configs" /configs
 add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
-node 0 --runs 'etcd,prefill,nginx,client' --ports '2379,7200,6333,6334,6335,6336,6337,6338,6339,6113,17500,7500,8000' --worker --gpus 4
-node 1 --runs 'prefill,frontend' --ports '7200,6333,6334,6335,6336,6337,6338,6339,6113,17501,7501,8180' --worker --gpus 4
-node 2 --runs 'prefill,frontend' --ports '7200,6333,6334,6335,6336,6337,6338,6339,6113,17502,7502,8180' --worker --gpus 4
-node 3 --runs 'prefill,frontend' --ports '7200,6333,6334,6335,6336,6337,6338,6339,6113,17503,7503,8180' --worker --gpus 4
-node 4 --runs 'decode,frontend' --ports '8300,8301,8302,8303,8304,8305,8306,8313,17504,7504,8180' --worker --gpus 4
-node 5 --runs decode --ports 7505 --worker --gpus 4
-node 6 --runs decode --ports 7506 --worker --gpus 4
-node 7 --runs decode --ports 7507 --worker --gpus 4
+node 0 --runs 'etcd,prefill,nginx,client' --ports '2379,7200,6333,6334,6335,6336,6337,6338,6339,6113,17500,7500,8000' --worker --gpus 4 --idle nvidia:0,1,2,3
+node 1 --runs 'prefill,frontend' --ports '7200,6333,6334,6335,6336,6337,6338,6339,6113,17501,7501,8180' --worker --gpus 4 --idle nvidia:0,1,2,3
+node 2 --runs 'prefill,frontend' --ports '7200,6333,6334,6335,6336,6337,6338,6339,6113,17502,7502,8180' --worker --gpus 4 --idle nvidia:0,1,2,3
+node 3 --runs 'prefill,frontend' --ports '7200,6333,6334,6335,6336,6337,6338,6339,6113,17503,7503,8180' --worker --gpus 4 --idle nvidia:0,1,2,3
+node 4 --runs 'decode,frontend' --ports '8300,8301,8302,8303,8304,8305,8306,8313,17504,7504,8180' --worker --gpus 4 --idle nvidia:0,1,2,3
+node 5 --runs decode --ports 7505 --worker --gpus 4 --idle nvidia:0,1,2,3
+node 6 --runs decode --ports 7506 --worker --gpus 4 --idle nvidia:0,1,2,3
+node 7 --runs decode --ports 7507 --worker --gpus 4 --idle nvidia:0,1,2,3
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
 import_images
 

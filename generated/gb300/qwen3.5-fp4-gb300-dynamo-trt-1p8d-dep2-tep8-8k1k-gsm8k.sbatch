@@ -36,23 +36,23 @@ add_mount "${JOB_PROJECT}/.cache/configs" /configs
 add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
-node 0 --runs 'etcd,prefill,frontend,client' --ports '2379,29500,7500,8000' --worker --gpus 2
-node 1 --runs decode --ports '29501,7501' --worker --gpus 4
-node 2 --runs decode --worker --gpus 4
-node 3 --runs decode --ports '29503,7503' --worker --gpus 4
-node 4 --runs decode --worker --gpus 4
-node 5 --runs decode --ports '29505,7505' --worker --gpus 4
-node 6 --runs decode --worker --gpus 4
-node 7 --runs decode --ports '29507,7507' --worker --gpus 4
-node 8 --runs decode --worker --gpus 4
-node 9 --runs decode --ports '29509,7509' --worker --gpus 4
-node 10 --runs decode --worker --gpus 4
-node 11 --runs decode --ports '29511,7511' --worker --gpus 4
-node 12 --runs decode --worker --gpus 4
-node 13 --runs decode --ports '29513,7513' --worker --gpus 4
-node 14 --runs decode --worker --gpus 4
-node 15 --runs decode --ports '29515,7515' --worker --gpus 4
-node 16 --runs decode --worker --gpus 4
+node 0 --runs 'etcd,prefill,frontend,client' --ports '2379,29500,7500,8000' --worker --gpus 2 --idle nvidia:0,1
+node 1 --runs decode --ports '29501,7501' --worker --gpus 4 --idle nvidia:0,1,2,3
+node 2 --runs decode --worker --gpus 4 --idle nvidia:0,1,2,3
+node 3 --runs decode --ports '29503,7503' --worker --gpus 4 --idle nvidia:0,1,2,3
+node 4 --runs decode --worker --gpus 4 --idle nvidia:0,1,2,3
+node 5 --runs decode --ports '29505,7505' --worker --gpus 4 --idle nvidia:0,1,2,3
+node 6 --runs decode --worker --gpus 4 --idle nvidia:0,1,2,3
+node 7 --runs decode --ports '29507,7507' --worker --gpus 4 --idle nvidia:0,1,2,3
+node 8 --runs decode --worker --gpus 4 --idle nvidia:0,1,2,3
+node 9 --runs decode --ports '29509,7509' --worker --gpus 4 --idle nvidia:0,1,2,3
+node 10 --runs decode --worker --gpus 4 --idle nvidia:0,1,2,3
+node 11 --runs decode --ports '29511,7511' --worker --gpus 4 --idle nvidia:0,1,2,3
+node 12 --runs decode --worker --gpus 4 --idle nvidia:0,1,2,3
+node 13 --runs decode --ports '29513,7513' --worker --gpus 4 --idle nvidia:0,1,2,3
+node 14 --runs decode --worker --gpus 4 --idle nvidia:0,1,2,3
+node 15 --runs decode --ports '29515,7515' --worker --gpus 4 --idle nvidia:0,1,2,3
+node 16 --runs decode --worker --gpus 4 --idle nvidia:0,1,2,3
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
 import_images
 

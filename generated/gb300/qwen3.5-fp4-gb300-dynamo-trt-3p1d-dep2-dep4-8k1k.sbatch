@@ -36,9 +36,9 @@ add_mount "${JOB_PROJECT}/.cache/configs" /configs
 add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
-node 0 --runs 'etcd,prefill,frontend,client' --ports '2379,29500,7500,29501,7501,8000' --worker --gpus 4
-node 1 --runs prefill --ports '29502,7502' --worker --gpus 2
-node 2 --runs decode --ports '29503,7503' --worker --gpus 4
+node 0 --runs 'etcd,prefill,frontend,client' --ports '2379,29500,7500,29501,7501,8000' --worker --gpus 4 --idle nvidia:0,1,2,3
+node 1 --runs prefill --ports '29502,7502' --worker --gpus 2 --idle nvidia:0,1
+node 2 --runs decode --ports '29503,7503' --worker --gpus 4 --idle nvidia:0,1,2,3
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
 import_images
 

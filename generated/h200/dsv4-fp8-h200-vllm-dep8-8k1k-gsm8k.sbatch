@@ -35,7 +35,7 @@ image vllm/vllm-openai:v0.25.1 agg client
 add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
-node 0 --runs 'agg,client' --ports 8000 --worker --gpus 8
+node 0 --runs 'agg,client' --ports 8000 --worker --gpus 8 --idle nvidia:0,1,2,3,4,5,6,7
 check_nodes --interface eth0
 import_images
 

@@ -41,7 +41,7 @@ add_mount /dev/kfd /dev/kfd
 add_mount /it-share/hf-hub-cache /hf_hub_cache/hub
 add_mount /it-share/InferenceX /infmax-workspace
 
-node 0 --runs 'agg,frontend,client' --ports '6100,8000' --worker --gpus 8
+node 0 --runs 'agg,frontend,client' --ports '6100,8000' --worker --gpus 8 --idle amd:0,1,2,3,4,5,6,7
 check_nodes --interface eno0
 import_images
 

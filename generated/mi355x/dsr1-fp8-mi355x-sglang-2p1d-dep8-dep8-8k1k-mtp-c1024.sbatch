@@ -40,9 +40,9 @@ add_mount /dev/kfd /dev/kfd
 add_mount /it-share/hf-hub-cache /hf_hub_cache/hub
 add_mount /it-share/InferenceX /infmax-workspace
 
-node 0 --runs 'prefill,frontend,client' --ports '6100,7200,6333,6334,6335,6336,6337,6338,6339,6113,17500,8000,29000' --worker --gpus 8
-node 1 --runs prefill --ports '6100,7200,6333,6334,6335,6336,6337,6338,6339,6113,17501' --worker --gpus 8
-node 2 --runs decode --ports '6100,6333,6334,6335,6336,6337,6338,6339,6113,17502' --worker --gpus 8
+node 0 --runs 'prefill,frontend,client' --ports '6100,7200,6333,6334,6335,6336,6337,6338,6339,6113,17500,8000,29000' --worker --gpus 8 --idle amd:0,1,2,3,4,5,6,7
+node 1 --runs prefill --ports '6100,7200,6333,6334,6335,6336,6337,6338,6339,6113,17501' --worker --gpus 8 --idle amd:0,1,2,3,4,5,6,7
+node 2 --runs decode --ports '6100,6333,6334,6335,6336,6337,6338,6339,6113,17502' --worker --gpus 8 --idle amd:0,1,2,3,4,5,6,7
 check_nodes --interface eno0 --rdma 'rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
 import_images
 

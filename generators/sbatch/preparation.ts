@@ -1,6 +1,7 @@
 import { siteBlanks } from '../../dsl/checks/site.js';
 import type { Launch } from '../../dsl/launch/launch.js';
 import { inputPath } from '../../dsl/launch/paths.js';
+import { gpuOf } from '../../dsl/launch/placement.js';
 import { hostPath } from '../../dsl/launch/text.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { call, option, words } from './shell.js';
@@ -66,7 +67,10 @@ export function nodeLines(allocation: Allocation, launch: Launch): string[] {
     const worker = workerNodes.includes(index) ? ['--worker'] : [];
     const gpus = unique(here.flatMap(({ nodes }) => nodes.flatMap(({ node, gpus }) => (node === index ? gpus : []))));
     const needs = [...option('--runs', groups.join(',')), ...option('--ports', unique(ports).join(',')), ...worker];
-    return [`node ${index}`, ...needs, ...(gpus.length > 0 ? [`--gpus ${gpus.length}`] : [])].join(' ');
+    const role = allocation.deployment.roles.find(({ name }) => here.some((process) => process.role === name));
+    const vendor = role && gpuOf(cluster, role)?.vendor;
+    const idle = vendor ? [`--idle ${vendor}:${gpus.join(',')}`] : [];
+    return [`node ${index}`, ...needs, ...(gpus.length > 0 ? [`--gpus ${gpus.length}`, ...idle] : [])].join(' ');
   });
   // In a container, a trace file is a mount, and those are checked already.
   const traces = (cluster.containers === 'none' ? stages : [])

@@ -32,31 +32,59 @@ const statusOf = (runs: string, { folder }: Awaited) => ifReadable(join(runs, fo
 
 export const describeAwaited = ({ as, jobId, name }: Awaited): string => `its ${as}, ${jobId} ${name}`;
 
-/** Those of them that have yet to do what they are awaited for. */
-export function unmet(runs: string, after: readonly Awaited[] = []): Awaited[] {
-  return after.filter((awaited) => {
-    const { state, points = [] } = statusOf(runs, awaited) ?? {};
-    return state !== 'passed' && !(awaited.as === 'canary' && points.some(({ status }) => status === 'passed'));
-  });
-}
-
-function downfallOf(runs: string, awaited: Awaited, endOf?: EndOf): string | undefined {
-  const { state = 'running', failure } = statusOf(runs, awaited) ?? {};
-  if (state === 'cancelled') return 'was cancelled.';
-  if (state !== 'running') return `failed: ${failure?.cause.split('\n')[0] ?? state}`;
+function endOfJob(runs: string, awaited: Awaited, endOf?: EndOf): string | undefined {
   const recordFile = join(runs, awaited.snapshot ?? awaited.folder, 'submission.json');
-  const end = endOf?.(awaited) ?? ifReadable(recordFile, z.object({ endState: z.string().optional() }))?.endState;
-  if (end === undefined || end === 'COMPLETED') return undefined;
-  return end === 'CANCELLED' ? 'was cancelled.' : `failed: Slurm reports ${end}.`;
+  return endOf?.(awaited) ?? ifReadable(recordFile, z.object({ endState: z.string().optional() }))?.endState;
 }
 
-/** Why a job that waits for these can never start, if that is so. */
-export function whyStranded(runs: string, after?: readonly Awaited[], endOf?: EndOf): string | undefined {
-  // A failed preparation takes the canary with it, so it is the first cause.
-  const inOrder = unmet(runs, after).sort((a, b) => Number(a.as === 'canary') - Number(b.as === 'canary'));
-  for (const awaited of inOrder) {
-    const downfall = downfallOf(runs, awaited, endOf);
-    if (downfall) return `${describeAwaited(awaited)}, ${downfall}`;
-  }
-  return undefined;
+/** Whether it is a canary whose end says nothing of the risk: a node or Slurm failed it, or it was killed outright. */
+export function isExcused(runs: string, awaited: Awaited, endOf?: EndOf): boolean {
+  if (awaited.as !== 'canary') return false;
+  const status = statusOf(runs, awaited);
+  if (status?.failure) return status.failure.fault === 'node' || status.failure.fault === 'slurm';
+  const end = endOfJob(runs, awaited, endOf);
+  return end === 'NODE_FAIL' || end === 'BOOT_FAIL' || (status?.state === 'running' && end !== undefined);
+}
+
+/** A canary's job names the follower that takes its place, should it be excused. */
+const heirFile = 'heir.json';
+
+function unmetOne(runs: string, awaited: Awaited, endOf?: EndOf): Awaited[] {
+  const { state, points = [] } = statusOf(runs, awaited) ?? {};
+  if (state === 'passed' || (awaited.as === 'canary' && points.some(({ status }) => status === 'passed'))) return [];
+  const heir = ifReadable(join(runs, awaited.folder, heirFile), awaitedSchema);
+  const hasTakenOver = heir && (statusOf(runs, heir) !== undefined || isExcused(runs, awaited, endOf));
+  return hasTakenOver ? unmetOne(runs, heir, endOf) : [awaited];
+}
+
+/** Those of them that have yet to do what they are awaited for, or their heirs. */
+export function unmet(runs: string, after: readonly Awaited[] = [], endOf?: EndOf): Awaited[] {
+  return after.flatMap((awaited) => unmetOne(runs, awaited, endOf));
+}
+
+/** How it came to nothing, if it has. A job records its failure before its end. */
+export function downfallOf(runs: string, awaited: Awaited, endOf?: EndOf): string | undefined {
+  const { failure } = statusOf(runs, awaited) ?? {};
+  const end = endOfJob(runs, awaited, endOf);
+  if (!failure && (end === undefined || end === 'COMPLETED')) return undefined;
+  const isCancelled = failure ? failure.fault === 'none' : end === 'CANCELLED';
+  const cause = failure?.cause.split('\n')[0] ?? `Slurm reports ${end}.`;
+  return `${describeAwaited(awaited)}, ${isCancelled ? 'was cancelled.' : `failed: ${cause}`}`;
+}
+
+/** Why the job `jobId`, which waits for these, can never start, if that is so. */
+export function whyStranded(
+  runs: string,
+  after?: readonly Awaited[],
+  endOf?: EndOf,
+  jobId?: string,
+): string | undefined {
+  return (
+    unmet(runs, after, endOf)
+      .filter((awaited) => awaited.jobId !== jobId)
+      // A failed preparation takes the canary with it, so it is the first cause.
+      .sort((a, b) => Number(a.as === 'canary') - Number(b.as === 'canary'))
+      .map((awaited) => downfallOf(runs, awaited, endOf))
+      .find(Boolean)
+  );
 }

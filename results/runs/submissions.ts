@@ -60,7 +60,8 @@ export function unstartedRuns(submitted: Submitted): Run[] {
   if (via !== 'sbatch' || endState === 'COMPLETED' || madeFolder) return [];
   const fate = endState ? `Slurm reports ${endState}` : 'It has not started, or it ended before it could make one';
   const see = existsSync(log) ? ` (see ${log})` : '';
-  const why = (endState ?? 'CANCELLED') === 'CANCELLED' && whyStranded(join(snapshot, '../..'), after);
+  const why =
+    (endState ?? 'CANCELLED') === 'CANCELLED' && whyStranded(join(snapshot, '../..'), after, undefined, jobId);
   const what = why ? `never started: ${why.replace(/\.$/, '')}` : `has no run folder. ${fate}${see}`;
   const failure = `Job ${jobId} ${what}. To forget a job that has ended, delete ${snapshot}.`;
   return [{ ...readPlanned(snapshot), jobId, startedAt: submittedAt, outcomes: [], failure }];

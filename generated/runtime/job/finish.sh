@@ -43,6 +43,7 @@ finish() {
   timeout 5 rm -f "${RUN_SCRATCH}/reserve"
   # Recorded now, in case Slurm kills the job before the teardown is over.
   record_progress phase teardown "${failure[@]}"
+  settle_siblings
   stop_everything
   release_lock
   [[ "${PASSED}" == true ]] || judge_power

@@ -23,7 +23,7 @@ list_nodes() {
   done
 }
 
-# node INDEX [--runs GROUP,...] [--ports PORT,...] [--worker] [--gpus COUNT]
+# node INDEX [--runs GROUP,...] [--ports PORT,...] [--worker] [--gpus COUNT] [--idle VENDOR:GPU,...]
 node() {
   local index=$1
   [[ -n "${NODE_NAME[index]}" ]] ||
@@ -33,6 +33,7 @@ node() {
       --runs) need_for_containers "${index}" "$2" && shift ;;
       --ports) need "${index}" ports "$2" && shift ;;
       --gpus) need "${index}" gpus "$2" && need "${index}" cpus "$2" && shift ;;
+      --idle) need "${index}" idle "$2" && shift ;;
       --worker) workers+=("${index}") ;;
     esac
   done

@@ -43,6 +43,7 @@ do_chores() {
   outcomes=$(<"${RUN_DIR}/logs/outcomes.jsonl")
   [[ "${outcomes}" == "${recorded_outcomes}" ]] || record_progress points
   recorded_outcomes=${outcomes}
+  tend_siblings "${outcomes}"
 }
 
 # pause SECONDS

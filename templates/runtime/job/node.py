@@ -18,6 +18,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from job.gpu_memory import check_idle
 from job.unpacking import enroot_data_folder
 from job.weights import problem_with
 
@@ -154,6 +155,7 @@ CHECKS: dict[str, Callable[[str], str | None]] = {
     "cpus": check_cpus,
     "disk": check_disk,
     "gpus": check_gpus,
+    "idle": check_idle,
     "image": check_image,
     "interface": lambda name: None if address_of(name) else f"interface {name} has no IPv4 address",
     "path": lambda path: None if os.path.exists(path) else f"{path} does not exist",
