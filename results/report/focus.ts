@@ -75,12 +75,12 @@ function focusOnFrontier(rows: readonly PointDatum[], { few, most }: Room, withR
   };
 }
 
-/** Keeps the first lines of rows that are already in order. */
+/** Keeps the first lines of rows that are in order. Without `rank`, a chart would order lines by when it first saw them. */
 function focusOnFirst(rows: readonly Datum[], { few }: Room, withRest: boolean): Focus {
   const all = [...new Set(rows.map(({ line }) => line))];
   const named = all.slice(0, few);
   return {
-    rows: rows.filter(({ line }) => withRest || named.includes(line)).map((row) => ({ ...row })),
+    rows: rows.filter(({ line }) => withRest || named.includes(line)).map((row, rank) => ({ ...row, rank })),
     named,
     rest: all.length - named.length,
   };

@@ -57,7 +57,7 @@ function titlesOf(points: readonly Point[]): Titles {
     throughput: `Total tokens/s per ${unitOf(points)}`,
     interactivity: `Interactivity (${isReplay ? 'p90 end-to-end' : 'median'} tokens/s per user)`,
     latency: 'Median end-to-end latency (s)',
-    ttft: 'Median time to first token (s)',
+    ttft: 'Median TTFT (s)',
     joules: 'Joules per output token',
   };
 }

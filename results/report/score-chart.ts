@@ -26,7 +26,7 @@ export function scoreChart(data: readonly ScoreDatum[]): TopLevelSpec {
   const domain = [Math.max(0, values[0]! - 0.05), Math.max(1, values.at(-1)!)];
   const x = {
     type: 'quantitative',
-    title: 'Score, with its standard error. A black bar is the threshold.',
+    title: 'Score, with its standard error. An upright bar is the threshold.',
     scale: { domain, padding: 12, nice: false },
     axis: { format: '.0%', tickCount: 8 },
   } as const;
@@ -39,7 +39,12 @@ export function scoreChart(data: readonly ScoreDatum[]): TopLevelSpec {
     width: 620,
     height: { step: 30 },
     encoding: {
-      y: { field: 'line', title: null, sort: null, axis: { grid: true, labelLimit: 900, labelColor: colours.ink } },
+      y: {
+        field: 'line',
+        title: null,
+        sort: { field: 'rank', op: 'min' },
+        axis: { grid: true, labelLimit: 900, labelColor: colours.ink },
+      },
     },
     layer: [
       {

@@ -55,7 +55,14 @@ export function searchChart(data: readonly ProbeDatum[]): TopLevelSpec {
       { calculate: `datum.left + ${step - 4}`, as: 'right' },
       { calculate: '(datum.left + datum.right) / 2', as: 'middle' },
     ],
-    encoding: { y: { field: 'line', title: null, sort: null, axis: { labelLimit: 900, labelColor: colours.ink } } },
+    encoding: {
+      y: {
+        field: 'line',
+        title: null,
+        sort: { field: 'rank', op: 'min' },
+        axis: { labelLimit: 900, labelColor: colours.ink },
+      },
+    },
     resolve: { scale: { color: 'independent' } },
     layer: [
       {

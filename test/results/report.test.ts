@@ -179,9 +179,15 @@ test.skipIf(!hasTool('chromium'))('searches are ranked and drawn probe by probe,
   writeRepeats(runs, 4);
   const { page, trouble } = await open(pageOf(reportOf(await collect([runs]))));
   const searches = page.locator('section', { has: page.getByRole('heading', { name: 'Search for' }) });
+  const ranking = () =>
+    searches
+      .locator('.role-axis-label text')
+      .evaluateAll((all) =>
+        all.sort((a, b) => a.getBoundingClientRect().y - b.getBoundingClientRect().y).map((each) => each.textContent),
+      );
   const searched = () => page.locator('.slos tr', { hasText: 'Searched' }).innerText();
 
-  await poll(() => searches.locator('.role-axis-label text').allTextContents()).toEqual(['greater', 'lesser', 'cut']);
+  await poll(ranking).toEqual(['greater', 'lesser', 'cut']);
   const texts = (await searches.locator('.role-mark text').allTextContents()).join(' ');
   expect(texts).toMatch(
     /^✓ 1 ✓ 4 ✓ 16 ✗ 64 ✓ 32 ✓ 1 ✓ 4 ✓ 16 ✗ 64 ✗ 32 .* found: .* at 32 found: .* at 16 unfinished$/,
@@ -192,8 +198,10 @@ test.skipIf(!hasTool('chromium'))('searches are ranked and drawn probe by probe,
   expect(Number(bar)).toBeGreaterThan(100);
 
   await page.getByLabel('Name', { exact: true }).fill('cut');
-  await poll(() => searches.locator('.role-axis-label text').allTextContents()).toEqual(['cut']);
+  await poll(ranking).toEqual(['cut']);
   expect(await searched()).toContain('cut\t4\t');
+  await page.getByText('Reset').click();
+  await poll(ranking).toEqual(['greater', 'lesser', 'cut']);
   expect(trouble).toEqual([]);
 });
 
