@@ -26,6 +26,9 @@ function checkedScript(allocation: Allocation): string {
   return script;
 }
 
+export const uncachedRecipe =
+  'Under srtctl, paths.compileCache is not used: nothing compiled is kept, and no point is watched for compiling. Use the sbatch script for that.';
+
 /** The ways to run an allocation. */
 const targets = [
   { extension: 'sbatch', code: 'no-sbatch', title: 'sbatch script', write: checkedScript },
@@ -60,6 +63,9 @@ export function renderAllocation(allocation: Allocation, out = 'generated'): Ren
       severity: isError ? 'error' : 'note',
       allocation: allocation.name,
     }));
+  const hasRecipe = files.some(({ path }) => path.endsWith('.yaml'));
+  if (hasRecipe && allocation.cluster.paths.compileCache)
+    findings.push({ code: 'uncached-recipe', message: uncachedRecipe, severity: 'note', allocation: allocation.name });
   return { files, findings };
 }
 

@@ -5,6 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { defaultHubHome } from '../../dsl/assembly/hub.js';
 import { unlessEmpty } from '../../dsl/data.js';
 import { Problem } from '../../dsl/problem.js';
+import { uncachedRecipe } from '../../generators/index.js';
 import { type After, directivesToWait, ownDirective, stillAwaited, stranded } from './after.js';
 import { submittedJobs } from './find-jobs.js';
 import { type Handover, outputIn, recordJob, removeHandover, writeHandover } from './handover.js';
@@ -41,6 +42,7 @@ const sbatch: Launcher = async ({ file, runs }, { jobName, output }, options) =>
 };
 
 const srtctl: Launcher = async ({ allocation, file, project, runs }, { jobName }, options) => {
+  if (allocation.cluster.paths.compileCache) console.error(`${allocation.name}: ${uncachedRecipe}`);
   // srtctl makes no folder that a recipe mounts.
   const hubHome = defaultHubHome(allocation);
   if (hubHome) mkdirSync(resolve(project, hubHome.host), { recursive: true });

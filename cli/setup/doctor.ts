@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
@@ -82,6 +82,17 @@ export function cacheVerdicts({ hubCache, bareHubCache }: Cluster['paths']): Ver
   return [{ what: `models only in ${cwd}/${right}`, found: false, optional: holds(right), remedy }];
 }
 
+/** A job makes the folder if it has to. */
+function canWriteTo(folder: string): boolean {
+  if (!existsSync(folder)) return canWriteTo(dirname(folder));
+  try {
+    accessSync(folder, constants.W_OK | constants.X_OK);
+    return statSync(folder).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
 function pathVerdicts({ paths, containers }: Cluster, project: string): Verdict[] {
   const onDisk = (path: string): string => resolve(project, path.replace(/^~/, homedir()));
   const cache = paths.hubCache ? { hubCache: paths.hubCache } : { bareHubCache: paths.bareHubCache };
@@ -91,6 +102,12 @@ function pathVerdicts({ paths, containers }: Cluster, project: string): Verdict[
       ? [{ what: path, found: existsSync(onDisk(path)), remedy: `Create it, or change paths.${key}.` }]
       : [],
   );
+  if (paths.compileCache && !isBlank(paths.compileCache))
+    verdicts.push({
+      what: `a writable ${paths.compileCache}`,
+      found: canWriteTo(onDisk(paths.compileCache)),
+      remedy: 'Jobs cannot keep what they compile. Mend that, or change paths.compileCache.',
+    });
   if (containers !== 'pyxis') return verdicts;
   const mounted = onDisk(paths.project);
   const found = existsSync(mounted) && realpathSync(mounted) === realpathSync(project);

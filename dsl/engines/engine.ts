@@ -24,6 +24,7 @@ import type { FixedSeqStage } from '../schema/stage.js';
 import type { Env, Flags, JsonObject } from '../schema/values.js';
 import type { Budget, HostCache, LoggedFigure, Remedy } from './budget.js';
 import type { CacheUse, Scrape } from './cache-use.js';
+import type { CompileCache } from './compile-caches.js';
 import type { Profiler } from './profiler.js';
 
 export interface RoleSettings {
@@ -175,6 +176,8 @@ export interface Engine {
   /** How to name a tool parser, and a switch that it needs too. Undefined if it parses tool calls by default. */
   readonly toolParser: { readonly remedy: string; readonly switch?: string } | undefined;
   readonly graphs: Graphs | undefined;
+  /** What a job keeps, and watches during a point, if its cluster names a folder for that. */
+  readonly compileCaches: readonly CompileCache[];
   /** Undefined if srt-slurm lacks the engine. */
   readonly srt: SrtEngine | undefined;
   readonly checks?: OwnChecks;

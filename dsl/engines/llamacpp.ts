@@ -6,6 +6,7 @@ import { localWeights } from '../launch/paths.js';
 import { embed } from '../launch/text.js';
 import type { Role } from '../schema/deployment.js';
 import type { Flags, Json } from '../schema/values.js';
+import { cudaDriverCache } from './compile-caches.js';
 import type { Engine, Lowered, RoleFacts, RoleIntent, RoleSettings } from './engine.js';
 import { cannot, oneGpu, refuseSizes } from './lowering.js';
 
@@ -70,6 +71,7 @@ export const llamacpp: Engine = {
   checksModelName: false,
   toolParser: undefined,
   graphs: undefined,
+  compileCaches: [cudaDriverCache],
   srt: undefined,
   frontends: ['none'],
   options: [],

@@ -79,6 +79,8 @@ export const clusterSchema = z.strictObject({
       images: clusterPath.default('./.cache/images'),
       /** Packages that jobs have downloaded or built, shared by all nodes. Default: `builds` in the images' folder. */
       builds: clusterPath.optional(),
+      /** Where what engines compile is kept for later jobs, shared by all nodes. Default: nothing is kept. */
+      compileCache: clusterPath.optional(),
       /** The Hugging Face home folder, shared by all nodes. */
       hubCache: absolutePath.optional(),
       /** A shared folder that holds the `models--*` folders itself. It is not used beside a `hubCache`. */

@@ -5,6 +5,7 @@ import { partsOf, type Ref } from '../../dsl/launch/text.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { renderTemplate } from '../template.js';
 import { toYaml } from '../yaml.js';
+import { compileCacheLines } from './compile-cache.js';
 import { directivesOf } from './directives.js';
 import { holdLines } from './hold.js';
 import { packageLines } from './packages.js';
@@ -37,6 +38,7 @@ function writeFile(file: LaunchFile): string {
 /** The whole `.sbatch` file. Throws `Unsupported` for an allocation that only srtctl can run. */
 export function sbatchScript(allocation: Allocation): string {
   const launch = launchOf(allocation);
+  const caches = compileCacheLines(allocation, launch);
   const paragraphs = [
     [beginJob(allocation), ...blankLines(allocation), ...containerLines(allocation, launch)],
     nodeLines(allocation, launch),
@@ -45,7 +47,9 @@ export function sbatchScript(allocation: Allocation): string {
     packageLines(allocation, launch),
     fetchLines(launch),
     powerLines(allocation, launch),
+    caches.before,
     ...launch.phases.map((phase) => phaseLines(phase, launch, proofsOf(allocation).generation)),
+    caches.after,
     holdLines(allocation, launch),
     stageLines(allocation, launch.client),
   ];

@@ -80,6 +80,7 @@ export interface Run {
   /** What the job itself recorded of each point. */
   readonly outcomes: readonly PointStatus[];
   readonly memory?: RunStatus['memory'];
+  readonly compileCache?: RunStatus['compileCache'];
   /** Why the job did not pass, as far as the folder says. */
   readonly failure?: string;
 }

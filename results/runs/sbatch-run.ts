@@ -43,7 +43,7 @@ function failureOf({ state, failure }: RunStatus): string | undefined {
   return `${failure?.cause.replace(/\.$/, '') ?? `The job ended as ${state}`}${more && ` (${more})`}.`;
 }
 
-type Progress = Pick<Run, 'jobId' | 'startedAt' | 'span' | 'outcomes' | 'memory' | 'failure'>;
+type Progress = Pick<Run, 'jobId' | 'startedAt' | 'span' | 'outcomes' | 'memory' | 'compileCache' | 'failure'>;
 
 /** Without its status, a folder still has a plan and results that can be judged. */
 function progressOf(folder: string): Progress {
@@ -52,7 +52,15 @@ function progressOf(folder: string): Progress {
     const status = parseRunStatus(readText(file), file);
     const { jobId, startedAt, endedAt = Infinity } = status;
     const span = [startedAt - clockSlack, endedAt + clockSlack] as const;
-    return { jobId, startedAt, span, outcomes: status.points, memory: status.memory, failure: failureOf(status) };
+    return {
+      jobId,
+      startedAt,
+      span,
+      outcomes: status.points,
+      memory: status.memory,
+      compileCache: status.compileCache,
+      failure: failureOf(status),
+    };
   } catch (error) {
     const startedAt = statSync(join(folder, planFile)).mtimeMs / 1000;
     return { jobId: basename(resolve(folder)), startedAt, outcomes: [], failure: causeOf(error) };

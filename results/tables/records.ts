@@ -4,6 +4,7 @@ import { proofOf } from '../proof.js';
 import type { Named, Point, Result } from '../result.js';
 import { axisFields, withPlainAxes } from './axes.js';
 import { hardwareOf, scoreRows, speculationOf } from './columns.js';
+import { compileCacheFields } from './compile-cache.js';
 import { memoryFields } from './memory.js';
 import { describeProbes } from './searches.js';
 import { spreadFields } from './spread.js';
@@ -61,6 +62,7 @@ export function recordsOf({ points, evals, searches, faults }: Collection): Resu
       ...point.energy?.metrics,
       ...work(point),
       ...memoryFields(point.run),
+      ...compileCacheFields(point),
       ...statistics(point),
       ...spreadFields(point),
     })),
@@ -75,6 +77,7 @@ export function recordsOf({ points, evals, searches, faults }: Collection): Resu
       threshold: score?.threshold ?? undefined,
       ...work(evaluation),
       ...memoryFields(evaluation.run),
+      ...compileCacheFields(evaluation),
     })),
     ...searches.map((search) => ({
       ...identity(search),

@@ -4,6 +4,7 @@ import { type Change, type Comparison, regressed } from '../compare.js';
 import { describeResult, type Named, type Point, type Result } from '../result.js';
 import { withAxes } from './axes.js';
 import { identityColumns, pointColumns, scoreColumns, type ScoreRow, scoreRows, unitOf } from './columns.js';
+import { compileCacheTable } from './compile-cache.js';
 import { memoryTable } from './memory.js';
 import { searchTable } from './searches.js';
 import { type Column, figure, type Table, tabulate } from './table.js';
@@ -76,6 +77,7 @@ export function tablesOf(collection: Collection): Table[] {
     searchTable(collection.searches),
     evalTable(scoreRows(collection.evals)),
     memoryTable(collection),
+    compileCacheTable(collection),
     problemTable(collection),
   ].filter(({ rows }) => rows.length > 0);
 }

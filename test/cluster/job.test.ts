@@ -129,7 +129,8 @@ describe.concurrent('a job', () => {
     // The image is only a shell, so it borrows this machine's programs.
     const borrowed = ['/usr', '/stand-ins', standInFolder, dirname(toolsBin)];
     const mounts = borrowed.map((host) => ({ host, container: host }));
-    const benchmark = twoNodes({ containers: 'apptainer', mounts, passEnv: ['APPTAINERENV_PREPEND_PATH', 'NAMED'] })
+    const passEnv = ['APPTAINERENV_PREPEND_PATH', 'NAMED'];
+    const benchmark = twoNodes({ containers: 'apptainer', mounts, passEnv, paths: { compileCache: './compiled' } })
       .image(`docker-archive://${folder}/image.tar`)
       .secrets('LAB_TOKEN')
       .env({ OVERRIDDEN: awkward });
@@ -144,8 +145,10 @@ describe.concurrent('a job', () => {
         APPTAINERENV_PREPEND_PATH: `${standInFolder}/bin`,
       },
       commands,
+      behaviour: [{ kernels: ['k'] }],
     });
     expect(outcomes, job.output).toEqual(['passed', 'passed']);
+    expect(Object.values(job.status.compileCache)[0]).toMatchObject({ warm: false, compiled: 2 });
     const { argv, env: seen } = job.records[0]!;
     expect(argv.join(' ')).toContain('--model-path /model');
     expect(seen).toMatchObject({ FROM_IMAGE: 'image', OVERRIDDEN: awkward, LAB_TOKEN: 'submitter', NAMED: 'site' });

@@ -2,6 +2,7 @@ import { error, type Finding } from '../../finding.js';
 import { drained } from '../../launch/launch.js';
 import { completion } from '../../launch/proofs.js';
 import { sharesPort } from '../checking.js';
+import { torchCaches } from '../compile-caches.js';
 import type { Engine, Limit, Subject } from '../engine.js';
 import { cacheUse } from './cache-use.js';
 import { launch } from './launch.js';
@@ -28,6 +29,7 @@ export const atom: Engine = {
   checksModelName: false,
   toolParser: undefined,
   graphs: undefined,
+  compileCaches: torchCaches,
   srt: { server: undefined, knobs: [], legacy: undefined, limit: crowdedProducers },
   checks: { placement: [sharedRendezvous] },
   frontends: ['atomesh'],

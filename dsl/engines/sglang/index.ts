@@ -4,6 +4,7 @@ import type { Deployment } from '../../schema/deployment.js';
 import type { Engine } from '../engine.js';
 import { cacheUse } from './cache-use.js';
 import { checks } from './checks.js';
+import { compileCaches } from './compile-caches.js';
 import { canonicalFlag, flagSet, graphs, inLongSpellings } from './flags.js';
 import { launch } from './launch.js';
 import { lower } from './lower.js';
@@ -32,6 +33,7 @@ export const sglang: Engine = {
   adaptsShards: (release, vendor) => !isBefore(release, vendor === 'amd' ? '0.5.11' : '1.0.0'),
   toolParser: { remedy: 'Set the flag tool-call-parser.' },
   graphs,
+  compileCaches,
   srt: { server: { type: 'sglang' }, knobs: ['gpu_type'], legacy: { knobs: [], adjust: underLegacy }, hetJobs: true },
   checks,
   frontends: ['none', 'sglang-router', 'dynamo'],

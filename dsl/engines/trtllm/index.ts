@@ -2,6 +2,7 @@ import { FlagSet, omit } from '../../flags/flag-set.js';
 import { largest } from '../checking.js';
 import type { Engine, SrtEngine } from '../engine.js';
 import { checkOf } from '../rules.js';
+import { compileCaches } from './compile-caches.js';
 import { launch } from './launch.js';
 import { acceptedDrafts, lower } from './lower.js';
 import { memory } from './memory.js';
@@ -36,6 +37,7 @@ export const trtllm: Engine = {
   backend: 'openai',
   checksModelName: false,
   toolParser: { remedy: "Add '--tool_parser' and its name to the role's extraArgs." },
+  compileCaches,
   graphs: {
     flags: ['cuda_graph_config'],
     unit: 'requests',

@@ -4,6 +4,7 @@ import { drained, type WorkerProbe } from '../../launch/launch.js';
 import type { Engine } from '../engine.js';
 import { cacheUse } from './cache-use.js';
 import { checkImage, checks } from './checks.js';
+import { compileCaches } from './compile-caches.js';
 import { canonicalFlag, defaultsToOn, flagSet, graphs, withDottedKeysFolded } from './flags.js';
 import { launch } from './launch.js';
 import { lower } from './lower.js';
@@ -50,6 +51,7 @@ export const vllm: Engine = {
     switch: 'enable-auto-tool-choice',
   },
   graphs,
+  compileCaches,
   srt: { server: { type: 'vllm', legacy: 'vllm' }, knobs: ['failover'], legacy: { knobs: legacyKnobs }, demands },
   checks,
   readsStoreConfig: true,

@@ -114,16 +114,26 @@ each_point() {
   if is_search; then
     ask search "${stage}" "${results}"
     while [[ -n "${answer}" ]]; do
-      begin_point "${answer}"
-      "$1"
+      run_point "${answer}" "$1"
       ask search "${stage}" "${results}"
     done
   else
     for point in "${concs[@]}"; do
-      begin_point "${point}"
-      "$1"
+      run_point "${point}" "$1"
     done
   fi
+}
+
+# run_point CONC COMMAND runs it once more if `judge` has thrown the measurement away.
+run_point() {
+  rm -f "${scratch}/remeasured.json"
+  again=''
+  while :; do
+    begin_point "$1"
+    [[ -z "${COMPILE_KEEPERS}" ]] || began="$(date +%s.%N)"
+    "$2"
+    [[ -n "${again}" ]] || return 0
+  done
 }
 
 # Drains every worker and flushes its cache if an earlier point, of any stage, has run, or the servers were up before.
@@ -131,7 +141,7 @@ begin_point() {
   conc="$1"
   point_began="${point_began:-$(date +%s.%N)}"
   rm -f "${scratch}/proof.json"
-  [[ (-s "${LOG_DIR}/outcomes.jsonl" || -n "${SERVERS_USED}") && "${WORKER_PROBES}" != '[]' ]] || return 0
+  [[ (-s "${LOG_DIR}/outcomes.jsonl" || -n "${SERVERS_USED}${again}") && "${WORKER_PROBES}" != '[]' ]] || return 0
   local endpoints cause
   printf -v endpoints '%s,' "${servers[@]#*=}"
   ((${#servers[@]})) || fail 'No SRT_*_ENDPOINTS variable names a worker to drain and flush.'
@@ -164,20 +174,25 @@ ask() {
   answer="$(call "$@")" || fail "${answer:-$1.py crashed.}"
 }
 
-# judge NAME ARGS... records the point as that command finds it. Its status 3 means that too many requests were lost.
+# judge NAME OUTPUT ARGS... records the point as that command finds it. Its status 3 means that too many requests were lost.
 judge() {
-  local status=0
+  local status=0 outcome
   answer="$(call "$@")" || status=$?
   case ${status} in
-    0) record passed '' "${answer}" ;;
-    3) record overloaded "${answer}" '' ;;
+    0) outcome=(passed '' "${answer}") ;;
+    3) outcome=(overloaded "${answer}" '') ;;
     *) fail "${answer:-$1.py crashed.}" ;;
   esac
+  if [[ -n "${COMPILE_KEEPERS}" ]]; then
+    PYTHONPATH="${client_dir}/.." ask compiling "${scratch}" "${began}" "$2" "${outcome[2]}"
+    again="${answer}"
+  fi
+  [[ -n "${again}" ]] || record "${outcome[@]}"
 }
 
 # record STATUS CAUSE FILE. A point that proves to have failed is recorded so, and ends the stage.
 record() {
-  call outcome "${LOG_DIR}" "${stage}" "${suite}" "${conc}" "$@" "${scratch}/proof.json" "${point_began}" || exit 1
+  call outcome "${LOG_DIR}" "${stage}" "${suite}" "${conc}" "$@" "${scratch}" "${point_began}" || exit 1
   point_began=''
 }
 

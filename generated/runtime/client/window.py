@@ -8,6 +8,15 @@ from command import Failure, JsonObject, write_object
 TIMING_KEYS = ("benchmark_start_time_unix", "benchmark_end_time_unix", "duration")
 
 
+def window_file(folder: str, result_path: Path) -> Path:
+    return Path(folder, "_".join(filter(None, (os.environ.get("RESULT_PART"), result_path.name))))
+
+
+def remove_window(result_path: Path) -> None:
+    if folder := os.environ.get("SRT_MEASUREMENT_WINDOW_DIR"):
+        window_file(folder, result_path).unlink(missing_ok=True)
+
+
 def write_window(result_path: Path, result: JsonObject, conc: int) -> None:
     folder = os.environ.get("SRT_MEASUREMENT_WINDOW_DIR")
     if not folder:
@@ -25,5 +34,4 @@ def write_window(result_path: Path, result: JsonObject, conc: int) -> None:
         **{key: result[key] for key in TIMING_KEYS},
     }
     # srtctl rejects a run for any stray file in the folder, so the partial file goes beside it.
-    name = "_".join(filter(None, (os.environ.get("RESULT_PART"), result_path.name)))
-    write_object(Path(folder, name), window, staging=Path(folder).parent)
+    write_object(window_file(folder, result_path), window, staging=Path(folder).parent)

@@ -11,7 +11,7 @@ SRUN_OPTIONS=() SECRET_NAMES=() SITE_NAMES=()
 # The run folder's copy of each input.
 declare -gA COPY_OF=()
 
-for part in watch finish nodes partition variables srun lock images model packages steps power hold run siblings; do
+for part in watch finish nodes partition variables srun lock images model packages compile_cache steps power hold run siblings; do
   # shellcheck source=/dev/null
   source "${GENERATED}/runtime/job/${part}.sh"
 done
@@ -183,5 +183,6 @@ end_job() {
   phase verdict
   check job.verdict
   end_power
+  publish_caches
   PASSED=true
 }

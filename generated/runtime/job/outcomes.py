@@ -96,8 +96,7 @@ def match(absent: str) -> tuple[list[Point], list[Point]]:
             point["sha256"] = final_hash(outcome)
         if isinstance(outcome.get("seconds"), (int, float)):
             point["seconds"] = outcome["seconds"]
-        if isinstance(outcome.get("proof"), dict):
-            point["proof"] = outcome["proof"]
+        point.update({key: outcome[key] for key in ("proof", "remeasured") if isinstance(outcome.get(key), dict)})
         if point["status"] == "passed" and "file" in point and not (LOGS / point["file"]).exists():
             point.update(status=absent, cause=f"its result file {point.pop('file')} is absent")
     return points, spare

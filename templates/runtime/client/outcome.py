@@ -1,6 +1,6 @@
 """Appends one point's verdict to outcomes.jsonl, and exits 1 if the point proves to have failed.
 
-usage: outcome.py LOG_DIR STAGE SUITE CONC STATUS CAUSE FILE PROOF_FILE [BEGAN]
+usage: outcome.py LOG_DIR STAGE SUITE CONC STATUS CAUSE FILE SCRATCH [BEGAN]
 """
 
 import hashlib
@@ -38,11 +38,12 @@ def main(
     status: str,
     cause: str,
     file: str,
-    proof_file: str,
+    scratch: str,
     began: str = "",
 ) -> None:
+    proof_file, remeasured = Path(scratch, "proof.json"), Path(scratch, "remeasured.json")
     # A point that failed before its load began has none.
-    proof = read_object(Path(proof_file)) if os.path.exists(proof_file) else {}
+    proof = read_object(proof_file) if proof_file.exists() else {}
     process, is_down = proof.pop("process", ""), proof.pop("down", False)
     has_failed = is_down or not is_only_a_miss() if status == "overloaded" else bool(process)
     if has_failed:
@@ -59,6 +60,7 @@ def main(
         **(binding(stage, Path(file), log_dir) if file else {}),
         "proof": proof,
         "seconds": began and round(time.time() - float(began), 3),
+        "remeasured": remeasured.exists() and read_object(remeasured),
     }
     with Path(log_dir, "outcomes.jsonl").open("a") as outcomes:
         print(json.dumps({key: value for key, value in outcome.items() if value}), file=outcomes)

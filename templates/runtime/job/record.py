@@ -20,6 +20,7 @@ from job.redact import with_clean_text, without_secrets
 VERSION = 1
 STATUS = Path("status.json")
 GRANTED = Path("logs/.scratch/granted.json")
+COMPILE_CACHE = Path("logs/.scratch/compile-cache.json")
 HOLD_EVENTS = ("hold", "idle", "busy", "released")
 # Slurm signals a job this long before its time limit, or up to a minute earlier.
 WARNING_SECONDS = 30
@@ -138,6 +139,8 @@ def main() -> None:
         status["variables"] = {"passed": passed, "withheld": sorted(args.withheld.split())}
     if GRANTED.is_file():
         status["granted"] = json.loads(GRANTED.read_bytes())
+    if COMPILE_CACHE.is_file():
+        status["compileCache"] = json.loads(COMPILE_CACHE.read_bytes())
     status["points"], _ = match("missing" if args.event == "end" else "pending")
     if args.cause is not None:
         add_failure(status, args)

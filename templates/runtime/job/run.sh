@@ -29,7 +29,7 @@ run_held() {
 
 # begin_run --name NAME --containers RUNTIME --open-files N [--secret NAME]... [--pass NAME]...
 begin_run() {
-  local name containers server
+  local name containers server file
   read_options "$@"
   make_run_folder "${GENERATED%/*/*}/${RUN_ID}-${name}"
   cp "${run_script}" files/
@@ -37,7 +37,7 @@ begin_run() {
   source "${RUN_DIR}/files/runtime/job/containers/${containers}.sh"
   if [[ -n "${HOLDER}" ]]; then
     for server in "${!HELD_PID[@]}"; do ln -s "../../${HOLDER##*/}/logs/${server}.out" logs/; done
-    [[ ! -f "${HOLDER}/logs/.scratch/granted.json" ]] || cp "${HOLDER}/logs/.scratch/granted.json" "${RUN_SCRATCH}"
+    for file in "${HOLDER}"/logs/.scratch/{granted,compile-cache}.json; do [[ ! -f "${file}" ]] || cp "${file}" "${RUN_SCRATCH}"; done
   else
     sort_variables "${SITE_NAMES[@]}"
   fi

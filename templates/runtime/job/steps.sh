@@ -39,6 +39,8 @@ prepare_step() {
   done
   [[ -z "${group_setup[${group}]}" ]] || task+=(--setup "${group_setup[${group}]}")
   [[ -z "${GROUP_PACKAGES[${group}]}" ]] || task+=(--packages "${GROUP_PACKAGES[${group}]}")
+  local -a CONTAINER_MOUNTS=("${CONTAINER_MOUNTS[@]}")
+  use_caches "${group}"
   case ${SETUP_ONCE_PER} in
     step) task+=(--once "${JOB_LOGS}/.scratch/setup-${name}") ;;
     node) task+=(--once "${JOB_LOGS}/.scratch/setup-${group}") ;;
@@ -89,7 +91,7 @@ run() {
 stage() {
   phase "$1"
   # Bytecode written from a container could land in a mounted checkout, owned by root.
-  run "$1" --group client "$2" "$3" PYTHONDONTWRITEBYTECODE=1 "${POWER_ENV[@]}" "${MODEL_ENV[@]}" "${@:4}"
+  run "$1" --group client "$2" "$3" PYTHONDONTWRITEBYTECODE=1 "${POWER_ENV[@]}" "${MODEL_ENV[@]}" "${COMPILE_ENV[@]}" "${@:4}"
 }
 
 # probe LABEL URL --of SERVER[,SERVER]... [JSON]

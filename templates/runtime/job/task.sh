@@ -1,12 +1,12 @@
 #!/bin/bash
 # Wraps every task, inside its container.
 # task.sh --open-files N [--env-on HOST NAME=VALUE]... [--setup SCRIPT] [--once PREFIX] [--temp FOLDER]
-#   [--rank true] [NAME=VALUE]... COMMAND...
+#   [--rank true] [--compile-cache FOLDER CACHES] [NAME=VALUE]... COMMAND...
 # A line on standard input asks it to stop.
 set -eo pipefail
 
 # These names are unusual because assigning to one that the task inherited would change its environment.
-task_env=() task_node_env=() task_setup='' task_once='' task_temp='' task_is_rank=false
+task_env=() task_node_env=() task_caches=() task_setup='' task_once='' task_temp='' task_is_rank=false
 while [[ "$1" == --* ]]; do
   case $1 in
     --open-files) task_files=$2 ;;
@@ -19,6 +19,7 @@ while [[ "$1" == --* ]]; do
       shift
       ;;
     --packages) task_packages=$2 ;;
+    --compile-cache) task_caches=("$2" "$3") && shift ;;
   esac
   shift 2
 done
@@ -27,6 +28,7 @@ while [[ "$1" =~ ^[A-Za-z_][A-Za-z0-9_]*= ]]; do
   shift
 done
 task_env+=("${task_node_env[@]}")
+((${#task_caches[@]} == 0)) || set -- "${BASH}" "${0%/*/*}/compile_cache/use.sh" "${task_caches[@]}" "$@"
 [[ -z "${task_packages}" ]] || set -- "${BASH}" "${0%/*/*}/packages/use.sh" "${task_packages}" "$@"
 
 raise_open_files() {

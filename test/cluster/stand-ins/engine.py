@@ -8,6 +8,7 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import compiler
 import tracing
 from dialects import MODEL, MODEL_PATH, Sglang, engine, lacks_weights
 from routing import IS_ROUTER, IS_TRTLLM, config, route, workers
@@ -97,6 +98,10 @@ class Handler(BaseHTTPRequestHandler):
             if is_past("hangAfterRequests", number) or is_past("stuckAfterRequests", number):
                 print(settings.get("log", "The stand-in engine hangs, as the test asked."), flush=True)
                 threading.Event().wait()
+            if number in settings.get("compilesAt", []):
+                compiler.need(f"{settings['kernels'][-1]}-{number}", 0.05)
+            if "kernels" in settings:
+                compiler.leave_traces()
             if refuses(number):
                 self.refuse(503, "The stand-in engine fails, as the test asked.")
             elif IS_ROUTER and (answer := route(self.path, request)):
@@ -205,6 +210,8 @@ signal.signal(signal.SIGTERM, signal.SIG_IGN if settings.get("ignoreTerm") else 
 if settings.get("child") and os.fork() == 0:
     os.execvp("sleep", ["sleep", "infinity"])
 print(settings.get("log", "The stand-in engine is loading."), flush=True)
+for kernel in [] if IS_ROUTER else settings.get("kernels", []):
+    compiler.need(kernel, settings.get("compileSeconds", 0))
 time.sleep(settings.get("loadSeconds", 0))
 if "exitCode" in settings and "exitAfterRequests" not in settings:
     die(settings["exitCode"])

@@ -32,6 +32,11 @@ export interface Behaviour {
   /** Engine: how long it takes to listen, and the line that it prints first. */
   readonly loadSeconds?: number;
   readonly log?: string;
+  /** Engine: the kernels that it needs to start, and how long it compiles each one that its cache lacks. */
+  readonly kernels?: readonly string[];
+  readonly compileSeconds?: number;
+  /** Engine: the generations, counted from 1, that each need one more variant of the last of those. */
+  readonly compilesAt?: readonly number[];
   /** Engine: serve this many generations, then exit on the next, or answer 503 from then on. */
   readonly exitAfterRequests?: number;
   readonly failAfterRequests?: number;
@@ -84,7 +89,7 @@ export interface StandInOptions {
 
 /** Something that a stand-in did. Only `start` has `kind`, `argv` and `env`. */
 export interface StandInRecord {
-  readonly event: 'start' | 'listening' | 'generation' | 'flush' | 'exit';
+  readonly event: 'start' | 'listening' | 'generation' | 'flush' | 'compile' | 'exit';
   readonly job: string;
   readonly program: string;
   readonly node: string;

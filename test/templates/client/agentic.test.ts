@@ -54,6 +54,27 @@ describe.runIf(hasPython)('srt_agentic.sh', () => {
     expect(run.json('power/windows/agentic_concurrency_8.json')).toMatchObject({ result_path: file, ...timing });
   });
 
+  // The replay's window is from 100 to 109 by the client's clock, and the keeper's is a day ahead.
+  const compiledAt = (...seconds: number[]) => ({
+    files: checkout(records(9, 0)),
+    answers: { '/': () => ({ written: { 'k.so': (seconds.shift() ?? 0) + 86_400 }, now: Date.now() / 1000 + 86_400 }) },
+  });
+  const keeper = { COMPILE_KEEPERS: 'agg/node1/127.0.0.1:$PORT' };
+
+  test.each([
+    [50, undefined],
+    [104, 1],
+  ])('measures again only for what was compiled inside the window: at %d', async (second, files) => {
+    const run = await runSteps(replay, { ...compiledAt(second), env: keeper });
+    expect(run.outcomes, run.output).toMatchObject([{ status: 'passed' }]);
+    expect(run.outcomes[0].remeasured?.files).toBe(files);
+  });
+
+  test('fails a replay that compiled where a second one would find its prompts cached', async () => {
+    const run = await runSteps(replay, { ...compiledAt(104), env: { ...keeper, PROMPTS_STAY_CACHED: 'true' } });
+    expect(run.outcomes).toMatchObject([{ status: 'failed', cause: expect.stringContaining('cannot be flushed') }]);
+  });
+
   test.each([
     [
       checkout(records(8, 1)),

@@ -1,0 +1,1 @@
+"""Compile caches that outlive a job. A keeper on each worker node lends its workers a private copy."""

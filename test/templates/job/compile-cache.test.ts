@@ -1,0 +1,106 @@
+import { mkdirSync, readdirSync, readFileSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { describe, expect, test } from 'vitest';
+import { hasTool } from '../../support/requirements.js';
+import { sandbox } from '../../support/sandbox.js';
+import { hasPython, python, runtime } from './python.js';
+
+/** `job(name)` restores a copy of its own, and `write` compiles into one. The program prints JSON. */
+async function inPython(cwd: string, program: string) {
+  const preamble = `
+import json, os
+from pathlib import Path
+from compile_cache import working_copy
+from compile_cache.store import Store
+working_copy.QUIET_SECONDS = 0
+def job(name):
+    folder = Path(name).resolve()
+    copy = working_copy.WorkingCopy(folder, Store(Path("store"), str(folder)), ["A/build"])
+    copy.cause = copy.restore()
+    return copy
+def write(copy, *names, content=b"code"):
+    for name in names:
+        (copy.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (copy.folder / name).write_bytes(content)
+def show(*values):
+    print(json.dumps(values))
+`;
+  const { stdout, stderr } = await python(['-c', preamble + program], { cwd });
+  expect(stderr).toBe('');
+  return JSON.parse(stdout);
+}
+
+describe.runIf(hasPython)('a compile cache', () => {
+  test('merges what jobs add, keeps times and modes, and moves an index to the folder that it is in', async () => {
+    const folder = sandbox();
+    const [names, index, time, mode] = await inPython(
+      folder,
+      `a, b = job("a"), job("b")
+write(a, "k/both.so", "a.so", "k/lock", "k/x.lock", "jit.log", "tmp.pid_1/half.so", "A/build/header.h")
+write(a, "group.json", content=bytes(a.folder / "a.so"))
+write(b, "k/both.so", "b.so")
+os.utime(a.folder / "a.so", ns=(1, 1234567891234567891))
+os.chmod(a.folder / "a.so", 0o755)
+a.publish(), b.publish(), b.publish()
+c = job("c")
+facts = os.stat("c/a.so")
+show([a.store.names_in(each) for each in a.store.archives()], Path("c/group.json").read_text(), str(facts.st_mtime_ns), facts.st_mode & 0o777)`,
+    );
+    expect(names).toEqual([['a.so', 'group.json', 'k/both.so'], ['b.so']]);
+    expect([index, time, mode]).toEqual([join(folder, 'c/a.so'), '1234567891234567891', 0o755]);
+  });
+
+  test('takes only new content for compiling', async () => {
+    const [compiled] = await inPython(
+      sandbox(),
+      `a = job("a")
+write(a, "touched.so", "same.so", "rebuilt.so")
+a.publish()
+b = job("b")
+os.utime("b/touched.so")
+write(b, "same.so", "new.so", "nv/index", ".ninja_log", "usage_stats.json")
+write(b, "rebuilt.so", content=b"other")
+os.symlink("/", "b/prebuilt")
+show(sorted(b.scan()))`,
+    );
+    expect(compiled).toEqual(['new.so', 'rebuilt.so']);
+  });
+
+  test('folds many archives into one, and removes what a killed job left', async () => {
+    const folder = sandbox({ 'store/old.part': '', 'store/current.part': '' });
+    utimesSync(join(folder, 'store/old.part'), 1, 1);
+    const [count] = await inPython(
+      folder,
+      `for number in range(33):
+    copy = job(f"job{number}")
+    write(copy, f"{number}.so")
+    copy.publish()
+show(len(job("last").versions))`,
+    );
+    expect(count).toBe(33);
+    expect(readdirSync(join(folder, 'store')).sort()).toEqual([expect.stringMatching(/\.zip$/), 'current.part']);
+  });
+
+  test('starts cold and afresh once an archive is damaged', async () => {
+    const folder = sandbox();
+    await inPython(folder, 'a = job("a")\nfor name in "xy":\n    write(a, name)\n    a.publish()\nshow()');
+    truncateSync(join(folder, 'store', readdirSync(join(folder, 'store')).sort()[0]!), 40);
+    const shown = await inPython(folder, 'b = job("b")\nshow(b.cause, os.listdir("b"), os.listdir("store"))');
+    expect(shown).toEqual([expect.stringContaining('is damaged'), [], []]);
+  });
+
+  test.runIf(hasTool('GNU cp', 'cp --version'))(
+    "shows a package's prebuilt modules, and spares a set variable",
+    async () => {
+      const folder = sandbox({ 'kit/__init__.py': '', 'kit/jit/module.so': 'prebuilt', 'kit/jit/core.py': '' });
+      mkdirSync(join(folder, 'copy'));
+      writeFileSync(join(folder, 'show.sh'), 'echo "$A $B"');
+      const args = [join(runtime, 'compile_cache/use.sh'), 'copy', 'A:kit/jit: B::', 'bash', 'show.sh'];
+      const { stdout } = await execa('bash', args, { cwd: folder, env: { B: 'mine', PYTHONPATH: folder } });
+      expect(stdout.split('\n')).toEqual([expect.stringMatching(/already set.*: B$/), `${folder}/copy/A mine`]);
+      expect(readdirSync(join(folder, 'copy/A'))).toEqual(['module.so']);
+      expect(readFileSync(join(folder, 'copy/A/module.so'), 'utf8')).toBe('prebuilt');
+    },
+  );
+});
