@@ -4,6 +4,7 @@ import { copyFileSync, existsSync, mkdirSync, realpathSync, rmSync, statSync, wr
 import { basename, dirname, join, relative } from 'node:path';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import { sha256 } from '../../dsl/sha256.js';
 import { formatPlan, planFile } from '../../dsl/stored-plan.js';
 import type { GeneratedFile } from '../../generators/file.js';
 import { render } from '../../generators/index.js';
@@ -52,7 +53,8 @@ function relocated({ allocation, folder, project, directives }: Snapshot): Alloc
   const slurm = { ...allocation.slurm, directives: { ...allocation.slurm.directives, ...directives } };
   const copies: Record<string, string> = {};
   for (const { path } of inputsOf(allocation)) {
-    copies[path] = join(folder, 'inputs', basename(path));
+    // Two workloads' traces may share a file name.
+    copies[path] = join(folder, 'inputs', sha256(path).slice(0, 8), basename(path));
     mkdirSync(dirname(copies[path]), { recursive: true });
     if (!existsSync(copies[path])) copyFileSync(join(project, path), copies[path]);
   }
