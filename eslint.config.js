@@ -20,7 +20,7 @@ export const layers = {
   api: ['index', 'one-off'],
   planning: ['plan', 'resolve', 'checks', 'memory', 'unused-calls', 'define-check', 'select-evals', 'workflows'],
   language: ['builder', 'catalogue'],
-  outputs: ['assembly', 'services', 'clients', 'inferencex', 'identity', 'risk', 'diff'],
+  outputs: ['assembly', 'preparation', 'services', 'clients', 'inferencex', 'identity', 'risk', 'diff'],
   deployment: ['allocation', 'placement', 'srt'],
   serving: ['engines', 'frontends'],
   terms: ['launch', 'flags', 'finding', 'golden', 'sweeps', 'search', 'slurm-request'],

@@ -63,7 +63,10 @@ export function awaitedFrom(runs: string, { job: { id, name, folder, submitted }
 
 /** Those that the snapshot's job must still wait for. Throws if it could never start. */
 export async function stillAwaited({ allocation, runs }: Snapshot, after: readonly After[] = []): Promise<Awaited[]> {
-  const all = after.map((each) => awaitedFrom(runs, each));
+  const all = after.map((each): Awaited => ({
+    ...awaitedFrom(runs, each),
+    ...(each.as === 'preparation' && { for: allocation.name }),
+  }));
   if (unmet(runs, all).length === 0) return [];
   // With no answer, what the jobs have written decides, and Slurm does the rest.
   const jobs = await queue().catch(() => undefined);

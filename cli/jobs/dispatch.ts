@@ -19,6 +19,8 @@ import { Watch } from './watch.js';
 export interface DispatchOptions extends Omit<LaunchOptions, 'after' | 'exclude'> {
   /** The jobs that an allocation's job waits for. */
   readonly after?: (allocation: Allocation) => readonly After[];
+  /** Is told of each job in the place of stdout, which lists only jobs that measure. */
+  readonly launched?: (job: Job) => void;
   readonly maxJobs?: number;
   readonly wait?: boolean;
   /** Earlier jobs that the work depends on. They count toward the limit and the verdict. */
@@ -94,7 +96,8 @@ export async function dispatch(waiting: Snapshot[], options: DispatchOptions): P
           waiting.shift();
           watch.add(turn.launched);
           console.error(`Submitted ${turn.launched.id} ${turn.launched.name}`);
-          console.log(turn.launched.folder);
+          if (options.launched) options.launched(turn.launched);
+          else console.log(turn.launched.folder);
         } else if ('leftTo' in turn) {
           for (const job of turn.leftTo) {
             watch.add(job);

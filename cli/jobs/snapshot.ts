@@ -24,6 +24,8 @@ export interface Snapshot {
   readonly runs: string;
   /** Slurm directives of this submission alone. The plan leaves them out. */
   readonly directives?: Readonly<Record<string, string>>;
+  /** For a job that is not generated from its allocation alone. */
+  readonly files?: (relocated: Allocation) => readonly GeneratedFile[];
 }
 
 /** The project's own files that the allocation runs. */
@@ -79,7 +81,8 @@ export function filesFor(allocation: Allocation, via: Via, out?: string): readon
 /** Generates the allocation afresh in its folder. Inputs that it already holds are kept. */
 export function fill(snapshot: Snapshot, via: Via): void {
   const { allocation, folder, project } = snapshot;
-  const files = filesFor(relocated(snapshot), via, relative(project, folder));
+  const here = relocated(snapshot);
+  const files = snapshot.files?.(here) ?? filesFor(here, via, relative(project, folder));
   // The plan keeps the recipe's own paths, so that equal settings compare equal between jobs.
   const own: GeneratedFile[] = [
     { path: planFile, text: formatPlan([allocation]) },

@@ -15,6 +15,7 @@ import { type EstimateOptions, estimatesFor, requireBudget, withFittedTimes } fr
 import { findJobs, projectFlagsOf, projectOf } from './find-jobs.js';
 import type { Sighting } from './observer.js';
 import { type Overrides, recordOf } from './overrides.js';
+import { describePreparations, preparationsOf, requirePreparable, submitPreparations } from './preparations.js';
 import { requireRerun } from './rerun-of.js';
 import { asCollected, reliedOn, remaining } from './resume.js';
 import { Retries } from './retries.js';
@@ -28,6 +29,7 @@ export interface SubmitOptions
   readonly resume?: boolean;
   readonly canary?: boolean;
   readonly retry?: boolean;
+  readonly prepare?: boolean;
   /** Seconds. */
   readonly holdOnFailure?: number;
 }
@@ -70,7 +72,7 @@ function costOf(allocations: readonly Allocation[], estimates: Estimates): strin
 }
 
 /** Slurm would take another cluster's jobs as readily as its own. */
-function requireOneCluster(allocations: readonly Allocation[]): void {
+export function requireOneCluster(allocations: readonly Allocation[]): void {
   const names = [...new Set(allocations.map(({ cluster }) => cluster.name))];
   if (names.length < 2) return;
   throw new Problem(
@@ -80,7 +82,7 @@ function requireOneCluster(allocations: readonly Allocation[]): void {
   );
 }
 
-function requireSite(allocations: readonly Allocation[], dryRun = false): void {
+export function requireSite(allocations: readonly Allocation[], dryRun = false): void {
   const lacks = allocations.flatMap((allocation) => lacksOf(allocation).map((lack) => ({ ...lack, allocation })));
   const lines = [...groupBy(lacks, ({ message }) => message)].map(
     ([message, all]) => `${message} (${all[0].allocation.name}${all.length > 1 ? ` and ${all.length - 1} more` : ''})`,
@@ -112,6 +114,7 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
   const { out, dryRun, resume, holdOnFailure } = options;
   const { allocations: chosen } = await choose(patterns, options);
   requireRerun(chosen, options.rerunOf);
+  if (options.prepare) requirePreparable(chosen, options.via);
   const earlier = resume ? await earlierJobs(options) : [];
   // A look at the logs is no request, so the servers do not go early for lying idle.
   const hold = holdOnFailure ? { seconds: holdOnFailure, idleSeconds: holdOnFailure } : undefined;
@@ -127,6 +130,7 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
     for (const allocation of allocations) filesFor(allocation, options.via);
     console.log(costOf(allocations, estimates));
     if (canaries) console.log(canaries.describe());
+    if (options.prepare) console.log(`\n${describePreparations(preparationsOf(allocations))}`);
     requireSite(allocations, dryRun);
     requireBudget(allocations, estimates, options);
     return true;
@@ -142,12 +146,15 @@ export async function submit(patterns: readonly string[], options: SubmitOptions
   try {
     // All are taken first, so that a job held back by the limit still runs what was checked.
     for (const snapshot of waiting) fill(snapshot, options.via);
+    const prepared = await submitPreparations(options.prepare ? allocations : [], options);
+    if (!prepared) return false;
     return await dispatch(waiting, {
       ...options,
       overrides: recordOf(options),
-      inFlight,
       canaries,
       retries: options.retry ? new Retries(out, options.via) : undefined,
+      inFlight: [...inFlight, ...prepared.jobs],
+      after: prepared.after,
       rivals: resume ? new Rivals(out, options.via, earlier) : undefined,
       projectFlags: projectFlagsOf(out),
     });

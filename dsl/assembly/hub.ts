@@ -29,6 +29,12 @@ function onHost(seen: Text, mounts: Launch['mounts']): Text | undefined {
   return mount && text`${mount.host}${path.slice(mount.container.length)}`;
 }
 
+/** Where the host has the Hub cache of a container with these variables, if it is mounted. */
+export function hubCacheOf(env: TextEnv, mounts: Launch['mounts']): Text | undefined {
+  const seen = cacheIn(env);
+  return seen && onHost(seen, mounts);
+}
+
 /** A container's own disk goes when it does, so a cluster that names no cache keeps Hub models with its images. */
 export function defaultHubHome(allocation: Allocation): Mount | undefined {
   const { cluster, deployment } = allocation;
@@ -53,7 +59,7 @@ export function withWeights(allocation: Allocation, launch: Launch): Launch {
   const pinned = contained && !env.HF_HUB_CACHE ? cacheIn(env) : undefined;
   const home = ownHome ? hubVariables(ownHome.container) : pinned ? { HF_HUB_CACHE: pinned } : undefined;
   const mounts = ownHome ? [...launch.mounts, { ...ownHome, host: hostPath(ownHome.host) }] : launch.mounts;
-  const cache = contained ? onHost(cacheIn({ ...home, ...env })!, mounts) : undefined;
+  const cache = contained ? hubCacheOf({ ...home, ...env }, mounts) : undefined;
   if (contained && !cache) return launch;
 
   const withHome = (group: Group): Group => ({

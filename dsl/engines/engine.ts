@@ -153,6 +153,14 @@ export interface MemoryTraits {
   readonly remedies: readonly Remedy[];
 }
 
+/** A Python program that a worker runs, by the word that names it in the command. */
+export type Program = ({ readonly module: string } | { readonly script: string }) & {
+  /** The call after which its command has been parsed: one of argparse's, or click's. Default: `parse_args`. */
+  readonly lastCall?: 'parse_known_args' | 'click';
+  /** Python that lets it build its parser on a node with no GPU. */
+  readonly withoutGpu?: string;
+};
+
 /**
  * All that is known of one engine. Its methods throw a `Problem` for what it cannot do.
  * A trait is optional only if leaving it out is safe. The others must be stated, if only as `undefined`.
@@ -209,6 +217,8 @@ export interface Engine {
   read(settings: RoleSettings & { readonly gpus: number; readonly options?: JsonObject }): RoleFacts;
   /** The steps that srtctl would start for the role. */
   launch(role: Role, job: Job): RoleLaunch;
+  /** Those that `launch` may start. `prepare` asks their parsers, and reports any other command as not checked. */
+  readonly programs?: readonly Program[];
   /**
    * What a recipe must add to the role, since `launch` sets it and srtctl would not. Its env is in srtctl's templating.
    * Throws `Unsupported` if no recipe can say it.

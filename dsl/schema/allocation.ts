@@ -35,10 +35,12 @@ export const allocationSchema = z.strictObject({
   model: modelSchema,
   labels: labelsSchema,
   deployment: deploymentSchema,
-  /** Run in order against the one deployment. Only a job of `serve` has none. */
+  /** Run in order against the one deployment. Only a job of `serve` or `prepare` has none. */
   stages: z.array(stageSchema),
   /** Keep the servers up, until the time is over or they lie idle: at once if there are no stages, or else if one fails. */
   hold: z.strictObject({ seconds: count, idleSeconds: count }).optional(),
+  /** For a job of `prepare`, the allocations that it works for. It holds no GPU, and never starts `deployment`. */
+  prepares: z.array(name).optional(),
   /** For `run --on`, the job whose servers the stages use. */
   heldBy: line.optional(),
   /** For `run --url`, the server that stands in for `deployment`, and those of the engine's drain and flush pages that it has. */

@@ -49,6 +49,10 @@ export const clusterSchema = z.strictObject({
       srunOptions: slurmOptions.default({}),
     })
     .prefault({}),
+  /** Where the jobs of `prepare` run, on nodes of the same architecture. Default: as other jobs do, with no GPU. */
+  prepare: z
+    .strictObject({ partition: line.optional(), directives: slurmOptions.optional(), timeLimit: timeLimit.optional() })
+    .optional(),
   containers: z.enum(['pyxis', 'apptainer', 'none']).default('pyxis'),
   mounts: z.array(mount).default([]),
   network: z

@@ -109,6 +109,8 @@ export const runStatusSchema = z.object({
   /** Every point and eval requested, in the order of the stages. */
   points: z.array(pointSchema),
   failure: failureSchema.optional(),
+  /** Once a job of `prepare` has tried all its work, why each allocation that cannot run cannot. */
+  unready: z.record(z.string(), z.string()).optional(),
   /** Once the job has begun to hold its servers. */
   hold: holdSchema.optional(),
   /** By role, once the job has ended. */

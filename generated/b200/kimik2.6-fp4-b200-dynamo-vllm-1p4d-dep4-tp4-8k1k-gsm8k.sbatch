@@ -242,6 +242,7 @@ wait_until_ready --generate "http://${NODE_IP[1]}:8000" \
   --health-page decode_w2 "http://${NODE_IP[3]}:7503/health" \
   --health-page decode_w3 "http://${NODE_IP[3]}:7504/health"
 
+find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
 client_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub

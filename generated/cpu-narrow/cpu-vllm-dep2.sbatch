@@ -109,6 +109,7 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page agg_w0_n1 "http://${NODE_IP[1]}:6100/health" \
   --worker-generation 'POST /v1/completions'
 
+find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
 client_env=(
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000

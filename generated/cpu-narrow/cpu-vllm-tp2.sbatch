@@ -83,6 +83,7 @@ start agg_w0_n1 --group agg --node 1 \
 probe 'agg_w0_n0 healthy' "http://${NODE_IP[0]}:8000/health" --of agg_w0_n0
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
+find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
 client_env=(
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000

@@ -116,6 +116,7 @@ probe '1 agg registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,agg_w
 wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page agg_w0 "http://${NODE_IP[0]}:7500/health"
 
+find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
 client_env=(
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000

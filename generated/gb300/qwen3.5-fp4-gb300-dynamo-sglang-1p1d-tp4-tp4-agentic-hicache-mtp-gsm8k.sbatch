@@ -196,6 +196,7 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page prefill_w0 "http://${NODE_IP[0]}:7500/health" \
   --health-page decode_w0 "http://${NODE_IP[1]}:7501/health"
 
+find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
 client_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub

@@ -304,6 +304,7 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page decode_w6 "http://${NODE_IP[13]}:7513/health" \
   --health-page decode_w7 "http://${NODE_IP[15]}:7515/health"
 
+find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
 client_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub

@@ -82,6 +82,7 @@ start agg_w0 --group agg --node 0 \
 probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health" --of agg_w0
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
+find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
 client_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub

@@ -94,6 +94,7 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page agg_w0 "http://${NODE_IP[0]}:6100/health" \
   --worker-generation 'POST /v1/completions'
 
+find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
 client_env=(
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000

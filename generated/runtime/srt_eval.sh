@@ -26,14 +26,12 @@ check_inputs() {
 }
 
 prepare_harness() {
-  local root evals=none patch
-  if [[ "${INFERENCEX_DIR}" != none ]]; then
-    root="$(checkout_root)"
-    if [[ -d "${root}/infx/evals" ]]; then evals="${root}/infx/evals"; else evals="${root}/utils/evals"; fi
-    [[ -d "${root}" ]] || fail "${root} does not exist. Point the cluster's paths.inferencex at an InferenceX checkout."
-  fi
+  local evals patch
+  [[ "${INFERENCEX_DIR}" == none || -d "${INFERENCEX_DIR}" ]] ||
+    fail "${INFERENCEX_DIR} does not exist. Point the cluster's paths.inferencex at an InferenceX checkout."
+  evals="$(checkout_evals)"
   route="$(route_of "${EVAL_BACKEND}")"
-  use_tool lm-eval "${LM_EVAL_VERSION}" '>=3.10' 'lm-eval[api]' transformers
+  use_tool lm-eval "${LM_EVAL_VERSION}"
   ask eval_task "${evals}" "${scratch}"
   task_source="${answer%% *}" task="${answer#* }"
   echo "Running ${task_source}'s task for ${EVAL_SUITE}: ${task}"

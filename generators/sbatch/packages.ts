@@ -1,7 +1,7 @@
 import { groupBy } from '../../dsl/data.js';
 import type { Launch, Wanted } from '../../dsl/launch/launch.js';
 import { setupFiles } from '../../dsl/launch/setup.js';
-import { hostPath } from '../../dsl/launch/text.js';
+import { hostPath, type Text } from '../../dsl/launch/text.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { envOf } from './servers.js';
 import { call, option, words } from './shell.js';
@@ -12,10 +12,13 @@ function sourceWords(packages: Wanted): string[] {
   return [...packages.requirements.flatMap((each) => ['--package', each]), ...(packages.alone ? ['--no-deps'] : [])];
 }
 
+export const packagesFolder = ({ cluster: { paths } }: Allocation): Text =>
+  hostPath(paths.builds ?? `${paths.images}/builds`);
+
 /** One install for each image that needs packages, on the first node that runs that image. */
 export function packageLines(allocation: Allocation, launch: Launch): string[] {
-  const { paths, packageIndex, containers } = allocation.cluster;
-  const cache = hostPath(paths.builds ?? `${paths.images}/builds`);
+  const { packageIndex, containers } = allocation.cluster;
+  const cache = packagesFolder(allocation);
   const processes = launch.phases.flatMap((phase) => phase.processes);
   const users = launch.groups.filter(({ packages }) => packages);
   return [...groupBy(users, ({ image }) => image ?? '').values()].map((groups) => {

@@ -15,7 +15,7 @@ import { envOf, groupParagraphs, phaseLines } from './servers.js';
 import { call, option, words } from './shell.js';
 import { stageLines } from './stages.js';
 
-function fetchLines({ model, groups }: Launch): string[] {
+export function fetchLines({ model, groups }: Launch): string[] {
   if (!model || !('hubId' in model)) return [];
   const { hubId, group, node, cache } = model;
   const env = groups.flatMap((each) => (each.name === group ? envOf(each).use : []));

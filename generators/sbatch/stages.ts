@@ -1,6 +1,8 @@
 import { clientSteps } from '../../dsl/clients/index.js';
 import type { Launch, TextEnv } from '../../dsl/launch/launch.js';
+import { toolOf } from '../../dsl/preparation/needs.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import { packagesFolder } from './packages.js';
 import { array, call, envLines, words } from './shell.js';
 import { requireStepFits } from './step-size.js';
 
@@ -22,5 +24,7 @@ export function stageLines(
   const stages = steps.map(({ name, command }) =>
     call([words('stage', name, '--node', client.node), ...env.use].join(' '), words(...command)),
   );
-  return [...env.definition, ...stages];
+  const tools = [...new Set(allocation.stages.flatMap((stage) => toolOf(stage) ?? []))];
+  const found = tools.map((tool) => words('find_tool', tool, '--cache', packagesFolder(allocation)));
+  return [...found, ...env.definition, ...stages];
 }

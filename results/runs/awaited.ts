@@ -12,6 +12,8 @@ export const awaitedSchema = z.object({
   /** Relative to the waiting job's runs folder. */
   folder: z.string(),
   snapshot: z.string().optional(),
+  /** The allocation that waits. A preparation may fail only for others. */
+  for: z.string().optional(),
 });
 
 export type Awaited = z.infer<typeof awaitedSchema>;
@@ -50,7 +52,8 @@ export function isExcused(runs: string, awaited: Awaited, endOf?: EndOf): boolea
 const heirFile = 'heir.json';
 
 function unmetOne(runs: string, awaited: Awaited, endOf?: EndOf): Awaited[] {
-  const { state, points = [] } = statusOf(runs, awaited) ?? {};
+  const { state, points = [], unready } = statusOf(runs, awaited) ?? {};
+  if (unready && awaited.for) return Object.hasOwn(unready, awaited.for) ? [awaited] : [];
   if (state === 'passed' || (awaited.as === 'canary' && points.some(({ status }) => status === 'passed'))) return [];
   const heir = ifReadable(join(runs, awaited.folder, heirFile), awaitedSchema);
   const hasTakenOver = heir && (statusOf(runs, heir) !== undefined || isExcused(runs, awaited, endOf));
@@ -64,7 +67,8 @@ export function unmet(runs: string, after: readonly Awaited[] = [], endOf?: EndO
 
 /** How it came to nothing, if it has. A job records its failure before its end. */
 export function downfallOf(runs: string, awaited: Awaited, endOf?: EndOf): string | undefined {
-  const { failure } = statusOf(runs, awaited) ?? {};
+  const { failure, unready } = statusOf(runs, awaited) ?? {};
+  if (unready && awaited.for) return `${describeAwaited(awaited)}, failed: ${unready[awaited.for]}`;
   const end = endOfJob(runs, awaited, endOf);
   if (!failure && (end === undefined || end === 'COMPLETED')) return undefined;
   const isCancelled = failure ? failure.fault === 'none' : end === 'CANCELLED';

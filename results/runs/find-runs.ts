@@ -69,7 +69,7 @@ export function findRuns(paths: readonly string[]): { runs: Run[]; faults: Fault
       reading(submitted.snapshot, () => (runs[at] = asSubmitted(runs[at]!, submitted)));
   }
   // Snapshots of runs that are all gone are not a sound collection.
-  const measuring = runs.filter(({ onlyHolds }) => !onlyHolds);
+  const measuring = runs.filter(({ measuresNothing }) => !measuresNothing);
   if (measuring.length + faults.length === 0) faults.push(...paths.map((folder) => ({ folder, cause: noRun })));
   measuring.sort((a, b) => a.startedAt - b.startedAt || Number(a.jobId) - Number(b.jobId));
   return { runs: withWrittenIds(measuring), faults };

@@ -71,8 +71,8 @@ export interface Run {
   /** The stages of `.profile()`, which measure nothing. */
   readonly profiles?: readonly LoadStep[];
   readonly power?: { readonly required: boolean };
-  /** A job of `serve`, which measures nothing itself. */
-  readonly onlyHolds?: boolean;
+  /** A job of `serve` or `prepare`. */
+  readonly measuresNothing?: boolean;
   /** Of a server that the user started, so that nothing shows it to have had the settings that the results name. */
   readonly url?: string;
   /** The job on whose held servers it ran. */

@@ -87,7 +87,7 @@ export function readPlanned(folder: string): Omit<Run, keyof Progress> {
     steps: allocation.stages.flatMap((stage) => (isProfile(stage) ? [] : stepsOf(allocation, stage))),
     profiles: allocation.stages.filter(isProfile).flatMap((stage) => stepsOf(allocation, stage) as LoadStep[]),
     power: allocation.power,
-    onlyHolds: allocation.hold && allocation.stages.length === 0,
+    measuresNothing: allocation.stages.length === 0,
     url: allocation.server?.url,
     heldBy: allocation.heldBy,
   };

@@ -46,6 +46,7 @@ export const atom: Engine = {
   }),
   read,
   launch,
+  programs: [{ module: 'atom.entrypoints.openai_server' }],
   memory,
   cacheUse,
   proofs: ({ deployment: { roles } }) => ({

@@ -54,6 +54,7 @@ export const sglang: Engine = {
   },
   read,
   launch,
+  programs: [{ module: 'sglang.launch_server' }, { module: 'dynamo.sglang' }],
   memory,
   cacheUse,
   proofs,

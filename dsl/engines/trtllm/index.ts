@@ -60,6 +60,10 @@ export const trtllm: Engine = {
   }),
   read,
   launch,
+  programs: [
+    { script: 'trtllm-serve', lastCall: 'click' },
+    { module: 'dynamo.trtllm', lastCall: 'parse_known_args' },
+  ],
   memory,
   proofs: ({ deployment: { roles } }) => ({
     // Served with return_perf_metrics. Its token counts rise only as a request ends.

@@ -6,7 +6,7 @@ import { cacheUse } from './cache-use.js';
 import { checkImage, checks } from './checks.js';
 import { compileCaches } from './compile-caches.js';
 import { canonicalFlag, defaultsToOn, flagSet, graphs, withDottedKeysFolded } from './flags.js';
-import { launch } from './launch.js';
+import { launch, programs } from './launch.js';
 import { lower } from './lower.js';
 import { memory } from './memory.js';
 import { profiler } from './profiler.js';
@@ -68,6 +68,7 @@ export const vllm: Engine = {
   }),
   read,
   launch,
+  programs,
   memory,
   cacheUse,
   proofs,

@@ -6,6 +6,7 @@ import { portsFrom } from '../../launch/ports.js';
 import { address, embed, host, logs, text } from '../../launch/text.js';
 import { Problem } from '../../problem.js';
 import type { Role } from '../../schema/deployment.js';
+import type { Program } from '../engine.js';
 import { kvEventsConfig, servedName } from '../launching.js';
 import { bootstrapVariable, hasBootstrap, ownBootstrapPort } from './bootstrap.js';
 import { flagSet } from './flags.js';
@@ -18,6 +19,16 @@ import { connectorOf, transferOf } from './transfer.js';
 const placedFlags = [
   ...['host', 'port', 'headless', 'master-addr', 'nnodes', 'node-rank'],
   ...['data-parallel-size-local', 'data-parallel-start-rank', 'data-parallel-hybrid-lb'],
+];
+
+/** Its parser takes defaults from the platform, and there is none where it finds no device. */
+const withoutGpu = `from vllm import platforms
+if not platforms.current_platform.device_type:
+    platforms.current_platform.device_type = "cpu"`;
+
+export const programs: Program[] = [
+  { script: 'vllm', withoutGpu },
+  { module: 'dynamo.vllm', withoutGpu },
 ];
 
 function stepsOf(placed: PlacedWorker, role: Role, job: Job): WorkerStep[] {

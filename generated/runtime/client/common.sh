@@ -213,3 +213,14 @@ checkout_root() {
     echo "${INFERENCEX_DIR}"
   fi
 }
+
+# The folder of the checkout's eval tasks, or `none`.
+checkout_evals() {
+  if [[ "${INFERENCEX_DIR}" == none ]]; then
+    echo none
+  elif [[ -d "$(checkout_root)/infx/evals" ]]; then
+    echo "$(checkout_root)/infx/evals"
+  else
+    echo "$(checkout_root)/utils/evals"
+  fi
+}

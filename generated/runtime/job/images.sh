@@ -71,10 +71,13 @@ check_room_to_unpack() {
 # import_once REFERENCE FILE
 import_once() {
   local private=$2.${SLURM_JOB_ID}-$$.part
-  has_image "$2" && return
+  if has_image "$2"; then
+    [[ -z "${NOTES}" ]] || note "Using $2"
+    return
+  fi
   take_lock "$2.lock" "${private}"
   if ! has_image "$2"; then
-    say "Importing $1"
+    note "Importing $1"
     # Left by imports that were killed outright.
     find "${images}" -maxdepth 1 -name "${2##*/}.*.part" -mtime +0 -delete || true
     import_image "$1" "${private}"

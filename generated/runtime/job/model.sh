@@ -16,14 +16,17 @@ fetch_model() {
   else
     cache=$(env "$@" "${HOST_PYTHON[@]}" job.hub cache)
   fi
-  pin_model "${id}" "${cache}" && return
+  if pin_model "${id}" "${cache}"; then
+    [[ -z "${NOTES}" ]] || note "Using ${id} in ${cache}"
+    return
+  fi
   if [[ "${cache}" == */hub ]] && "${HOST_PYTHON[@]}" job.hub has "${id}" "${cache%/hub}" >/dev/null; then
     fail "${id} is directly in ${cache%/hub}, and the job would download it again into ${cache}. Name ${cache%/hub} as the cluster's paths.bareHubCache, in the place of paths.hubCache."
   fi
   mkdir -p "${cache}"
   take_lock "${cache}/.${id//\//--}.lock"
   if ! pin_model "${id}" "${cache}"; then
-    say "Downloading ${id} to ${cache}"
+    note "Downloading ${id} to ${cache}"
     run download --group "${group}" --node "${node}" "$@" HF_HUB_OFFLINE=0 "PYTHONPATH=${JOB_RUNTIME}" \
       python3 -B -m job.hub download "${id}"
     # A file server may not show the new files here yet. The client then finds the snapshot by itself.

@@ -10,7 +10,7 @@ declare -gA GROUP_PACKAGES=()
 # The groups share an image. packages/install.py runs in it with the arguments, after the first group's setup script,
 # which is the file named by --after.
 install_packages() {
-  local name=$1 cache=$3 node=$7 label=$1 commit digest folder seen group
+  local name=$1 cache=$3 node=$7 label=$1 commit folder seen group
   local -a groups root=() inputs=() index=() variables=() source=()
   IFS=, read -ra groups <<<"$5"
   shift 7
@@ -30,13 +30,19 @@ install_packages() {
     shift
   done
   source+=("${@:2}")
-  digest=$(describe_install | sha256sum)
-  folder=${cache}/${label}-${IMAGE_ARCH:-${HOSTTYPE}}-${digest:0:16} seen=${folder}
-  ((${#GROUP_IMAGE[@]} == 0)) || seen=/benchsmith-packages/${folder##*/}
-  if has_packages "${folder}"; then say "Using ${folder}"; else install_once; fi
+  locate_packages "${label}"
+  if has_packages "${folder}"; then note "Using ${folder}"; else install_once run_install; fi
   ((${#GROUP_IMAGE[@]} == 0)) || add_mount "${folder}" "${seen}" ro
   for group in "${groups[@]}"; do GROUP_PACKAGES[${group}]=${seen}/site; done
   cp "${folder}/installed.json" "${RUN_DIR}/logs/installed-${name}-${groups[0]}.json"
+}
+
+# locate_packages LABEL: sets the caller's `folder`, and `seen` to where a process sees it.
+locate_packages() {
+  local digest
+  digest=$(describe_install | sha256sum)
+  folder=${cache}/$1-${IMAGE_ARCH:-${HOSTTYPE}}-${digest:0:16} seen=${folder}
+  ((${#GROUP_IMAGE[@]} == 0)) || seen=/benchsmith-packages/${folder##*/}
 }
 
 # find_commit REPOSITORY REVISION: sets the caller's `commit`. A branch or tag is looked up, since it can move.
@@ -77,20 +83,26 @@ has_packages() {
   [[ -f "$1/contents" && "$(list_packages "$1" 2>/dev/null)" == "$(<"$1/contents")" ]]
 }
 
+run_install() {
+  run "install_${groups[0]}" --group "${groups[0]}" --node "${node}" "${root[@]}" --temp "${JOB_TEMP}-install" \
+    "${variables[@]}" python3 -B "${JOB_RUNTIME}/packages/install.py" "$1" --work "${JOB_TEMP}-install" \
+    "${index[@]}" "${source[@]}"
+}
+
+# install_once FUNCTION, which is given a folder to fill, and sets EXIT_CODE.
 install_once() {
   local private=${folder}.${JOB_TEMP##*/}.part target=${seen}
   local -a CONTAINER_MOUNTS=("${CONTAINER_MOUNTS[@]}")
   mkdir -p "${cache}" || true
   take_lock "${folder}.lock" "${private}"
   if ! has_packages "${folder}"; then
-    say "Installing ${name} into ${folder}"
+    note "Installing ${name} into ${folder}"
     # Left by jobs that were killed outright.
     find "${cache}" -maxdepth 1 -name "${folder##*/}.*.part" -mtime +0 -exec rm -rf {} + || true
     mkdir "${private}"
     if ((${#GROUP_IMAGE[@]})); then add_mount "${private}" "${seen}"; else target=${private}; fi
-    run "install_${groups[0]}" --group "${groups[0]}" --node "${node}" "${root[@]}" --temp "${JOB_TEMP}-install" \
-      "${variables[@]}" python3 -B "${JOB_RUNTIME}/packages/install.py" "${target}" --work "${JOB_TEMP}-install" \
-      "${index[@]}" "${source[@]}"
+    "$1" "${target}"
+    ((EXIT_CODE == 0)) || { release_lock && return; }
     list_packages "${private}" >"${private}/contents"
     # A job that gave up waiting may have finished first, and others may be running from its folder.
     has_packages "${folder}" || { rm -rf "${folder}" && mv -T "${private}" "${folder}"; }

@@ -3,7 +3,7 @@
 # The released AIPerf, as both the fixed-sequence and the trace client drive it.
 
 use_aiperf() {
-  use_tool aiperf "${AIPERF_VERSION}" '>=3.11,<3.14'
+  use_tool aiperf "${AIPERF_VERSION}"
 }
 
 # Offline, as its pools that build prompts always are, AIPerf refuses a folder and takes only a name in the Hub cache.

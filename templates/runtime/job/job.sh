@@ -6,12 +6,12 @@ GENERATED=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd -P)
 JOB_PROJECT=${GENERATED%/*}
 # A snapshot made by `benchsmith submit` says which project it came from.
 [[ ! -f "${GENERATED}/project-root" ]] || JOB_PROJECT=$(<"${GENERATED}/project-root")
-recorder=''
+recorder='' NOTES=''
 SRUN_OPTIONS=() SECRET_NAMES=() SITE_NAMES=()
 # The run folder's copy of each input.
 declare -gA COPY_OF=()
 
-for part in watch finish nodes partition variables srun lock images model packages compile_cache steps power hold run siblings; do
+for part in watch finish nodes partition variables srun lock images model packages tools compile_cache steps power hold run siblings; do
   # shellcheck source=/dev/null
   source "${GENERATED}/runtime/job/${part}.sh"
 done
@@ -132,6 +132,12 @@ say() {
   printf -v line '[%(%T)T] %s' -1 "$(without_secrets "$*")"
   echo "${line}"
   echo "${line}" >&3
+}
+
+# Says what is fetched or found. A job that prepares others also lists it in NOTES.
+note() {
+  say "$*"
+  [[ -z "${NOTES}" ]] || printf '%s\n' "$(without_secrets "$*")" >>"${NOTES}"
 }
 
 without_secrets() {

@@ -21,6 +21,8 @@ VERSION = 1
 STATUS = Path("status.json")
 GRANTED = Path("logs/.scratch/granted.json")
 COMPILE_CACHE = Path("logs/.scratch/compile-cache.json")
+# Only a job that prepares others has it.
+UNREADY = Path("logs/unready")
 HOLD_EVENTS = ("hold", "idle", "busy", "released")
 # Slurm signals a job this long before its time limit, or up to a minute earlier.
 WARNING_SECONDS = 30
@@ -110,8 +112,11 @@ def add_failure(status: Status, args: argparse.Namespace) -> None:
 def summary(status: Status) -> str:
     passed = sum(point["status"] == "passed" for point in status["points"])
     count = f"{passed} of {len(status['points'])} points passed."
-    only_held = "hold" in status and not status["points"]
-    lines = [f"{status['state'].upper()}: {'The servers are no longer held.' if only_held else count}"]
+    if "hold" in status and not status["points"]:
+        count = "The servers are no longer held."
+    elif UNREADY.is_dir():
+        count = "The preparation is over."
+    lines = [f"{status['state'].upper()}: {count}"]
     lines += answers()
     if failure := status.get("failure"):
         lines.append(failure["cause"])
@@ -148,6 +153,10 @@ def main() -> None:
         status["modelCommit"] = args.words[0]
     if args.event == "phase":
         begin_phase(status, args.words[0])
+        if args.words[0] == "verdict" and UNREADY.is_dir():
+            status["unready"] = {
+                file.name: " ".join(file.read_text(errors="replace").split()) for file in UNREADY.iterdir()
+            }
     if args.event in HOLD_EVENTS:
         note_hold(status, args.event, args.words)
     if args.event == "end":

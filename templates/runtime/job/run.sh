@@ -22,7 +22,7 @@ run_held() {
   for name in "${!STEP_PID[@]}"; do
     [[ "${STEP_ROLE[${name}]}" == power ]] || HELD_PID[${name}]=${STEP_PID[${name}]}
   done
-  STEP_PID=() LOG_WATCHER=() COPY_OF=() CONTAINER_MOUNTS=() unpacked=() POWER_ENV=() power_devices=() power_tools=()
+  STEP_PID=() LOG_WATCHER=() COPY_OF=() CONTAINER_MOUNTS=() unpacked=() POWER_ENV=() TOOLS_ENV=() power_devices=() power_tools=()
   failure=() FAILURE_STANDS=false recorder='' recorded_outcomes=''
   run_request "$@"
 }

@@ -80,18 +80,25 @@ start() {
 
 # Runs a step to its end, which must be a good one.
 run() {
+  attempt "$@"
+  ((EXIT_CODE == 0)) || fail_step "$1" "exited with code ${EXIT_CODE}" --exit-code="${EXIT_CODE}"
+}
+
+# Runs a step to its end, and sets EXIT_CODE.
+attempt() {
   local -a step fatal=()
   prepare_step "$@"
   : >"${RUN_DIR}/logs/$1.out"
   await "${RUN_DIR}/logs/$1.out" launch "$1" "${STOP_SECONDS}" "${step[@]}"
-  ((EXIT_CODE == 0)) || fail_step "$1" "exited with code ${EXIT_CODE}" --exit-code="${EXIT_CODE}"
+  fail_if_unstarted "$1"
 }
 
 # stage NAME --node INDEX [NAME=VALUE]... COMMAND...
 stage() {
   phase "$1"
   # Bytecode written from a container could land in a mounted checkout, owned by root.
-  run "$1" --group client "$2" "$3" PYTHONDONTWRITEBYTECODE=1 "${POWER_ENV[@]}" "${MODEL_ENV[@]}" "${COMPILE_ENV[@]}" "${@:4}"
+  run "$1" --group client "$2" "$3" PYTHONDONTWRITEBYTECODE=1 "${POWER_ENV[@]}" "${MODEL_ENV[@]}" "${COMPILE_ENV[@]}" \
+    "${TOOLS_ENV[@]}" "${@:4}"
 }
 
 # probe LABEL URL --of SERVER[,SERVER]... [JSON]

@@ -1,0 +1,1 @@
+"""What only a job of `benchsmith prepare` runs."""
