@@ -79,6 +79,9 @@ test('a folder that cannot be written costs a warning, and a search measures a p
     `on({ ${paths} }).name('capacity').search({ conc: [1, 2], meet: { tokensPerUser: { p50: 1 } } })`,
   );
   writeFileSync(join(site.folder, 'kept kernels'), '');
+  expect((await site.benchsmith(['doctor', '--cluster', 'lab'])).stdout).toMatch(
+    /MISSING +a writable \.\/kept kernels/,
+  );
   const job = await (await site.submit('capacity', behaving({ kernels: ['k'], compilesAt: [2] }))).wait();
   expect(job.state, job.output).toBe('COMPLETED');
   expect(job.output).toContain('Warning: what agg compiled is not kept: Not a directory');

@@ -119,7 +119,7 @@ describe.runIf(hasPython).each([
     write(cwd, { [named]: '{}', [file]: `${read(cwd, file).trimEnd().replace('{', `{"note":"${secret}",`)}\n` });
     const env = { PYTHONPATH: runtime, BENCHSMITH_SECRETS: secrets, MY_TOKEN: secret };
     for (const args of [
-      [join(runtime, 'client/outcome.py'), 'logs', stage, suite, '4', 'passed', '', named, 'no-proof'],
+      [join(runtime, 'client/outcome.py'), 'logs', stage, suite, '4', 'passed', '', named, 'no-scratch'],
       ['-m', 'job.redact'],
       ['-m', 'job.record', 'end', 'passed'],
     ]) {

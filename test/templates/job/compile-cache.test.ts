@@ -82,6 +82,24 @@ show(len(job("last").versions))`,
     expect(readdirSync(join(folder, 'store')).sort()).toEqual([expect.stringMatching(/\.zip$/), 'current.part']);
   });
 
+  test('leaves nothing half-made in a folder that has no room, and adds it once there is', async () => {
+    const shown = await inPython(
+      sandbox(),
+      `import contextlib, resource
+a = job("a")
+write(a, "big.so", content=bytes(100_000))
+soft, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
+resource.setrlimit(resource.RLIMIT_FSIZE, (1000, hard))
+with contextlib.suppress(OSError):
+    a.publish()
+left = os.listdir("store")
+resource.setrlimit(resource.RLIMIT_FSIZE, (soft, hard))
+a.publish()
+show(left, list(job("b").versions))`,
+    );
+    expect(shown).toEqual([[], ['big.so']]);
+  });
+
   test('starts cold and afresh once an archive is damaged', async () => {
     const folder = sandbox();
     await inPython(folder, 'a = job("a")\nfor name in "xy":\n    write(a, name)\n    a.publish()\nshow()');
