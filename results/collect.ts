@@ -16,6 +16,11 @@ export interface Collection {
   readonly points: readonly Named<Point>[];
   readonly evals: readonly Named<Evaluation>[];
   readonly searches: readonly Named<Search>[];
+  /** The jobs that measure nothing, as those of `serve` do. */
+  readonly others: readonly Run[];
+  /** Every job's points, evals and profiles, and those of them that no later attempt has replaced. */
+  readonly attempts: readonly Result[];
+  readonly standing: ReadonlySet<Result>;
   readonly faults: readonly Fault[];
   /** Worth saying, but no failure. */
   readonly notes: readonly string[];
@@ -78,7 +83,7 @@ function notesOn(points: readonly Point[], superseded: number): string[] {
 
 /** Reads and judges every run in or under these folders. */
 export async function collect(paths: readonly string[], choice: Choice = {}): Promise<Collection> {
-  const { runs: found, faults } = findRuns(paths);
+  const { runs: found, others, faults } = findRuns(paths);
   const runs = found.filter((run) => !choice.except?.(run));
   const measured = [];
   for (const run of runs) measured.push({ run, ...(await measure(run)) });
@@ -130,6 +135,9 @@ export async function collect(paths: readonly string[], choice: Choice = {}): Pr
     points,
     evals: named(evals),
     searches: withPoints(searches, points),
+    others,
+    attempts: [...allPoints, ...allEvals, ...measured.flatMap((each) => each.profiles)],
+    standing: kept,
     faults,
     notes,
   };

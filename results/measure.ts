@@ -113,7 +113,8 @@ async function measurePoint(
   const energy = telemetry && energyOf(telemetry, work, step.labels);
   const cause = (run.power?.required && energy && powerFailure(energy)) || recorded;
   const fields = { ...reading.fields, ...powerFields(energy) };
-  return { ...asked, file, requests, metrics, energy, aggregate: fields, status: cause ? 'failed' : 'passed', cause };
+  const status = cause ? 'failed' : 'passed';
+  return { ...asked, file, requests, metrics, energy, duration: work.duration, aggregate: fields, status, cause };
 }
 
 async function measureEvals(run: Run, step: EvalStep): Promise<Evaluation[]> {

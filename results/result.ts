@@ -13,6 +13,8 @@ export interface Result<S extends Step = Step> {
   readonly status: 'passed' | 'failed' | 'missing';
   readonly cause?: string;
   readonly file?: string;
+  /** Of a point that has figures, the seconds over which they were measured. */
+  readonly duration?: number;
 }
 
 export const hasPassed = ({ status }: Result): boolean => status === 'passed';

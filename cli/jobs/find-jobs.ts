@@ -74,13 +74,19 @@ function queuedScripts(out: string, allocations: readonly Allocation[], queue: I
   });
 }
 
+/** The folders that the project's jobs write to. */
+export const runsFoldersOf = (out: string, allocations = plannedIn(out)): Set<string> =>
+  new Set([join(projectOf(out), 'runs'), ...allocations.map((each) => runsOf(out, each))]);
+
+const plannedIn = (out: string): Allocation[] => readIfSound(join(out, planFile), parsePlan) ?? [];
+
 /** The project's jobs that the ids, names or patterns choose, or all of them, oldest first. */
 export async function findJobs(
   out: string,
   wanted: readonly string[],
 ): Promise<{ found: Sighting[]; trouble?: Problem }> {
-  const allocations = readIfSound(join(out, planFile), parsePlan) ?? [];
-  const folders = new Set([join(projectOf(out), 'runs'), ...allocations.map((each) => runsOf(out, each))]);
+  const allocations = plannedIn(out);
+  const folders = runsFoldersOf(out, allocations);
   const noted = [...folders].filter((runs) => snapshotsIn(runs).some(openHandover));
   // Read before Slurm is asked, or a job submitted in between would look like one that it has forgotten.
   const before = [...folders].flatMap(jobsIn);

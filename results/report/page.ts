@@ -85,7 +85,7 @@ function filtersOf(facets: readonly Facet[]): Record<Facet['source'], object[]> 
 }
 
 /** The columns whose text may wrap. */
-const prose = ['Point', 'Run', 'Cause', 'Why'];
+const prose = ['Point', 'Run', 'Cause', 'Why', 'Remedy'];
 
 /** Rows are grouped under a heading that says what was run, which leaves the page's width to the figures. */
 function tableView({ title, caption, columns, rows }: Table, { idOf }: Report): object {

@@ -2,6 +2,8 @@ import type { TopLevelSpec } from 'vega-lite';
 import { groupBy } from '../../dsl/data.js';
 import type { Collection } from '../collect.js';
 import { type Comparison, regressed } from '../compare.js';
+import { costOf } from '../cost/cost.js';
+import { costTables } from '../cost/tables.js';
 import type { Named, Point, Result, Search } from '../result.js';
 import { withAxes } from '../tables/axes.js';
 import { hardwareOf, pointColumns, scoreColumns, type ScoreRow, scoreRows, unitOf } from '../tables/columns.js';
@@ -136,6 +138,7 @@ export function reportOf(collection: Collection, comparison?: Comparison, maxReg
     ...searchSections(collection, locate),
     ...(comparison ? changeTables(comparison, maxRegression) : []).map((table) => ({ table })),
     evalSection(scores, locate),
+    ...costTables(costOf(collection)).map((table) => ({ table })),
   ];
   return {
     collection,

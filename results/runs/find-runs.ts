@@ -13,7 +13,7 @@ export interface Fault {
 }
 
 const deepest = 4;
-const noRun = "No run is here. Name a folder with a job's status.json or srtctl's config.yaml, or one above it.";
+export const noRun = "No run is here. Name a folder with a job's status.json or srtctl's config.yaml, or one above it.";
 
 const isRun = (folder: string): boolean => isSbatchRun(folder) || isSrtctlRun(folder);
 
@@ -39,8 +39,8 @@ function withWrittenIds(runs: readonly Run[]): Run[] {
   return runs.map((run) => ({ ...run, steps: run.steps.map(renamed) }));
 }
 
-/** The runs in or under these folders, oldest first. One that cannot be read does not stop the others. */
-export function findRuns(paths: readonly string[]): { runs: Run[]; faults: Fault[] } {
+/** The runs in or under these folders, oldest first, and the `others` that measure nothing. A damaged one stops none. */
+export function findRuns(paths: readonly string[]): { runs: Run[]; others: Run[]; faults: Fault[] } {
   const runs: Run[] = [];
   const faults: Fault[] = [];
   const submissions: Submitted[] = [];
@@ -67,10 +67,11 @@ export function findRuns(paths: readonly string[]): { runs: Run[]; faults: Fault
     if (at < 0) reading(submitted.snapshot, () => runs.push(...unstartedRuns(submitted)));
     else if (submitted.via === 'srtctl')
       reading(submitted.snapshot, () => (runs[at] = asSubmitted(runs[at]!, submitted)));
+    else runs[at] = { ...runs[at]!, endState: submitted.endState };
   }
   // Snapshots of runs that are all gone are not a sound collection.
   const measuring = runs.filter(({ measuresNothing }) => !measuresNothing);
   if (measuring.length + faults.length === 0) faults.push(...paths.map((folder) => ({ folder, cause: noRun })));
   measuring.sort((a, b) => a.startedAt - b.startedAt || Number(a.jobId) - Number(b.jobId));
-  return { runs: withWrittenIds(measuring), faults };
+  return { runs: withWrittenIds(measuring), others: runs.filter((run) => !measuring.includes(run)), faults };
 }

@@ -81,6 +81,8 @@ export interface Run {
   readonly outcomes: readonly PointStatus[];
   readonly memory?: RunStatus['memory'];
   readonly compileCache?: RunStatus['compileCache'];
+  /** Slurm's last word on it, where a snapshot has kept that. */
+  readonly endState?: string;
   /** Why the job did not pass, as far as the folder says. */
   readonly failure?: string;
 }
