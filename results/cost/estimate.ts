@@ -115,6 +115,10 @@ const hasStarted = ({ status, allocation }: Precedent): boolean =>
   !allocation.server &&
   status.phases.some(({ name }) => ['stage', 'hold'].includes(kindOf(name, allocation)));
 
+/** With the measurements that it threw away because its workers were still compiling. */
+const slowSeconds = (run: Precedent): number =>
+  secondsIn(run, 'start') + sum(run.status.points.map(({ remeasured }) => remeasured?.seconds ?? 0));
+
 const imagesOf = ({ deployment }: Allocation): string => deployment.roles.map(({ image }) => image).join();
 
 function estimateOf(allocation: Allocation, family: Family): Estimate | undefined {
@@ -123,7 +127,8 @@ function estimateOf(allocation: Allocation, family: Family): Estimate | undefine
   const sources = [...new Set(stages.flatMap((stage) => stage.sources))];
   const started = family.runs.filter(hasStarted);
   const holders = started.filter(({ status }) => sources.some((run) => run.allocation.heldBy === status.jobId));
-  const starts = [sources, family.byServers.get(serversOf(allocation)) ?? [], holders]
+  const sameServers = family.byServers.get(serversOf(allocation)) ?? [];
+  const starts = [sources, sameServers, holders]
     .map((runs) => newest(runs.filter(hasStarted)))
     .find((runs) => runs.length > 0);
   if (!starts) return undefined;
@@ -133,7 +138,7 @@ function estimateOf(allocation: Allocation, family: Family): Estimate | undefine
   const isImported = started.some((run) => imagesOf(run.allocation) === imagesOf(allocation));
   const fetch = Math.min(cachedSeconds, ...fetches) + (isImported ? 0 : Math.max(...imports));
   const start = fetch + median(starts.map((run) => secondsIn(run, 'start')));
-  const coldest = Math.max(...fetches) + Math.max(...starts.map((run) => secondsIn(run, 'start')));
+  const coldest = Math.max(...fetches) + Math.max(...[...starts, ...sameServers].filter(hasStarted).map(slowSeconds));
   return {
     seconds: start + sum(stages.map(({ seconds }) => seconds)) + median(starts.map((run) => secondsIn(run, 'end'))),
     coldSeconds: Math.max(0, coldest - start),
