@@ -115,9 +115,9 @@ export async function dispatch(waiting: Snapshot[], options: DispatchOptions): P
         progress.show(sightings, counts);
         if (over.length > 0) progress.clear();
         for (const sighting of over) {
+          ended.push(sighting);
           const again = await retries?.secondTry(sighting);
           if (again) waiting.unshift(again);
-          else ended.push(sighting);
         }
       }
     }
@@ -128,7 +128,8 @@ export async function dispatch(waiting: Snapshot[], options: DispatchOptions): P
     const left = waiting.filter((snapshot) => !isHandedOver(snapshot));
     if (!finished) sayWhatIsLeft(watch.live, left, projectFlags);
   }
-  const passed = finished && (!wait || summarise(ended, projectFlags));
+  const counted = ended.filter(({ job }) => !retries?.isReplaced(job));
+  const passed = finished && (!wait || summarise(counted, projectFlags));
   if (unsent > 0) console.error(`${plural(unsent, 'job')} could never have started, and did not go to Slurm.`);
   return passed && unsent === 0;
 }

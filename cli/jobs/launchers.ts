@@ -61,12 +61,15 @@ const lostAnswer = /timed? ?out|zero bytes|connect|communicat|socket|(send|recei
 async function afterFailure({ allocation, folder, runs }: Snapshot, failure: Problem): Promise<Job> {
   if (failure.code !== 'missing-program') {
     const jobs = await queue().catch(() => undefined);
-    const job = jobs && submittedJobs(runs, jobs).find(({ submitted }) => submitted?.snapshot === folder);
+    const isRefusal = failure.code === 'refused' && !lostAnswer.test(failure.message);
+    // Slurm lists a job for which it has no fitting nodes as failed, though it refused it.
+    const taken = new Map([...(jobs ?? [])].filter(([, { state }]) => !isRefusal || state !== 'FAILED'));
+    const job = jobs && submittedJobs(runs, taken).find(({ submitted }) => submitted?.snapshot === folder);
     if (job) {
       console.error(`${failure.message}\nSlurm has the job all the same.`);
       return job;
     }
-    if (!jobs || failure.code !== 'refused' || lostAnswer.test(failure.message)) {
+    if (!jobs || !isRefusal) {
       const remedy = '`benchsmith status` shows it if so, and the same command with --resume submits it if not.';
       throw new Problem(failure.code, `${failure.message}\nSlurm may have taken ${allocation.name}. ${remedy}`);
     }

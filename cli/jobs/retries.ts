@@ -30,7 +30,8 @@ export class Retries {
   /** Every later job is kept off these. */
   readonly badNodes = new Set<string>();
   readonly #firstTries = new Map<Job, Snapshot>();
-  readonly #retried = new Set<string>();
+  /** By allocation. */
+  readonly #latest = new Map<string, Job>();
 
   constructor(
     private readonly out: string,
@@ -38,7 +39,13 @@ export class Retries {
   ) {}
 
   note(snapshot: Snapshot, job: Job): void {
-    if (!this.#retried.has(snapshot.allocation.name)) this.#firstTries.set(job, snapshot);
+    if (!this.#latest.has(job.name)) this.#firstTries.set(job, snapshot);
+    this.#latest.set(job.name, job);
+  }
+
+  /** Whether a second try speaks for it. */
+  isReplaced(job: Job): boolean {
+    return this.#firstTries.has(job) && this.#latest.get(job.name) !== job;
   }
 
   /** What to submit in place of a job that has ended, if anything. */
@@ -49,7 +56,6 @@ export class Retries {
     const first = this.#firstTries.get(ended.job);
     const [left] = first ? remaining([first.allocation], await asCollected([ended])) : [];
     if (!first || !left) return undefined;
-    this.#retried.add(left.name);
     const second = emptySnapshot(left, this.out, this.via);
     // The checkout may have changed since.
     const inputs = join(first.folder, 'inputs');

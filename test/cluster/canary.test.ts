@@ -29,16 +29,15 @@ test('a canary that fails cancels its followers after submit has exited, and eac
   await drained();
 
   const why = new RegExp(`never started: its canary, ${a.id} a, failed: .*ImportError: no kernels`);
-  expect(
-    (await site.benchsmith(['collect', 'runs'])).all ?? (await site.benchsmith(['collect', 'runs'])).stderr,
-  ).toMatch(why);
+  expect((await site.benchsmith(['collect', 'runs'])).stderr).toMatch(why);
   const cancelled = { state: 'cancelled', detail: expect.stringMatching(why) };
   expect(await site.status()).toMatchObject([{ state: 'failed' }, cancelled, cancelled]);
   expect((await site.benchsmith(['logs', 'b'])).stdout).toMatch(why);
   expect(readdirSync(join(site.folder, 'runs')).filter((name) => !name.startsWith('.'))).toEqual([`${a.id}-a`]);
 
-  const limited = await site.benchsmith(['submit', '--canary', '--max-jobs=1'], broken);
+  const limited = await site.benchsmith(['submit', '--canary', '--retry', '--max-jobs=1'], broken);
   expect(limited.exitCode).toBe(1);
+  expect(limited.stderr).toContain('0 of 1 job passed.');
   expect(limited.stderr).toMatch(/c was not submitted: its canary, \d+ a, failed/);
   expect(readdirSync(join(site.folder, 'runs/.submitted'))).toHaveLength(4);
 });
@@ -84,6 +83,17 @@ test('a GPU that another process holds costs one job, which --retry sends again 
     'a passed',
   ]);
   expect(c.startedAt).toBeGreaterThan(b.phases.find(({ name }) => name.startsWith('fixed'))?.startedAt ?? Infinity);
+});
+
+test('--retry says so when a job cannot do without the node that failed it', async () => {
+  const site = await lab(slurm, `on().name('a').slurm({ directives: { exclude: 'node[2-3]' } }).conc(1)`);
+  const behaviour = [{ on: 'engine', exitCode: 1, log: 'CUDA error: uncorrectable ECC error encountered' }];
+  const { exitCode, stderr } = await site.benchsmith(['submit', '--retry'], { ...instant, behaviour });
+  expect(exitCode).toBe(1);
+  expect(stderr).toMatch(
+    /a was not submitted without node1: .*node configuration is not available.*0 of 1 job passed/s,
+  );
+  expect(readdirSync(join(site.folder, 'runs/.submitted'))).toHaveLength(1);
 });
 
 test('a canary that dies with its node is replaced, though submit was killed', async () => {
