@@ -1,7 +1,6 @@
 /** Which jobs would fail together, and which of them finds that out at the least cost. */
-import { workerGpus } from './allocation.js';
-import { canonicalJson, groupBy, sum } from './data.js';
-import { place } from './placement/place.js';
+import { heldGpus, workerGpus } from './allocation.js';
+import { canonicalJson, groupBy } from './data.js';
 import type { Allocation } from './schema/allocation.js';
 import type { Stage } from './schema/stage.js';
 
@@ -34,8 +33,7 @@ function firstPointOf(stage: Stage | undefined): { rank: number; seconds: number
 function cheapestFirst(allocations: readonly Allocation[]): Allocation[] {
   const costs = allocations.map((allocation) => {
     const { rank, seconds, conc } = firstPointOf(allocation.stages[0]);
-    const held = sum(place(allocation).components.map(({ nodes, gpusPerNode }) => nodes * gpusPerNode));
-    return { allocation, cost: [rank, held, workerGpus(allocation), seconds, conc] };
+    return { allocation, cost: [rank, heldGpus(allocation), workerGpus(allocation), seconds, conc] };
   });
   costs.sort((a, b) => a.cost.map((value, index) => value - b.cost[index]!).find(Boolean) ?? 0);
   return costs.map(({ allocation }) => allocation);

@@ -1,4 +1,4 @@
-import { Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { projectCommand } from '../options.js';
 import type { MatrixOptions } from '../review/matrix.js';
 
@@ -17,13 +17,20 @@ export default projectCommand('matrix')
   )
   .option('--evals-only', 'only the evals')
   .option('--with-rerun', "give each of the sweep's jobs the time to run twice")
+  .addOption(
+    new Option('--wave <wave>', "only the sweep's canaries, or only the rest, each with its canary's name").choices([
+      'canaries',
+      'rest',
+    ]),
+  )
   .option('--changed-since <ref>', 'only what was added or changed since a commit')
   .option('--model-prefix <list>', 'only these models, such as dsr1,dsv4', list)
   .option('--precision <list>', 'only these precisions', list)
   .option('--framework <list>', 'only these frameworks, such as dynamo-sglang', list)
   .option('--runner <list>', 'only these runner labels', list)
   .option('--scenario <list>', 'only these workloads, such as 8k1k,agentic-coding', list)
-  .action(async (patterns: string[], options: MatrixOptions) => {
+  .action(async (patterns: string[], options: MatrixOptions, command: Command) => {
+    if (options.wave && options.format !== 'jobs') command.error('error: --wave needs --format jobs');
     const { matrix } = await import('../review/matrix.js');
     console.log(JSON.stringify(await matrix(patterns, options)));
   });

@@ -6,6 +6,7 @@ import { priorityOf } from '../../dsl/inferencex/priority.js';
 import { type Row, rowOf, seqLenName } from '../../dsl/inferencex/row.js';
 import { place } from '../../dsl/placement/place.js';
 import { Problem } from '../../dsl/problem.js';
+import { riskGroups } from '../../dsl/risk.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { exportedRows } from '../../generators/inferencex/exported-rows.js';
 import {
@@ -36,6 +37,7 @@ export type MatrixOptions = { readonly [Filter in keyof typeof filters]?: readon
     readonly format: keyof typeof formats;
     readonly evalsOnly?: boolean;
     readonly withRerun?: boolean;
+    readonly wave?: 'canaries' | 'rest';
     readonly changedSince?: string;
   };
 
@@ -93,7 +95,8 @@ function runnersFor(minutes: readonly number[]): number {
   return Math.min(minutes.length, Math.floor(before / longestWaitMinutes) + 1);
 }
 
-function jobs(all: readonly Allocation[], isWanted: IsWanted, { evalsOnly, withRerun }: MatrixOptions): object[] {
+function jobs(all: readonly Allocation[], isWanted: IsWanted, options: MatrixOptions): object[] {
+  const { evalsOnly, withRerun, wave } = options;
   const chosen = all
     .filter(({ stages }) => !evalsOnly || stages.some(({ kind }) => kind === 'eval'))
     .map((allocation) => ({ allocation, row: rowOf(allocation, allocation.stages[0]!) }))
@@ -121,7 +124,12 @@ function jobs(all: readonly Allocation[], isWanted: IsWanted, { evalsOnly, withR
         `for ${runner} need ${needed} runners with that label. With fewer, sweep them in parts or shorten the limits.`,
     );
   }
-  return sweep;
+  if (!wave) return sweep;
+  const groups = riskGroups(chosen.map(({ allocation }) => allocation));
+  const canaryOf = new Map(groups.flatMap(({ canary, followers }) => followers.map(({ name }) => [name, canary.name])));
+  return sweep
+    .filter(({ name }) => groups.some(({ canary }) => canary.name === name) === (wave === 'canaries'))
+    .map((job) => ({ ...job, canary: canaryOf.get(job.name) }));
 }
 
 const formats = { rows, inputs, jobs };
@@ -142,6 +150,6 @@ export async function matrix(patterns: readonly string[], options: MatrixOptions
   );
   if (format !== 'jobs' && unfit.length > 0) console.error(`Left out ${[...new Set(unfit)].join(', ')}: ${whyUnfit}.`);
   const items = formats[format](all, isWanted, options);
-  if (items.length === 0) console.error('Nothing matches, so the matrix is empty.');
+  if (items.length === 0 && options.wave !== 'canaries') console.error('Nothing matches, so the matrix is empty.');
   return items;
 }

@@ -12,6 +12,10 @@ on:
       baseline:
         description: The run id of an earlier sweep. A point that is confirmed to be worse than there fails its job.
         type: string
+      canary:
+        description: Of jobs that share a risk, run the cheapest first, and the others only if it passes a point
+        type: boolean
+        default: true
       eval-only:
         description: Run the evals and skip throughput
         type: boolean
@@ -47,6 +51,7 @@ jobs:
     timeout-minutes: 15
     outputs:
       jobs: ${{ steps.select.outputs.jobs }}
+      canaries: ${{ steps.select.outputs.canaries }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -59,28 +64,45 @@ jobs:
         env:
           ALLOCATIONS: ${{ inputs.allocations }}
           CHANGED_SINCE: ${{ inputs.changed-since }}
+          CANARY: ${{ inputs.canary && 'yes' || '' }}
         run: |
           read -ra patterns <<<"${ALLOCATIONS}"
-          jobs="$(npx --no-install benchsmith matrix --recipes "${RECIPES}" --out "${GENERATED}" --format jobs ${BASELINE:+--with-rerun} \
-            ${EVAL_ONLY:+--evals-only} ${CHANGED_SINCE:+"--changed-since=${CHANGED_SINCE}"} -- "${patterns[@]}")"
+          matrix=(npx --no-install benchsmith matrix --recipes "${RECIPES}" --out "${GENERATED}" --format jobs
+            ${BASELINE:+--with-rerun} ${EVAL_ONLY:+--evals-only} ${CHANGED_SINCE:+"--changed-since=${CHANGED_SINCE}"})
+          jobs="$("${matrix[@]}" ${CANARY:+--wave=rest} -- "${patterns[@]}")"
           echo "jobs=${jobs}" >>"${GITHUB_OUTPUT}"
+          [[ -n "${CANARY}" ]] || exit 0
+          canaries="$("${matrix[@]}" --wave=canaries -- "${patterns[@]}")"
+          echo "canaries=${canaries}" >>"${GITHUB_OUTPUT}"
 
   run:
     name: ${{ matrix.job.name }}
-    needs: plan
-    if: ${{ needs.plan.outputs.jobs != '[]' }}
+    needs: [plan, canary]
+    if: ${{ !cancelled() && needs.plan.result == 'success' && needs.plan.outputs.jobs != '[]' }}
     strategy:
       fail-fast: false
       matrix:
         job: ${{ fromJSON(needs.plan.outputs.jobs) }}
-    runs-on:
+    runs-on: &runner
       - self-hosted
       - ${{ matrix.job.runner }}
     timeout-minutes: ${{ matrix.job.timeout-minutes }}
-    permissions:
+    permissions: &permissions
       contents: read
       actions: read
-    steps:
+    steps: &steps
+      - name: Fetch the canary's verdict
+        if: ${{ matrix.job.canary }}
+        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          pattern: canary_${{ matrix.job.canary }}
+          merge-multiple: true
+          path: ${{ runner.temp }}
+      - name: Stop if the canary failed
+        if: ${{ matrix.job.canary }}
+        run: |
+          [[ ! -s "${RUNNER_TEMP}/canary-failure" ]] || { cat "${RUNNER_TEMP}/canary-failure" >&2; exit 1; }
+
       - name: Cancel jobs that this runner left behind
         timeout-minutes: 10
         run: &cancel-jobs |
@@ -135,6 +157,24 @@ jobs:
         if: ${{ always() }}
         timeout-minutes: 10
         run: *cancel-jobs
+
+      # A node's fault says nothing of the risk. The file is uploaded even if empty, to replace an earlier attempt's.
+      - name: Judge the canary
+        id: judge
+        if: ${{ always() && github.job == 'canary' && steps.submit.outcome != 'skipped' }}
+        run: |
+          run="$(<"${RUNNER_TEMP}/run")"
+          npx --no-install benchsmith status "${run:?No job was submitted}" --out "${GENERATED}" --json | node -e '
+            const { jobId, name, points, failure } = JSON.parse(fs.readFileSync(0)).at(-1);
+            if (["benchmark", "none"].includes(failure?.fault) && !points.some(({ status }) => status === "passed"))
+              console.log("Not submitted: its canary,", jobId, name + ", failed:", failure.cause.split("\n")[0]);
+          ' >"${RUNNER_TEMP}/canary-failure"
+      - name: Upload the canary's verdict
+        if: ${{ always() && steps.judge.outcome != 'skipped' }}
+        uses: ./.github/actions/benchsmith-upload
+        with:
+          name: canary_${{ matrix.job.name }}
+          path: ${{ runner.temp }}/canary-failure
 
       - name: Gate on results and scores
         id: collect
@@ -214,6 +254,19 @@ jobs:
         run: |
           npx --no-install benchsmith compare "${RUNNER_TEMP}/baseline" "$(<"${RUNNER_TEMP}/run")" --by-name \
             --recipes "${RECIPES}" --out "${GENERATED}" --format markdown | tee -a "${GITHUB_STEP_SUMMARY}"
+
+  canary:
+    name: ${{ matrix.job.name }} (canary)
+    needs: plan
+    if: ${{ inputs.canary && needs.plan.outputs.canaries != '[]' }}
+    strategy:
+      fail-fast: false
+      matrix:
+        job: ${{ fromJSON(needs.plan.outputs.canaries || '[]') }}
+    runs-on: *runner
+    timeout-minutes: ${{ matrix.job.timeout-minutes }}
+    permissions: *permissions
+    steps: *steps
 
   summary:
     needs: run

@@ -107,6 +107,8 @@ it('selects, cleans up, runs, gates, names the artifacts, reruns a fall and repo
   expect(records.find(({ kind }) => kind === 'harness')!.argv.join(' ')).toContain('--limit 3');
 
   await pass('Release the nodes');
+  await pass('Judge the canary');
+  await pass('Stop if the canary failed');
   await pass('Gate on results and scores');
   const { results, evals, logs, folder: run, ...others } = outputs();
   expect(Object.keys(others)).toEqual(['jobs']);
@@ -147,8 +149,11 @@ it('selects, cleans up, runs, gates, names the artifacts, reruns a fall and repo
   expect(read('report.html')).toContain('measured');
 });
 
-it('releases the nodes of a cancelled run, fails its gate and keeps its logs', async () => {
+it('releases the nodes of a cancelled run, fails its gate, stops its followers and keeps its logs', async () => {
   const { start, pass, read, outputs, job } = await workspace();
+  await pass('Select allocations', { 'inputs.canary': true });
+  expect(JSON.parse(outputs().canaries)).toMatchObject([{ name: 'measured' }]);
+  expect(JSON.parse(outputs().jobs)).toMatchObject([{ name: 'other', canary: 'measured' }]);
   const waiting = start(
     'Submit and wait',
     { 'matrix.job.name': 'measured' },
@@ -163,6 +168,11 @@ it('releases the nodes of a cancelled run, fails its gate and keeps its logs', a
   await pass('Release the nodes');
   expect(await queued()).toBe('');
   expect(await slurm.leftovers()).toEqual([]);
+  await pass('Judge the canary');
+  expect(await start('Stop if the canary failed')).toMatchObject({
+    exitCode: 1,
+    stderr: `Not submitted: its canary, ${job().id} measured, failed: The job was cancelled.`,
+  });
   expect((await start('Gate on results and scores')).exitCode).toBe(1);
   expect(existsSync(join(outputs().folder, 'status.json'))).toBe(true);
 });
