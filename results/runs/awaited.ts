@@ -34,9 +34,13 @@ const statusOf = (runs: string, { folder }: Awaited) => ifReadable(join(runs, fo
 
 export const describeAwaited = ({ as, jobId, name }: Awaited): string => `its ${as}, ${jobId} ${name}`;
 
+const recordSchema = z.object({ endState: z.string(), after: z.array(awaitedSchema) }).partial();
+
+const recordOf = (runs: string, { snapshot, folder }: Awaited) =>
+  ifReadable(join(runs, snapshot ?? folder, 'submission.json'), recordSchema);
+
 function endOfJob(runs: string, awaited: Awaited, endOf?: EndOf): string | undefined {
-  const recordFile = join(runs, awaited.snapshot ?? awaited.folder, 'submission.json');
-  return endOf?.(awaited) ?? ifReadable(recordFile, z.object({ endState: z.string().optional() }))?.endState;
+  return endOf?.(awaited) ?? recordOf(runs, awaited)?.endState;
 }
 
 /** Whether it is a canary whose end says nothing of the risk: a node or Slurm failed it, or it was killed outright. */
@@ -70,6 +74,9 @@ export function downfallOf(runs: string, awaited: Awaited, endOf?: EndOf): strin
   const { failure, unready } = statusOf(runs, awaited) ?? {};
   if (unready && awaited.for) return `${describeAwaited(awaited)}, failed: ${unready[awaited.for]}`;
   const end = endOfJob(runs, awaited, endOf);
+  const preparations = recordOf(runs, awaited)?.after?.filter(({ as }) => as === 'preparation');
+  const unprepared = !failure && whyStranded(runs, preparations, endOf);
+  if (unprepared) return `${describeAwaited(awaited)}, could not start: ${unprepared}`;
   if (!failure && (end === undefined || end === 'COMPLETED')) return undefined;
   const isCancelled = failure ? failure.fault === 'none' : end === 'CANCELLED';
   const cause = failure?.cause.split('\n')[0] ?? `Slurm reports ${end}.`;
