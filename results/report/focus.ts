@@ -2,12 +2,23 @@
  * What a section shows first, of the rows that pass the filters. The page holds the source of these functions, so each
  * may use nothing but its arguments.
  */
-import type { PointDatum } from './point-charts.js';
 
 /** One mark of a chart. `id` is its entry, and `line` the curve or the row of the chart that it is on. */
 export interface Datum {
   readonly id: number;
   readonly line: string;
+}
+
+export type Figure = 'throughput' | 'interactivity' | 'latency' | 'ttft';
+
+/** One dot of the charts. `curve` names the part of its line that one set of settings produced. */
+export interface PointDatum extends Datum, Partial<Record<Figure | `${Figure}${'Low' | 'High'}`, number>> {
+  readonly curve: string;
+  readonly hardware: string;
+  readonly baseline: boolean;
+  readonly conc: number;
+  readonly throughput: number;
+  readonly joules?: number;
 }
 
 export interface Focus {

@@ -2,21 +2,10 @@ import type { TopLevelSpec } from 'vega-lite';
 import type { Point } from '../result.js';
 import { hardwareOf, unitOf } from '../tables/columns.js';
 import { rangeOf } from '../tables/spread.js';
-import type { Datum } from './focus.js';
+import type { Datum, Figure, PointDatum } from './focus.js';
 import { colours, keyOf, palette, shapes, theme } from './theme.js';
 
-const figures = ['throughput', 'interactivity', 'latency', 'ttft'] as const;
-type Figure = (typeof figures)[number];
-
-/** One dot of the charts. `curve` names the part of its line that one set of settings produced. */
-export interface PointDatum extends Datum, Partial<Record<Figure | `${Figure}${'Low' | 'High'}`, number>> {
-  readonly curve: string;
-  readonly hardware: string;
-  readonly baseline: boolean;
-  readonly conc: number;
-  readonly throughput: number;
-  readonly joules?: number;
-}
+const figures: readonly Figure[] = ['throughput', 'interactivity', 'latency', 'ttft'];
 
 export function pointData(point: Point, own: Datum, baseline: boolean): PointDatum[] {
   const { metrics, step, conc, energy } = point;

@@ -1,4 +1,4 @@
-import type { PageData } from './start.js';
+import type { PageData } from './data.js';
 
 export interface Details {
   readonly showDetails: (id: number) => void;

@@ -1,6 +1,6 @@
 import type { Entry } from '../entries.js';
 import type { Facet } from '../facets.js';
-import type { PageData } from './start.js';
+import type { PageData } from './data.js';
 
 /** Calls `show` now and on each change of the filters, with whether each entry passes them. */
 export function startFilters({ entries, settings, facets }: PageData, show: (passes: boolean[]) => void): void {

@@ -3,20 +3,11 @@
  * the DOM. Names from users reach the document only as text.
  */
 import type * as Vega from 'vega';
-import type { Facet } from '../facets.js';
 import type { focuses } from '../focus.js';
-import type { Chart, Report } from '../report.js';
-import type { Slos } from '../slos.js';
+import type { CompiledChart, PageData } from './data.js';
 import type { startDetails } from './details.js';
 import type { startFilters } from './filters.js';
 import type { startSlos } from './slos.js';
-
-type CompiledChart = Omit<Chart, 'spec'> & { readonly spec: Vega.Spec };
-
-export interface PageData extends Pick<Report, 'entries' | 'settings'> {
-  readonly sections: readonly { readonly chart?: CompiledChart; readonly slos?: Slos }[];
-  readonly facets: readonly Facet[];
-}
 
 export interface Parts {
   readonly focuses: typeof focuses;
