@@ -1,5 +1,6 @@
 import { FlagSet, omit } from '../../flags/flag-set.js';
 import { isBefore } from '../../flags/image-version.js';
+import type { WorkerProbe } from '../../launch/launch.js';
 import type { Deployment } from '../../schema/deployment.js';
 import type { Engine } from '../engine.js';
 import { cacheUse } from './cache-use.js';
@@ -22,6 +23,26 @@ const underLegacy = ({ frontend, roles }: Deployment): Partial<Deployment> => ({
     return { ...role, flags: flags.with('enable-metrics', flags.on('enable-metrics')).flags };
   }),
 });
+
+const drain: WorkerProbe = {
+  label: 'queue drained',
+  path: '/v1/loads',
+  // Without it the flush still waits, since it is refused until the queue is empty.
+  optional: true,
+  expect: { fields: ['loads.*.num_running_reqs', 'loads.*.num_waiting_reqs'], atMost: 0 },
+};
+const flush: WorkerProbe = {
+  label: 'cache flushed',
+  path: '/flush_cache',
+  body: {},
+  expect: { contains: 'Cache flushed' },
+};
+
+/** The flush empties the GPUs and the host's memory, and leaves a store behind them as it is. */
+const hasStore = ({ roles }: Deployment): boolean =>
+  roles
+    .map(({ flags }) => flagSet(flags))
+    .some((flags) => flags.text('hicache-storage-backend') || flags.on('enable-lmcache'));
 
 export const sglang: Engine = {
   name: 'sglang',
@@ -65,14 +86,5 @@ export const sglang: Engine = {
     ...(frontend.kind === 'dynamo' ? [] : ['port']),
     ...(role.name === 'prefill' ? ['disaggregation-bootstrap-port'] : []),
   ],
-  workerProbes: () => [
-    {
-      label: 'queue drained',
-      path: '/v1/loads',
-      // Without it the flush still waits, since it is refused until the queue is empty.
-      optional: true,
-      expect: { fields: ['loads.*.num_running_reqs', 'loads.*.num_waiting_reqs'], atMost: 0 },
-    },
-    { label: 'cache flushed', path: '/flush_cache', body: {}, expect: { contains: 'Cache flushed' } },
-  ],
+  workerProbes: (deployment) => (hasStore(deployment) ? [drain] : [drain, flush]),
 };
