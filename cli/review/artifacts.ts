@@ -4,6 +4,7 @@ import { isEvalOnly } from '../../dsl/allocation.js';
 import { labelsFor } from '../../dsl/inferencex/labels.js';
 import { isAgentic } from '../../dsl/inferencex/row.js';
 import { Problem } from '../../dsl/problem.js';
+import { isLaterRound, partOf } from '../../dsl/schema/stage.js';
 import { parsePlan, planFile } from '../../dsl/stored-plan.js';
 import { artifactNames } from '../../results/names.js';
 
@@ -28,13 +29,16 @@ export function artifactLines(run: string, { runnerName, attempt }: ArtifactOpti
     'eval-suite': evaluation?.framework === 'lm-eval' ? '' : evaluation?.suite,
   };
   const names = artifactNames(labels, first.conc);
+  // A later round has the names of the first, whose result is the one that InferenceX gets.
+  const round = isLaterRound(first) ? `_${partOf(first)}` : '';
+  const publishes = measures && !round;
   const artifacts = {
     folder: resolve(run),
-    results: measures && (isAgentic(first) ? names.agenticResults : names.results),
-    agentic: measures && isAgentic(first) && names.agenticRaw,
-    power: allocation.power && names.power,
+    results: publishes && (isAgentic(first) ? names.agenticResults : names.results),
+    agentic: publishes && isAgentic(first) && names.agenticRaw,
+    power: allocation.power && names.power + round,
     evals: evaluation && (allocation.labels.multinode ? `${names.evals}_${attempt}` : names.evals),
-    logs: names.logs,
+    logs: names.logs + round,
   };
   return Object.entries(artifacts).flatMap(([kind, name]) => (name ? `${kind}=${name}` : []));
 }

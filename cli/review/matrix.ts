@@ -8,6 +8,7 @@ import { place } from '../../dsl/placement/place.js';
 import { Problem } from '../../dsl/problem.js';
 import { riskGroups } from '../../dsl/risk.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import { isMeasured, partOf, searchOf } from '../../dsl/schema/stage.js';
 import { exportedRows } from '../../generators/inferencex/exported-rows.js';
 import {
   evalJobs,
@@ -71,7 +72,9 @@ function inputs(all: readonly Allocation[], isWanted: IsWanted, { evalsOnly }: M
 
 /** InferenceX's artifact names tell jobs apart by fingerprint and concurrency, and an upload replaces its namesake. */
 function requireDistinct(allocations: readonly Allocation[]): void {
-  const alike = groupBy(allocations, (each) => [fingerprintOf(each), ...each.stages[0]!.conc].join());
+  const alike = groupBy(allocations, (each) =>
+    [fingerprintOf(each), partOf(each.stages[0]!), ...each.stages[0]!.conc].join(),
+  );
   const twins = [...alike.values()].find((group) => group.length > 1);
   if (!twins) return;
   const names = twins.map(({ name }) => name).join(' and ');
@@ -100,7 +103,10 @@ function jobs(all: readonly Allocation[], isWanted: IsWanted, options: MatrixOpt
   const chosen = all
     .filter(({ stages }) => !evalsOnly || stages.some(({ kind }) => kind === 'eval'))
     .map((allocation) => ({ allocation, row: rowOf(allocation, allocation.stages[0]!) }))
-    .filter(({ allocation, row }) => isWanted(allocation, row) && isSweepable(allocation));
+    .filter(({ allocation, row }) => {
+      const rows = [row, ...allocation.stages.filter(isMeasured).map((stage) => rowOf(allocation, stage))];
+      return rows.some((each) => isWanted(allocation, each)) && isSweepable(allocation);
+    });
   if (chosen.length > mostJobs) {
     throw new Problem(
       'too-large',
@@ -149,6 +155,9 @@ export async function matrix(patterns: readonly string[], options: MatrixOptions
     stages.flatMap((stage) => (stage.kind === 'eval' && !fitsRow(stage) ? stage.suite : [])),
   );
   if (format !== 'jobs' && unfit.length > 0) console.error(`Left out ${[...new Set(unfit)].join(', ')}: ${whyUnfit}.`);
+  const searches = [...chosen].filter(({ stages }) => stages.some(searchOf)).map(({ name }) => name);
+  if (format !== 'jobs' && !options.evalsOnly && searches.length > 0)
+    console.error(`Left out the search of ${searches.join(', ')}: a row lists its concurrencies.`);
   const items = formats[format](all, isWanted, options);
   if (items.length === 0 && options.wave !== 'canaries') console.error('Nothing matches, so the matrix is empty.');
   return items;

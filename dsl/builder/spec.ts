@@ -52,7 +52,7 @@ export interface Spec {
   readonly search?: SearchPlan;
   readonly repeat?: number;
   readonly profile?: { readonly conc?: number; readonly steps: number };
-  /** The workloads that run after this one on the same servers. */
+  /** The workloads that run after this one on the same servers. Only `shareServers()` gives it, even if empty. */
   readonly others?: readonly Spec[];
   readonly evals: readonly EvalRequest[];
   /** Derive no flag or variable that was not asked for. */
@@ -63,6 +63,12 @@ export interface Spec {
 }
 
 export const workloadsOf = ({ others = [], ...first }: Spec): Spec[] => [first, ...others];
+
+/** The spec with these in place of its workloads. */
+export const withWorkloads = (spec: Spec, [first, ...others]: readonly Spec[]): Spec => ({
+  ...first!,
+  others: spec.others && others,
+});
 
 export interface CallHistory {
   readonly method: string;

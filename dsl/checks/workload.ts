@@ -32,7 +32,7 @@ export function* unknownAlias(allocation: Subject): Iterable<Finding> {
 const standard = { rangeRatio: 0.8, requestRate: 'inf', promptsPerConc: 10, warmupsPerConc: 2 } as const;
 
 export function* nonstandardWorkload(allocation: Subject): Iterable<Finding> {
-  for (const stage of fixedSeqStages(allocation)) {
+  for (const stage of fixedSeqStages(allocation).filter(isMeasured)) {
     const changed = (Object.keys(standard) as (keyof typeof standard)[]).filter((key) => stage[key] !== standard[key]);
     if (changed.length === 0) continue;
     // The others are often varied on purpose. The ratio changes how much work a request is, under the same label.

@@ -2,6 +2,7 @@ import type { TextEnv } from '../launch/launch.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { FixedSeqStage } from '../schema/stage.js';
+import { limitsOf } from '../search.js';
 import { checkoutOf, type ClientStep, pinned, script, tokenizerOf } from './client.js';
 
 export function fixedSequenceStep(stage: FixedSeqStage, allocation: Allocation): ClientStep {
@@ -22,13 +23,27 @@ export function fixedSequenceStep(stage: FixedSeqStage, allocation: Allocation):
       ...templateEnv(stage, allocation),
       TOKENIZER: tokenizerOf(allocation),
       TRUST_REMOTE_CODE: String(stage.trustRemoteCode),
-      PERCENTILE_METRICS: stage.percentileMetrics.join(','),
-      METRIC_PERCENTILES: stage.percentiles.join(','),
+      ...statisticsEnv(stage),
       LOAD_GENERATOR: stage.client,
       ...(stage.client === 'aiperf'
         ? { AIPERF_VERSION: pinned.aiperf }
         : { INFERENCEX_DIR: checkoutOf(allocation, 'The inferencex client', "use client: 'aiperf'") }),
     },
+  };
+}
+
+const metricOf = { ttftMs: 'ttft', tokensPerUser: 'tpot', e2eMs: 'e2el' } as const;
+
+/** The client reports the median and what it is asked for. What a search adds to that changes no measurement. */
+function statisticsEnv({ percentileMetrics, percentiles, search }: FixedSeqStage): TextEnv {
+  const bounded = (search?.meet ?? [])
+    .flatMap((tier) => Object.keys(limitsOf(tier)))
+    .flatMap((name) => [...name.matchAll(/(.+)\.p(.+)/g)]);
+  const metrics = bounded.map(([, name]) => metricOf[name as keyof typeof metricOf]);
+  const tails = bounded.map(([, , percentile]) => Number(percentile)).filter((each) => each !== 50);
+  return {
+    PERCENTILE_METRICS: [...new Set([...percentileMetrics, ...metrics])].join(),
+    METRIC_PERCENTILES: [...new Set([...percentiles, ...tails])].join(),
   };
 }
 

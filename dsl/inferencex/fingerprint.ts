@@ -32,7 +32,7 @@ export function rowFingerprint(row: Row, recipe?: Json): string {
 /** The fingerprint of a run of the generated files. It is the same at every concurrency and on every site. */
 export function fingerprintOf(allocation: Allocation): string {
   const serving = [...settingsOf(withoutProfiles(allocation))].filter(
-    ([name]) => !/^(cluster|slurm)\.|\.conc$/.test(name),
+    ([name]) => !/^(cluster|slurm)\.|\.(conc|search\.known)$/.test(name),
   );
   return rowFingerprint(rowOf(allocation, allocation.stages[0]!), Object.fromEntries(serving));
 }

@@ -5,7 +5,7 @@ import { blame } from '../builder/call-site.js';
 import { Layout } from '../builder/layout.js';
 import { evalOptions } from '../builder/options.js';
 import type { Point, RoleLayout } from '../builder/point.js';
-import { type Layer, layerOf, type Spec, workloadsOf } from '../builder/spec.js';
+import { type Layer, layerOf, type Spec, withWorkloads, workloadsOf } from '../builder/spec.js';
 import { groupBy, isObject, mapValues } from '../data.js';
 import { engines } from '../engines/index.js';
 import { Problem } from '../problem.js';
@@ -164,6 +164,6 @@ function withCall(workloads: readonly Spec[], group: readonly [OneOff, ...OneOff
 /** Throws a `Problem` if the benchmark lacks a role, a workload, a search or an eval that a setting names. */
 export function withOneOffs({ spec }: Benchmark, settings: readonly OneOff[], written: Written): Benchmark {
   const groups = [...groupBy(settings, (setting) => setting.whole?.join('.') ?? setting).values()];
-  const [first, ...others] = groups.reduce((all, group) => withCall(all, group, written), workloadsOf(spec));
-  return new Benchmark({ ...first!, others });
+  const workloads = groups.reduce((all, group) => withCall(all, group, written), workloadsOf(spec));
+  return new Benchmark(withWorkloads(spec, workloads));
 }

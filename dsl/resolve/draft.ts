@@ -18,6 +18,8 @@ import { lengthsOf, splitFields, workloadStage } from './workload.js';
 /** An allocation that is yet to be named. */
 export type Draft = Omit<Allocation, 'name' | 'benchmark' | 'source'>;
 
+export const concOf = (draft: Draft): readonly number[] => draft.stages[0]?.conc ?? [];
+
 export function settingsAt(spec: Complete, conc: number, evalOnly: boolean): { point: Point; job: JobValues } {
   const plain = { conc, ...lengthsOf(spec), evalOnly, layouts: spec.layouts };
   // Other settings may depend on speculation, so it is settled first.

@@ -1,32 +1,12 @@
 /** How a workload is put to the servers: as a search, in rounds, or after other workloads. */
 import { Problem } from '../problem.js';
-import type { SearchPlan } from '../schema/search.js';
-import { type FixedSeqStage, isLoad, type LoadStage, type Stage } from '../schema/stage.js';
-import { limitsOf } from '../search.js';
+import { isLoad, type LoadStage, type Stage } from '../schema/stage.js';
 import { maxFailedPercent } from '../sweeps.js';
 import type { Complete } from './complete.js';
 import { lengthsName } from './labels.js';
 
-const metricOf = { ttftMs: 'ttft', tokensPerUser: 'tpot', e2eMs: 'e2el' } as const;
-
 function refuse(message: string): never {
   throw new Problem('invalid-value', message);
-}
-
-/** The client reports only the statistics that it is asked for, and always the median. */
-function withStatistics(stage: FixedSeqStage, { meet }: SearchPlan): FixedSeqStage {
-  const bounded = meet
-    .flatMap((tier) => Object.keys(limitsOf(tier)))
-    .flatMap((name) => [...name.matchAll(/(.+)\.p(.+)/g)]);
-  const metrics = bounded.map(([, name]) => metricOf[name as keyof typeof metricOf]);
-  if (stage.osl < 2 && metrics.includes('tpot'))
-    refuse('An answer of one token has no speed, so tokensPerUser cannot be met. Raise the OSL, or use ttftMs.');
-  const percentiles = bounded.map(([, , percentile]) => Number(percentile)).filter((each) => each !== 50);
-  return {
-    ...stage,
-    percentileMetrics: [...new Set([...stage.percentileMetrics, ...metrics])],
-    percentiles: [...new Set([...stage.percentiles, ...percentiles])],
-  };
 }
 
 export function withSearch({ search, repeat = 1 }: Complete, stage: Stage): Stage {
@@ -38,7 +18,9 @@ export function withSearch({ search, repeat = 1 }: Complete, stage: Stage): Stag
   const gate = maxFailedPercent[stage.kind];
   if (search.meet.some(({ failedPercent = 0 }) => failedPercent > gate))
     refuse(`A point that loses over ${gate}% of its requests is no result. Give a failedPercent of ${gate} or less.`);
-  return { ...(stage.kind === 'fixedSeq' ? withStatistics(stage, search) : stage), search };
+  if (stage.kind === 'fixedSeq' && stage.osl < 2 && search.meet.some(({ tokensPerUser }) => tokensPerUser))
+    refuse('An answer of one token has no speed, so tokensPerUser cannot be met. Raise the OSL, or use ttftMs.');
+  return { ...stage, search };
 }
 
 /** Whole rounds, so that a server which drifts weighs on every point alike. */

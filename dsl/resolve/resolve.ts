@@ -1,15 +1,15 @@
 import type { Benchmark } from '../builder/benchmark.js';
-import { type EvalRequest, workloadsOf } from '../builder/spec.js';
-import { canonicalJson, frozen, groupBy, merge, unlessEmpty } from '../data.js';
-import { engines } from '../engines/index.js';
+import { workloadsOf } from '../builder/spec.js';
+import { frozen, groupBy, merge, unlessEmpty } from '../data.js';
 import { checkFrontend } from '../frontends/check.js';
 import { place } from '../placement/place.js';
 import { Problem } from '../problem.js';
 import { type Allocation, allocationSchema } from '../schema/allocation.js';
 import { parse } from '../schema/parse.js';
-import { type EvalStage, partOf, type Stage } from '../schema/stage.js';
+import { partOf } from '../schema/stage.js';
 import { type Complete, complete } from './complete.js';
-import { type Draft, draftAt, leavesCache, throughputDrafts } from './draft.js';
+import { concOf, type Draft, draftAt, leavesCache, throughputDrafts } from './draft.js';
+import { followedBy } from './following.js';
 import { defaultName } from './labels.js';
 import { roundsOf } from './passes.js';
 import { withProfile } from './profiles.js';
@@ -18,43 +18,6 @@ import { evalStage } from './workload.js';
 
 /** The cluster and the model are valid and frozen since their definition, and allocations share them. */
 const ownFields = allocationSchema.omit({ cluster: true, model: true });
-
-const concOf = (draft: Draft): readonly number[] => draft.stages[0]?.conc ?? [];
-
-/** A suite has one folder of results in a job, so its concurrencies must be one stage. */
-function withEval(stages: readonly Stage[], added: EvalStage): Stage[] {
-  const twin = stages.find((stage) => stage.kind === 'eval' && stage.suite === added.suite);
-  if (!twin) return [...stages, added];
-  if (canonicalJson({ ...twin, conc: added.conc }) !== canonicalJson(added)) {
-    const message = `${added.suite} would follow one job twice, with different options. Give .eval() and selectEvals() the same.`;
-    throw new Problem('invalid-value', message);
-  }
-  return stages.map((stage) => (stage === twin ? { ...added, conc: [...twin.conc, ...added.conc] } : stage));
-}
-
-/** An eval that follows throughput takes the servers as they are, so its context is theirs. */
-function followedBy(spec: Complete, drafts: readonly Draft[], request: EvalRequest): Draft[] {
-  const stage = evalStage(spec, request);
-  const conc = Math.max(...stage.conc);
-  const host = drafts.length === 1 ? drafts[0] : drafts.find((draft) => concOf(draft).includes(conc));
-  if (!host) {
-    throw new Problem(
-      'eval-without-server',
-      `No throughput job runs concurrency ${conc}, so ${stage.suite} has none to follow. Give it one of the benchmark's concurrencies.`,
-    );
-  }
-  const { engine, roles } = host.deployment;
-  const context = Math.min(stage.context, engines[engine].read(roles.at(-1)!).context ?? Infinity);
-  if (request.context !== undefined && context < request.context) {
-    throw new Problem(
-      'invalid-value',
-      `${stage.suite} asks for a context of ${request.context}, and follows servers that have ${context}. Raise .context(), or drop afterThroughput.`,
-    );
-  }
-  return drafts.map((draft) =>
-    draft === host ? { ...draft, stages: withEval(draft.stages, { ...stage, context }) } : draft,
-  );
-}
 
 /** The rounds of a repeat send the same prompts, so each needs a job of its own where the cache cannot be flushed. */
 function inRounds(spec: Complete, draft: Draft): [suffix: string, Draft][] {
@@ -69,7 +32,7 @@ function inRounds(spec: Complete, draft: Draft): [suffix: string, Draft][] {
 /** Makes every decision for one benchmark. Throws a `Problem` for a benchmark that has no meaning. */
 export function resolveAsWritten(benchmark: Benchmark, source: string): Allocation[] {
   const workloads = workloadsOf(benchmark.spec).map(complete);
-  const [spec, isShared] = [workloads[0]!, workloads.length > 1];
+  const [spec, isShared] = [workloads[0]!, benchmark.spec.others !== undefined];
   const evals = isShared ? evalsOf(workloads) : spec.evals.map((request) => ({ spec, request }));
   const alone = evals
     .filter(({ request }) => !request.afterThroughput)

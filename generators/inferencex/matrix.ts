@@ -2,7 +2,7 @@ import { priorityOf } from '../../dsl/inferencex/priority.js';
 import type { Row } from '../../dsl/inferencex/row.js';
 import { concOf, type RowEval } from '../../dsl/inferencex/rows.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import type { EvalStage } from '../../dsl/schema/stage.js';
+import { type EvalStage, searchOf } from '../../dsl/schema/stage.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
 import { sha256 } from '../../dsl/sha256.js';
 import type { ExportedRow } from './exported-rows.js';
@@ -36,7 +36,7 @@ function marked(row: Row, { stage, conc }: RowEval): Row {
 /** As in InferenceX's full sweep, a row that has an eval is marked, but the eval is a job of its own. */
 export function throughputJobs(rows: readonly ExportedRow[]): MatrixJob[] {
   return rows
-    .filter(({ stage }) => stage.kind !== 'eval')
+    .filter(({ stage }) => stage.kind !== 'eval' && !searchOf(stage))
     .map((each) => {
       const { row, allocation } = each;
       const [first] = evalsOf(each);

@@ -1,6 +1,7 @@
 import { groupBy } from '../../dsl/data.js';
 import type { Diagnostic } from '../../dsl/diagnostic.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import { isLaterRound } from '../../dsl/schema/stage.js';
 import type { JsonObject } from '../../dsl/schema/values.js';
 import type { GeneratedFile } from '../file.js';
 import { toYaml } from '../yaml.js';
@@ -65,7 +66,7 @@ export function submissionOf(allocations: readonly Allocation[]): Submission {
     else byKey.set(labels.configKey, [row]);
   }
   const withRows = new Set(rows.flatMap((row) => [row, ...row.evals]).map(({ allocation }) => allocation));
-  for (const { name } of allocations.filter((allocation) => !withRows.has(allocation))) {
+  for (const { name } of allocations.filter((each) => !withRows.has(each) && !each.stages.some(isLaterRound))) {
     found.push({ code: 'not-exported', message: 'InferenceX has no scenario for this custom workload.', name });
   }
   return {

@@ -223,7 +223,7 @@ jobs:
           name: ${{ steps.collect.outputs.logs }}
           path: |
             ${{ steps.collect.outputs.folder }}
-            !${{ steps.collect.outputs.folder }}/logs/agentic/**/inputs.json
+            !${{ steps.collect.outputs.folder }}/logs/**/agentic/**/inputs.json
 
       - name: Run the unsure points again
         id: rerun
@@ -248,7 +248,7 @@ jobs:
           name: ${{ steps.collect.outputs.logs }}_rerun
           path: |
             ${{ steps.rerun.outputs.folders }}
-            !/**/logs/agentic/**/inputs.json
+            !/**/logs/**/agentic/**/inputs.json
       - name: Gate on the baseline
         if: ${{ !cancelled() && steps.rerun.outcome != 'skipped' }}
         run: |

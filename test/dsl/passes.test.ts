@@ -1,11 +1,13 @@
-import { shareServers } from 'benchsmith';
+import { selectEvals, shareServers } from 'benchsmith';
 import { describe, expect, test } from 'vitest';
 import { clientSteps } from '../../dsl/clients/index.js';
 import { diffPlans } from '../../dsl/diff/diff.js';
 import { identityOf } from '../../dsl/identity.js';
+import { fingerprintOf } from '../../dsl/inferencex/fingerprint.js';
 import { rowsOf } from '../../dsl/inferencex/rows.js';
 import { resolve } from '../../dsl/resolve/resolve.js';
 import { renderAllocation } from '../../generators/index.js';
+import { submissionOf } from '../../generators/inferencex/submission.js';
 import { diagnose, sglang, verdicts, vllm } from './checks/support.js';
 
 const chat = sglang.fixedSeq(1024, 1024);
@@ -39,10 +41,23 @@ describe('.search()', () => {
   test('asks the client for what its objectives need', () => {
     const sparse = chat.fixedSeq(1024, 1024, { percentileMetrics: ['itl'] });
     const tiers = [{ e2eMs: { p95: 1 } }, { tokensPerUser: { p50: 1, p99: 1 } }];
-    expect(only(sparse.search({ conc: [1, 8], meet: tiers })).stages[0]).toMatchObject({
-      percentileMetrics: ['itl', 'e2el', 'tpot'],
-      percentiles: [90, 99, 99.9, 95],
+    const allocation = only(sparse.search({ conc: [1, 8], meet: tiers }));
+    expect(clientSteps(allocation)[0].env).toMatchObject({
+      PERCENTILE_METRICS: 'itl,e2el,tpot',
+      METRIC_PERCENTILES: '90,99,99.9,95',
     });
+    expect(idsOf(allocation)).toEqual(idsOf(only(sparse)));
+  });
+
+  test('keeps its fingerprint when it is resumed', () => {
+    const [stage] = only(search).stages;
+    const stages = [{ ...stage, search: { ...stage.search, known: [{ conc: 2, figures: { throughput: 1 } }] } }];
+    expect(fingerprintOf({ ...only(search), stages })).toBe(fingerprintOf(only(search)));
+  });
+
+  test("takes no ladder's eval, since its upper bound is no point", () => {
+    const chosen = selectEvals([sglang.conc([16, 32, 64]), sglang.search({ conc: [1, 512], meet })]);
+    expect(chosen.map(({ spec }) => spec.evals.flatMap(({ conc }) => conc))).toEqual([[32, 64], []]);
   });
 
   test.each([
@@ -80,6 +95,12 @@ describe('.search()', () => {
     expect(verdicts(cached.waive('no-cache-flush', 'known'))).toEqual([]);
   });
 
+  test.each([{ 'hicache-storage-backend': 'file' }, { 'enable-lmcache': true }])('is refused over %j', (store) => {
+    const replay = sglang.agentic().search({ conc: [1, 64], meet });
+    expect(verdicts(replay)).toEqual([]);
+    expect(verdicts(replay.flags(store))).toContain('error no-cache-flush');
+  });
+
   test('does not reach an eval that follows it, and gets no recipe where srtctl would sample power', () => {
     const [load, scoring] = clientSteps(only(search.eval('gsm8k', { afterThroughput: true })));
     expect(Object.keys({ ...load.env, ...scoring.env })).not.toContain('SEARCH_MEET');
@@ -105,6 +126,11 @@ describe('.repeat()', () => {
     expect(names(sglang.agentic().conc([4, 8]).repeat(2))).toEqual(['x-c4', 'x-c8']);
   });
 
+  test('is exported once, though its rounds have jobs of their own', () => {
+    const { warnings } = submissionOf(resolve(caching.repeat(2)));
+    expect(warnings.map(({ code }) => code)).not.toContain('not-exported');
+  });
+
   test.each([0, 1.5, 101])('refuses %d', (times) => expect(() => chat.repeat(times)).toThrow('repeat: must be'));
 });
 
@@ -118,6 +144,15 @@ describe('shareServers()', () => {
     expect(idsOf(only(both)).slice(0, 2)).toEqual([chat.context(9472), sglang].flatMap((each) => idsOf(only(each))));
     const [first, second] = clientSteps(only(both)).map(({ command }) => command.flat().join(''));
     expect([first, second]).toEqual([expect.stringContaining('m_1k1k'), expect.stringContaining('m_8k1k')]);
+  });
+
+  test('is one job even for one benchmark', () => {
+    expect(names(shareServers('one', [sglang.agentic().conc([4, 8])]))).toEqual(['x']);
+  });
+
+  test('gets the eval of selectEvals() on the workload that earned it', () => {
+    const [chosen] = selectEvals([shareServers('x', [chat.conc(4), sglang.conc([4, 32])])]);
+    expect(resolve(chosen)[1].stages).toMatchObject([{ kind: 'eval', isl: 8192, conc: [32] }]);
   });
 
   test('applies a later call to every workload', () => {
@@ -155,4 +190,8 @@ describe('shareServers()', () => {
       { setting: 'fixedSeq[8k1k].rangeRatio', incomparable: 'requests have other lengths' },
     ]);
   });
+});
+
+test('the load of a profile is not held to the standard of a measurement', () => {
+  expect(diagnose(chat.profile()).map(({ code }) => code)).not.toContain('nonstandard-workload');
 });

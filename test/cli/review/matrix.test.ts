@@ -43,6 +43,24 @@ describe.runIf(hasTool('git'))('matrix', () => {
     expect(printed.error).toMatch(/the 4 jobs for \S+ need 2 runners/);
   });
 
+  it('makes no row of a search, a job of each round, and finds a later workload', async () => {
+    const { folders } = await repositoryWith({
+      'recipes/r.ts': `import { cluster, shareServers, tp8 } from 'benchsmith';
+      const base = cluster('h200').model('dsr1-fp8').engine('vllm').image('vllm:1').agg(tp8);
+      const chat = base.fixedSeq(1024, 1024);
+      export default [
+        chat.name('most').search({ conc: [1, 64], meet: { failedPercent: 1 } }),
+        base.name('steady').agentic().conc(4).repeat(2),
+        shareServers('both', [chat.conc(2), base.fixedSeq(8192, 1024).conc(2)]),
+      ];`,
+    });
+    const printed = captureConsole();
+    expect(await matrix(['most'], { ...folders, format: 'rows' })).toEqual([]);
+    expect(printed.error).toContain('Left out the search of most');
+    expect(await matrix([], { ...folders, format: 'jobs' })).toHaveLength(4);
+    expect(await matrix([], { ...folders, format: 'jobs', scenario: ['8k1k'] })).toMatchObject([{ name: 'both' }]);
+  });
+
   it('refuses jobs whose uploads would share a name', async () => {
     const { folders, write } = await repositoryWith(
       twoKeys('', ".labels({ configKey: 'a' }).slurm({ partition: 'other' })"),
