@@ -37,12 +37,9 @@ export function secondsOf(timeLimit: string): number {
   return ((Number(days ?? 0) * 24 + hours) * 60 + minutes) * 60 + seconds;
 }
 
-/** A job of `prepare` neither measures nor holds servers. */
-export const isPreparation = ({ stages, hold }: Allocation): boolean => stages.length === 0 && !hold;
-
 /** The GPUs that a job keeps from others, and so pays for: every GPU of its nodes. */
 export function heldGpus(allocation: Allocation): number {
-  return allocation.server || isPreparation(allocation)
+  return allocation.server || allocation.prepares
     ? 0
     : sum(place(allocation).components.map(({ nodes, gpusPerNode }) => nodes * gpusPerNode));
 }

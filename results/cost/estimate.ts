@@ -128,7 +128,7 @@ function estimateOf(allocation: Allocation, family: Family): Estimate | undefine
   const started = family.runs.filter(hasStarted);
   const holders = started.filter(({ status }) => sources.some((run) => run.allocation.heldBy === status.jobId));
   const sameServers = family.byServers.get(serversOf(allocation)) ?? [];
-  const starts = [sources, sameServers, holders]
+  const starts = [sources.filter((run) => sameServers.includes(run)), sameServers, sources, holders]
     .map((runs) => newest(runs.filter(hasStarted)))
     .find((runs) => runs.length > 0);
   if (!starts) return undefined;

@@ -1,5 +1,4 @@
 /** What the phases in a job's status stand for. */
-import { isPreparation } from '../../dsl/allocation.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { RunStatus } from '../../dsl/schema/run-status.js';
 
@@ -12,7 +11,7 @@ export function phaseOf({ kind, suite, part }: { kind: string; suite?: string; p
 }
 
 export function kindOf(phase: string, allocation: Allocation): PhaseKind {
-  if (isPreparation(allocation)) return 'prepare';
+  if (allocation.prepares) return 'prepare';
   // A frontend's packages are installed in a phase that has its name.
   if (['images', 'model', allocation.deployment.frontend.kind].includes(phase)) return 'fetch';
   if (/^(fixed-sequence|agentic|eval|custom)\b/.test(phase)) return 'stage';

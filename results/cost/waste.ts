@@ -20,7 +20,10 @@ export const remedies = {
 export type Waste = keyof typeof remedies;
 
 /** Warm-up and teardown are the price of a sound point, so they are no waste in a job that gave one. */
-export function wasteOf({ run, outcome, failure, yielded, entries }: Account, { use }: Entry): Waste | undefined {
+export function wasteOf(
+  { run, outcome, failure, yielded, entries }: Account,
+  { use, seconds }: Entry,
+): Waste | undefined {
   if (use === 'idle servers') return 'Idle held servers';
   const hasServed =
     entries.some(({ phase, use }) => phase === 'hold' || use === 'custom workloads') && run.steps.length === 0;
@@ -34,6 +37,7 @@ export function wasteOf({ run, outcome, failure, yielded, entries }: Account, { 
   if (use === 'compiling') return 'Measurements spoilt by compiling';
   // A run on others' servers loads nothing.
   if (run.heldBy || run.url) return undefined;
-  if (use === 'fetching') return 'Fetching images, weights and packages';
+  // In under a second it only found what was there.
+  if (use === 'fetching') return seconds < 1 ? undefined : 'Fetching images, weights and packages';
   return use === 'start-up' ? 'Server start-up' : undefined;
 }

@@ -135,7 +135,7 @@ test('held servers are paid for once, and only the time between runs is idle', a
 
 test("a preparation and a run on the user's server hold no GPU", async () => {
   const runs = sandbox();
-  writeRun(runs, { ...pair, stages: [] }, { status: timeline(1, { images: 900 }) });
+  writeRun(runs, { ...pair, stages: [], prepares: [pair.name] }, { status: timeline(1, { images: 900 }) });
   timedRun(runs, { ...pair, server: { url: 'http://127.0.0.1:1', pages: [] } }, { job: 2, before: {} });
   expect(await cost(runs)).toMatchObject({ total: { gpuHours: 0, seconds: expect.closeTo(1530) }, wastes: [] });
 });
