@@ -8,7 +8,7 @@ import { overRounds, roundOf } from './repeats.js';
 import { type Evaluation, hasPassed, type Named, type Point, type Result, type Search } from './result.js';
 import { type Fault, findRuns } from './runs/find-runs.js';
 import type { Run } from './runs/run.js';
-import { standingSearches, withPoints } from './searches.js';
+import { standingSearches, withoutLapsedProbes, withPoints } from './searches.js';
 import { named } from './series.js';
 
 export interface Collection {
@@ -89,15 +89,14 @@ export async function collect(paths: readonly string[], choice: Choice = {}): Pr
   for (const run of runs) measured.push({ run, ...(await measure(run)) });
   const allPoints = measured.flatMap(({ points }) => points);
   const allEvals = measured.flatMap(({ evals }) => evals);
-  const [rounds, evals] = [standing(allPoints, choice), standing(allEvals, choice)];
+  const allSearches = measured.flatMap(({ searches }) => searches);
+  const asked = withoutLapsedProbes(allPoints, allSearches);
+  const [rounds, evals] = [standing(asked, choice), standing(allEvals, choice)];
   const sound = groupBy(allPoints.filter(hasPassed), pointOf);
   const points = named(
     [...groupBy(rounds, pointOf)].map(([key, own]) => ({ ...overRounds(own), history: sound.get(key) })),
   );
-  const searches = standingSearches(
-    measured.flatMap((each) => each.searches),
-    choice.keepPasses,
-  );
+  const searches = standingSearches(allSearches, choice.keepPasses);
 
   const profiles = standing(
     measured.flatMap((each) => each.profiles),
@@ -122,7 +121,7 @@ export async function collect(paths: readonly string[], choice: Choice = {}): Pr
   }
   const superseded = allPoints.length + allEvals.length - rounds.length - evals.length;
   const notes = [
-    ...lapses([...allPoints, ...allEvals], choice),
+    ...lapses([...asked, ...allEvals], choice),
     ...replaced,
     ...searches.filter(hasPassed).map(({ run, objectives, why }) => `${run.benchmark}, ${objectives}: ${why}`),
     ...profiles.filter(hasPassed).map(describeProfile),

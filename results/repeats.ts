@@ -9,9 +9,11 @@ export const roundOf = ({ step }: Result): number => (step.kind !== 'eval' && st
  * median throughput, or of the slower of two, so that whatever is published was measured.
  */
 export function overRounds(rounds: readonly Point[]): Point {
-  const newest = rounds.reduce((a, b) => (b.run.startedAt > a.run.startedAt ? b : a));
+  // Workloads that share a job may ask for one point with and without rounds.
+  const wanted = ({ step }: Point): number => step.repeat?.of ?? 1;
+  const newest = rounds.reduce((a, b) => ((b.run.startedAt - a.run.startedAt || wanted(b) - wanted(a)) > 0 ? b : a));
   // Rounds beyond those that were last asked for are only history.
-  const asked = rounds.filter((each) => roundOf(each) <= (newest.step.repeat?.of ?? 1));
+  const asked = rounds.filter((each) => roundOf(each) <= wanted(newest));
   if (!newest.step.repeat) return newest;
   const repeats = asked.filter(hasPassed).sort((a, b) => roundOf(a) - roundOf(b));
   const unsound = asked.find(({ status }) => status === 'failed') ?? asked.find((each) => !hasPassed(each));

@@ -67,8 +67,13 @@ export interface Search extends Result<LoadStep> {
   readonly found?: number;
   /** Its point, unless an earlier job ran it and that job's folder was not given. */
   readonly best?: Named<Point>;
-  /** In the order in which they ran. One that lost too many requests to be a sound point has no `point`. */
-  readonly probes: readonly { readonly conc: number; readonly meets: boolean; readonly point?: Named<Point> }[];
+  /** In the order in which they ran. One that is `overloaded` lost too many requests to be a point. */
+  readonly probes: readonly {
+    readonly conc: number;
+    readonly meets: boolean;
+    readonly overloaded?: boolean;
+    readonly point?: Named<Point>;
+  }[];
 }
 
 /** Which of a benchmark's results this is, such as `gsm8k at concurrency 64`. */

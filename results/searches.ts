@@ -7,7 +7,7 @@ import { causeOf } from './read.js';
 import { requestFailure } from './requests.js';
 import { hasPassed, type Named, type Point, type Result, type Search } from './result.js';
 import type { LoadStep, Run } from './runs/run.js';
-import { askedBy, notBegun, readSearchRecord, searchFile, type SearchRecord } from './runs/search-record.js';
+import { askedBy, isPoint, notBegun, readSearchRecord, searchFile, type SearchRecord } from './runs/search-record.js';
 
 type Ending = Pick<Search, 'status' | 'outcome' | 'why'>;
 
@@ -34,8 +34,9 @@ function interruption(
 ): Ending | undefined {
   const pointAt = (conc: number): Point | undefined => points.find((point) => point.conc === conc);
   const unsound = askedBy({ ...record, next: null }).find((conc) => pointAt(conc)?.status !== 'passed');
-  if (unsound) return failedProbe(unsound, pointAt(unsound));
-  if (isSettled) return undefined;
+  // A job's status trails its search's record by a moment, in which the job may have been killed.
+  if (unsound && (pointAt(unsound) || !run.failure)) return failedProbe(unsound, pointAt(unsound));
+  if (isSettled && !unsound) return undefined;
   const failed = points.find((point) => !hasPassed(point));
   if (failed) return failedProbe(failed.conc, failed);
   const why = `${run.failure ?? 'The search did not end.'} \`--resume\` goes on from its probes.`;
@@ -61,7 +62,11 @@ export function searchesOf(run: Run, step: LoadStep, points: readonly Point[]): 
   }
   return asked.map((each, tier) => {
     const { outcome, conc, why = '' } = record.tiers[tier] ?? {};
-    const probes = record.probes.map(({ conc, meets }) => ({ conc, meets: meets[tier] ?? false }));
+    const probes = record.probes.map((probe) => ({
+      conc: probe.conc,
+      meets: probe.meets[tier] ?? false,
+      ...(!isPoint(probe) && { overloaded: true }),
+    }));
     const ending = interruption(run, record, points, outcome !== undefined);
     if (!ending) return { ...each, probes, status: 'passed', outcome: outcome!, why, found: conc ?? undefined };
     const cause = ending.why + (conc && !outcome ? ` The best probe so far is at ${conc}.` : '');
@@ -71,14 +76,28 @@ export function searchesOf(run: Run, step: LoadStep, points: readonly Point[]): 
 
 const measurementOf = ({ run, step }: Result): string => `${run.benchmark}\0${step.settings.id}`;
 
-/** The tiers of each search's newest attempt. */
+const searchKey = (result: Result<LoadStep>): string => `${measurementOf(result)}\0${result.step.part}`;
+
+/** The newest attempt at each set of objectives. One that got no answer lapses once a later job has searched. */
 export function standingSearches(searches: readonly Search[], keepPasses = false): Search[] {
-  return [...groupBy(searches, (search) => `${measurementOf(search)}\0${search.step.part}`).values()].flatMap(
-    (attempts) => {
-      const jobs = [...groupBy(attempts, ({ run }) => run).values()];
-      return (keepPasses && jobs.findLast((tiers) => tiers.every(hasPassed))) || jobs.at(-1)!;
-    },
+  return [...groupBy(searches, searchKey).values()].flatMap((attempts) =>
+    [...groupBy(attempts, ({ objectives }) => objectives).values()]
+      .map((own) => (keepPasses && own.findLast(hasPassed)) || own.at(-1)!)
+      .filter((search) => hasPassed(search) || search.run === attempts.at(-1)!.run),
   );
+}
+
+/** Nobody asked for a probe in particular, so one that failed lapses if a later job's search does not rest on it. */
+export function withoutLapsedProbes(points: readonly Point[], searches: readonly Search[]): Point[] {
+  const newest = new Map(searches.map((search) => [searchKey(search), search]));
+  return points.filter((point) => {
+    const search = point.step.search && !hasPassed(point) && newest.get(searchKey(point));
+    return (
+      !search ||
+      search.run === point.run ||
+      search.probes.some(({ conc, overloaded }) => conc === point.conc && !overloaded)
+    );
+  });
 }
 
 /** Gives each probe the point that stands for it, which an earlier job may have run. */
@@ -87,7 +106,7 @@ export function withPoints(searches: readonly Search[], points: readonly Named<P
   return searches.map((search) => {
     const curve = curves.get(measurementOf(search));
     const pointAt = (conc?: number): Named<Point> | undefined => curve?.find((point) => point.conc === conc);
-    const probes = search.probes.map((probe) => ({ ...probe, point: pointAt(probe.conc) }));
+    const probes = search.probes.map((probe) => (probe.overloaded ? probe : { ...probe, point: pointAt(probe.conc) }));
     const named = { ...search, probes, series: curve?.[0].series ?? search.run.benchmark };
     const best = pointAt(search.found);
     if (!best || hasPassed(best)) return { ...named, best };

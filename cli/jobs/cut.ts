@@ -40,8 +40,10 @@ function cutDown(allocation: Allocation, cuts: readonly Cut[]): Allocation[] {
     return conc.length > 0 ? [{ ...plain, conc }] : [];
   });
   // A replay's stage has one concurrency, so each probe of a search becomes a job.
-  const wide = stages.find(({ kind, conc }) => kind === 'agentic' && conc.length > 1);
-  const jobs = wide ? wide.conc.map((conc) => stages.map((stage) => ({ ...stage, conc: [conc] }))) : [stages];
+  const isWide = stages.some(({ kind, conc }) => kind === 'agentic' && conc.length > 1);
+  const at = (conc: number): LoadStage[] =>
+    stages.flatMap((stage) => (stage.conc.includes(conc) ? { ...stage, conc: [conc] } : []));
+  const jobs = isWide ? [...new Set(stages.flatMap(({ conc }) => conc))].map(at) : [stages];
   return jobs.flatMap((own) => withStages(allocation, own) ?? []);
 }
 

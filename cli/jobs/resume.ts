@@ -1,46 +1,19 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { canonicalJson, groupBy, unlessEmpty } from '../../dsl/data.js';
+/** What is left to run, after the jobs so far. */
+import { groupBy, unlessEmpty } from '../../dsl/data.js';
 import { identityOf } from '../../dsl/identity.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { PointStatus } from '../../dsl/schema/run-status.js';
 import type { Probe, SearchPlan } from '../../dsl/schema/search.js';
-import { isLoad, type LoadStage, searchOf, type Stage } from '../../dsl/schema/stage.js';
+import { isLoad, type LoadStage, type Stage } from '../../dsl/schema/stage.js';
 import { limitsOf } from '../../dsl/search.js';
 import { measure, unexplainedFailure } from '../../results/measure.js';
 import { isOutcomeOf } from '../../results/result.js';
 import { findRuns } from '../../results/runs/find-runs.js';
 import { isPoint } from '../../results/runs/search-record.js';
-import { allocationIn, searchIn } from './job.js';
+import { type Attempt, attemptsOf, pointKey, pointsOf, probeKey, searchKey } from './attempts.js';
 import type { Sighting } from './observer.js';
 import { withStages } from './overrides.js';
 import { willRun } from './state.js';
-
-/** A stage with no concurrencies counts as one point. */
-const pointsOf = (stage: Stage): readonly number[] => (stage.conc.length > 0 ? stage.conc : [0]);
-
-/** `collect` has no use for a result that has since been deleted or cut short. */
-function isWhole(file: string): boolean {
-  if (!file.endsWith('.json')) return existsSync(file);
-  try {
-    return readFileSync(file, 'utf8').trimEnd().endsWith('}');
-  } catch {
-    return false;
-  }
-}
-
-function hasPassed(
-  { job, state, status, points }: Sighting,
-  { power }: Allocation,
-  stage: Stage,
-  conc: number,
-): boolean {
-  // Required power is judged only at a job's end, and a custom stage has no points of its own.
-  const unjudged = power?.required && stage.kind !== 'eval' && status?.endedAt === undefined;
-  if (stage.kind === 'custom' || unjudged) return state === 'passed';
-  const isKept = ({ file }: PointStatus): boolean => !file || isWhole(join(job.folder, 'logs', file));
-  return points.some((point) => isOutcomeOf(point, stage, conc) && point.status === 'passed' && isKept(point));
-}
 
 /** Takes back each pass that a job reported and `collect` refuses, so that its point runs again. */
 export async function asCollected(sightings: readonly Sighting[]): Promise<Sighting[]> {
@@ -59,61 +32,10 @@ export async function asCollected(sightings: readonly Sighting[]): Promise<Sight
       : results.filter(({ status }) => status !== 'passed');
     const stands = (point: PointStatus): boolean => !refused.some(({ step, conc }) => isOutcomeOf(point, step, conc));
     const state = refused.length > 0 && sighting.state === 'passed' ? 'failed' : sighting.state;
-    judged.push({ ...sighting, state, points: sighting.points.filter(stands) });
+    const taken = (point: PointStatus): PointStatus => (stands(point) ? point : { ...point, status: 'failed' });
+    judged.push({ ...sighting, state, points: sighting.points.map(taken) });
   }
   return judged;
-}
-
-/** One job's try at one point. */
-interface Attempt {
-  /** The measurement, and which of its points, rounds or searches. */
-  readonly point: string;
-  readonly benchmark: string;
-  readonly gates: string;
-  readonly isLive: boolean;
-  readonly passed: boolean;
-  /** What a search learnt from this point. */
-  readonly probe?: Probe;
-  /** For a whole search, the concurrencies that its answer rests on. */
-  readonly needs?: readonly number[];
-}
-
-const pointKey = (id: string, stage: Stage, conc: number): string =>
-  `${id} ${conc} ${(isLoad(stage) && stage.repeat?.round) || 1}`;
-
-const searchKey = (id: string, stage: Stage): string =>
-  `${id} ${canonicalJson([stage.conc, { ...searchOf(stage), known: undefined }])}`;
-
-function attemptsOf(sighting: Sighting): Attempt[] {
-  const { folder, submitted, queued } = sighting.job;
-  // Results are judged by the plan that lies beside them. srtctl keeps none, and a waiting job has none yet.
-  const ran = allocationIn(sighting.status && folder) ?? allocationIn(submitted?.snapshot) ?? queued;
-  if (!ran) return [];
-  return ran.stages.flatMap((stage) => {
-    const { id, gates } = identityOf(ran, stage);
-    const common = { benchmark: ran.benchmark, gates, isLive: willRun(sighting) };
-    const attemptAt = (conc: number): Attempt => ({
-      ...common,
-      point: pointKey(id, stage, conc),
-      passed: hasPassed(sighting, ran, stage, conc),
-    });
-    const search = searchIn(folder, stage);
-    if (!search) return pointsOf(stage).map(attemptAt);
-    const own = search.probes.filter(({ earlier }) => !earlier);
-    return [
-      {
-        ...common,
-        point: searchKey(id, stage),
-        passed: search.next === null,
-        needs: search.probes.map(({ conc }) => conc),
-      },
-      ...own.map((probe) => ({
-        ...attemptAt(probe.conc),
-        probe,
-        ...(!isPoint(probe) && { passed: true, point: `${id} ${probe.conc} overloaded` }),
-      })),
-    ];
-  });
 }
 
 /** As in `collect`, the newest of a benchmark's attempts speaks. A pass counts only if it was held to these gates. */
@@ -137,14 +59,18 @@ function restOfSearch(
 ): Stage[] {
   const names = ['throughput', ...new Set(search.meet.flatMap((tier) => Object.keys(limitsOf(tier))))];
   const allowsOverload = search.meet.every(({ failedPercent }) => failedPercent !== undefined);
-  const known = probed
+  // A retry starts from a job that may itself have gone on from others.
+  const given = search.known ?? [];
+  const known = [...new Set([...given.map(({ conc }) => conc), ...probed])]
     .filter((conc) => conc >= search.from && conc <= stage.conc[0]!)
     .flatMap((conc): Probe[] => {
-      const { figures } = settled(pointKey(id, stage, conc))?.probe ?? {};
-      if (figures && names.every((name) => name in figures))
-        return [{ conc, figures: Object.fromEntries(names.map((name) => [name, figures[name]!])) }];
-      const wasOverloaded = allowsOverload && settled(`${id} ${conc} overloaded`);
-      return wasOverloaded ? [{ conc, figures: Object.fromEntries(names.map((name) => [name, null])) }] : [];
+      const { probe } = settled(probeKey(id, conc)) ?? {};
+      if (!probe) return given.filter((each) => each.conc === conc);
+      const isKnown = isPoint(probe)
+        ? settled(pointKey(id, stage, conc)) && names.every((name) => name in probe.figures)
+        : allowsOverload;
+      const figures = Object.fromEntries(names.map((name) => [name, probe.figures[name] ?? null]));
+      return isKnown ? [{ conc, figures }] : [];
     });
   const whole = settled(searchKey(id, stage));
   if (whole?.isLive || whole?.needs?.every((conc) => known.some((probe) => probe.conc === conc))) return [];

@@ -52,7 +52,7 @@ function json({ settings, rows, searches }: Contrast, reruns: readonly Rerun[]):
     return { ...subject, verdict, why: reasonFor(row), ...figures, a: source(a), b: source(b) };
   };
   const answer = (search?: Named<Search>): object | undefined =>
-    search && { benchmark: search.series, outcome: search.outcome, conc: search.best?.conc };
+    search && { benchmark: search.series, outcome: search.outcome, conc: search.found };
   const record = {
     version: 1,
     settings: settings.map(({ setting, old, new: now, series }) => ({ setting, a: old, b: now, benchmarks: series })),

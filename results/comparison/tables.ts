@@ -79,7 +79,7 @@ function settingTable({ settings, rows }: Contrast): Table {
 
 function searchTable({ searches }: Contrast): Table {
   const answer = (search?: Named<Search>): string | undefined =>
-    search && (search.best ? `${search.best.conc} (${search.outcome})` : search.outcome);
+    search && (search.found ? `${search.found} (${search.outcome})` : search.outcome);
   const columns: Column<(typeof searches)[number]>[] = [
     { title: 'Benchmark', cell: ({ b }) => b.series },
     { title: 'Objectives', cell: ({ b }) => b.objectives },

@@ -40,6 +40,14 @@ test('a pattern keeps the rounds of a repeat, makes a plain point of a probe, an
   await expect(stages('most@1')).rejects.toMatchObject({ code: 'no-such-point' });
 });
 
+test('the probes of a replay get a job each, and give no other workload their concurrency', async () => {
+  const { options } = await labProject(
+    `shareServers('both', [on().agentic().search({ conc: [1, 8], meet: { failedPercent: 1 } }), on().agentic({ thinking: false }).conc(4)])`,
+  );
+  const { allocations } = await choose(['both@2,4'], options);
+  expect(allocations.map(({ stages }) => stages.flatMap(({ conc }) => conc))).toEqual([[2], [4, 4]]);
+});
+
 test('a rerun must have the settings of the run that it names', async () => {
   const { folder, options } = await labProject(recipes);
   const set = ['flags.page-size=64'];
