@@ -26,20 +26,30 @@ const distinct = (values: readonly unknown[]): string[] => [...new Set(values.ma
 /** Without stages, a launch mounts only what its servers need. */
 const serversOf = (allocation: Allocation): Launch => launchOf({ ...allocation, stages: [] });
 
+const searchPath = /^(PATH|PYTHON.*|LD_.*)$/;
+/** Variables that say where things are fetched from, and where to. */
+const source = /^(HF_|HUGGINGFACE_|PIP_|UV_)|_proxy$/i;
+
 /** What the allocations of one job have in common. */
 function keyOf(allocation: Allocation): string {
-  const { groups, client, mounts, model } = serversOf(allocation);
+  const launch = serversOf(allocation);
+  const { groups, mounts, model } = launch;
   const { setupScript, secrets } = allocation.deployment;
-  const { cluster, slurm } = requestOf(allocation);
-  const images = distinct([...groups, client].map(({ image }) => image ?? ''));
-  const packages = distinct(groups.flatMap(({ image, packages }) => (packages ? { image, packages } : [])));
-  const weights = model && 'hubId' in model ? [model.hubId, model.cache] : model;
-  const homes = distinct([...groups, clientOf(allocation, serversOf(allocation))].flatMap(hubSettingsOf));
-  return canonicalJson([cluster, slurm, images, client.image, packages, weights, homes, mounts, setupScript, secrets]);
+  const { image, env } = clientOf(allocation, launch);
+  return canonicalJson({
+    request: requestOf(allocation),
+    images: distinct(groups.map(({ image, packages }) => ({ image, packages }))),
+    // Whether workers run offline depends on their draft, and no download obeys it.
+    sources: distinct(
+      groups.flatMap(({ env }) =>
+        Object.entries(env).filter(([name]) => source.test(name) && name !== 'HF_HUB_OFFLINE'),
+      ),
+    ),
+    client: [image, omit(env, (name) => !source.test(name) && !searchPath.test(name))],
+    weights: model && 'hubId' in model ? [model.hubId, model.cache] : model,
+    inputs: [mounts, setupScript, secrets],
+  });
 }
-
-const hubSettingsOf = ({ env }: Group): unknown[] =>
-  Object.entries(env).filter(([name]) => /^(HF_(HOME|HUB_CACHE|DATASETS_CACHE)|HUGGINGFACE_HUB_CACHE)$/.test(name));
 
 /** The allocations that share a job. */
 export const batchesOf = (allocations: readonly Allocation[]): Allocation[][] => [
@@ -48,7 +58,7 @@ export const batchesOf = (allocations: readonly Allocation[]): Allocation[][] =>
 
 /** Groups with the same one run the same programs, so one container serves them all. */
 function containerOf({ name, image, env, packages, root }: Group, isWorker: boolean): string {
-  const search = omit(env, (variable) => !/^(PATH|PYTHON.*|LD_.*)$/.test(variable));
+  const search = omit(env, (variable) => !searchPath.test(variable));
   return name === 'client' ? name : canonicalJson([isWorker, image, packages, root, search]);
 }
 

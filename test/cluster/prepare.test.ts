@@ -19,6 +19,7 @@ const site = `containers: 'pyxis', slurm: { exclusive: true, segment: true, dire
 const contained = (name: string, image: string) =>
   `on({ ${site} }).image('${image}').jobEnv({ PYTHONPATH: '/modules' }).conc(1).name('${name}')`;
 const imports = (image: string) => slurm.exec('grep', ['-c', image, '/stand-ins/imports']).then(({ stdout }) => stdout);
+const emptyQueue = () => until(async () => (await slurm.run('squeue', ['--noheader'])) === '', 300);
 const fetched = async () => (await slurm.run('sort', ['/stand-ins/fetched'])).split('\n');
 
 test('one job without GPUs fetches everything, so that neither the next nor a GPU job fetches anything', async () => {
@@ -68,7 +69,7 @@ test('a bad flag or image stops only the jobs that have it, after submit has exi
   const submitted = await project.benchsmith(['submit', '--prepare'], { ...instant, commands: { enroot } });
   expect(project.jobsIn(submitted.stdout), submitted.stderr).toHaveLength(3);
   await slurm.run('touch', [join(project.folder, 'go')]);
-  await until(async () => (await slurm.run('squeue', ['--noheader'])) === '');
+  await emptyQueue();
   const [good, flag, image] = await project.status('good', 'flag', 'image');
   expect(good.state).toBe('passed');
   expect(flag).toMatchObject({ state: 'cancelled' });
@@ -98,7 +99,7 @@ test('an interrupted prepare leaves nothing, and the next installs Dynamo where 
     { cwd: project.folder, env: { STAND_IN_IMPORT_SECONDS: '600' } },
   );
   expect(interrupted.exitCode).toBe(1);
-  await until(async () => (await slurm.run('squeue', ['--noheader'])) === '');
+  await emptyQueue();
   expect(readdirSync(images)).toEqual([]);
 
   const { exitCode, stdout, stderr } = await project.benchsmith(['prepare']);

@@ -38,7 +38,7 @@ for_allocations() {
 # give_up STEP WHAT
 give_up() {
   local name cause
-  cause=$(without_secrets "Could not $2: $(last_words "$1") See logs/$1.out.")
+  cause=$(without_secrets "Could not $2 (see logs/$1.out): $(last_words "$1")")
   note "${cause}"
   for name in "${needed_by[@]}"; do echo "${cause}" >>"${unready}/${name}"; done
 }
@@ -55,7 +55,8 @@ install_tool() {
   phase "${name}"
   locate_packages "${name}"
   if has_packages "${folder}"; then note "Using ${folder}"; else install_once run_tool_install; fi
-  if has_packages "${folder}"; then offer_tool; else give_up "install_${name}" "install ${name}"; fi
+  has_packages "${folder}" || { give_up "install_${name}" "install ${name}" && return; }
+  if [[ -d "${folder}/site/venv" ]]; then offer_tool; else note "The client has ${name} of its own, so that folder is empty"; fi
 }
 
 run_tool_install() {
@@ -119,6 +120,8 @@ ask_parser() {
     "${JOB_RUNTIME}/prepare/ask_parser.py" "${JOB_LOGS}"/{"${commands}","${verdicts}"} "${JOB_RUNTIME}" "${JOB_PROJECT}"
   grep -q '^benchsmith: on ' "${RUN_DIR}/logs/${name}.out" ||
     fail_with_log "${name}" "No container starts from ${GROUP_IMAGE[${group}]}: $(last_words "${name}")"
+  # A setup script that needs a GPU must not fail the downloads too.
+  ((EXIT_CODE == 0)) || group_setup["${group}"]=''
   # Only a clean pass is kept. A refusal may be mended in a mounted folder, and what was not checked may be next time.
   if said=$("${HOST_PYTHON[@]}" prepare.verdicts "logs/${commands}" "logs/${verdicts}" "${name}" "$(last_words "${name}")"); then
     { mkdir -p "${kept%/*}" && echo "${said}" >"${kept}.$$" && mv "${kept}.$$" "${kept}"; } || true

@@ -56,7 +56,13 @@ def accepting_after(parse: Callable[..., object]) -> Callable[..., object]:
 def intercept(stack: ExitStack, last_call: str) -> None:
     if last_call == "click":
         click = importlib.import_module("click")
-        stack.enter_context(patch.object(click.Command, "invoke", accept))
+        invoke = click.Command.invoke
+
+        def invoke_or_accept(command: object, context: object) -> object:
+            # A group is invoked before its subcommand's words are parsed.
+            return invoke(command, context) if hasattr(command, "list_commands") else accept()
+
+        stack.enter_context(patch.object(click.Command, "invoke", invoke_or_accept))
         stack.enter_context(patch.object(click.UsageError, "show", lambda error: refuse(None, error.format_message())))
     else:
         parser = argparse.ArgumentParser
@@ -111,7 +117,8 @@ def main(commands_file: str, verdicts: str, runtime: str, project: str) -> None:
     # This process has the variables of the first command's role.
     shared = {name: value for name, value in os.environ.items() if name not in commands[0]["env"]}
     for command in commands:
-        env = {**shared, **{name: spelt(value) for name, value in command["env"].items()}, "HF_HUB_OFFLINE": "1"}
+        env = {**shared, **{name: spelt(value) for name, value in command["env"].items()}}
+        env.update(HF_HUB_OFFLINE="1", CUDA_VISIBLE_DEVICES="")
         verdict = judge(command["program"], [spelt(word) for word in command["words"]], env)
         with open(verdicts, "a") as file:
             print(json.dumps(verdict), file=file)
