@@ -72,10 +72,7 @@ export function onThisMachine(allocation: Allocation, project: string, namesClie
       const remedy = "Clone it, and name it as paths.inferencex, or let the server encode with backend: 'openai-chat'.";
       throw lacks(`the chat encoder in the InferenceX checkout ${inferencex}`, remedy);
     }
-    if (stage.kind === 'fixedSeq' && !namesClient) {
-      console.error(`${name} uses AIPerf, since the InferenceX checkout ${inferencex} is not on this machine.`);
-      return { ...stage, client: 'aiperf' };
-    }
+    if (stage.kind === 'fixedSeq' && !namesClient) return { ...stage, client: 'aiperf' };
     const otherwise = { fixedSeq: ", or use client: 'aiperf'", agentic: ', or name a trace file', eval: '' }[
       stage.kind
     ];
@@ -87,6 +84,9 @@ export function onThisMachine(allocation: Allocation, project: string, namesClie
       'unsupported',
       `${name} requires power, and --url cannot see the server's GPUs. Use \`run --on\`.`,
     );
+  const stages = allocation.stages.map(local);
+  if (stages.some((stage, index) => stage !== allocation.stages[index]))
+    console.error(`${name} uses AIPerf, since the InferenceX checkout ${inferencex} is not on this machine.`);
   const paths = {
     ...cluster.paths,
     runs: './runs',
@@ -104,7 +104,7 @@ export function onThisMachine(allocation: Allocation, project: string, namesClie
     // Whoever started the server has set it up.
     deployment: { ...deployment, env: portable(deployment.env), setupScript: undefined },
     client: { node: client.node, env: { ...hubEnv(here), ...portable(client.env) } },
-    stages: allocation.stages.map(local),
+    stages,
     power: undefined,
   };
 }

@@ -1,6 +1,6 @@
 /** `run --url`: this machine runs the stages, against a server of which only the address is known. */
 import { spawn } from 'node:child_process';
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import { get, type IncomingMessage } from 'node:http';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
@@ -11,11 +11,13 @@ import type { WorkerProbe } from '../../dsl/launch/launch.js';
 import { packagePath } from '../../dsl/package-path.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import { projectOf } from './find-jobs.js';
+import { projectOf, runsOf } from './find-jobs.js';
 import { onThisMachine, requireClients } from './on-this-machine.js';
 import { addRequest, recordRun } from './requests.js';
 import type { Servers } from './servers.js';
+import { takeTurn } from './url-turn.js';
 
+const requestsFolder = '.url';
 const answerSeconds = 5;
 /** A flush is refused for a moment after the last request, and an absent page for good. */
 const probeSeconds = 1;
@@ -26,8 +28,8 @@ function ask(page: string): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => get(page, options, resolve).on('error', reject));
 }
 
-/** The clients ask for the first model that the server lists. */
-async function servedModel(url: string): Promise<string> {
+/** The clients ask for the benchmark's model if it is among these, and otherwise for the first. */
+async function servedModels(url: string): Promise<unknown[]> {
   const page = `${url}/v1/models`;
   const response = await ask(page).catch(({ code }: NodeJS.ErrnoException) => {
     const why = code === 'ABORT_ERR' ? `no reply in ${answerSeconds} seconds` : code;
@@ -35,8 +37,8 @@ async function servedModel(url: string): Promise<string> {
     throw new Problem('no-server', `Nothing answers at ${url} (${why}). ${remedy}`);
   });
   const listing = (await json(response).catch(() => undefined)) as { data?: { id?: unknown }[] } | undefined;
-  const [id, status] = [listing?.data?.[0]?.id, response.statusCode];
-  if (status === 200 && typeof id === 'string') return id;
+  const [ids, status] = [Array.from(listing?.data ?? [], (each) => each?.id), response.statusCode];
+  if (status === 200 && typeof ids[0] === 'string') return ids;
   throw new Problem(
     'no-server',
     `${page} ${status === 200 ? 'lists no model' : `answers with status ${status}`}. ` +
@@ -67,6 +69,7 @@ async function withPages(url: string, allocation: Allocation): Promise<Allocatio
 }
 
 export function usersServer(url: string, out: string): Servers {
+  let turn: number | undefined;
   return {
     adapted(allocation, choice) {
       const namesClient = choice.specOf(allocation).layers.some(({ settings }) => Object(settings.fixedSeq).client);
@@ -75,11 +78,14 @@ export function usersServer(url: string, out: string): Servers {
 
     async prepare(allocations) {
       allocations.forEach(requireClients);
-      const served = await servedModel(url);
+      if (allocations.length === 0) return [];
+      const served = await servedModels(url);
       for (const id of new Set(allocations.map(({ model }) => model.id))) {
-        if (id !== served)
-          console.error(`Warning: ${url} serves ${JSON.stringify(served)}, and the results will say ${id}.`);
+        if (!served.includes(id))
+          console.error(`Warning: ${url} serves ${JSON.stringify(served[0])}, and the results will say ${id}.`);
       }
+      // Asking for the pages flushes the cache, which a busy server would also refuse.
+      turn = await takeTurn(join(runsOf(out, allocations[0]!), requestsFolder), url);
       return Promise.all(allocations.map((allocation) => withPages(url, allocation)));
     },
 
@@ -91,15 +97,14 @@ export function usersServer(url: string, out: string): Servers {
         project,
         allocation: { name },
       } = snapshot;
-      mkdirSync(join(runs, '.url'), { recursive: true });
-      const request = addRequest(join(runs, '.url'), file);
+      const request = addRequest(join(runs, requestsFolder), file);
       const jobId = `url.${basename(request)}`;
       const output = openSync(join(folder, 'run.out'), 'w');
-      // Detached, so that Ctrl-C stops it in order and not all at once.
+      // Detached, so that Ctrl-C stops it in order and not all at once. It keeps the turn if this command is killed.
       const { pid } = spawn('bash', [join(folder, 'runtime/job/url.sh'), jobId, request], {
         cwd: project,
         detached: true,
-        stdio: ['ignore', output, output],
+        stdio: [turn, output, output],
       }).on('error', () => undefined);
       closeSync(output);
       if (pid === undefined)

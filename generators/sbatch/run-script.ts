@@ -30,6 +30,7 @@ function onUsersServer(allocation: Allocation, { url, pages }: NonNullable<Alloc
   const unflushed = probes.some(({ body }) => body) ? '' : ', and its cache was not flushed';
   const adapt = (variables: TextEnv): TextEnv => ({
     ...omit(variables, (name) => name.startsWith('PROOF_')),
+    WANTED_MODEL: allocation.model.id,
     SRT_FRONTEND_HOST: hostname,
     SRT_FRONTEND_PORT: port || '80',
     WORKER_SERVERS: `server=${hostname}:${port || 80}`,

@@ -26,7 +26,8 @@ def load_tokenizer(module: str) -> Any:
         load = found.AutoTokenizer.from_pretrained if module == "transformers" else found.get_tokenizer
         return load(name, trust_remote_code=os.environ["TRUST_REMOTE_CODE"] == "true")
     except Exception as error:  # A tokenizer may be remote code, which can raise anything.
-        raise Failure(f"The tokenizer {name} did not load: {error}") from None
+        remedy = "Give the model a tokenizer that the client can read: a Hub id or a folder."
+        raise Failure(f"The tokenizer {name} did not load: {str(error).rstrip('.')}. {remedy}") from None
 
 
 def count(tokenizer: Any, text: str) -> int:

@@ -10,7 +10,9 @@ from fetch import fetch_json
 
 def name_at(url: str, worker: str) -> str:
     try:
-        return str(fetch_json(f"{url}/v1/models")["data"][0]["id"])
+        names = [str(each["id"]) for each in fetch_json(f"{url}/v1/models")["data"]]
+        # A server that the user started may have several.
+        return next((name for name in names if name == os.environ.get("WANTED_MODEL")), names[0])
     except (OSError, HTTPException, ValueError) as error:
         # TensorRT-LLM's disaggregated frontend has no such page, and its workers do.
         if worker and isinstance(error, HTTPError) and error.code == 404:

@@ -144,6 +144,9 @@ test('what only the cluster has is replaced or named', async () => {
     {},
     [{ ...load.stages[0], client: 'aiperf' }],
   ]);
+  vi.mocked(console.error).mockClear();
+  onThisMachine({ ...load, stages: [load.stages[0], load.stages[0]] }, folder, false);
+  expect(console.error).toHaveBeenCalledOnce();
   expect(() => onThisMachine(load, folder, true)).toThrow("use client: 'aiperf'");
   expect(() => onThisMachine(evaluation, folder, false)).toThrow('/absent/gsm8k, which is not on this machine');
   expect(() => onThisMachine(powered, folder, false)).toThrow('requires power');
