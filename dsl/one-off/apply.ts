@@ -3,7 +3,7 @@ import { roleLayout, searchRequest } from '../builder/arguments.js';
 import { Benchmark } from '../builder/benchmark.js';
 import { blame } from '../builder/call-site.js';
 import { Layout } from '../builder/layout.js';
-import { evalOptions } from '../builder/options.js';
+import { evalOptions, profileOptions } from '../builder/options.js';
 import type { Point, RoleLayout } from '../builder/point.js';
 import { type Layer, layerOf, type Spec, withWorkloads, workloadsOf } from '../builder/spec.js';
 import { groupBy, isObject, mapValues } from '../data.js';
@@ -95,9 +95,13 @@ function onFrontend(spec: Spec, keys: readonly string[], value: unknown, written
   return withLayer(spec, 'job', ['frontend', ...inner], value);
 }
 
-function onSearch(spec: Spec, option: string, value: unknown): Spec {
+function onSearch(spec: Spec, [option, objective, ...percentile]: readonly string[], value: unknown): Spec {
   const { from, meet } = spec.search!;
-  return { ...spec, ...searchRequest({ conc: [from, spec.conc![0]!], meet, [option]: value }) };
+  if (objective && meet.length > 1)
+    throw new Problem('no-such-setting', 'The search has several tiers, so give all of search.meet as a JSON list.');
+  // A percentile may hold a dot.
+  const keys = [objective, percentile.join('.')].filter((key): key is string => !!key);
+  return { ...spec, ...searchRequest({ conc: [from, spec.conc![0]!], meet, [option!]: put(meet[0], keys, value) }) };
 }
 
 function called(spec: Spec, { keys, value }: OneOff, written: Written): Spec {
@@ -110,7 +114,8 @@ function called(spec: Spec, { keys, value }: OneOff, written: Written): Spec {
   }
   if (field === 'isl' || field === 'osl')
     return { ...spec, workload: { ...spec.workload!, [field]: parse(count, value, field) } };
-  if (head === 'search') return onSearch(spec, rest[0]!, value);
+  if (head === 'search') return onSearch(spec, rest, value);
+  if (head === 'profile') return { ...spec, profile: parse(profileOptions, put(spec.profile, rest, value), head) };
   if (head === 'secrets')
     return withLayer(spec, 'job', keys, Object.fromEntries((value as string[]).map((name) => [name, true])));
   if (head === 'eval') return onEval(spec, rest, value);

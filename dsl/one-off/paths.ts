@@ -1,6 +1,14 @@
 /** The paths that `--set` takes: what the builder's calls accept, under the names that `diff` and `explain` show. */
 import { z } from 'zod';
-import { concurrencies, evalOptions, jobOptions, repeats, roleOptions, searchBounds } from '../builder/options.js';
+import {
+  concurrencies,
+  evalOptions,
+  jobOptions,
+  profileOptions,
+  repeats,
+  roleOptions,
+  searchBounds,
+} from '../builder/options.js';
 import { didYouMean } from '../flags/suggest.js';
 import { Problem } from '../problem.js';
 import { parallelismSchema } from '../schema/deployment.js';
@@ -25,6 +33,7 @@ const root = z.strictObject({
   agentic: agentic.unwrap().extend(points).partial(),
   eval: z.record(name, evalOptions.omit({ afterThroughput: true })),
   search: z.strictObject({ conc: searchBounds, meet: json }).partial(),
+  profile: profileOptions.extend({ steps: profileOptions.shape.steps.unwrap() }).partial(),
   secrets: z.array(envName),
 });
 

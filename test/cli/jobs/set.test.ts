@@ -94,6 +94,12 @@ test.each([
     '.search({ conc: [8, 128], meet: { e2eMs: { p50: 9 } } })',
   ],
   [
+    search,
+    'search.meet.ttftMs.p99=500 search.meet.e2eMs.p99.9=9',
+    `.search({ conc: [1, 64], meet: { ttftMs: { p99: 500 }, e2eMs: { 'p99.9': 9 } } })`,
+  ],
+  [agg, 'profile.steps=3 profile.conc=4', '.profile({ conc: 4, steps: 3 })'],
+  [
     shared(),
     'conc=2 repeat=2 flags.page-size=64 workers=2',
     `.conc(2).repeat(2).flags({ 'page-size': 64 }).agg(tp8.workers(2))`,
@@ -179,6 +185,10 @@ test('on shared servers, a setting reaches the workloads that have its subject',
   const pick = await projectOf(shared(`.eval('gsm8k', { limit: 5 })`, `.eval('gsm8k', { limit: 9 })`));
   expect(await pick('both-gsm8k-c4', 'eval.gsm8k.limit=7')).toMatchObject([{ stages: [{ limit: 7 }] }]);
   await expect(pick('both', 'search.conc=1,8')).rejects.toThrow('both has no search.');
+  const tiers = await projectOf(
+    shared('', '.search({ conc: [1, 8], meet: [{ failedPercent: 0 }, { failedPercent: 1 }] })'),
+  );
+  await expect(tiers('both', 'search.meet.failedPercent=2')).rejects.toThrow('several tiers');
   const mixed = await projectOf(shared('', '.search({ conc: [1, 8], meet: { failedPercent: 0 } })'));
   expect(await mixed('both', 'search.conc=2,16')).toMatchObject([
     { stages: [{ conc: [4] }, { conc: [16], search: { from: 2 } }] },
