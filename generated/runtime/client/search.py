@@ -29,7 +29,7 @@ def measure(outcome: JsonObject) -> figures.Figures:
     if outcome["stage"] == "fixedSeq":
         found = figures.of_fixed_sequences(LOGS / outcome["file"])
     else:
-        found = figures.of_replay(LOGS / outcome["hashed"], (float(name.partition(".p")[2] or 50) for name in NAMES))
+        found = figures.of_replay(LOGS / outcome["hashed"], {float(name.partition(".p")[2] or 50) for name in NAMES})
     if absent := sorted(NAMES - set(found)):
         raise Failure(f"The client did not report {', '.join(absent)}, so the objectives cannot be judged.")
     return found

@@ -1,7 +1,6 @@
 """What a search's objectives are held against: a point's throughput, failures and percentiles, by name."""
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 from aiperf_result import percentile
@@ -31,7 +30,7 @@ def of_fixed_sequences(path: Path) -> Figures:
     return figures_of(result["total_token_throughput"], result["num_prompts"], failed, times)
 
 
-def of_replay(export: Path, percents: Iterable[float]) -> Figures:
+def of_replay(export: Path, percents: set[float]) -> Figures:
     records = read_records(export)
     answered = [each for each in records if not each.error]
     latencies = [(each.value("request_latency") or 0, each.value("output_sequence_length")) for each in answered]

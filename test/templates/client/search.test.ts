@@ -115,7 +115,7 @@ for _ in $(seq "$CONC"); do echo '{"metadata": {"request_start_ns": 1e9, "reques
 "inter_token_latency": {"value": 10}, "request_latency": {"value": '$((100 + 10 * CONC))'}}}' | tr -d '\\n'; echo; done >"$out/profile_export.jsonl"`;
     const search = served()
       .agentic()
-      .search({ conc: [8, 16], meet: { tokensPerUser: { p90: 50 } } });
+      .search({ conc: [8, 16], meet: { tokensPerUser: { p90: 50 }, e2eMs: { 'p99.9': 9000 } } });
     const { searches, records, output } = await run(search, { files: { 'ix/benchmarks/srt_agentic.sh': entry } });
     expect(searches, output).toMatchObject([{ conc: 10, outcome: 'found' }]);
     expect(records).toContainEqual(expect.objectContaining({ kind: 'agentic', conc: 10, p90_e2e_norm_intvty: 50 }));
