@@ -52,7 +52,9 @@ export async function showStatus(
   const { found, trouble } = await findJobs(out, wanted);
   const isLocal = found.length > 0 && !found.some(({ job }) => needsSlurm(job));
   if (trouble && !isLocal) console.error(`${trouble.message}\nShowing only what the jobs have written.`);
-  const latest = new Set([...groupBy(found, ({ job }) => job.name).values()].map((runs) => runs.at(-1)));
+  // A job of `serve` has the name of the runs on it.
+  const keyOf = ({ job, status }: Sighting): string => `${job.name} ${!!status?.hold && status.points.length === 0}`;
+  const latest = new Set([...groupBy(found, keyOf).values()].map((runs) => runs.at(-1)));
   const shown = wanted.length > 0 ? found : found.filter((each) => isLive(each) || latest.has(each));
   if (json) {
     const described = shown.map(({ job: { id, name, folder }, state, detail, slurmState, points, status }, index) => ({

@@ -11,6 +11,7 @@ import type { WorkerProbe } from '../../dsl/launch/launch.js';
 import { packagePath } from '../../dsl/package-path.js';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import { isMeasured } from '../../dsl/schema/stage.js';
 import { projectOf, runsOf } from './find-jobs.js';
 import { onThisMachine, requireClients } from './on-this-machine.js';
 import { addRequest, recordRun } from './requests.js';
@@ -56,11 +57,11 @@ async function offers(url: string, probe: WorkerProbe): Promise<boolean> {
 }
 
 async function withPages(url: string, allocation: Allocation): Promise<Allocation> {
-  const { name, deployment } = allocation;
+  const { name, deployment, stages } = allocation;
   const probes = engines[deployment.engine].workerProbes(deployment);
   const answers = await Promise.all(probes.map((probe) => offers(url, probe)));
   const offered = probes.filter((_, index) => answers[index]);
-  if (!offered.some(({ body }) => body)) {
+  if (stages.some(isMeasured) && !offered.some(({ body }) => body)) {
     const remedy = engines[deployment.engine].flushRemedy?.(deployment) ?? '';
     const risk = `If it caches prefixes, ${name} will find earlier prompts there.`;
     console.error(`Warning: The cache of ${url} is not flushed between points. ${risk} ${remedy}`.trimEnd());

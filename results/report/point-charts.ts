@@ -16,7 +16,9 @@ export function pointData(point: Point, own: Datum, baseline: boolean): PointDat
   });
   const [curve, joules] = [own.line + step.settings.id, energy?.metrics.joules_per_output_token];
   const measured = { ...Object.fromEntries(values), throughput: metrics.throughput, joules };
-  return [{ ...own, curve, hardware: hardwareOf(point), baseline, conc, ...measured }];
+  // Nothing shows what a user's server runs on, so it has a frontier of its own.
+  const hardware = hardwareOf(point) + (point.run.url ?? '');
+  return [{ ...own, curve, hardware, baseline, conc, ...measured }];
 }
 
 type Measure = Figure | 'conc' | 'joules';

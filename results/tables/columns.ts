@@ -30,7 +30,7 @@ export const identityColumns: readonly Column<Named<Result>>[] = [
 ];
 
 const proofColumns: readonly Column<Result>[] = [
-  { title: 'Server', cell: ({ run }) => run.url && `${run.url}, settings unverified` },
+  { title: 'Server', kind: 'label', cell: ({ run }) => run.url && `${run.url}, settings unverified` },
   { title: 'Uneven shares', cell: unevenShares },
   { title: 'Work', cell: (result) => proofOf(result)?.verdict },
 ];

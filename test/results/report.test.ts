@@ -215,14 +215,17 @@ test('the pictures are whole SVG documents, in which names stay text', async () 
   expect(points + evals).not.toMatch(/<b |NaN|Infinity|undefined/);
 });
 
-test("a result from the user's own server says so, even in a picture", async () => {
+test("a result from the user's own server says so, even in a picture, and pushes no other off a frontier", async () => {
   const runs = sandbox();
-  writeRun(runs, { ...only(single.conc(4)), server: { url: 'http://127.0.0.1:8000', pages: [] } });
+  writeRun(runs, { ...only(single.conc(4)), server: { url: 'http://127.0.0.1:8000', pages: [] } }, { speed: 9 });
   writeRun(runs, only(disagg.conc(4)), { job: 2 });
   const report = reportOf(await collect([runs]));
   const [picture] = (await picturesOf(report)).values();
   expect(picture).toMatch(/>disagg<[^]*>single \(settings unverified\)</);
-  expect(pageOf(report)).toContain('Has unverified settings');
+  expect(picture.match(/mark-line role-mark frontier_interactivity/g)).toHaveLength(2);
+  expect(pageOf(report)).toMatch(
+    /Has unverified settings[^]*<span>Server: http:\/\/127.0.0.1:8000, settings unverified/,
+  );
 });
 
 test('points whose flags depend on the concurrency are still joined, by a dotted line', async () => {

@@ -25,6 +25,8 @@ def load_tokenizer(module: str) -> Any:
         found = import_module(module)
         load = found.AutoTokenizer.from_pretrained if module == "transformers" else found.get_tokenizer
         return load(name, trust_remote_code=os.environ["TRUST_REMOTE_CODE"] == "true")
+    except ImportError as error:
+        raise Failure(f"The tokenizer {name} did not load: {error}") from None
     except Exception as error:  # A tokenizer may be remote code, which can raise anything.
         remedy = "Give the model a tokenizer that the client can read: a Hub id or a folder."
         raise Failure(f"The tokenizer {name} did not load: {str(error).rstrip('.')}. {remedy}") from None

@@ -11,6 +11,7 @@ import { onThisMachine } from '../../../cli/jobs/on-this-machine.js';
 import { addRequest, cancelRun, recordRun, sightingOfRun } from '../../../cli/jobs/requests.js';
 import { run } from '../../../cli/jobs/run.js';
 import { readyToProfile, serve } from '../../../cli/jobs/serve.js';
+import { showStatus } from '../../../cli/jobs/status.js';
 import { submit } from '../../../cli/jobs/submit.js';
 import { duration } from '../../../cli/options.js';
 import { tokenizerOf } from '../../../dsl/clients/client.js';
@@ -113,6 +114,19 @@ test('a job with another library is refused', () => {
   };
   const folder = sandbox({ 'status.json': JSON.stringify({ ...status, files: { 'runtime/job/job.sh': '0' } }) });
   expect(() => requireSameLibrary({ id: '7', name: 'a', since: 0, folder })).toThrow('Another version');
+});
+
+test('status says how held servers ended, though a run on them has their name', async () => {
+  vi.stubEnv('PATH', '/nowhere');
+  const common = { version: 1, name: 'a', nodes: [], phases: [], points: [], files: {}, state: 'passed' };
+  const hold = { endpoint: 'http://node:8000', until: 9, idleSeconds: 5, released: 'The servers lay idle.' };
+  const folder = sandbox({
+    'runs/7-a/status.json': JSON.stringify({ ...common, jobId: '7', startedAt: 1, hold }),
+    'runs/7.1-a/status.json': JSON.stringify({ ...common, jobId: '7.1', startedAt: 2 }),
+  });
+  const printed = vi.spyOn(console, 'log').mockImplementation(() => undefined);
+  await showStatus([], { out: join(folder, 'generated') });
+  expect(printed.mock.lastCall![0]).toMatch(/ 7 .* lay idle\.\n7\.1 /);
 });
 
 test('a run waits only while its job can still take it', () => {
