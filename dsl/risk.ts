@@ -7,13 +7,13 @@ import type { Stage } from './schema/stage.js';
 /** Equal for jobs with the same images, model, engine, frontend and transfer on one cluster. */
 export function riskOf({ cluster, model, labels, deployment }: Allocation): string {
   const { engine, roles, frontend, transfer } = deployment;
-  const { version, wheel, commit, repository } = frontend.dynamo ?? {};
+  const { flags, env, node, nginx, version, ...program } = frontend;
   return canonicalJson({
     cluster: cluster.name,
     model: [model.id, model.path],
     engine,
     images: roles.map(({ image }) => image),
-    frontend: { kind: frontend.kind, image: frontend.image, version, wheel, commit, repository },
+    frontend: program,
     transfer: transfer ?? labels.kvTransfer,
   });
 }

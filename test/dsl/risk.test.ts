@@ -4,12 +4,12 @@ import { labProject } from '../cli/jobs/lab.js';
 
 it('groups jobs by risk, with the cheapest throughput job first', async () => {
   const { allocations } = await labProject(`
-    on().name('wide').agg(tp8.workers(2)).conc(1),
+    on().name('wide').agg(tp8.pp(2)).conc(1),
     on().name('long').fixedSeq(100, 1000).conc(1),
     on().name('short').flags({ 'page-size': 64 }).conc(8).eval('gsm8k'),
     on().name('other-engine').engine('vllm').conc(1)`);
   const groups = riskGroups(allocations);
   expect(groups.map(({ canary, followers }) => [canary, ...followers].map(({ name }) => name))).toEqual([
-    ['short', 'long', 'wide', expect.stringMatching(/^short.*eval/)],
+    ['short', 'long', 'wide', 'short-gsm8k'],
   ]);
 });
