@@ -7,17 +7,22 @@ import { hasPython, mapInPython } from './python.js';
 const setUp = `
 import os, platform
 from job import gpu_memory
-def check(folder, gpus, mask, grace, limit):
+def check(folder, gpus, mask, grace, limit, machine):
     os.environ.update(PATH=folder, CUDA_VISIBLE_DEVICES=mask, ROCR_VISIBLE_DEVICES=mask)
-    platform.machine = lambda: "x86_64"
+    platform.machine = lambda: machine
     gpu_memory.GRACE_SECONDS, gpu_memory.TOOL_SECONDS = grace, limit
     return gpu_memory.check_idle(gpus)`;
 
 /** The check of these GPUs, where `script` stands in for the tool. */
-function check(tool: string, script: string, gpus: string, { mask = '', grace = 0, limit = 60 } = {}) {
+function check(
+  tool: string,
+  script: string,
+  gpus: string,
+  { mask = '', grace = 0, limit = 60, machine = 'x86_64' } = {},
+) {
   const folder = sandbox({ [tool]: `#!/bin/sh\nPATH=/usr/bin:/bin\n${script}\n` });
   chmodSync(join(folder, tool), 0o755);
-  return mapInPython(setUp, 'check(*each)', [[folder, gpus, mask, grace, limit]])[0];
+  return mapInPython(setUp, 'check(*each)', [[folder, gpus, mask, grace, limit, machine]])[0];
 }
 
 const nvidia = `case $1 in
@@ -52,4 +57,22 @@ test.runIf(hasPython)('waits for a process that is exiting, and fails nothing fo
   expect(check('nvidia-smi', exiting, 'nvidia:1', { grace: 60 })).toBeNull();
   expect(check('amd-smi', '', 'nvidia:1')).toBeNull();
   expect(check('nvidia-smi', 'exec sleep 600', 'nvidia:1', { limit: 0.1 })).toBeNull();
+});
+
+test.runIf(hasPython)('blames no node for output that it cannot read, or for GPUs that it cannot number', () => {
+  expect(check('nvidia-smi', `echo '0, GPU-a, '; echo ', GPU-b, 9000'`, 'nvidia:0')).toBeNull();
+  expect(check('amd-smi', `printf 'gpu,used_vram_mb\\n0,283\\n'`, 'amd:0')).toBeNull();
+  expect(check('nvidia-smi', nvidia, 'nvidia:0,1', { mask: 'GPU-a,GPU-c' })).toBeNull();
+});
+
+test.runIf(hasPython)("beside a Grace CPU, a monitor's small context and the file cache are no fault", () => {
+  const holding = (mib: string) => `case $1 in
+    --query-gpu=*) echo '0, GPU-a, 60000' ;;
+    *used_memory*) echo 'GPU-a, 7, ${mib}' ;;
+    *) echo 'GPU-a, 7, python3' ;;
+  esac`;
+  const found = ['550', '50000', '[N/A]'].map((mib) =>
+    check('nvidia-smi', holding(mib), 'nvidia:0', { machine: 'aarch64' }),
+  );
+  expect(found).toEqual([null, ...[50000, 60000].map((mib) => `GPU 0 has ${mib} MiB held by python3 (pid 7)`)]);
 });
