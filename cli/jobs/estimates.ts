@@ -32,9 +32,9 @@ const rawDirectives = ({ cluster, slurm }: Allocation): string[] =>
   [cluster.slurm, slurm, ...Object.values(cluster.hardware)].flatMap(({ directives }) => Object.keys(directives ?? {}));
 
 /** In whole minutes, as Slurm counts. */
-function limitFor({ hold }: Allocation, { seconds, coldSeconds }: Estimate, margin: number): string {
+function limitFor({ hold }: Allocation, { seconds, slackSeconds }: Estimate, margin: number): string {
   const spare = Math.max(leastSpareSeconds, (seconds * margin) / 100);
-  const minutes = Math.ceil((seconds + spare + coldSeconds + (hold?.seconds ?? 0)) / 60);
+  const minutes = Math.ceil((seconds + spare + slackSeconds + (hold?.seconds ?? 0)) / 60);
   return [Math.floor(minutes / 60), minutes % 60, 0].map((part) => String(part).padStart(2, '0')).join(':');
 }
 
@@ -43,6 +43,7 @@ function fit(allocation: Allocation, estimate: Estimate | undefined, margin: num
   if (!estimate) return 'it has no history';
   if (estimate.likeness !== 'same measurement' || estimate.extrapolated)
     return `its estimate rests only on ${basisOf(estimate)}`;
+  if (estimate.ranOut) return 'its last job reached its time limit';
   const { slurm, srt } = allocation;
   const raw = rawDirectives(allocation);
   if (raw.includes('time-min') || (isObject(srt.slurm) && 'time_limit' in srt.slurm))

@@ -5,21 +5,27 @@ import type { Allocation } from '../../dsl/schema/allocation.js';
 import { isLoad, isProfile, type Stage } from '../../dsl/schema/stage.js';
 import { familyOf, type Precedent, unlessDamaged } from './history.js';
 import { kindOf, type PhaseKind } from './phases.js';
-import { estimateStage, newest, type PastStage, type StageEstimate } from './stage-times.js';
+import { estimateStage, lastRanOut, newest, type PastStage, type StageEstimate } from './stage-times.js';
 
 /** Closest first. */
 export const likenesses = ['same measurement', 'other settings', 'other size'] as const;
 export type Likeness = (typeof likenesses)[number];
 
-export interface Estimate {
-  readonly seconds: number;
-  /** What the slowest start among like runs took beyond the expected one, as when an image had to be imported. */
-  readonly coldSeconds: number;
+/** What an estimate rests on. */
+export interface Basis {
   /** How many runs it rests on. */
   readonly runs: number;
   /** Of its least like stage. */
   readonly likeness: Likeness;
   readonly extrapolated: boolean;
+}
+
+export interface Estimate extends Basis {
+  readonly seconds: number;
+  /** What the slowest start and points among like runs took beyond the expected ones, as when an image was imported. */
+  readonly slackSeconds: number;
+  /** Whether the newest job of the same points reached its time limit, so that the others may no longer tell. */
+  readonly ranOut: boolean;
 }
 
 /** Settings of the question that say only how much of it is asked. */
@@ -77,11 +83,12 @@ function fromNearest(
   allocation: Allocation,
   stage: Stage,
   family: Family,
-): (StageEstimate & { likeness: Likeness }) | undefined {
+): (StageEstimate & { likeness: Likeness; ranOut?: boolean }) | undefined {
   const identity = identityOf(allocation, stage);
   const related = family.bySubject.get(subjectOf(identity)) ?? [];
-  const own = estimateStage(stage, related.find((each) => each.identity.id === identity.id)?.pasts ?? []);
-  if (own) return { ...own, likeness: 'same measurement' };
+  const same = related.find((each) => each.identity.id === identity.id)?.pasts ?? [];
+  const own = estimateStage(stage, same);
+  if (own) return { ...own, likeness: 'same measurement', ranOut: lastRanOut(stage, same) };
 
   const ranked = related.map(({ identity: { settings }, pasts }) => {
     const changes = compareSettings(settings, identity.settings);
@@ -111,9 +118,7 @@ const secondsIn = ({ status, allocation }: Precedent, ...kinds: PhaseKind[]): nu
 
 /** Whether it started servers of its own, and they became ready. */
 const hasStarted = ({ status, allocation }: Precedent): boolean =>
-  !allocation.heldBy &&
-  !allocation.server &&
-  status.phases.some(({ name }) => ['stage', 'hold'].includes(kindOf(name, allocation)));
+  !allocation.heldBy && status.phases.some(({ name }) => ['stage', 'hold'].includes(kindOf(name, allocation)));
 
 /** With the measurements that it threw away because its workers were still compiling. */
 const slowSeconds = (run: Precedent): number =>
@@ -141,7 +146,9 @@ function estimateOf(allocation: Allocation, family: Family): Estimate | undefine
   const coldest = Math.max(...fetches) + Math.max(...[...starts, ...sameServers].filter(hasStarted).map(slowSeconds));
   return {
     seconds: start + sum(stages.map(({ seconds }) => seconds)) + median(starts.map((run) => secondsIn(run, 'end'))),
-    coldSeconds: Math.max(0, coldest - start),
+    slackSeconds:
+      Math.max(0, coldest - start) + sum(stages.map(({ seconds, slowest }) => Math.max(0, slowest - seconds))),
+    ranOut: stages.some(({ ranOut }) => ranOut),
     runs: new Set([...sources, ...starts]).size,
     likeness: leastLike(stages),
     extrapolated: stages.some(({ isExtrapolated }) => isExtrapolated),

@@ -2,11 +2,12 @@
 import { gpuHours, heldGpus, secondsOf } from '../../dsl/allocation.js';
 import { groupBy, sum } from '../../dsl/data.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import type { Estimate, Estimates, Likeness } from './estimate.js';
+import type { Basis, Estimates, Likeness } from './estimate.js';
 import { counted, gpuHoursText, timeText } from './words.js';
 
-export interface Expected extends Omit<Estimate, 'coldSeconds'> {
+export interface Expected extends Basis {
   readonly name: string;
+  readonly seconds: number;
   readonly gpuHours: number;
   /** Its time limit will end it first, so it costs its ceiling. */
   readonly overLimit: boolean;
@@ -27,7 +28,7 @@ export function forecastOf(all: readonly Allocation[], estimates: Estimates): Fo
   const allocations = all.flatMap((allocation): Expected[] => {
     const { name, slurm } = allocation;
     if (!estimates.has(name)) return [];
-    const { coldSeconds, ...estimate } = estimates.get(name)!;
+    const { slackSeconds, ranOut, ...estimate } = estimates.get(name)!;
     const limit = secondsOf(slurm.timeLimit) || Infinity;
     const hours = (heldGpus(allocation) * Math.min(estimate.seconds, limit)) / 3600;
     return [{ name, ...estimate, gpuHours: hours, overLimit: estimate.seconds > limit }];
@@ -47,11 +48,10 @@ const likenessText: Record<Likeness, string> = {
   'other size': 'of another duration or sample count',
 };
 
-const howAlike = ({ likeness, extrapolated }: Omit<Estimate, 'coldSeconds'>): string =>
+const howAlike = ({ likeness, extrapolated }: Basis): string =>
   likenessText[likeness] + (extrapolated ? ', extrapolated' : '');
 
-export const basisOf = (estimate: Omit<Estimate, 'coldSeconds'>): string =>
-  `${counted(estimate.runs, 'run')} ${howAlike(estimate)}`;
+export const basisOf = (estimate: Basis): string => `${counted(estimate.runs, 'run')} ${howAlike(estimate)}`;
 
 /** These name no allocation, so they are safe in any markup. */
 export function describeForecast({ seconds, gpuHours, allocations, unknown }: Forecast): string[] {

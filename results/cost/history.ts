@@ -36,13 +36,17 @@ interface Glance {
 
 function glanceAt(folder: string, families: ReadonlySet<string>): Glance | undefined {
   const plan = readFileSync(join(folder, planFile), 'utf8');
-  const family = familyOf((JSON.parse(plan) as { allocations: [Allocation] }).allocations[0]);
-  if (!families.has(family)) return undefined;
+  const [allocation] = (JSON.parse(plan) as { allocations: [Allocation] }).allocations;
+  const family = familyOf(allocation);
+  // A user's own server may be on any hardware.
+  if (!families.has(family) || allocation.server) return undefined;
   const status = JSON.parse(readFileSync(join(folder, statusFile), 'utf8')) as RunStatus;
-  // Jobs that got nowhere must not crowd out those that did.
-  const gotSomewhere =
-    status.state === 'passed' || status.hold || status.points.some((each) => each.status === 'passed');
-  return gotSomewhere ? { folder, plan, family, status } : undefined;
+  // Jobs that failed early must not crowd out those that tell of time.
+  const isTelling =
+    ['passed', 'timeout'].includes(status.state) ||
+    status.hold ||
+    status.points.some((each) => each.status === 'passed');
+  return isTelling ? { folder, plan, family, status } : undefined;
 }
 
 /** Newest first. */

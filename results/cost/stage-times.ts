@@ -18,6 +18,8 @@ export interface PastStage {
 
 export interface StageEstimate {
   readonly seconds: number;
+  /** If each point took as long as it ever has, among the newest. */
+  readonly slowest: number;
   readonly sources: readonly Precedent[];
   /** Whether it goes beyond what was measured. */
   readonly isExtrapolated: boolean;
@@ -122,21 +124,25 @@ function pointByPoint(stage: Stage, pasts: readonly PastStage[]): StageEstimate 
   if (stage.kind === 'eval' && samples === undefined && limits.has(undefined)) return undefined;
   const perTurn = ({ stage, conc, seconds }: Timed): number =>
     Math.max(seconds - fixedSeconds(stage), 0.001) / turnsOf(stage, conc, samples);
-  const curve = byConc.map((own) => ({ conc: own[0]!.conc, seconds: median(own.map(perTurn)) }));
 
   const concs = probesOf(stage);
-  const isBeyond = (conc: number): boolean => conc < curve[0]!.conc || conc > curve.at(-1)!.conc;
-  const points = concs.map((conc) => {
-    const seconds = fixedSeconds(stage) + secondsAt(curve, conc) * turnsOf(stage, conc, samples);
-    return isBeyond(conc) ? Math.max(seconds, leastSeconds(pasts, conc)) : seconds;
-  });
+  const isBeyond = (conc: number): boolean => conc < byConc[0]![0]!.conc || conc > byConc.at(-1)![0]!.conc;
   // The client starts, and may install itself, before its first point.
   const setUps = pasts.flatMap((past) => {
     const [whole, own] = [wholeSeconds(past), pointsOf(past).map(({ seconds }) => seconds ?? Infinity)];
     return whole === undefined || searchOf(past.stage) ? [] : Math.max(0, whole - sum(own));
   });
+  const secondsBy = (pick: (values: number[]) => number): number => {
+    const curve = byConc.map((own) => ({ conc: own[0]!.conc, seconds: pick(own.map(perTurn)) }));
+    const points = concs.map((conc) => {
+      const seconds = fixedSeconds(stage) + secondsAt(curve, conc) * turnsOf(stage, conc, samples);
+      return isBeyond(conc) ? Math.max(seconds, leastSeconds(pasts, conc)) : seconds;
+    });
+    return sum(points) + (setUps.length > 0 ? pick(newest(setUps)) : 0);
+  };
   return {
-    seconds: sum(points) + (setUps.length > 0 ? median(newest(setUps)) : 0),
+    seconds: secondsBy(median),
+    slowest: secondsBy((values) => Math.max(...values)),
     sources: byConc.flat().map(({ run }) => run),
     isExtrapolated: searchOf(stage) !== undefined || concs.some(isBeyond),
   };
@@ -148,11 +154,24 @@ function asAWhole(stage: Stage, pasts: readonly PastStage[]): StageEstimate | un
   const requestOf = (each: Stage): string => canonicalJson([each.conc, searchOf(each), fixedSeconds(each)]);
   const same = newest(pasts.filter((past) => requestOf(past.stage) === requestOf(stage) && wholeSeconds(past)));
   if (same.length === 0) return undefined;
+  const times = same.map((past) => wholeSeconds(past)!);
   return {
-    seconds: median(same.map((past) => wholeSeconds(past)!)),
+    seconds: median(times),
+    slowest: Math.max(...times),
     sources: same.map(({ run }) => run),
     isExtrapolated: false,
   };
+}
+
+/** Whether the newest job that was asked for one of its points reached its time limit first. */
+export function lastRanOut(stage: Stage, pasts: readonly PastStage[]): boolean {
+  return stage.conc.some((conc) => {
+    const asked = pasts.filter((past) => past.stage.conc.includes(conc));
+    const run = asked[0]?.run;
+    const lacksIt = (past: PastStage): boolean =>
+      !pointsOf(past).some((each) => each.conc === conc && each.status === 'passed');
+    return run?.status.state === 'timeout' && asked.some((past) => past.run === run && lacksIt(past));
+  });
 }
 
 /** `pasts` are equally like it, newest first. */

@@ -70,7 +70,7 @@ test('an older status shares the stage among its points as their results did', (
 
 test('an import is expected only for a new image, and is kept in mind as a cold start', () => {
   const runs = after(ladder, { before: { images: 900, workers: 600 } });
-  expect(estimate(runs, ladder)).toMatchObject({ seconds: expect.closeTo(around + 710), coldSeconds: 890 });
+  expect(estimate(runs, ladder)).toMatchObject({ seconds: expect.closeTo(around + 710), slackSeconds: 890 });
   expect(estimate(runs, only(single.image('sglang:v2').conc([1, 4, 16])))!.seconds).toBeCloseTo(around + 1610);
 });
 
@@ -127,4 +127,12 @@ test('a run on held servers lends its points, and its holder the start-up', () =
   const holder = { ...ladder, stages: [], hold: { seconds: 9000, idleSeconds: 900 } };
   writeRun(runs, holder, { status: timeline(1, { workers: 600, hold: 5000, teardown: 20 }) });
   expect(estimate(runs, ladder)).toMatchObject({ seconds: expect.closeTo(around + 700), runs: 2 });
+});
+
+test("a run on the user's own server, whose hardware is unknown, lends nothing", () => {
+  const runs = after(only(single.conc([1, 4, 16]).flags({ 'page-size': 64, 'max-running-requests': 9 })));
+  const server = { url: 'http://127.0.0.1:1', pages: [] };
+  timedRun(runs, only(served().agg(tp8).fixedSeq(8192, 1024).conc(1).eval('gsm8k'), 1), { job: 3 });
+  timedRun(runs, { ...ladder, server }, { job: 2, before: {}, seconds: () => 1 });
+  expect(estimate(runs, ladder)!.seconds).toBeCloseTo(around + 700);
 });

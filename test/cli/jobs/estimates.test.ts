@@ -7,7 +7,7 @@ import { diffFormats } from '../../../cli/review/format-diff.js';
 import { diffPlans } from '../../../dsl/diff/diff.js';
 import { sbatchScript } from '../../../generators/sbatch/script.js';
 import { forecastOf } from '../../../results/cost/forecast.js';
-import { timedRun } from '../../results/support/timed.js';
+import { timedRun, timeline } from '../../results/support/timed.js';
 import { labProject } from './lab.js';
 
 const printed = { log: '', error: '' };
@@ -77,6 +77,21 @@ test.each([
   const limits = fitted.map((each) => [each.name, /--time=(.*)/.exec(sbatchScript(each))![1]]);
   expect(Object.fromEntries(limits)).toEqual({ known: limit, tuned: '08:00:00', new: '08:00:00' });
   expect(printed.error).toContain('new keeps 08:00:00: it has no history.');
+});
+
+test('a fitted limit allows for the slowest like run, and none is fitted after a job has run out of time', async () => {
+  const { options, allocations, folder } = await project();
+  const known = allocations.filter(({ name }) => name === 'known');
+  const again = (job: number, seconds: number, status?: Record<string, unknown>) => {
+    timedRun(join(folder, 'runs'), known[0]!, { job, seconds: () => seconds, status });
+    return withFittedTimes(known, estimatesFor(known, options.out), { fitTime: true })[0]!.slurm.timeLimit;
+  };
+  expect(again(2, 1170)).toBe('00:45:00');
+  expect(again(3, 2970)).toBe('01:15:00');
+  const points = [{ stage: 'fixedSeq', conc: 4, status: 'missing' }];
+  expect(again(4, 0, { state: 'timeout', points, ...timeline(4, { images: 4500 }) })).toBe('08:00:00');
+  expect(printed.error).toContain('known keeps 08:00:00: its last job reached its time limit.');
+  expect(again(5, 1170)).toBe('01:15:00');
 });
 
 test('--budget counts estimates, and ceilings where there are none', async () => {
