@@ -7,6 +7,7 @@ import { place } from './placement/place.js';
 import type { Allocation } from './schema/allocation.js';
 import type { Role } from './schema/deployment.js';
 import { isProfile } from './schema/stage.js';
+import { heldGpusPerNode } from './slurm-request.js';
 
 export function factsOf({ deployment }: Allocation, role: Role): RoleFacts {
   return engines[deployment.engine].read({ ...role, options: deployment.engineOptions });
@@ -37,11 +38,11 @@ export function secondsOf(timeLimit: string): number {
   return ((Number(days ?? 0) * 24 + hours) * 60 + minutes) * 60 + seconds;
 }
 
-/** The GPUs that a job keeps from others, and so pays for: every GPU of its nodes. */
+/** The GPUs that a job keeps from others, and so pays for. */
 export function heldGpus(allocation: Allocation): number {
   return allocation.server || allocation.prepares
     ? 0
-    : sum(place(allocation).components.map(({ nodes, gpusPerNode }) => nodes * gpusPerNode));
+    : sum(place(allocation).components.map((part) => part.nodes * heldGpusPerNode(allocation, part)));
 }
 
 /** The most that a job can cost: its GPUs until the time limit. */

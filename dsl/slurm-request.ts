@@ -45,3 +45,10 @@ export function directivesFor(allocation: Allocation, component: Component, raw:
 /** `--exclusive=user` only keeps other users out, and grants no CPUs. */
 export const hasWholeNodes = ({ cluster }: Allocation, directives: Options): boolean =>
   'exclusive' in directives ? directives.exclusive === '' : cluster.slurm.exclusive === true;
+
+/** Every GPU of a node, unless the job shares its nodes and asks for fewer. */
+export function heldGpusPerNode(allocation: Allocation, component: Component): number {
+  const directives = directivesFor(allocation, component);
+  const asked = hasWholeNodes(allocation, directives) ? undefined : gpusAskedIn(directives, component.nodes);
+  return Math.min(asked || Infinity, component.gpusPerNode);
+}

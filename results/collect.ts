@@ -18,7 +18,7 @@ export interface Collection {
   readonly searches: readonly Named<Search>[];
   /** The jobs that measure nothing, as those of `serve` do. */
   readonly others: readonly Run[];
-  /** Every job's points, evals and profiles, and those of them that no later attempt has replaced. */
+  /** Every job's points, evals and profiles, and those of them that no later job has measured again. */
   readonly attempts: readonly Result[];
   readonly standing: ReadonlySet<Result>;
   readonly faults: readonly Fault[];
@@ -98,10 +98,8 @@ export async function collect(paths: readonly string[], choice: Choice = {}): Pr
   );
   const searches = standingSearches(allSearches, choice.keepPasses);
 
-  const profiles = standing(
-    measured.flatMap((each) => each.profiles),
-    choice,
-  );
+  const allProfiles = measured.flatMap((each) => each.profiles);
+  const profiles = standing(allProfiles, choice);
   for (const each of profiles)
     if (!hasPassed(each)) faults.push({ folder: each.run.folder, cause: describeProfile(each) });
 
@@ -129,14 +127,16 @@ export async function collect(paths: readonly string[], choice: Choice = {}): Pr
     ...unprovenNotes([...rounds, ...evals]),
     ...unverifiedNotes([...points, ...evals]),
   ];
+  const attempts = [...allPoints, ...allEvals, ...allProfiles];
+  const made = attempts.filter(({ status }) => status !== 'missing');
   return {
     runs,
     points,
     evals: named(evals),
     searches: withPoints(searches, points),
     others,
-    attempts: [...allPoints, ...allEvals, ...measured.flatMap((each) => each.profiles)],
-    standing: kept,
+    attempts,
+    standing: new Set([...kept, ...standing(made, choice)]),
     faults,
     notes,
   };

@@ -5,11 +5,14 @@ export const remedies = {
   'Jobs that failed before any point passed':
     'Use submit --canary, so that one job fails for all that share its risk. prepare finds a bad image or flag without GPUs.',
   'Faults of nodes': 'Use submit --retry, which sends the missing points once more without that node.',
+  'Faults of Slurm': 'Use submit --resume once Slurm answers again. It sends only the missing points.',
   'Points that failed':
     'Find the cause on the same servers with submit --hold-on-failure, then run only what is missing with submit --resume. .slurm({ stallSeconds }) ends a hang sooner.',
-  'Jobs that were cut short':
+  'Jobs that reached their time limit':
     'Allow enough time with .slurm({ timeLimit }), which submit --dry-run estimates, and go on with submit --resume.',
-  'Points that were measured again': 'Use submit --resume, which leaves out the points that have passed.',
+  'Jobs that were cancelled': 'Check a sweep first with submit --dry-run, and go on with submit --resume.',
+  'Points that were measured again':
+    'Unless you meant to repeat them, use submit --resume, which leaves out the points that have passed.',
   'Fetching images, weights and packages': 'Run prepare first, or use submit --prepare. It fetches without GPUs.',
   'Server start-up':
     'Load once for several workloads with shareServers(), or with serve and run while tuning. paths.compileCache keeps compiled kernels between jobs.',
@@ -27,11 +30,17 @@ export function wasteOf(
   if (use === 'idle servers') return 'Idle held servers';
   const hasServed =
     entries.some(({ phase, use }) => phase === 'hold' || use === 'custom workloads') && run.steps.length === 0;
-  const isLost = yielded === 'nothing' && !hasServed && ['failed', 'timeout', 'cancelled'].includes(outcome);
+  const isRejected = outcome === 'passed' && entries.some(({ use }) => use === 'failed points');
+  const hasFailed = isRejected || ['failed', 'timeout', 'cancelled'].includes(outcome);
+  const isLost = yielded === 'nothing' && !hasServed && hasFailed;
   if (isLost || use === 'failed points') {
     if (failure?.fault === 'node') return 'Faults of nodes';
-    if (outcome === 'timeout' || outcome === 'cancelled') return 'Jobs that were cut short';
-    return isLost && !run.heldBy ? 'Jobs that failed before any point passed' : 'Points that failed';
+    if (failure?.fault === 'slurm') return 'Faults of Slurm';
+    if (outcome === 'timeout') return 'Jobs that reached their time limit';
+    if (outcome === 'cancelled') return 'Jobs that were cancelled';
+    // A canary would have passed, or is not for such a run.
+    const isOwnFailure = isRejected || run.heldBy || run.url || entries.some(({ phase }) => /^eval\b/.test(phase));
+    return isLost && !isOwnFailure ? 'Jobs that failed before any point passed' : 'Points that failed';
   }
   if (yielded === 'replaced' || use === 'replaced points') return 'Points that were measured again';
   if (use === 'compiling') return 'Measurements spoilt by compiling';

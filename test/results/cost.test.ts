@@ -59,6 +59,50 @@ test('a job pays for every GPU of its nodes', async () => {
   );
 });
 
+test('a job that shares its node pays only for the GPUs that it asks for', async () => {
+  const share = only(
+    served()
+      .agg(tp4)
+      .fixedSeq(8192, 1024)
+      .conc(4)
+      .slurm({ directives: { gres: 'gpu:4' } }),
+  );
+  const gpusWhere = async (exclusive: boolean) => {
+    const cluster = { ...share.cluster, slurm: { ...share.cluster.slurm, exclusive } };
+    return (await cost(timedRun(sandbox(), { ...share, cluster }))).items[0]!.gpus;
+  };
+  expect([await gpusWhere(false), await gpusWhere(true)]).toEqual([4, 8]);
+});
+
+test('a pass stays sound until a later job has measured the point', async () => {
+  const runs = sandbox();
+  timedRun(runs, pair);
+  write(join(runs, '.submitted/again.1'), {
+    'plan.json': formatPlan([pair]),
+    'submission.json': { jobId: '2', name: pair.name, via: 'sbatch', submittedAt: start + 1e6, folder: '2-again' },
+  });
+  const found = await cost(runs);
+  expect(found.total.jobs).toBe(2);
+  expect(found.sound.seconds).toBeCloseTo(low + high);
+  expect(found.wastes.map(({ name }) => name)).toEqual(['Server start-up']);
+});
+
+test.each([
+  ['Jobs that were cancelled', 'cancelled', 'none', 'workers'],
+  ['Faults of Slurm', 'failed', 'slurm', 'workers'],
+  ['Points that failed', 'failed', 'benchmark', 'eval-gsm8k'],
+])('neither a canary nor a longer limit is the remedy for: %s', async (waste, state, fault, phase) => {
+  const status = {
+    state,
+    failure: { cause: 'x', fault, phase },
+    points: [],
+    ...timeline(1, { nodes: 5, [phase]: 95 }),
+  };
+  const files = { 'logs/eval_results/results_1.json': undefined };
+  const { wastes } = await cost(writeRun(sandbox(), only(single.conc(4).eval('gsm8k'), 1), { status, files }));
+  expect(wastes).toMatchObject([{ name: waste, seconds: 100, remedy: expect.not.stringMatching(/canary|timeLimit/) }]);
+});
+
 test('replaced, failed and cut points are not sound, and each waste has its remedy', async () => {
   const runs = sandbox();
   timedRun(runs, pair);
@@ -87,8 +131,8 @@ test('replaced, failed and cut points are not sound, and each waste has its reme
   ).toEqual([
     [2000, '--canary'],
     [3000, '--dry-run'],
-    [2400, 'shareServers'],
-    [200, '--hold-on-failure'],
+    [1800, 'shareServers'],
+    [830, '--hold-on-failure'],
     [90, '--retry'],
     [Math.round(low), '--resume'],
   ]);

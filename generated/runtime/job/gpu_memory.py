@@ -40,14 +40,24 @@ def nvidia_rows(query: str) -> list[list[str]]:
     return [row for row in rows if len(row) == 3]
 
 
+def without_file_cache(used: dict[str, int]) -> dict[str, int]:
+    """Beside a Grace CPU, the kernel caches files in GPU memory, and that counts as used. So processes are added up."""
+    own: dict[str, int] = defaultdict(int)
+    for uuid, _, mib in nvidia_rows("--query-compute-apps=gpu_uuid,pid,used_memory"):
+        own[uuid] += int(mib) if mib.isdigit() else used.get(uuid, 0)
+    return {uuid: min(mib, own[uuid]) for uuid, mib in used.items()}
+
+
 def nvidia_usage() -> Usage:
-    rows = nvidia_rows("--query-gpu=index,uuid,memory.used")
-    full = [(int(gpu), uuid, int(mib)) for gpu, uuid, mib in rows if (gpu + mib).isdigit() and int(mib) > MOST_MIB]
+    rows = [row for row in nvidia_rows("--query-gpu=index,uuid,memory.used") if row[0].isdigit() and row[2].isdigit()]
+    used = {uuid: int(mib) for _, uuid, mib in rows if int(mib) > MOST_MIB}
+    if used and platform.machine() == "aarch64":
+        used = without_file_cache(used)
+    full = {int(gpu): uuid for gpu, uuid, _ in rows if used.get(uuid, 0) > MOST_MIB}
     holders = defaultdict(list)
     for uuid, pid, name in nvidia_rows("--query-compute-apps=gpu_uuid,pid,process_name") if full else []:
         holders[uuid].append(f"{name} (pid {pid})")
-    # Beside a Grace CPU, the kernel caches files in GPU memory, and that counts as used.
-    return {gpu: (mib, holders[uuid]) for gpu, uuid, mib in full if holders[uuid] or platform.machine() != "aarch64"}
+    return {gpu: (used[uuid], holders[uuid]) for gpu, uuid in full.items()}
 
 
 def amd_holders(output: str) -> dict[int, list[str]]:
@@ -90,11 +100,16 @@ def check_idle(gpus: str) -> str | None:
     usage, mask = VENDORS[vendor]
     own = [int(index) for index in indexes.split(",")]
     granted = os.environ.get(mask, "").split(",")
+    # Slices of a GPU are granted by UUID, and the rest of its memory is other jobs'.
+    if granted[0].startswith(("GPU-", "MIG-")):
+        return None
     if all(each.isdigit() for each in granted):
         own = [int(granted[index]) for index in own if index < len(granted)]
     deadline = time.monotonic() + GRACE_SECONDS
-    while held := [describe(gpu, *use) for gpu, use in sorted(usage().items()) if gpu in own]:
-        if time.monotonic() > deadline:
-            return "; ".join(held)
-        time.sleep(1)
+    # A tool's output may change in any release.
+    with suppress(ValueError, LookupError):
+        while held := [describe(gpu, *use) for gpu, use in sorted(usage().items()) if gpu in own]:
+            if time.monotonic() > deadline:
+                return "; ".join(held)
+            time.sleep(1)
     return None
