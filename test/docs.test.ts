@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { expect, it } from 'vitest';
 import { apiFile } from '../cli/generate/api-file.js';
 import { loadPlan } from '../cli/generate/load-plan.js';
@@ -8,8 +9,8 @@ import { formatDiagnostic, isError } from '../dsl/diagnostic.js';
 import { repository } from './support/requirements.js';
 import { sandbox } from './support/sandbox.js';
 
-const pages = ['README.md', ...readdirSync(join(repository, 'docs')).map((name) => `docs/${name}`)]
-  .filter((page) => page.endsWith('.md'))
+const pages = globSync(['README.md', 'docs/**/*.md'], { cwd: repository })
+  .sort()
   .map((page) => ({ page, text: readFileSync(join(repository, page), 'utf8') }));
 
 it('has examples that compile, and benchmarks in them that pass the checks', async () => {
