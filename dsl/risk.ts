@@ -19,7 +19,9 @@ export function riskOf({ cluster, model, labels, deployment }: Allocation): stri
 }
 
 /** Rough, since they only rank points. */
-const [secondsPerInputToken, secondsPerOutputToken] = [0.0001, 0.02];
+const [secondsPerInputToken, secondsPerOutputToken] = [0.0001, 0.01];
+/** A token takes about twice as long at 16 times the concurrency. */
+const slowdownAt = (conc: number): number => conc ** 0.25;
 
 /** An eval can fail for its score, and a custom stage has no first point, so both come after any load. */
 function firstPointOf(stage: Stage | undefined): { rank: number; seconds: number; conc: number } {
@@ -27,13 +29,14 @@ function firstPointOf(stage: Stage | undefined): { rank: number; seconds: number
   if (stage?.kind !== 'fixedSeq') return { rank: stage?.kind === 'eval' ? 1 : 2, seconds: 0, conc: 0 };
   const conc = stage.search?.from ?? stage.conc[0]!;
   const turns = Math.max(stage.promptsPerConc, stage.minPrompts / conc) + stage.warmupsPerConc;
-  return { rank: 0, seconds: turns * (stage.isl * secondsPerInputToken + stage.osl * secondsPerOutputToken), conc };
+  const alone = stage.isl * secondsPerInputToken + stage.osl * secondsPerOutputToken;
+  return { rank: 0, seconds: turns * alone * slowdownAt(conc), conc };
 }
 
 function cheapestFirst(allocations: readonly Allocation[]): Allocation[] {
   const costs = allocations.map((allocation) => {
     const { rank, seconds, conc } = firstPointOf(allocation.stages[0]);
-    return { allocation, cost: [rank, heldGpus(allocation), workerGpus(allocation), seconds, conc] };
+    return { allocation, cost: [rank, heldGpus(allocation), seconds, workerGpus(allocation), conc] };
   });
   costs.sort((a, b) => a.cost.map((value, index) => value - b.cost[index]!).find(Boolean) ?? 0);
   return costs.map(({ allocation }) => allocation);

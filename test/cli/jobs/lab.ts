@@ -6,7 +6,7 @@ import { writeOutput } from '../../../cli/generate/write-output.js';
 import { sandbox } from '../../support/sandbox.js';
 
 const preamble = `
-import { cluster, defineCluster, defineModel, shareServers, tp8 } from 'benchsmith';
+import { cluster, defineCluster, defineModel, shareServers, tp4, tp8 } from 'benchsmith';
 const lab = defineCluster({
   name: 'lab',
   gpu: { type: 'h200', vendor: 'nvidia', perNode: 8 },
