@@ -101,9 +101,8 @@ test('a canary that dies with its node is replaced, though submit was killed', a
   const submitting = site.benchsmith(['submit', '--canary', '--wait'], {
     ...instant,
     behaviour: [
-      { on: 'node1', loadSeconds: 600 },
-      { on: 'node2', exitCode: 3 },
-      { on: 'node3', exitCode: 3 },
+      { conc: 1, seconds: 600 },
+      { conc: 2, outputTokens: 0 },
     ],
     detached: true,
   });
