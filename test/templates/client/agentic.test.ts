@@ -57,9 +57,14 @@ describe.runIf(hasPython)('srt_agentic.sh', () => {
   // The replay's window is from 100 to 109 by the client's clock, and the keeper's is a day ahead.
   const compiledAt = (...seconds: number[]) => ({
     files: checkout(records(9, 0)),
-    answers: { '/': () => ({ written: { 'k.so': (seconds.shift() ?? 0) + 86_400 }, now: Date.now() / 1000 + 86_400 }) },
+    answers: {
+      '/': () => {
+        const now = Date.now() / 1000 + 86_400;
+        return { written: { 'k.so': (seconds.shift() ?? 0) + 86_400 }, asked: now, now };
+      },
+    },
   });
-  const keeper = { COMPILE_KEEPERS: 'agg/node1/127.0.0.1:$PORT' };
+  const keeper = { COMPILE_KEEPERS: 'agg/node1/127.0.0.1:$PORT/' };
 
   test.each([
     [50, undefined],

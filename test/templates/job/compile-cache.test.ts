@@ -11,7 +11,8 @@ async function inPython(cwd: string, program: string) {
   const preamble = `
 import json, os
 from pathlib import Path
-from compile_cache import working_copy
+os.environ["SLURMD_NODENAME"] = "node1"
+from compile_cache import ask, keeper, working_copy
 from compile_cache.store import Store
 working_copy.QUIET_SECONDS = 0
 def job(name):
@@ -23,6 +24,9 @@ def write(copy, *names, content=b"code"):
     for name in names:
         (copy.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (copy.folder / name).write_bytes(content)
+def keeper_of(copy):
+    os.environ["COMPILE_KEEPERS"] = f"agg/node1/{keeper.serve(copy, '127.0.0.1')}"
+    return ask.keepers()[0]
 def show(*values):
     print(json.dumps(values))
 `;
@@ -106,6 +110,74 @@ show(left, list(job("b").versions))`,
     truncateSync(join(folder, 'store', readdirSync(join(folder, 'store')).sort()[0]!), 40);
     const shown = await inPython(folder, 'b = job("b")\nshow(b.cause, os.listdir("b"), os.listdir("store"))');
     expect(shown).toEqual([expect.stringContaining('is damaged'), [], []]);
+  });
+
+  test('gets nothing from a job whose start has been deleted, though it does from one whose start was folded', async () => {
+    const shown = await inPython(
+      sandbox(),
+      `import shutil
+a = job("a")
+write(a, "base.so")
+a.publish()
+b, c, d = job("b"), job("c"), job("d")
+for copy in b, c, d:
+    write(copy, f"{copy.folder.name}.so")
+working_copy.MAX_ARCHIVES = 1
+b.publish(), c.publish()
+folded = sorted(job("e").versions)
+shutil.rmtree("store")
+d.publish()
+show(folded, list(job("f").versions))`,
+    );
+    expect(shown).toEqual([['b.so', 'base.so', 'c.so'], []]);
+  });
+
+  test('is emptied once it would take too long to unpack', async () => {
+    const shown = await inPython(
+      sandbox(),
+      `working_copy.MAX_BYTES = 100
+a = job("a")
+for content in b"a", b"b":
+    write(a, "rewritten.so", content=content * 60)
+    a.publish()
+b = job("b")
+write(b, "more.so", content=bytes(60))
+b.publish()
+show(b.cause, job("c").cause, os.listdir("c"), os.listdir("store"))`,
+    );
+    expect(shown).toEqual(['', expect.stringContaining('has been emptied'), [], []]);
+  });
+
+  test("counts a file from a point's last moment, though the answer about it is slow to arrive", async () => {
+    const shown = await inPython(
+      sandbox(),
+      `import time
+a = job("a")
+own = keeper_of(a)
+start = time.time() - 1
+write(a, "late.so")
+end = time.time()
+respond = ask.HTTPConnection.getresponse
+ask.HTTPConnection.getresponse = lambda connection: time.sleep(0.2) or respond(connection)
+show(own.written_between(start, end), own.written_between(start - 600, end - 600))`,
+    );
+    expect(shown).toEqual([['late.so'], []]);
+  });
+
+  test("is neither listed nor published for a request that is not its job's", async () => {
+    const shown = await inPython(
+      sandbox(),
+      `import contextlib
+a = job("a")
+write(a, "unproven.so")
+own = keeper_of(a)
+stray, answers = own._replace(token=""), []
+for method in "GET", "POST":
+    with contextlib.suppress(OSError):
+        answers.append(stray.ask(method))
+show(answers, a.store.archives() == [], own.publish())`,
+    );
+    expect(shown).toEqual([[], true, { compiled: 1 }]);
   });
 
   test.runIf(hasTool('GNU cp', 'cp --version'))(
