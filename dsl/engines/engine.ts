@@ -157,6 +157,8 @@ export interface MemoryTraits {
 export type Program = ({ readonly module: string } | { readonly script: string }) & {
   /** The call after which its command has been parsed: one of argparse's, or click's. Default: `parse_args`. */
   readonly lastCall?: 'parse_known_args' | 'click';
+  /** With `parse_known_args`: how the flags start that it reads by itself. Any other that is left over is refused. */
+  readonly ownFlags?: string;
   /** Python that lets it build its parser on a node with no GPU. */
   readonly withoutGpu?: string;
 };

@@ -1,5 +1,5 @@
 import { groupBy } from '../../dsl/data.js';
-import type { Launch, Wanted } from '../../dsl/launch/launch.js';
+import type { Group, Launch, Wanted } from '../../dsl/launch/launch.js';
 import { setupFiles } from '../../dsl/launch/setup.js';
 import { hostPath, type Text } from '../../dsl/launch/text.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
@@ -15,13 +15,18 @@ function sourceWords(packages: Wanted): string[] {
 export const packagesFolder = ({ cluster: { paths } }: Allocation): Text =>
   hostPath(paths.builds ?? `${paths.images}/builds`);
 
+/** The groups that share each install, which runs as the first of them. */
+export function installsOf({ groups }: Launch): (readonly [Group, ...Group[]])[] {
+  const users = groups.filter(({ packages }) => packages);
+  return [...groupBy(users, ({ image }) => image ?? '').values()];
+}
+
 /** One install for each image that needs packages, on the first node that runs that image. */
 export function packageLines(allocation: Allocation, launch: Launch): string[] {
   const { packageIndex, containers } = allocation.cluster;
   const cache = packagesFolder(allocation);
   const processes = launch.phases.flatMap((phase) => phase.processes);
-  const users = launch.groups.filter(({ packages }) => packages);
-  return [...groupBy(users, ({ image }) => image ?? '').values()].map((groups) => {
+  return installsOf(launch).map((groups) => {
     const [first] = groups;
     const packages = first.packages!;
     const { node } = processes.find(({ group }) => group === first.name)!.nodes[0]!;

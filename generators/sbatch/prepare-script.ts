@@ -7,13 +7,15 @@ import type { Preparation, Task } from '../../dsl/preparation/preparation.js';
 import { quote } from '../quote.js';
 import { renderTemplate } from '../template.js';
 import { directivesOf } from './directives.js';
-import { packageLines, packagesFolder } from './packages.js';
+import { installsOf, packageLines, packagesFolder } from './packages.js';
 import { beginJob, containerLines } from './preparation.js';
 import { fetchLines } from './script.js';
 import { envOf } from './servers.js';
 import { call, envLines, option, words } from './shell.js';
 
 const groupNamed = ({ groups }: Launch, name: string): Group => groups.find((group) => group.name === name)!;
+
+const groupOf = (task: Task): string => ('group' in task ? task.group : 'client');
 
 /** Without its cache, a download would go with the container. */
 const holdsCache = (mount: Launch['mounts'][number], { groups }: Launch): boolean =>
@@ -48,7 +50,7 @@ function groupLines(group: Group): string[] {
 function taskLines(task: Task, index: number, { allocation, launch }: Preparation): string[] {
   if (task.kind === 'gap' || task.kind === 'parser') return [];
   const users = words('for_allocations', ...new Set(task.users.map(([name]) => name)));
-  const group = groupNamed(launch, 'group' in task ? task.group : 'client');
+  const group = groupNamed(launch, groupOf(task));
   const { use } = envOf(group);
   if (task.kind === 'tool')
     return [users, call(words('install_tool', task.name, '--cache', packagesFolder(allocation)), ...use)];
@@ -81,10 +83,15 @@ export function prepareScript(given: Preparation): string {
   const preparation = { ...given, launch: { ...given.launch, groups } };
   const { allocation, launch, tasks } = preparation;
   const toolsFirst = tasks.toSorted((a, b) => Number(b.kind === 'tool') - Number(a.kind === 'tool'));
+  const users = new Set([
+    ...installsOf(launch).map(([{ name }]) => name),
+    ...(launch.model && 'group' in launch.model ? [launch.model.group] : []),
+    ...tasks.flatMap((task) => (task.kind === 'gap' ? [] : groupOf(task))),
+  ]);
   const paragraphs = [
     [beginJob(allocation), '# shellcheck source=/dev/null', 'source "${RUN_DIR}/files/runtime/prepare/prepare.sh"'],
     imageLines(preparation),
-    ...groups.filter(({ name, hubModels, packages }) => name === 'client' || hubModels || packages).map(groupLines),
+    ...groups.filter(({ name }) => users.has(name)).map(groupLines),
     packageLines(allocation, launch),
     // Before the downloads, which may take hours.
     ...parserParagraphs(preparation),

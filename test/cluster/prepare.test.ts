@@ -110,3 +110,23 @@ test('an interrupted prepare leaves nothing, and the next installs Dynamo where 
   expect(job.output).not.toMatch(/Importing|Installing/);
   expect(job.read('logs/agg_w0.out')).toContain('Stand-in packages: 9.0');
 });
+
+test('what cannot be done without GPUs, or kept, is left to the GPU jobs and fails nothing', async () => {
+  const dynamo = `.frontend('dynamo', { dynamo: { wheel: '9.0', eventPlane: 'zmq' } }).setupScript('./setup.sh')`;
+  const model = `defineModel({ id: 'lab/own', prefix: 'lab', precision: 'fp8', path: './model', tokenizer: 'lab/words' })`;
+  const project = await lab(
+    slurm,
+    `on().conc(1).name('dyn')${dynamo},
+    on({ paths: { builds: './file/builds' }, passEnv: ['PYTHONPATH'] }).model(${model}).jobEnv({ HF_HUB_CACHE: '/dev/null/hub' })
+      .conc(1).name('closed').eval('gsm8k', { threshold: 0.5 })`,
+    { ...modules, 'setup.sh': 'echo "No GPU was found."; exit 9', file: '' },
+  );
+  const env = { PYTHONPATH: join(project.folder, 'modules') };
+  const { exitCode, stdout, stderr } = await project.benchsmith(['prepare'], { ...options, env });
+  expect(exitCode, stderr + stdout).toBe(0);
+  expect(stdout).toMatch(/Not covered: dynamo, since the setup script fails here.*No GPU was found/);
+  expect(stdout).toMatch(/Not checked: dyn \(agg\).*No GPU was found/);
+  expect(stdout).toMatch(/Not covered: lm-eval-\S+, since \S+builds cannot be written/);
+  expect(stdout).toMatch(/Not covered: lab\/words, since \S+ cannot be written/);
+  expect(readdirSync(join(project.folder, '.cache/images/builds'))).toEqual([]);
+});

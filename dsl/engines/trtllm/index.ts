@@ -62,7 +62,7 @@ export const trtllm: Engine = {
   launch,
   programs: [
     { script: 'trtllm-serve', lastCall: 'click' },
-    { module: 'dynamo.trtllm', lastCall: 'parse_known_args' },
+    { module: 'dynamo.trtllm', lastCall: 'parse_known_args', ownFlags: '--trtllm.' },
   ],
   memory,
   proofs: ({ deployment: { roles } }) => ({

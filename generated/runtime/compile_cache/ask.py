@@ -1,4 +1,4 @@
-"""Asks the keepers that COMPILE_KEEPERS lists, each as ROLE/NODE/ADDRESS."""
+"""Asks the keepers that COMPILE_KEEPERS lists, each as ROLE/NODE/ADDRESS/TOKEN."""
 
 from __future__ import annotations
 
@@ -15,12 +15,13 @@ class Keeper(NamedTuple):
     role: str
     node: str
     address: str
+    token: str
 
     def ask(self, method: str) -> tuple[dict[str, Any], float]:
         """Its answer, and when that began to arrive."""
         connection = HTTPConnection(self.address, timeout=PATIENCE_SECONDS)
         try:
-            connection.request(method, "/")
+            connection.request(method, f"/{self.token}")
             response = connection.getresponse()
             arrived = time.time()
             return json.loads(response.read()), arrived
@@ -31,8 +32,11 @@ class Keeper(NamedTuple):
 
     def written_between(self, start: float, end: float) -> list[str]:
         """The times are by the caller's clock, which need not agree with the node's."""
+        sent = time.time()
         answer, arrived = self.ask("GET")
-        return [name for name, when in answer["written"].items() if start <= when + arrived - answer["now"] <= end]
+        # Either message may have been slow, so this is all that is known of how far ahead the caller's clock is.
+        least, most = sent - answer["asked"], arrived - answer["now"]
+        return [name for name, when in answer["written"].items() if start <= when + most and when + least <= end]
 
     def publish(self) -> dict[str, Any]:
         try:

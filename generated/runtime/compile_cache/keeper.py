@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 import os
+import secrets
 import signal
 import sys
 import threading
@@ -24,8 +25,16 @@ from compile_cache.working_copy import WorkingCopy
 NODE = os.environ["SLURMD_NODENAME"]
 
 
-def serve(copy: WorkingCopy, address: str) -> int:
+def serve(copy: WorkingCopy, address: str) -> str:
+    """Gives ADDRESS:PORT/TOKEN. Anything on the network reaches the port, and only the job knows when to publish."""
+    token = secrets.token_hex(16)
+
     class Handler(BaseHTTPRequestHandler):
+        timeout = 60
+
+        def parse_request(self) -> bool:
+            return super().parse_request() and self.path == f"/{token}"
+
         def log_message(self, *_: object) -> None:
             pass
 
@@ -35,8 +44,7 @@ def serve(copy: WorkingCopy, address: str) -> int:
             self.wfile.write(json.dumps(fields).encode())
 
         def do_GET(self) -> None:
-            written = copy.scan()
-            self.answer(written=written, now=time.time())
+            self.answer(asked=time.time(), written=copy.scan(), now=time.time())
 
         def do_POST(self) -> None:
             try:
@@ -48,7 +56,7 @@ def serve(copy: WorkingCopy, address: str) -> int:
     server = ThreadingTCPServer((address, 0), Handler)
     server.daemon_threads = True
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    return server.server_address[1]
+    return f"{address}:{server.server_address[1]}/{token}"
 
 
 def lend(lane: Lane, store: str, link: str, seen_at: str, ignored: str, *nodes: str) -> dict[str, object]:
@@ -61,7 +69,7 @@ def lend(lane: Lane, store: str, link: str, seen_at: str, ignored: str, *nodes: 
     if not has_room(lane.folder):
         raise OSError(f"the caches leave {lane.folder} under 1 GiB free")
     address = dict(each.split("=") for each in nodes)[NODE]
-    return {"address": f"{address}:{serve(copy, address)}", "restored": len(copy.versions), "whyCold": cause}
+    return {"address": serve(copy, address), "restored": len(copy.versions), "whyCold": cause}
 
 
 def main(*words: str) -> None:

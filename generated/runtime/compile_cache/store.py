@@ -49,6 +49,13 @@ class Store:
                     # Ninja builds again unless a time is exactly the one that it noted.
                     os.utime(file, ns=(int(entry.comment),) * 2)
 
+    def unpacked_bytes(self, archives: Iterable[Path]) -> int:
+        sizes: dict[str, int] = {}
+        for path in sorted(archives):
+            with ZipFile(path) as archive:
+                sizes.update({entry.filename: entry.file_size for entry in archive.infolist()})
+        return sum(sizes.values())
+
     def names_in(self, archive: Path) -> list[str]:
         with ZipFile(archive) as opened:
             return opened.namelist()

@@ -22,6 +22,8 @@ NOT_COMPILED = r"(.*/)?(\.?locks?|lock_[^/]*|[^/]*\.(lock|log|tmp)|\.?te?mp([._-
 BOOKKEEPING = re.compile(r"(.*/)?(index|\.ninja_log|\.ninja_deps|[^/]*usage[^/]*)$")
 QUIET_SECONDS = 0.5
 MAX_ARCHIVES = 32
+# Every model and layout adds files, and each job unpacks them all while it holds GPUs.
+MAX_BYTES = 20 << 30
 Version = tuple[int, int, int]
 
 
@@ -73,6 +75,9 @@ class WorkingCopy:
             self.folder.mkdir()
             try:
                 archives = self.store.archives()
+                if self.store.unpacked_bytes(archives) > MAX_BYTES:
+                    self.store.remove(archives)
+                    return f"{self.store.folder} had grown past {MAX_BYTES >> 30} GiB, and has been emptied"
                 self.store.extract(archives, self.folder)
             except (BadZipFile, EOFError, ValueError) as damage:
                 # Later archives leave out what earlier ones hold, so none is any good alone.
@@ -120,14 +125,19 @@ class WorkingCopy:
         with self.publishing:
             if not self.settle():
                 return
-            versions = self.versions
-            for archive in set(self.store.archives()) - self.held:
+            versions, archives = self.versions, set(self.store.archives())
+            others: set[str] = set()
+            for archive in archives - self.held:
                 with suppress(FileNotFoundError, BadZipFile):
-                    self.unpublished -= set(self.store.names_in(archive))
+                    others.update(self.store.names_in(archive))
+            # The store was emptied and not just folded. An index among the new files could name some that are gone.
+            if self.held and self.held.isdisjoint(archives) and others.isdisjoint(versions):
+                return
+            self.unpublished -= others
             fresh = self.unpublished & set(versions)
             if all(map(BOOKKEEPING.match, fresh)):
                 return
-            merges = len(self.held) >= MAX_ARCHIVES and self.held <= set(self.store.archives())
+            merges = len(self.held) >= MAX_ARCHIVES and self.held <= archives
             names = sorted(versions if merges else fresh)
             if added := self.store.add(self.folder, names, lambda: self.listing() == versions):
                 self.unpublished -= fresh

@@ -5,6 +5,7 @@ PASSED=false
 failure=() excerpts='' ENDING_SIGNAL=''
 # The servers that a failed wait was for.
 SUSPECTS=''
+TIME_REMEDY='Raise the limit, or run fewer points.'
 
 catch_every_ending() {
   trap finish EXIT
@@ -64,7 +65,7 @@ find_cause() {
   [[ -z "${JOB_FACTS}" ]] || job=$(timeout 5 scontrol show job "${SLURM_JOB_ID}")
   state=failed
   if [[ "${ENDING_SIGNAL}" == USR1 || "${job}" == *Reason=TimeLimit* ]]; then
-    state=timeout failure=('--cause=The job reached its time limit. Raise the limit, or run fewer points.')
+    state=timeout failure=("--cause=The job reached its time limit. ${TIME_REMEDY}")
   elif [[ "${job}" =~ Reason=NodeDown|JobState=NODE_FAIL ]]; then
     failure=('--cause=Slurm lost one of the nodes.' --fault=node --node="$(lost_nodes)")
   elif [[ "${ENDING_SIGNAL}" == TERM || "${job}" =~ JobState=(CANCELLED|COMPLETING|PREEMPTED) ]]; then

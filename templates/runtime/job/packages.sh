@@ -4,13 +4,15 @@
 # shellcheck disable=SC2034 # Upper-case variables are shared with the library's other files.
 
 declare -gA GROUP_PACKAGES=()
+# A job that prepares others has its own, which may set the caller's `is_left_out`.
+INSTALL_STEP=run
 
 # install_packages NAME --cache FOLDER --groups GROUP[,GROUP]... --node INDEX [--root] [--after FILE]...
 #   [--git REPOSITORY REVISION] [--index URL] [NAME=VALUE]... -- ARGUMENT...
 # The groups share an image. packages/install.py runs in it with the arguments, after the first group's setup script,
 # which is the file named by --after.
 install_packages() {
-  local name=$1 cache=$3 node=$7 label=$1 commit folder seen group
+  local name=$1 cache=$3 node=$7 label=$1 commit folder seen group is_left_out=false
   local -a groups root=() inputs=() index=() variables=() source=()
   IFS=, read -ra groups <<<"$5"
   shift 7
@@ -32,6 +34,7 @@ install_packages() {
   source+=("${@:2}")
   locate_packages "${label}"
   if has_packages "${folder}"; then note "Using ${folder}"; else install_once run_install; fi
+  [[ "${is_left_out}" == false ]] || return 0
   ((${#GROUP_IMAGE[@]} == 0)) || add_mount "${folder}" "${seen}" ro
   for group in "${groups[@]}"; do GROUP_PACKAGES[${group}]=${seen}/site; done
   cp "${folder}/installed.json" "${RUN_DIR}/logs/installed-${name}-${groups[0]}.json"
@@ -84,9 +87,9 @@ has_packages() {
 }
 
 run_install() {
-  run "install_${groups[0]}" --group "${groups[0]}" --node "${node}" "${root[@]}" --temp "${JOB_TEMP}-install" \
-    "${variables[@]}" python3 -B "${JOB_RUNTIME}/packages/install.py" "$1" --work "${JOB_TEMP}-install" \
-    "${index[@]}" "${source[@]}"
+  "${INSTALL_STEP}" "install_${groups[0]}" --group "${groups[0]}" --node "${node}" "${root[@]}" \
+    --temp "${JOB_TEMP}-install" "${variables[@]}" python3 -B "${JOB_RUNTIME}/packages/install.py" "$1" \
+    --work "${JOB_TEMP}-install" "${index[@]}" "${source[@]}"
 }
 
 # install_once FUNCTION, which is given a folder to fill, and sets EXIT_CODE.

@@ -44,16 +44,23 @@ def give_up(*_: object) -> NoReturn:
     raise Verdict("not checked", f"it parsed nothing in {PATIENCE_SECONDS} seconds")
 
 
-def accepting_after(parse: Callable[..., object]) -> Callable[..., object]:
+def accepting_after(parse: Callable[..., Any], own_flags: str | None) -> Callable[..., object]:
     def parse_and_accept(parser: object, args: list[str] | None = None, namespace: object = None) -> object:
         parsed = parse(parser, args, namespace)
         # A library may parse an empty list for its defaults.
-        return accept() if args is None or args else parsed
+        if args is not None and not args:
+            return parsed
+        if own_flags and (
+            unread := [word for word in parsed[1] if word[:2] == "--" and not word.startswith(own_flags)]
+        ):
+            refuse(parser, f"unrecognized arguments: {' '.join(unread)}")
+        accept()
 
     return parse_and_accept
 
 
-def intercept(stack: ExitStack, last_call: str) -> None:
+def intercept(stack: ExitStack, program: Json) -> None:
+    last_call = program.get("lastCall", "parse_args")
     if last_call == "click":
         click = importlib.import_module("click")
         invoke = click.Command.invoke
@@ -66,7 +73,8 @@ def intercept(stack: ExitStack, last_call: str) -> None:
         stack.enter_context(patch.object(click.UsageError, "show", lambda error: refuse(None, error.format_message())))
     else:
         parser = argparse.ArgumentParser
-        stack.enter_context(patch.object(parser, last_call, accepting_after(getattr(parser, last_call))))
+        judging = accepting_after(getattr(parser, last_call), program.get("ownFlags"))
+        stack.enter_context(patch.object(parser, last_call, judging))
         stack.enter_context(patch.object(parser, "error", refuse))
 
 
@@ -94,7 +102,7 @@ def judge(program: Json, words: list[str], env: dict[str, str]) -> dict[str, str
             # It may not fit this release, which may not need it.
             with suppress(Exception):
                 exec(program.get("withoutGpu", ""), {})
-            intercept(stack, program.get("lastCall", "parse_args"))
+            intercept(stack, program)
             start(program)
             raise Verdict("not checked", "it ended without parsing its command")
     except Verdict as verdict:

@@ -6,6 +6,8 @@
 NOTES=${RUN_DIR}/logs/prepared.txt
 unready=${RUN_DIR}/logs/unready
 needed_by=()
+INSTALL_STEP=install_if_set_up
+TIME_REMEDY="Prepare again, which keeps what is finished, or raise the cluster's prepare.timeLimit."
 : >"${NOTES}"
 mkdir "${unready}"
 
@@ -48,13 +50,50 @@ last_words() {
     tail -n 1 | tr -d '\r' | cut -c -400
 }
 
+# can_keep WHAT FOLDER. A site's folder may be read-only, and GPU jobs then manage as they would unprepared.
+can_keep() {
+  mkdir -p "$2" 2>/dev/null && [[ -w "$2" ]] && return
+  note "Not covered: $1, since $2 cannot be written."
+  return 1
+}
+
+# install_if_set_up STEP --group GROUP... runs the step of install_packages. A setup script may need a GPU.
+install_if_set_up() {
+  local sign='benchsmith: The setup script has run.' setup=${group_setup[$3]}
+  if [[ -z "${setup}" ]]; then
+    run "$@"
+    return
+  fi
+  group_setup[$3]+="echo '${sign}'"
+  attempt "$@"
+  group_setup[$3]=${setup}
+  ((EXIT_CODE != 0)) || return 0
+  ! grep -qF "${sign}" "${RUN_DIR}/logs/$1.out" || fail_step "$1" "exited with code ${EXIT_CODE}" --exit-code="${EXIT_CODE}"
+  require_container "$1" "$3"
+  note "Not covered: ${name}, since the setup script fails here (see logs/$1.out): $(last_words "$1")"
+  # The group's next step would wait for this setup to end.
+  rmdir "${RUN_SCRATCH}/setup-$3"-* 2>/dev/null || true
+  is_left_out=true
+}
+
+# require_container STEP GROUP
+require_container() {
+  grep -q '^benchsmith: on ' "${RUN_DIR}/logs/$1.out" ||
+    fail_with_log "$1" "No container starts from ${GROUP_IMAGE[$2]}: $(last_words "$1")"
+}
+
 # install_tool NAME-VERSION --cache FOLDER [NAME=VALUE]...
 install_tool() {
   local name=$1 cache=$3 folder seen
   local -a groups=(client) source=("$1") inputs=() variables=() client=("${@:4}")
   phase "${name}"
   locate_packages "${name}"
-  if has_packages "${folder}"; then note "Using ${folder}"; else install_once run_tool_install; fi
+  if has_packages "${folder}"; then
+    note "Using ${folder}"
+  else
+    can_keep "${name}" "${cache}" || return 0
+    install_once run_tool_install
+  fi
   has_packages "${folder}" || { give_up "install_${name}" "install ${name}" && return; }
   if [[ -d "${folder}/site/venv" ]]; then offer_tool; else note "The client has ${name} of its own, so that folder is empty"; fi
 }
@@ -75,11 +114,11 @@ download_repository() {
   else
     cache=$(env "$@" "${HOST_PYTHON[@]}" job.hub cache)
   fi
-  mkdir -p "${cache}" || true
   if "${HOST_PYTHON[@]}" prepare.repository has "${kind}" "${id}" "${cache}"; then
     note "Using ${id} in ${cache}"
     return
   fi
+  can_keep "${id}" "${cache}" || return 0
   take_lock "${cache}/.${id//\//--}.lock"
   note "Downloading the ${kind} ${id} to ${cache}"
   attempt "${log}" --group "${group}" --node 0 "$@" "${TOOLS_ENV[@]}" HF_HUB_OFFLINE=0 \
@@ -118,8 +157,7 @@ ask_parser() {
   fi
   attempt "${name}" --group "${group}" --node 0 "${root[@]}" "${variables[@]}" python3 -B \
     "${JOB_RUNTIME}/prepare/ask_parser.py" "${JOB_LOGS}"/{"${commands}","${verdicts}"} "${JOB_RUNTIME}" "${JOB_PROJECT}"
-  grep -q '^benchsmith: on ' "${RUN_DIR}/logs/${name}.out" ||
-    fail_with_log "${name}" "No container starts from ${GROUP_IMAGE[${group}]}: $(last_words "${name}")"
+  require_container "${name}" "${group}"
   # A setup script that needs a GPU must not fail the downloads too.
   ((EXIT_CODE == 0)) || group_setup["${group}"]=''
   # Only a clean pass is kept. A refusal may be mended in a mounted folder, and what was not checked may be next time.

@@ -88,5 +88,6 @@ test('no committed allocation is prepared with a GPU or a whole node', () => {
     expect(directiveProblems(script)).toEqual([]);
     expect(directivesIn(script).join(' ')).not.toMatch(/(^| )(gres|gpus|exclusive|segment|mem=0)/);
     expect(script).not.toContain('hetjob');
+    for (const [, name] of script.matchAll(/^(\w+)=\(/gm)) expect(script).toContain(`\${${name}[@]}`);
   }
 });

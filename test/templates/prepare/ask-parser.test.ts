@@ -25,6 +25,17 @@ const command = (module: string, words: string[] = [], env = {}) => ({
   env,
 });
 
+const lenient = (...words: string[]) => ({
+  ...command('lenient', words),
+  program: { module: 'lenient', lastCall: 'parse_known_args', ownFlags: '--own.' } as const,
+});
+
+test.runIf(hasPython)('refuses a flag that neither the parser nor the program itself reads', async () => {
+  const env = { PATH: process.env.PATH!, PYTHONPATH: sandbox(programs) };
+  const { verdicts } = await askParser('python3', [lenient('--own.size', '1', '--typo')], env);
+  expect(verdicts).toEqual([{ verdict: 'refused', why: 'unrecognized arguments: --typo' }]);
+});
+
 test.runIf(hasPython)('stops each program at its parser, and never takes silence for a pass', async () => {
   const { verdicts, said } = await askParser(
     'python3',
@@ -32,7 +43,7 @@ test.runIf(hasPython)('stops each program at its parser, and never takes silence
       command('server', [], { SIZED: ['1'] }),
       { ...command('server'), words: [['--peer'], [{ ref: 'address' }, ':9']] },
       command('server', ['--size', '$(many)']),
-      { ...command('lenient', ['--any']), program: { module: 'lenient', lastCall: 'parse_known_args' } },
+      lenient('--own.size', '-1'),
       command('needs_gpu'),
       command('silent'),
       command('crashes'),
