@@ -97,13 +97,12 @@ test('--retry says so when a job cannot do without the node that failed it', asy
 });
 
 test('a canary that dies with its node is replaced, though submit was killed', async () => {
-  const site = await lab(slurm, three);
+  const site = await lab(slurm, three.replace('.conc(2)', `.conc(2).setupScript('./fail.sh')`), {
+    'fail.sh': 'exit 3',
+  });
   const submitting = site.benchsmith(['submit', '--canary', '--wait'], {
     ...instant,
-    behaviour: [
-      { conc: 1, seconds: 600 },
-      { conc: 2, outputTokens: 0 },
-    ],
+    behaviour: [{ conc: 1, seconds: 600 }],
     detached: true,
   });
   await until(async () => /^c afterany/m.test(await queued('%j %E')), 300);
