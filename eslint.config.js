@@ -24,7 +24,18 @@ export const layers = {
   deployment: ['allocation', 'placement', 'srt'],
   serving: ['engines', 'frontends'],
   terms: ['launch', 'flags', 'finding', 'golden', 'sweeps', 'search', 'slurm-request'],
-  data: ['schema', 'blanks', 'stored-plan', 'problem', 'diagnostic', 'limits', 'data', 'sha256', 'package-path'],
+  data: [
+    'schema',
+    'blanks',
+    'stored-plan',
+    'problem',
+    'diagnostic',
+    'explanation',
+    'limits',
+    'data',
+    'sha256',
+    'package-path',
+  ],
 };
 
 const anyOf = (names) => `(${names.join('|')})`;

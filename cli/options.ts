@@ -29,10 +29,14 @@ export function duration(value: string): number {
   throw new InvalidArgumentError('Give a time such as 90s, 20m, 2h or 1h30m, above 0 and within a year.');
 }
 
-export const recipesOption = (): Option => new Option('--recipes <dir>', 'the folder of recipes').default('recipes');
+export const recipesOption = (): Option =>
+  new Option('--recipes <dir>', 'the folder of TypeScript recipes').default('recipes');
 export const outOption = (): Option => new Option('--out <dir>', 'the folder of generated files').default('generated');
 const srtLayoutOption = (): Option =>
-  new Option('--srt-layout <layout>', "the recipes' layout (default: each cluster's)").choices(['schema2', 'legacy']);
+  new Option(
+    '--srt-layout <layout>',
+    "the layout of the srt-slurm recipes (default: each cluster's srtLayout)",
+  ).choices(['schema2', 'legacy']);
 
 export const verboseOption = (): Option =>
   new Option('--verbose', 'show each message with its place and allocations, not one line for each cause');
@@ -55,7 +59,8 @@ export const descriptionOption = (): Option =>
     (text, earlier: string[] = []) => [...earlier, text],
   );
 
-export const prLinkOption = (): Option => new Option('--pr-link <url>', 'the pull request').default('XXX');
+export const prLinkOption = (): Option =>
+  new Option('--pr-link <url>', "the pull request's address, for the changelog entry").default('XXX');
 
 /** A command that takes the `ProjectOptions`, which help lists first. */
 export const projectCommand = (name: string): Command =>
@@ -67,5 +72,5 @@ export const choosingCommand = (name: string): Command =>
     .addOption(setOption())
     .option('--eval-only', 'run only the evals')
     .option('--eval-limit <n>', 'score only this many samples of each lm-eval task', count)
-    .option('--agentx-fast', 'replay traces in the fast mode')
-    .option('--require-power', 'sample GPU power, and fail on invalid samples');
+    .option('--agentx-fast', "replay traces in AgentX's fast mode")
+    .option('--require-power', 'sample GPU power during throughput stages, and fail on invalid samples');

@@ -7,5 +7,5 @@ export default projectCommand('changelog')
   .option('--check', 'write nothing, and fail if a changed key has no entry or history was edited')
   .addOption(descriptionOption())
   .addOption(prLinkOption())
-  .option('--file <file>', 'the changelog', 'perf-changelog.yaml')
+  .option('--file <file>', 'the changelog, which is created at the first change', 'perf-changelog.yaml')
   .action(async (options: ChangelogOptions) => (await import('../review/changelog.js')).changelog(options));

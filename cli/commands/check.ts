@@ -7,6 +7,6 @@ export default new Command('check')
   .addOption(recipesOption())
   .addOption(outOption())
   .addOption(verboseOption())
-  .option('--json', 'as a JSON array')
-  .addOption(new Option('--github', 'as GitHub Actions annotations').conflicts('json'))
+  .option('--json', 'print every message as a JSON array')
+  .addOption(new Option('--github', 'print every message as a GitHub Actions annotation').conflicts('json'))
   .action(async (options: CheckOptions) => (await import('../inspect/check.js')).check(options));

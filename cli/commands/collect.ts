@@ -5,7 +5,9 @@ export default new Command('collect')
   .description("judge finished jobs, print their tables and write InferenceX's result files")
   .argument('<run...>', 'run folders of sbatch scripts or srtctl, or folders above them')
   .addOption(
-    new Option('--format <format>', 'of the tables').choices(['text', 'markdown', 'csv', 'json']).default('text'),
+    new Option('--format <format>', 'how to print the results; csv and json are unrounded')
+      .choices(['text', 'markdown', 'csv', 'json'])
+      .default('text'),
   )
   .option('--out <dir>', 'where to write the result files (default: collected/ in each run folder)')
   .option('--runner-name <name>', "the CI runner, for InferenceX's file names (default: the cluster's runner label)")

@@ -8,7 +8,11 @@ export default projectCommand('compare')
   .argument('<run...>', 'the baseline A, then B: run folders, or folders above them')
   .option('--to <run...>', 'the folders of B, where a side has several')
   .option('--by-name', 'hold each benchmark only to its own name in A, and let a new one pass')
-  .addOption(new Option('--format <format>', 'of the output').choices(['text', 'markdown', 'json']).default('text'))
+  .addOption(
+    new Option('--format <format>', 'how to print the comparison')
+      .choices(['text', 'markdown', 'json'])
+      .default('text'),
+  )
   .action(async (paths: string[], options: CompareOptions & { to?: string[] }, command: Command) => {
     if (!options.to && paths.length !== 2)
       command.error('error: name two folders, A and B. For several on a side, write A... --to B...');

@@ -3,10 +3,11 @@ import type { ExplainOptions } from '../inspect/explain.js';
 import { recipesOption } from '../options.js';
 
 export default new Command('explain')
-  .description('show one allocation with every setting resolved')
-  .argument('<name>', 'its name, or a part that only its name has')
+  .description("show a diagnostic's cause, example and remedy, or one allocation with every setting resolved")
+  .argument('<name>', "a code such as gpu-fit; or an allocation's name, or a part that only its name has")
   .addOption(recipesOption())
-  .option('--json', 'as JSON')
+  .option('--code', "take the name as a code even if it is part of an allocation's, and read no recipes")
+  .option('--json', 'print JSON in place of text')
   .action(async (name: string, options: ExplainOptions) =>
     (await import('../inspect/explain.js')).explain(name, options),
   );

@@ -3,7 +3,7 @@ import type { InitOptions } from '../setup/init.js';
 
 export default new Command('init')
   .description('make a project with an example recipe, a cluster profile and a pull-request workflow')
-  .argument('<dir>', 'its folder; files already there are kept')
+  .argument('<dir>', "the project's folder; files already there are kept")
   .option('--from-slurm', "draft the cluster profile from this login node's Slurm")
   .option('--partition <name>', "the partition to describe (default: Slurm's default, or else the first with GPUs)")
   .action(async (folder: string, options: InitOptions) => (await import('../setup/init.js')).init(folder, options));

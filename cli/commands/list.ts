@@ -7,5 +7,5 @@ export default new Command('list')
   .addOption(recipesOption())
   .option('--throughput-only', 'only allocations that measure throughput')
   .addOption(new Option('--evals-only', 'only allocations that run an eval').conflicts('throughputOnly'))
-  .option('--json', 'as a JSON array')
+  .option('--json', 'print a JSON array, with each GPU-hour ceiling')
   .action(async (options: ListOptions) => (await import('../inspect/list.js')).list(options));

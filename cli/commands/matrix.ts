@@ -15,7 +15,7 @@ export default projectCommand('matrix')
       .choices(['rows', 'inputs', 'jobs'])
       .default('rows'),
   )
-  .option('--evals-only', 'only the evals')
+  .option('--evals-only', 'print only the evals')
   .option('--with-rerun', "give each of the sweep's jobs the time to run twice")
   .addOption(
     new Option('--wave <wave>', "only the sweep's canaries, or only the rest, each with its canary's name").choices([
@@ -25,9 +25,9 @@ export default projectCommand('matrix')
   )
   .option('--changed-since <ref>', 'only what was added or changed since a commit')
   .option('--model-prefix <list>', 'only these models, such as dsr1,dsv4', list)
-  .option('--precision <list>', 'only these precisions', list)
+  .option('--precision <list>', 'only these precisions, such as fp8,fp4', list)
   .option('--framework <list>', 'only these frameworks, such as dynamo-sglang', list)
-  .option('--runner <list>', 'only these runner labels', list)
+  .option('--runner <list>', 'only these runner labels, with commas between them', list)
   .option('--scenario <list>', 'only these workloads, such as 8k1k,agentic-coding', list)
   .action(async (patterns: string[], options: MatrixOptions, command: Command) => {
     if (options.wave && options.format !== 'jobs') command.error('error: --wave needs --format jobs');

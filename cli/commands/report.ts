@@ -13,7 +13,11 @@ export default new Command('report')
   .option('--svg <dir>', 'also write the charts there as SVG')
   .option('--baseline <run...>', 'earlier runs to compare with')
   .option('--max-regression <percent>', 'fail when a point is further below its baseline than this', percentage)
-  .addOption(new Option('--format <format>', 'of the printed comparison').choices(['text', 'markdown']).default('text'))
+  .addOption(
+    new Option('--format <format>', 'how to print the comparison with the baseline')
+      .choices(['text', 'markdown'])
+      .default('text'),
+  )
   .action(async (paths: string[], options: ReportOptions, command: Command) => {
     if (options.maxRegression !== undefined && !options.baseline)
       command.error('error: --max-regression needs --baseline');

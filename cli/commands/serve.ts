@@ -8,7 +8,7 @@ const time = (flags: string, meaning: string, usual: string): Option =>
 export default projectCommand('serve')
   .description("start an allocation's servers, print their endpoint, and hold them for `run --on`")
   .argument('<pattern...>', 'an allocation, or several that the same servers can run')
-  .addOption(time('--for <time>', 'how long to hold them once they are ready', '2h'))
+  .addOption(time('--for <time>', 'how long to hold them once they are ready, such as 90m or 1h30m', '2h'))
   .addOption(time('--idle <time>', 'end sooner if they get no request for this long', '30m'))
   .addOption(setOption())
   .action(async (patterns: string[], options: ServeOptions) =>

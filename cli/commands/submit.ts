@@ -31,7 +31,11 @@ export default choosingCommand('submit')
       wait: true,
     }),
   )
-  .addOption(new Option('--via <program>', 'what submits the jobs').choices(['sbatch', 'srtctl']).default('sbatch'))
+  .addOption(
+    new Option('--via <program>', 'submit the sbatch scripts, or have srtctl apply the srt-slurm recipes')
+      .choices(['sbatch', 'srtctl'])
+      .default('sbatch'),
+  )
   .option('--resume', 'run only the points that have no passed result for the same settings')
   .option('--prepare', 'fetch and check without GPUs first, and make the jobs wait for that')
   .addOption(rerunOption())

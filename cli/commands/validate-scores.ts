@@ -9,7 +9,7 @@ function concurrencies(list: string): number[] {
 
 export default new Command('validate-scores')
   .description("give InferenceX's verdict on a folder of eval files")
-  .argument('<dir>', 'holds meta_env.json and results*.json')
+  .argument('<dir>', 'the folder that holds meta_env.json and results*.json')
   .requiredOption('--expected-concs <list>', 'the concurrencies that were asked for, such as "16 64"', concurrencies)
   .option('--thresholds <file>', "InferenceX's thresholds.yaml (default: what the job recorded, else built in)")
   .action(async (folder: string, options: ValidateOptions) =>

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { commandsPage } from './commands.js';
+import { diagnosticsPage } from './diagnostics.js';
 
 export interface Page {
   /** What to edit instead of the page. */
@@ -11,6 +12,7 @@ export interface Page {
 /** The pages of docs/reference/, by file name. */
 const reference: Readonly<Record<string, Page>> = {
   'commands.md': { source: 'cli/commands/', write: commandsPage },
+  'diagnostics.md': { source: 'the files that cli/explain/topics.ts lists', write: diagnosticsPage },
 };
 
 /** Each page that differs from its source, with the text that it should have. */

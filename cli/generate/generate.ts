@@ -7,7 +7,7 @@ import type { GeneratedFile } from '../../generators/file.js';
 import { sharedFiles } from '../../generators/index.js';
 import { workflowFiles } from '../../generators/workflows/index.js';
 import { describeCauses } from '../causes.js';
-import { printDiagnostics } from '../diagnostics.js';
+import { gravest, offerExplanation, printDiagnostics } from '../diagnostics.js';
 import type { ProjectOptions } from '../options.js';
 import { plural } from '../table.js';
 import { diskCache, noCache } from './cache.js';
@@ -93,8 +93,10 @@ function missingScripts(plan: LoadedPlan): string {
 export async function generate(options: GenerateOptions, onSettled?: (settled: Settled) => void): Promise<boolean> {
   const out = resolve(options.out);
   const plan = await loadPlan(options);
-  const shown = describeCauses(plan.diagnostics.filter(isWorthSaying), options.verbose);
+  const said = plan.diagnostics.filter(isWorthSaying);
+  const shown = describeCauses(said, options.verbose);
   for (const line of shown) console.error(line);
+  offerExplanation(gravest(said));
   const errors = plan.diagnostics.filter(isError).length;
   const stop = (count: number): false => {
     console.error(`${plural(count, 'error')}. ${displayPath(out)} is unchanged.`);

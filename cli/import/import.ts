@@ -7,7 +7,7 @@ import { name as fileName } from '../../dsl/schema/values.js';
 import { imagesFile } from '../../importer/emit/images.js';
 import { type Import, importRecipes, type ImportOptions } from '../../importer/import.js';
 import { siteFile } from '../../importer/site/site-file.js';
-import { printDiagnostics } from '../diagnostics.js';
+import { gravest, offerExplanation, printDiagnostics } from '../diagnostics.js';
 import { replaceFiles } from '../replace-files.js';
 import { siteAdditions } from './site-additions.js';
 import { summaryOf } from './summary.js';
@@ -53,6 +53,7 @@ export async function runImport(paths: readonly string[], options: ImportCommand
   const diagnostics = [...imported.diagnostics, ...verdict.diagnostics];
   if (hasSite) diagnostics.push(...(await siteAdditions(imported.sites, out)));
   printDiagnostics(diagnostics);
+  offerExplanation(gravest(diagnostics));
   console.log(summaryOf(imported, verdict.verified.length, out));
   if (diagnostics.some(isError)) process.exitCode = 1;
 }

@@ -2,6 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { isError } from '../../dsl/diagnostic.js';
 import { displayPath } from '../../dsl/problem.js';
 import { describeCauses } from '../causes.js';
+import { explainHint, gravest, isOpenWarning } from '../diagnostics.js';
 import { loadPlan } from '../generate/load-plan.js';
 import { annotationOf } from '../review/annotation.js';
 import { plural } from '../table.js';
@@ -29,9 +30,11 @@ export async function check({ recipes, out, json, github, verbose }: CheckOption
   else for (const line of describeCauses(diagnostics, verbose)) console.log(line);
 
   const errors = diagnostics.filter(isError).length;
-  const warnings = diagnostics.filter(({ severity, waived }) => severity === 'warning' && !waived).length;
+  const warnings = diagnostics.filter(isOpenWarning).length;
+  const example = json || github ? undefined : gravest(diagnostics);
   console.error(
-    `${plural(plan.allocations.length, 'allocation')}: ${plural(errors, 'error')}, ${plural(warnings, 'warning')}.`,
+    `${plural(plan.allocations.length, 'allocation')}: ${plural(errors, 'error')}, ${plural(warnings, 'warning')}.` +
+      (example ? ` ${explainHint(example)}` : ''),
   );
   if (errors > 0) process.exitCode = 1;
 }

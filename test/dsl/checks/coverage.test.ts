@@ -13,16 +13,6 @@ const findings = codesIn(
   sourceOf('dsl/{checks,engines,frontends}/**/*.ts'),
   /(?:(?:error|warning|note|report|\))\(|\bcode:)\s*'([a-z-]+)',/g,
 );
-const problems = codesIn(
-  sourceOf('{dsl,generators,cli/generate}/**/*.ts', 'cli/flags/store.ts', '!generators/inferencex'),
-  /(?:new Problem\(|\bcode:)\s*'(?!custom)([a-z-]+)'/g,
-);
-
-test('every code that check and generate can print has a row in the manual', () => {
-  const documented = codesIn(read('docs/diagnostics.md'), /(?<=^\| [^|]*)`([a-z-]+)`/gm);
-  expect(problems).toEqual(expect.arrayContaining(['gpu-fit', 'no-sbatch', 'foreign-file']));
-  expect([...findings, ...problems].filter((code) => !documented.includes(code))).toEqual([]);
-});
 
 test("every check's code has a case that draws it", () => {
   const tests = sourceOf('test/dsl/checks/*.ts', 'test/importer/site.test.ts');
