@@ -9,13 +9,18 @@ import type { Allocation } from './schema/allocation.js';
 import { parse } from './schema/parse.js';
 import { name } from './schema/values.js';
 
+/** What a check says of one allocation. */
 export interface CheckFinding {
-  /** The cause, then the remedy. Leave the allocation's name out, so that alike findings are stated once. */
+  /**
+   * The cause, then the remedy. Leave the allocation's name out, since findings with the same message and line are
+   * shown once.
+   */
   readonly message: string;
-  /** The call to point at, such as `slurm`, or a flag or variable that a call sets. Default: the chain's last call. */
+  /** The call, flag or variable whose line to show, such as `slurm` or `page-size`. Default: the chain's last call. */
   readonly at?: string;
 }
 
+/** What a check's `plan` function says. */
 export interface PlanCheckFinding extends CheckFinding {
   /** The name of the allocation at fault. Default: all of them, and the finding points at the check. */
   readonly allocation?: string;
@@ -24,12 +29,15 @@ export interface PlanCheckFinding extends CheckFinding {
 /** One finding, several, or none. A generator function may yield them. */
 export type CheckResult<Finding> = Finding | Iterable<Finding> | undefined | void;
 
+/** A check needs an `allocation` or a `plan` function, and may have both. */
 export interface CheckOptions {
   /** What diagnostics show in brackets, and what `.waive()` names. */
   readonly code: string;
-  /** An error stops generation, and cannot be waived. Default: `warning`. */
+  /**
+   * An `error` stops `generate` and `submit`, and cannot be waived. Only `check` shows a `note`. Default: `warning`.
+   */
   readonly severity?: Severity;
-  /** Judges each allocation alone. */
+  /** Judges one job at a time. An `Allocation` has the fields that `benchsmith explain` shows, and is read-only. */
   readonly allocation?: (allocation: Allocation) => CheckResult<CheckFinding>;
   /** Judges all of the project's allocations together. */
   readonly plan?: (allocations: readonly Allocation[]) => CheckResult<PlanCheckFinding>;
@@ -49,13 +57,24 @@ const text = z.string().min(1);
 const findingSchema = z.strictObject({ message: text, at: text.optional(), allocation: text.optional() });
 
 /**
- * Export this from any recipe module, and its rule is checked beside the built-in ones, on every benchmark of the project.
+ * Defines a rule of your own. Export it from any recipe module, and it applies to every benchmark of the project.
+ * `generate`, `check` and `submit` run it beside the built-in checks.
+ *
+ * Its function returns nothing, one finding or a list of findings, or it yields them. It cannot be `async`. If it
+ * throws or returns anything else, every allocation that it was to judge gets the error `check-failed`.
  *
  * @example
+ * ```ts
  * export const account = defineCheck({
  *   code: 'team.account',
  *   allocation: ({ slurm }) => (slurm.account ? undefined : { message: 'Name the account to bill.', at: 'slurm' }),
  * });
+ * cluster('mi355x').agg(tp8).fixedSeq(8192, 1024).conc(64);
+ * ```
+ * `benchsmith check` then shows:
+ * ```text
+ * ... warning [team.account] Name the account to bill. (in dsv4-fp4-mi355x-sglang-tp8-8k1k)
+ * ```
  */
 export function defineCheck(options: CheckOptions): ProjectCheck {
   return new ProjectCheck(parse(optionsSchema, options, 'defineCheck'));

@@ -13,15 +13,13 @@ import type { Allocation } from './schema/allocation.js';
 import { parse } from './schema/parse.js';
 import { searchOf, type Stage } from './schema/stage.js';
 
+/** How `selectEvals()` chooses, and the options of the evals that it adds. */
 export interface SelectionOptions extends Omit<EvalOptions, 'conc'> {
-  /**
-   * How multi-node benchmarks are chosen. `highest`, the default, takes each topology's highest concurrency. `median`
-   * takes one benchmark per model, runner, framework, precision, speculation and DP attention, at its median.
-   */
+  /** How multi-node benchmarks are chosen. Default: `highest`. */
   readonly rule?: EvalRule;
-  /** Default: `gsm8k`. */
+  /** The eval to add, as for `.eval()`. Default: `gsm8k`. */
   readonly suite?: SuiteName | Suite;
-  /** Choose among trace replays too. Default: false. */
+  /** Chooses among trace replays too. Default: `false`. */
   readonly agentic?: boolean;
 }
 
@@ -42,11 +40,27 @@ const isWorkloadOf = ({ workload }: Spec, stage: Stage): boolean =>
     : stage.kind !== 'fixedSeq';
 
 /**
- * Returns the benchmarks, with evals added to those that InferenceX would choose: among the 8192/1024 ones, at
- * concurrency 16 or more. A benchmark's own evals stay. Export the result in place of the originals.
+ * Returns the benchmarks, with evals added where InferenceX would run them: among the 8192/1024 points at concurrency
+ * 16 or more. Export the result in place of the originals. A benchmark's own `.eval()` always runs. A search has no
+ * points to choose among.
+ *
+ * | Benchmarks | Grouped by | Evaluated at |
+ * | --- | --- | --- |
+ * | Single-node | Model, runner, framework, precision, speculation and DP attention | The highest and the median concurrency |
+ * | Multi-node, `rule: 'highest'` | Topology | The highest |
+ * | Multi-node, `rule: 'median'` | As single-node, with each role's DP attention | The median of the benchmark with the highest |
+ * | Trace replays, with `agentic: true` | Topology, or on one node by model, runner, framework and precision | The highest |
  *
  * @example
- * export default selectEvals([lowLatency, highThroughput], { rule: 'median' });
+ * ```ts
+ * const base = cluster('mi355x').fixedSeq(8192, 1024);
+ * selectEvals([base.disagg({ prefill: tp8, decode: tp8 }).conc(doubling(1, 128))], { limit: 200 });
+ * ```
+ * This adds a script:
+ * ```sh
+ * EVAL_CONC=128   # ...-8k1k-gsm8k.sbatch
+ * EVAL_LIMIT=200
+ * ```
  */
 export function selectEvals(benchmarks: readonly Benchmark[], options: SelectionOptions = {}): Benchmark[] {
   const { rule = 'highest', suite = 'gsm8k', agentic, ...settings } = options;

@@ -8,17 +8,24 @@ export const workflowText = line.refine((value) => !value.includes('${{'), 'must
 const settingsSchema = z.strictObject({
   /** The runner label of jobs that need no cluster. Default: `ubuntu-latest`. */
   runsOn: workflowText.default('ubuntu-latest'),
-  /** Also write the workflow that runs benchmarks from a runner on a login node. Default: false. */
+  /** Also writes the workflow that runs benchmarks from a runner on a login node. Default: `false`. */
   sweep: z.boolean().default(false),
-  /** The repository secret that holds the Hugging Face token. Default: `HF_TOKEN`. */
+  /** The repository secret that jobs receive as `HF_TOKEN`. Default: `HF_TOKEN`. */
   hubSecret: envName.default('HF_TOKEN'),
-  /** Ask for `ci-job-<priority>-<token>` and `ci-attempt-<n>`, for a scheduler that labels runners. Default: false. */
+  /**
+   * Asks for a runner labelled `ci-job-<priority>-<token>` and `ci-attempt-<n>`, as InferenceX does. Turn it on only if
+   * a scheduler gives your runners those labels. Default: `false`.
+   */
   priorityLabels: z.boolean().default(false),
-  /** Ask for `nodes:<count>`, for a scheduler that labels runners. Default: false. */
+  /**
+   * Asks for a runner labelled `nodes:<count>`. Turn it on only if a scheduler gives your runners that label. Default:
+   * `false`.
+   */
   nodeLabels: z.boolean().default(false),
 });
 
 export type WorkflowSettings = z.infer<typeof settingsSchema>;
+/** Which workflows are written, and where they run. */
 export type WorkflowOptions = z.input<typeof settingsSchema>;
 
 /** A request for GitHub Actions workflows. */
@@ -27,10 +34,17 @@ export class Workflows {
 }
 
 /**
- * Export this from one recipe module, and `generate` also writes the pull-request workflow under `.github/`.
+ * Asks for GitHub Actions workflows. Export it from one recipe module, and `generate` also writes the pull-request
+ * workflow under `.github/`.
  *
  * @example
- * export default githubWorkflows({ sweep: true });
+ * ```ts
+ * export default githubWorkflows({ runsOn: 'ubuntu-24.04' });
+ * ```
+ * The workflow has:
+ * ```yaml
+ * runs-on: ubuntu-24.04   # ...benchsmith-review.yml
+ * ```
  */
 export function githubWorkflows(options: WorkflowOptions = {}): Workflows {
   return new Workflows(parse(settingsSchema, options, 'githubWorkflows'));

@@ -31,8 +31,10 @@ type NoSuchSuite<S> =
 
 /**
  * A benchmark, built up call by call from `cluster()`. Every call returns a new one, so a base can be forked freely.
- * Where two calls set the same thing, the later wins. Plain `Benchmark` is any of them, finished or not:
- * `const tuned = (benchmark: Benchmark) => benchmark.flags({ 'page-size': 64 })`.
+ * Where two calls set the same thing, the later wins.
+ *
+ * A plain `Benchmark` is any of them, finished or not: `(benchmark: Benchmark) => benchmark.flags({ 'page-size': 64
+ * })`.
  */
 export class Benchmark<out Missing extends Step = Step, out E extends EngineName = EngineName> {
   /** @internal */
@@ -63,19 +65,61 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
     return this.#next(method, {}, layerOf('job', settings));
   }
 
-  /** Names the generated files and the Slurm jobs. Default: model, cluster, engine, layouts and workload. */
+  /**
+   * Names the generated files and the Slurm jobs. By default the name joins the model, precision, cluster, engine,
+   * layouts and workload, as in `dsv4-fp4-mi355x-sglang-tp8-8k1k`.
+   *
+   * If the points need several jobs, each adds `-c` and its highest concurrency. An eval's job adds its suite.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').name('nightly').agg(tp8).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * #SBATCH --job-name=nightly
+   * ```
+   */
   name(name: string): Benchmark<Missing, E> {
     return this.#next('name', { name: parse(fileName, name, 'name'), axes: withoutSuffixes(this.spec.axes) });
   }
 
-  /** The model to serve: `.model('dsr1-fp8')`. Any but the preset's own discards the preset. */
+  /**
+   * Chooses the model to serve: the name of one in `models`, or the result of `defineModel()`. The default is the
+   * preset's model. Naming any other discards the whole preset, so name an engine and an image too.
+   *
+   * @example
+   * ```ts
+   * cluster('h200').model('dsr1-fp8').engine('sglang').image('lmsysorg/sglang:v0.5.16-cu130')
+   *   .agg(tp8).fixedSeq(1024, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * --model-path deepseek-ai/DeepSeek-R1-0528
+   * ```
+   */
   model<const M extends string | Model>(
     model: Known<M, ModelName | Model, NoSuchModel<M>>,
   ): Benchmark<Naming<Missing, 'model'>, E> {
     return this.#next('model', { model: modelNamed(model as ModelName | Model) });
   }
 
-  /** The engine, and any of srt-slurm's engine-wide knobs. Any but the preset's own discards the preset. */
+  /**
+   * Chooses the engine: `sglang`, `vllm`, `trtllm`, `atom` or `llamacpp`. The default is the preset's engine. Naming
+   * any other discards the whole preset, so name a model and an image too.
+   *
+   * `knobs` are srt-slurm's engine-wide settings, such as vLLM's `connector`. Naming another engine later drops them.
+   *
+   * @example
+   * ```ts
+   * cluster('h200').model('dsr1-fp8').engine('vllm').image('vllm/vllm-openai:v0.21.0')
+   *   .agg(tp8).fixedSeq(1024, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * --tensor-parallel-size 8
+   * ```
+   */
   engine<F extends EngineName>(engine: F, knobs: options.FlagObject = {}): Benchmark<Naming<Missing, 'engine'>, F> {
     // One engine's knobs mean nothing to another.
     const kept = (spec: Spec) =>
@@ -87,38 +131,143 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
     );
   }
 
-  /** Serves a preset's model with its engine, image and settings, in place of the cluster's default preset. */
+  /**
+   * Serves a preset's model with its engine, image and settings. It replaces the cluster's default preset, and any
+   * model or engine named before. The benchmark's own settings win over the preset's, whichever comes first.
+   *
+   * @example
+   * ```ts
+   * const r1 = definePreset({ model: 'dsr1-fp8', engine: 'sglang', image: 'lmsysorg/sglang:v0.5.16-cu130' });
+   * cluster('h200').preset(r1).agg(tp8).fixedSeq(1024, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * image lmsysorg/sglang:v0.5.16-cu130 ...
+   * ```
+   */
   preset<F extends EngineName>(preset: Preset<F>): Benchmark<Exclude<Missing, 'model' | 'engine'> | 'preset', F> {
     return this.#next('preset', { preset, model: undefined, engine: undefined });
   }
 
-  /** The container image of the workers, and by default of the frontend and the client. */
+  /**
+   * Sets the workers' container image, or one of the cluster's `imageAliases`. The frontend and the client use it too,
+   * unless they name their own. The default is the preset's image. A cluster without containers needs none.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').image('lmsysorg/sglang-rocm:v0.5.15-rocm720-mi35x-20260713').agg(tp8).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * image lmsysorg/sglang-rocm:v0.5.15-rocm720-mi35x-20260713 ...
+   * ```
+   */
   image(image: Setting<string>): Benchmark<Missing, E> {
     return this.#set('image', { image });
   }
 
-  /** Workers that each do both prefill and decode: `.agg(tp8)`. */
+  /**
+   * Runs workers that each do both prefill and decode. Their role is called `agg`. The node count follows from the
+   * layout.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8.workers(2)).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * #SBATCH --nodes=2
+   * start agg_w0 --group agg --node 0 ...
+   * start agg_w1 --group agg --node 1 ...
+   * ```
+   */
   agg(layout: Layout): Benchmark<Exclude<Missing, 'topology'>, E> {
     return this.#next('agg', { layouts: { agg: roleLayout('agg', layout) } });
   }
 
-  /** Separate prefill and decode workers: `.disagg({ prefill: tp8.workers(2), decode: dep8 })`. */
-  disagg(roles: { readonly prefill: Layout; readonly decode: Layout }): Benchmark<Exclude<Missing, 'topology'>, E> {
+  /**
+   * Runs prefill and decode on separate workers, behind the engine's router. The node count follows from the layouts.
+   * `.transfer()` chooses how the KV cache travels between them.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').disagg({ prefill: tp8.workers(2), decode: dep8 }).fixedSeq(8192, 1024).conc(256);
+   * ```
+   * The script has:
+   * ```sh
+   * #SBATCH --nodes=3
+   * start prefill_w0 --group prefill --node 0 ...
+   * start prefill_w1 --group prefill --node 1 ...
+   * start decode_w0 --group decode --node 2 ...
+   * ```
+   */
+  disagg(roles: { 
+      /** The workers that read prompts. */
+      readonly prefill: Layout; 
+      /** The workers that write answers. */
+      readonly decode: Layout }): Benchmark<Exclude<Missing, 'topology'>, E> {
     const layouts = { prefill: roleLayout('prefill', roles.prefill), decode: roleLayout('decode', roles.decode) };
     return this.#next('disagg', { layouts });
   }
 
-  /** Engine flags for every role, or for one. Objects merge by key, and `undefined` removes a flag. */
+  /**
+   * Sets engine flags, written without dashes. Name a role first to set them for that role alone.
+   *
+   * - `undefined` removes a flag, even one from the preset or from another call.
+   * - `false` turns a flag off, even one that the engine has on by default.
+   * - An alias replaces the flag that it stands for.
+   * - Objects merge by key, and reach the command line as JSON.
+   *
+   * A value may be a function of the point. Points that need different servers then get a job each.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x')
+   *   .agg(tp8)
+   *   .flags({ 'max-running-requests': ({ conc }) => Math.max(conc, 32) })
+   *   .fixedSeq(8192, 1024)
+   *   .conc([16, 32, 64]);
+   * ```
+   * This gives two scripts:
+   * ```sh
+   * --max-running-requests 32   # ...-8k1k-c32.sbatch, for 16 and 32
+   * --max-running-requests 64   # ...-8k1k-c64.sbatch, for 64
+   * ```
+   */
   flags(...given: ForRoles<FlagSettings<E>>): Benchmark<Missing, E> {
     return this.#next('flags', {}, roleLayer('flags', given));
   }
 
-  /** The workers' environment, for every role or for one. `undefined` removes a variable. */
+  /**
+   * Sets the workers' environment variables, over the cluster's and the preset's. Name a role first to set them for
+   * that role alone. `undefined` removes a variable. A value may be a function of the point.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).env({ NCCL_DEBUG: 'WARN' }).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * NCCL_DEBUG=WARN
+   * ```
+   */
   env(...given: ForRoles<EnvSettings<RolePoint>>): Benchmark<Missing, E> {
     return this.#next('env', {}, roleLayer('env', given));
   }
 
-  /** One role's nodes, hardware or image: `.role('decode', { nodes: 'colocate' })`. */
+  /**
+   * Sets where one role runs, and from which image. By default a role gets the fewest nodes that fit, and decode starts
+   * on a fresh node.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).role('agg', { nodes: 2 }).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * #SBATCH --nodes=2
+   * ```
+   */
   role(
     role: RoleName,
     settings: { readonly [K in keyof options.RoleOptions]: Setting<options.RoleOptions[K], RolePoint> },
@@ -126,29 +275,102 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
     return this.#next('role', {}, roleLayer(undefined, [role, settings]));
   }
 
-  /** Speculative decoding, which sets flags and labels alike: `.speculate({ method: 'mtp', steps: 2 })`. */
+  /**
+   * Turns on speculative decoding, which sets the engine's flags and the results' labels alike. It is off by default. A
+   * later call replaces an earlier one whole, and `null` turns it off again.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).speculate({ method: 'mtp', steps: 2 }).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * --speculative-algorithm EAGLE
+   * --speculative-num-steps 2
+   * SPEC_DECODING=mtp
+   * ```
+   */
   speculate(
     speculation: Settings<options.SpeculationOptions> | Setting<options.SpeculationOptions | null>,
   ): Benchmark<Missing, E> {
     return this.#set('speculate', { speculation });
   }
 
-  /** How KV caches travel from prefill to decode. */
+  /**
+   * Chooses how the KV cache travels from prefill to decode: `nixl`, `mooncake`, `mori` or `ucx`. The default is the
+   * preset's choice, or else the engine's. It has no effect on aggregated workers.
+   *
+   * @example
+   * ```ts
+   * cluster('h200').model('dsr1-fp8').engine('sglang').image('lmsysorg/sglang:v0.5.16-cu130')
+   *   .disagg({ prefill: tp8, decode: tp8 }).transfer('nixl').fixedSeq(1024, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * --disaggregation-transfer-backend nixl
+   * ```
+   */
   transfer(transfer: Transfer): Benchmark<Missing, E> {
     return this.#set('transfer', { transfer });
   }
 
-  /** Offloads KV cache to a share of host memory: `.offload({ backend: 'hicache', utilization: 0.8 })`. */
+  /**
+   * Lets prefill and aggregated workers keep KV cache in host memory, and turns their prefix caching on. The size comes
+   * from the cluster's `dramMib`. It is off by default, and `null` turns it off again.
+   *
+   * @example
+   * ```ts
+   * cluster('h200').model('dsr1-fp8').engine('sglang').image('lmsysorg/sglang:v0.5.16-cu130')
+   *   .agg(tp8).offload({ backend: 'hicache', utilization: 0.8 }).agentic().conc(16);
+   * ```
+   * The script has:
+   * ```sh
+   * --enable-hierarchical-cache
+   * --hicache-size 154
+   * ```
+   */
   offload(offload: Setting<options.OffloadOptions | null>): Benchmark<Missing, E> {
     return this.#set('offload', { offload });
   }
 
-  /** The servers' context length. Default: ISL + OSL + 256, or the model's own for other workloads. */
+  /**
+   * Sets the servers' context length in tokens. Unless the preset sets one, the default is ISL + OSL + 256 for
+   * `.fixedSeq()`. Other workloads leave it to the engine.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).context(16_384).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * --context-length 16384
+   * ```
+   */
   context(tokens: Setting<number>): Benchmark<Missing, E> {
     return this.#set('context', { context: tokens });
   }
 
-  /** What stands in front of the workers. Default: the engine's own router, or nothing before a lone worker. */
+  /**
+   * Chooses what stands in front of the workers: `sglang-router`, `vllm-router`, `trtllm-serve`, `atomesh`, `dynamo` or
+   * `none`. Naming another kind drops the settings of the earlier one.
+   *
+   * The default is the engine's own router, or nothing before a lone worker. ATOM always has `atomesh`, and several
+   * aggregated TensorRT-LLM workers get `dynamo`.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x')
+   *   .agg(tp8.workers(2))
+   *   .frontend('sglang-router', { flags: { policy: 'round_robin' } })
+   *   .fixedSeq(8192, 1024)
+   *   .conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * --policy round_robin
+   * start frontend --group frontend --node 0 ...
+   * ```
+   */
   frontend(
     kind: FrontendName,
     settings: { readonly [K in keyof options.FrontendOptions]: Setting<options.FrontendOptions[K]> } = {},
@@ -156,37 +378,138 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
     return this.#set('frontend', { frontend: { ...settings, kind } });
   }
 
-  /** A process that starts before the workers: `.service('store', { kind: 'mooncake-master' })`. */
+  /**
+   * Starts another process before the workers. The job fails if that process exits. Calls with the same name merge.
+   *
+   * Its command and variables may use `{node}`, `{node_ip}`, `{head_node}`, `{head_ip}`, `{infra_node}`, `{infra_ip}`,
+   * `{master_port}` and `{metadata_port}`.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x')
+   *   .agg(tp8)
+   *   .service('store', { command: ['redis-server'], image: 'redis:7.4', port: 6379 })
+   *   .fixedSeq(8192, 1024)
+   *   .conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * start service_store ...
+   * ```
+   */
   service(name: string, service: Settings<options.ServiceOptions>): Benchmark<Missing, E> {
     return this.#set('service', { services: { [name]: service } });
   }
 
-  /** Gives each worker a node of its own, even where several would fit on one. */
+  /**
+   * Gives each worker a node of its own. By default, small workers share a node. `.spread(false)` goes back to that.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp4.workers(2)).spread().fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * #SBATCH --nodes=2
+   * ```
+   */
   spread(spread = true): Benchmark<Missing, E> {
     return this.#set('spread', { spread });
   }
 
-  /** The environment of every process: workers, frontend and client. It beats a role's own. */
+  /**
+   * Sets environment variables for the workers, the frontend and the client. They win over those of `.env()`.
+   * `undefined` removes one that an earlier `.jobEnv()` set.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).jobEnv({ TZ: 'UTC' }).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * TZ=UTC
+   * ```
+   */
   jobEnv(env: EnvSettings): Benchmark<Missing, E> {
     return this.#set('jobEnv', { jobEnv: env });
   }
 
-  /** Passes variables such as `HF_TOKEN` on from the submitting shell. Their values are never written anywhere. */
+  /**
+   * Passes variables on from the shell that submits the job. Only their names are written to the generated files.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).secrets('HF_TOKEN').fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * --secret HF_TOKEN ...
+   * ```
+   */
   secrets(...names: string[]): Benchmark<Missing, E> {
     return this.#set('secrets', { secrets: Object.fromEntries(names.map((name) => [name, true])) });
   }
 
-  /** Mounts a host path in every container. */
-  mount(host: string, container: string, access: { readonly readOnly?: boolean } = {}): Benchmark<Missing, E> {
+  /**
+   * Mounts a host path in every container, besides the cluster's own mounts. A folder is mounted before any mount
+   * inside it. Neither path may hold a comma or a colon.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).mount('/data/kernels', '/kernels', { readOnly: true }).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * add_mount /data/kernels /kernels ro
+   * ```
+   */
+  mount(host: string, container: string, access: { 
+      /** Keeps the containers from writing there. Default: `false`. */
+      readonly readOnly?: boolean } = {}): Benchmark<Missing, E> {
     return this.#set('mount', { mounts: { [container]: { host, container, ...access } } });
   }
 
-  /** Runs a script in each worker's container first: a `./` path in the project, or one of srtctl's by name. */
+  /**
+   * Runs a script in each worker's container before the engine starts, and in those of Dynamo's frontend and
+   * vllm-router. Give a `./` path in the project, or the name of a script in the cluster's `paths.configs`.
+   *
+   * The plan holds the hash of a `./` script, so generate again after you edit it.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x', { paths: { configs: '/it-share/configs' } })
+   *   .agg(tp8)
+   *   .setupScript('patch.sh')
+   *   .fixedSeq(8192, 1024)
+   *   .conc(64);
+   * ```
+   * The recipe has:
+   * ```yaml
+   * setup_script: patch.sh
+   * ```
+   */
   setupScript(script: string): Benchmark<Missing, E> {
     return this.#set('setupScript', { setupScript: script });
   }
 
-  /** Random prompts of up to `isl` tokens, with answers of up to `osl`. The options default to InferenceX's. */
+  /**
+   * Sends random prompts of up to `isl` tokens, and asks for answers of up to `osl`. The options default to
+   * InferenceX's, unless the preset changes them.
+   *
+   * Prefix caching is turned off, since the seeded prompts repeat. `.offload()` turns it back on.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).fixedSeq(8192, 1024, { rangeRatio: 1, promptsPerConc: 5 }).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * ISL=8192
+   * OSL=1024
+   * RANDOM_RANGE_RATIO=1
+   * PROMPTS_PER_CONC=5
+   * ```
+   */
   fixedSeq(
     isl: number,
     osl: number,
@@ -196,17 +519,56 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
     return this.#next('fixedSeq', { workload }, layerOf('job', { fixedSeq: settings }));
   }
 
-  /** Replays coding-agent traces (AgentX). Each concurrency gets an allocation of its own. */
+  /**
+   * Replays recorded coding-agent sessions (AgentX), with prefix caching on. Each concurrency gets a job of its own, so
+   * that it starts with cold caches.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).agentic({ durationSeconds: 1800 }).conc([16, 32]);
+   * ```
+   * This gives two scripts:
+   * ```sh
+   * DURATION=1800
+   * CONC=16   # ...-agentic-c16.sbatch
+   * CONC=32   # ...-agentic-c32.sbatch
+   * ```
+   */
   agentic(settings: Settings<options.AgenticOptions> = {}): Benchmark<Exclude<Missing, 'workload'>, E> {
     return this.#next('agentic', { workload: { kind: 'agentic' } }, layerOf('job', { agentic: settings }));
   }
 
-  /** A workload of your own: a shell `command`, or another of srt-slurm's benchmark types. `.conc()` is optional. */
+  /**
+   * Runs a workload of your own once the servers are ready: a shell `command`, or another of srt-slurm's benchmark
+   * types. It needs no `.conc()`.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).custom({ command: 'run.sh', fields: { env: { ROUNDS: 3 } } });
+   * ```
+   * The script has:
+   * ```sh
+   * ROUNDS=3
+   * bash -lc run.sh
+   * ```
+   */
   custom(workload: options.CustomOptions): Benchmark<Exclude<Missing, 'workload' | 'conc'>, E> {
     return this.#next('custom', { workload: { kind: 'custom', ...parse(options.customOptions, workload, 'custom') } });
   }
 
-  /** The concurrencies to measure, in order: `.conc([256, 512])` or `.conc(doubling(1, 128))`. */
+  /**
+   * Sets the concurrencies to measure, in order: one number, or a list of up to 1,000 with none twice. It comes after
+   * the model, the engine, the topology and the workload. It replaces an earlier `.conc()` or `.search()`.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).fixedSeq(8192, 1024).conc([4, 16, 64]);
+   * ```
+   * The script has:
+   * ```sh
+   * 'CONC_LIST=4 16 64'
+   * ```
+   */
   conc(
     levels: After<Missing, Serving | 'workload', 'conc', number | readonly number[]>,
   ): Benchmark<Exclude<Missing, 'conc' | 'preset'>, E> {
@@ -215,11 +577,21 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
   }
 
   /**
-   * In place of `.conc()`: finds the concurrency with the most throughput that meets every objective, on one load of
-   * the model. The servers are sized for the upper bound. A list of objectives is several tiers, which share their probes.
+   * Finds the concurrency with the most throughput that meets every objective, on one load of the model. It stands in
+   * place of `.conc()`. The servers are sized for the upper bound.
    *
    * @example
-   * chat.search({ conc: [1, 512], meet: { ttftMs: { p99: 2000 }, tokensPerUser: { p50: 40 } } });
+   * ```ts
+   * cluster('mi355x')
+   *   .agg(tp8)
+   *   .fixedSeq(8192, 1024)
+   *   .search({ conc: [1, 512], meet: { ttftMs: { p99: 2000 }, tokensPerUser: { p50: 40 } } });
+   * ```
+   * The script has:
+   * ```sh
+   * --max-running-requests 512
+   * 'SEARCH=...
+   * ```
    */
   search(
     search: After<Missing, Serving | 'workload', 'search', options.SearchOptions>,
@@ -227,17 +599,59 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
     return this.#next('search', searchRequest(search as options.SearchOptions));
   }
 
-  /** Measures each point this many times, and shows the median with its spread: `.repeat(3)`. Default: once. */
+  /**
+   * Measures each point this many times, up to 100. The default is once. The job runs all the points, and then all of
+   * them again. Results show each figure's median and its spread. A search cannot be repeated.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).fixedSeq(8192, 1024).conc(64).repeat(3);
+   * ```
+   * The script has:
+   * ```sh
+   * stage ...repeat-2 ...
+   * stage ...repeat-3 ...
+   * ```
+   */
   repeat(times: number): Benchmark<Missing, E> {
     return this.#next('repeat', { repeat: parse(options.repeats, times, 'repeat') });
   }
 
-  /** After the measurements, traces a few steps under load with the engine's own profiler: `.profile({ conc: 64, steps: 5 })`. */
+  /**
+   * Traces a few of the engine's steps under load, with its own PyTorch profiler. This runs after the measurements, and
+   * is never counted as one. The traces go to `logs/profile/`. It works with SGLang and vLLM.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).fixedSeq(8192, 1024).conc([16, 64]).profile({ conc: 16, steps: 10 });
+   * ```
+   * The script has:
+   * ```sh
+   * PROFILE_STEPS=10
+   * ```
+   */
   profile(settings: options.ProfileOptions = {}): Benchmark<Missing, E> {
     return this.#next('profile', { profile: parse(options.profileOptions, settings, 'profile') });
   }
 
-  /** Checks accuracy, by default in a job of its own at the highest concurrency: `.eval('gsm8k', { limit: 100 })`. */
+  /**
+   * Checks the model's accuracy. It comes after `.conc()`. Name a suite, such as `gsm8k`, or pass `{ framework:
+   * 'lm-eval', suite }` for any other lm-eval task. A second call for the same suite replaces the first.
+   *
+   * By default the eval gets a job of its own, at the highest concurrency. That job's servers have the eval's context,
+   * and nothing that changes the model's output: no simulated acceptance, and no fake expert routing.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).fixedSeq(8192, 1024).conc([16, 64]).eval('gsm8k', { limit: 100 });
+   * ```
+   * This adds a script:
+   * ```sh
+   * EVAL_CONC=64          # ...-8k1k-gsm8k.sbatch
+   * EVAL_THRESHOLD=0.91
+   * EVAL_LIMIT=100
+   * ```
+   */
   eval<const S extends string | Suite>(
     suite: After<Missing, 'conc', 'eval', Known<S, SuiteName | Suite, NoSuchSuite<S>>>,
     settings: options.EvalOptions = {},
@@ -248,47 +662,157 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
     }));
   }
 
-  /** The image, environment and node of the load generator and the evals. */
+  /**
+   * Sets the image, variables and node of the load generator and the evals. By default they run on the head node, in
+   * the workers' image.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).client({ node: 'dedicated' }).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * #SBATCH --nodes=2
+   * stage ... --node 1 ...
+   * ```
+   */
   client(client: Settings<options.ClientOptions>): Benchmark<Missing, E> {
     return this.#set('client', { client });
   }
 
-  /** The time limit, the readiness deadline, and raw options: `.slurm({ directives: { qos: 'high' } })`. */
+  /**
+   * Sets the job's time limit, deadlines and Slurm options, over the cluster's. Several calls merge.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).slurm({ timeLimit: '02:00:00', directives: { qos: 'high' } }).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * #SBATCH --time=02:00:00
+   * #SBATCH --qos=high
+   * ```
+   */
   slurm(slurm: Settings<options.SlurmOptions>): Benchmark<Missing, E> {
     return this.#set('slurm', { slurm });
   }
 
-  /** Samples GPU power, by default every second. With `required`, invalid samples fail the run. */
+  /**
+   * Samples the GPUs' power on each worker node, so that results include energy. It is off by default, and `null` turns
+   * it off again. An eval's own job is never sampled.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).power({ intervalMs: 500 }).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * ...power ... 500...
+   * ```
+   */
   power(power: options.PowerOptions | null = {}): Benchmark<Missing, E> {
     return this.#set('power', { power });
   }
 
-  /** Overrides how InferenceX files the results. Layouts and speculation always come from the flags. */
+  /**
+   * Changes how InferenceX files the results. By default the labels follow from the model, the cluster and the servers.
+   * Those for layouts and speculation always come from the flags.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).labels({ runner: 'mi355x-lab' }).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * RUNNER_TYPE=mi355x-lab
+   * ```
+   */
   labels(labels: Settings<options.LabelOptions>): Benchmark<Missing, E> {
     return this.#set('labels', { labels });
   }
 
-  /** Raw fields merged over the srt-slurm recipe. If they change what runs, there is no sbatch script. */
+  /**
+   * Merges raw fields over the srt-slurm recipe, for settings that no other call has. If they change what runs, only
+   * the recipe is written. A field that changes what a label reports, such as the image, is the error `raw-override`.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).srt({ observability: { enabled: true } }).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The recipe has:
+   * ```yaml
+   * observability:
+   *   enabled: true
+   * ```
+   */
   srt(fields: Setting<options.FlagObject>): Benchmark<Missing, E> {
     return this.#set('srt', { srt: fields });
   }
 
-  /** Accepts a warning, for a reason that reviewers can read: `.waive('tight-context', 'ran clean upstream')`. */
+  /**
+   * Accepts a warning for this benchmark, with a reason that reviewers can read. An error cannot be waived.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8).fixedSeq(8192, 1024).conc(64).waive('tight-context', 'ran clean upstream');
+   * ```
+   * `benchsmith check` then shows:
+   * ```text
+   * ...[tight-context]...ran clean upstream...
+   * ```
+   */
   waive(code: string, reason: string): Benchmark<Missing, E> {
     return this.#set('waive', { waivers: { [code]: reason } });
   }
 
-  /** Adds no flag or variable unasked: no preset, context, served name, cache or offload flags, or cluster env. */
+  /**
+   * Uses only the flags and variables that you write, and those of layouts, `.speculate()`, `.transfer()` and
+   * `.context()`. benchsmith adds no preset, context length, served name, cache or offload flags, and none of the
+   * cluster's variables. `benchsmith import` writes this call, so that a recipe runs as it did.
+   *
+   * @example
+   * ```ts
+   * cluster('h200').model('dsr1-fp8').engine('sglang').image('lmsysorg/sglang:v0.5.16-cu130')
+   *   .bare().agg(tp8).flags({ 'context-length': 4096 }).fixedSeq(1024, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * --tp-size 8
+   * --context-length 4096
+   * ```
+   */
   bare(): Benchmark<Missing, E> {
     return this.#next('bare', { bare: true });
   }
 
   /**
-   * One benchmark for each combination of the axes' values, 1,000 at most. Each adds its values to its name, unless
-   * `build` names it, and its allocations keep them as `axes`.
+   * Returns a list with one benchmark for each combination of the axes' values, 1,000 at most. `build` makes each one.
+   * It may return a list: an empty one leaves the combination out, and another `.vary()` adds its axes.
+   *
+   * Each benchmark adds its values to its name. A `.name()` before `.vary()` replaces the first part. One inside
+   * `build`, or later, is the whole name. The values are also kept as `axes` in the plan, `explain` and `list --json`.
+   *
+   * | An axis | Adds to the name |
+   * | --- | --- |
+   * | `chunk: [8192, 16384]` | `-chunk8192` |
+   * | `backend: ['fa3', 'flashinfer']` | `-backend-fa3` |
+   * | `overlap: [true, false]` | `-overlap-true` |
+   * | `decode: [tp8, dep8.workers(2)]` | `-decode-2xdep8` |
+   * | `draft: { off: null, mtp2: { method: 'mtp', steps: 2 } }` | `-draft-mtp2` |
+   *
+   * With labels, as in the last row, `build` gets the value, which may be anything, and `axes` holds the label. Text
+   * over 48 characters keeps its end and gains a short digest.
    *
    * @example
+   * ```ts
+   * const chat = cluster('mi355x').agg(tp8).fixedSeq(8192, 1024).conc(64);
    * chat.vary({ chunk: [8192, 16384] }, (benchmark, { chunk }) => benchmark.flags({ 'chunked-prefill-size': chunk }));
+   * ```
+   * This gives two scripts:
+   * ```sh
+   * --chunked-prefill-size 8192    # ...-8k1k-chunk8192.sbatch
+   * --chunked-prefill-size 16384   # ...-8k1k-chunk16384.sbatch
+   * ```
    */
   vary<const A extends Axes, B extends Benchmark>(
     axes: A,
@@ -311,7 +835,19 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
     });
   }
 
-  /** Applies a function in mid-chain: `.with(tunedForLatency)`. */
+  /**
+   * Applies a function in mid-chain, and returns its result. Use it for settings that several benchmarks share.
+   *
+   * @example
+   * ```ts
+   * const smallPages = (benchmark: Benchmark) => benchmark.flags({ 'page-size': 64 });
+   * cluster('mi355x').agg(tp8).with(smallPages).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * --page-size 64
+   * ```
+   */
   with<T>(step: (benchmark: this) => T): T {
     return step(this);
   }

@@ -15,16 +15,33 @@ type Start<Profile> =
     ? Benchmark<'preset' | 'topology' | 'workload' | 'conc', E>
     : Benchmark<'model' | 'engine' | 'topology' | 'workload' | 'conc'>;
 
-/** A site's changes to a profile. Objects merge by key, and `undefined` removes a value. */
-export type SiteOverrides = Partial<Omit<ClusterOptions, 'gpu'>> & { readonly gpu?: Partial<ClusterOptions['gpu']> };
+/**
+ * A site's changes to a profile: any of the `ClusterOptions`. Objects merge by key, and `undefined` removes a value.
+ */
+export type SiteOverrides = Partial<Omit<ClusterOptions, 'gpu'>> & { 
+      /** Changes to the GPUs of one node. */
+      readonly gpu?: Partial<ClusterOptions['gpu']> };
 
 function sets(overrides: unknown, [key, ...rest]: readonly string[]): boolean {
   return key === undefined || (isObject(overrides) && key in overrides && sets(overrides[key], rest));
 }
 
 /**
- * Starts a benchmark on a built-in cluster or one of your own, with a site's overrides if any:
- * `cluster('gb200', { slurm: { account: 'perf' } })`.
+ * Starts a benchmark on a built-in cluster, or on the result of `defineCluster()`. If the cluster has a preset, that
+ * supplies the model, the engine and the image.
+ *
+ * `overrides` are a site's changes to the profile, and may be any of the `ClusterOptions`. Objects merge by key, and
+ * `undefined` removes a value. An override of `paths.hubCache` or `paths.bareHubCache` replaces both.
+ *
+ * @example
+ * ```ts
+ * cluster('mi355x', { slurm: { account: 'perf', partition: 'gpu' } }).agg(tp8).fixedSeq(8192, 1024).conc(64);
+ * ```
+ * The script has:
+ * ```sh
+ * #SBATCH --account=perf
+ * #SBATCH --partition=gpu
+ * ```
  */
 export function cluster<const C extends string | ClusterProfile>(
   which: Known<C, ClusterName | ClusterProfile, NoSuchCluster<C>>,

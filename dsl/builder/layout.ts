@@ -3,7 +3,10 @@ import { limits } from '../limits.js';
 import { Problem } from '../problem.js';
 import type { Parallelism } from '../schema/deployment.js';
 
-/** How many workers a role has, and how each is split over its GPUs. Each engine lowers it to its own flags. */
+/**
+ * How many workers a role has, and how each is split over its GPUs. Each engine turns a layout into its own flags. A
+ * worker has tp × pp × pcp × dwdp GPUs, and 1,024 at most.
+ */
 export class Layout {
   /** @internal */
   readonly shape: Parallelism & { readonly workers: number };
@@ -17,53 +20,178 @@ export class Layout {
     this.shape = Object.freeze(shape);
   }
 
-  /** Runs this many copies of the worker: `tp8.workers(3)`. */
+  /**
+   * Runs this many copies of the worker, behind a router. The default is one.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8.workers(3)).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * #SBATCH --nodes=3
+   * start agg_w2 --group agg --node 2 ...
+   * ```
+   */
   workers(workers: number): Layout {
     return new Layout({ ...this.shape, workers });
   }
 
-  /** Spreads the experts over this many of the worker's ranks. */
+  /**
+   * Spreads the experts over this many of the worker's ranks. It adds no GPUs. The default is 1, which cuts every
+   * expert across all ranks instead.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8.ep(4)).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * --tp-size 8
+   * --ep-size 4
+   * ```
+   */
   ep(ep: number): Layout {
     return new Layout({ ...this.shape, ep });
   }
 
-  /** Splits the worker's ranks into attention replicas, by default one for each rank. It adds no GPUs. */
+  /**
+   * Splits the worker's ranks into this many attention replicas. With no argument, each rank is one. It adds no GPUs.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tep8.dpAttention(4)).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * --dp-size 4
+   * --enable-dp-attention
+   * ```
+   */
   dpAttention(dp: number = this.shape.tp): Layout {
     return new Layout({ ...this.shape, dp });
   }
 
-  /** Pipeline stages, which multiply the worker's GPUs. */
+  /**
+   * Splits the model's layers into this many pipeline stages, which multiplies the worker's GPUs. The default is 1.
+   *
+   * @example
+   * ```ts
+   * cluster('mi355x').agg(tp8.pp(2)).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * #SBATCH --nodes=2
+   * --pp-size 2
+   * ```
+   */
   pp(pp: number): Layout {
     return new Layout({ ...this.shape, pp });
   }
 
-  /** Decode context parallelism, within the tensor-parallel ranks. */
+  /**
+   * Splits each request's context over this many of the worker's ranks during decode. It adds no GPUs. The default is
+   * 1.
+   *
+   * @example
+   * ```ts
+   * cluster('h200').model('dsr1-fp8').engine('vllm').image('vllm/vllm-openai:v0.21.0')
+   *   .agg(tp8.dcp(2)).fixedSeq(1024, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * --decode-context-parallel-size 2
+   * ```
+   */
   dcp(dcp: number): Layout {
     return new Layout({ ...this.shape, dcp });
   }
 
-  /** Prefill context parallelism, which multiplies the worker's GPUs. */
+  /**
+   * Splits each prompt into this many parts during prefill, which multiplies the worker's GPUs. The default is 1.
+   *
+   * @example
+   * ```ts
+   * cluster('h200').model('dsr1-fp8').engine('vllm').image('vllm/vllm-openai:v0.21.0')
+   *   .agg(tp8.pcp(2)).fixedSeq(8192, 1024).conc(64);
+   * ```
+   * The script has:
+   * ```sh
+   * #SBATCH --nodes=2
+   * --prefill-context-parallel-size 2
+   * ```
+   */
   pcp(pcp: number): Layout {
     return new Layout({ ...this.shape, pcp });
   }
 }
 
-/** Tensor parallelism over this many GPUs: `tp(16).pp(2).workers(3)`. */
+/**
+ * One worker with tensor parallelism over this many GPUs. A worker that is larger than a node spans several.
+ *
+ * @example
+ * ```ts
+ * cluster('mi355x').agg(tp(16)).fixedSeq(8192, 1024).conc(64);
+ * ```
+ * The script has:
+ * ```sh
+ * #SBATCH --nodes=2
+ * --tp-size 16
+ * ```
+ */
 export function tp(gpus: number): Layout {
   return new Layout({ ...oneGpu, tp: gpus, workers: 1 });
 }
 
-/** Tensor-parallel attention and expert parallelism, both over this many GPUs. */
+/**
+ * One worker with tensor-parallel attention and expert parallelism, both over this many GPUs. It is `tp(n).ep(n)`.
+ *
+ * @example
+ * ```ts
+ * cluster('mi355x').agg(tep(8)).fixedSeq(8192, 1024).conc(64);
+ * ```
+ * The script has:
+ * ```sh
+ * --tp-size 8
+ * --ep-size 8
+ * ```
+ */
 export function tep(gpus: number): Layout {
   return tp(gpus).ep(gpus);
 }
 
-/** Data-parallel attention and expert parallelism, both over this many GPUs. */
+/**
+ * One worker with data-parallel attention and expert parallelism, both over this many GPUs. It is
+ * `tep(n).dpAttention()`.
+ *
+ * @example
+ * ```ts
+ * cluster('mi355x').agg(dep(8)).fixedSeq(8192, 1024).conc(256);
+ * ```
+ * The script has:
+ * ```sh
+ * --ep-size 8
+ * --dp-size 8
+ * --enable-dp-attention
+ * ```
+ */
 export function dep(gpus: number): Layout {
   return tep(gpus).dpAttention();
 }
 
-/** Distributed-weight data parallelism over this many GPUs, for prefill on SGLang or TensorRT-LLM. */
+/**
+ * One worker with distributed-weight data parallelism over this many GPUs, for prefill on SGLang or TensorRT-LLM.
+ *
+ * @example
+ * ```ts
+ * cluster('gb300').model('dsr1-nvfp4').engine('sglang').image('lmsysorg/sglang:v0.5.17-cu130')
+ *   .disagg({ prefill: dwdp(4), decode: dep8 }).fixedSeq(8192, 1024).conc(256);
+ * ```
+ * The script has:
+ * ```sh
+ * --dwdp-size 4
+ * ```
+ */
 export function dwdp(gpus: number): Layout {
   return new Layout({ ...oneGpu, dwdp: gpus, workers: 1 });
 }

@@ -6,7 +6,7 @@ import * as deployment from '../schema/deployment.js';
 import { agenticSchema, customSchema, evalSchema, fixedSeqSchema } from '../schema/stage.js';
 import { count, envName, flagName, json, jsonObject, line, mount, name, slurmOption, text } from '../schema/values.js';
 
-/** In any map of changes, `undefined` removes what an earlier call set. */
+/** A flag's value. Objects merge by key, and `undefined` removes what an earlier call set. */
 export type FlagValue = string | number | boolean | null | undefined | readonly FlagValue[] | FlagObject;
 export interface FlagObject {
   readonly [key: string]: FlagValue;
@@ -54,9 +54,17 @@ export const roleOptions = deployment.roleSchema
 
 const { frontendSchema, offloadSchema, serviceSchema } = deployment;
 const frontendOptions = z
-  .strictObject({ ...frontendSchema.shape, flags: flagChanges, env: envChanges, node: deployment.nodeChoice })
+  .strictObject({ ...frontendSchema.shape, 
+      /** The frontend's own flags, written without dashes. `undefined` removes one. */
+      flags: flagChanges, 
+      /** The frontend's variables. `undefined` removes one. */
+      env: envChanges, 
+      /** Where it runs: `head` is the first worker node, and `dedicated` adds a node to the job. Default: `head`. */
+      node: deployment.nodeChoice })
   .partial();
-const serviceOptions = serviceSchema.omit({ name: true }).extend({ env: envChanges.optional() });
+const serviceOptions = serviceSchema.omit({ name: true }).extend({ 
+      /** The service's variables. */
+      env: envChanges.optional() });
 const setElsewhere = { kind: true, conc: true, part: true, repeat: true, search: true, profile: true } as const;
 const fixedSeqOptions = fixedSeqSchema.omit({ ...setElsewhere, isl: true, osl: true }).partial();
 const agenticOptions = agenticSchema.omit(setElsewhere).partial();
@@ -64,23 +72,43 @@ const { client, slurm, power } = allocationSchema.shape;
 
 export const customOptions = customSchema
   .omit({ kind: true, conc: true })
-  .extend({ fields: jsonObject })
+  .extend({ 
+      /**
+       * Further fields of srt-slurm's `benchmark` block. `env`, `container_image` and `placement` become the client's
+       * variables, image and node, unless `.client()` sets them. `isl` and `osl` tell the checks what the command
+       * sends. Any other field reaches only the recipe, so no script is written.
+       */
+      fields: jsonObject })
   .partial()
   .refine(({ type, command }) => type ?? command, 'needs a command or a type');
 
 export const evalOptions = z
   .strictObject({
-    /** Default: the benchmark's highest. Several run in turn on one server. */
+    /** Several run in turn on one server. */
     conc: z.preprocess((conc) => (typeof conc === 'number' ? [conc] : conc), concurrencies),
-    /** Score only this many samples. Default: all. */
+    /** Scores only this many samples (`EVAL_LIMIT`). Default: all of them. */
     limit: count,
-    /** The least passing score. Default: the model's, else the suite's. */
+    /**
+     * The least passing score, from 0 to 1 (`EVAL_THRESHOLD`). With `ungated` any score passes, and is shown as
+     * ungated. Default: the model's, else 0.9 for GSM8K, 0.3 for GPQA, 0.85 for other lm-eval tasks and 0 for tool-call
+     * suites.
+     */
     threshold: z.union([z.number().min(0).max(1), z.literal('ungated')]),
-    /** Default: 9472 tokens, or ISL + OSL + 256 if that is more. */
+    /**
+     * The tokens that a request and its answer may fill (`EVAL_MAX_MODEL_LEN`). An answer gets all but 4096 of them, up
+     * to 16,384, or half of a shorter context (`EVAL_MAX_TOKENS`). Default: the larger of 9472 and ISL + OSL + 256,
+     * within the model's `maxContext`. For other workloads than `.fixedSeq()` it is `maxContext`, or else 16,384.
+     */
     context: evalSchema.shape.context,
-    /** Default: the chat endpoint. Tasks that score log-likelihoods need `openai`. */
+    /**
+     * The endpoint to use (`EVAL_BACKEND`). Base models, and tasks such as `mmlu` that score log-likelihoods, need
+     * `openai`. Default: `openai-chat`.
+     */
     backend: evalSchema.shape.backend,
-    /** Run on the throughput job's servers once its points are done, instead of in a job of its own. */
+    /**
+     * Runs the eval in the throughput job once its points are done, on the servers as they are. Default: `false`, which
+     * gives it a job of its own.
+     */
     afterThroughput: z.boolean(),
   })
   .partial();
@@ -103,10 +131,22 @@ export const jobOptions = z
     setupScript: line,
     fixedSeq: fixedSeqOptions,
     agentic: agenticOptions,
-    client: client.extend({ env: envChanges }).partial(),
+    client: client.extend({ 
+      /**
+       * The client's variables. They override the stage's own, except those that results are labelled or judged by,
+       * such as `TP` and `ISL`. Another value for one of those is the error `client-override`.
+       */
+      env: envChanges }).partial(),
     slurm: slurm
       .omit({ removedDirectives: true })
-      .extend({ directives: slurmChanges, srunOptions: slurmChanges })
+      .extend({ 
+      /**
+       * Other options of `sbatch`, by their long names, over the cluster's. `true` is an option with no value, and
+       * `undefined` removes the cluster's.
+       */
+      directives: slurmChanges, 
+      /** Other options of `srun`, written as `directives` are. */
+      srunOptions: slurmChanges })
       .partial(),
     power: power.unwrap().partial().nullable(),
     labels: labelsSchema.omit({ specDecoding: true }).partial(),
@@ -124,45 +164,78 @@ export type CustomValues = z.output<typeof customOptions>;
 type Given<T> = { readonly [K in keyof T]: T[K] extends (infer Item)[] | undefined ? readonly Item[] : T[K] };
 type JobOption<K extends keyof JobValues> = Given<NonNullable<z.input<typeof jobOptions>[K]>>;
 
+/** A variable's value. Numbers and booleans become text, and `undefined` removes the variable. */
 export type EnvValue = string | number | boolean | undefined;
+/** One role's placement and image. Each may be a function of the point. */
 export type RoleOptions = Omit<Given<z.input<typeof roleOptions>>, 'flags' | 'env'>;
+/** The router or frontend. Each option may be a function of the point. */
 export type FrontendOptions = Omit<JobOption<'frontend'>, 'kind'>;
+/** A process that runs beside the workers. */
 export type ServiceOptions = Given<z.input<typeof serviceOptions>>;
+/** How tokens are drafted. `method` and `steps` are required. */
 export type SpeculationOptions = JobOption<'speculation'>;
+/** Where the KV cache goes in host memory, and how much of that it may take. */
 export type OffloadOptions = JobOption<'offload'>;
+/** The load of `.fixedSeq()`. In brackets is each option's variable in the script. */
 export type FixedSeqOptions = JobOption<'fixedSeq'>;
+/** The replay of `.agentic()`. In brackets is each option's variable in the script. */
 export type AgenticOptions = JobOption<'agentic'>;
+/** Where the load generator and the evals run. */
 export type ClientOptions = JobOption<'client'>;
+/** What one benchmark's jobs ask of Slurm, and how long they wait. */
 export type SlurmOptions = JobOption<'slurm'>;
+/** How GPU power is sampled. */
 export type PowerOptions = JobOption<'power'>;
+/** How InferenceX files a benchmark's results. */
 export type LabelOptions = JobOption<'labels'>;
+/** A workload of your own. It needs a `command` or a `type`. */
 export type CustomOptions = Given<z.input<typeof customOptions>>;
-export type EvalOptions = Omit<z.input<typeof evalOptions>, 'conc'> & { readonly conc?: number | readonly number[] };
+/** How an eval runs and is judged. In brackets is each option's variable in the script. */
+export type EvalOptions = Omit<z.input<typeof evalOptions>, 'conc'> & { 
+      /**
+       * The concurrency, or a list of them (`EVAL_CONC`). Several run in turn on one server, even after one fails, and
+       * their files end in `_conc<C>`. Default: the benchmark's highest.
+       */
+      readonly conc?: number | readonly number[] };
 
 type ByPercentile = { readonly [percentile: `p${number}`]: number };
 
-/** All must hold at once. A request that failed counts as slower than any limit. */
+/**
+ * Limits that must all hold at once. Each latency takes percentiles from `p1` to `p100`. A request that failed counts
+ * as slower than any limit.
+ */
 export interface SearchObjectives {
   /** The most milliseconds to the first token: `{ p99: 2000 }`. */
   readonly ttftMs?: ByPercentile;
   /** The fewest tokens a second. `{ p90: 40 }` means that 90% of requests get 40 or more. A replay counts the wait for the first token too. */
   readonly tokensPerUser?: ByPercentile;
-  /** The most milliseconds to the last token. */
+  /** The most milliseconds to the last token: `{ p50: 20_000, p99: 60_000 }`. */
   readonly e2eMs?: ByPercentile;
-  /** The largest share of requests that may fail or end early. With it, a probe that overloads the servers is only a miss. */
+  /**
+   * The largest percentage of requests that may fail or end early: at most 5, or 10 for a replay. With it, a probe that
+   * overloads the servers is only a miss. Without it, such a probe fails the job.
+   */
   readonly failedPercent?: number;
 }
 
+/** What a profile traces. */
 export interface ProfileOptions {
-  /** Default: the benchmark's highest concurrency. */
+  /**
+   * The load under which to trace. If the benchmark has several jobs, it must be one of their points. Default: the
+   * benchmark's highest, which for a search is its upper bound.
+   */
   readonly conc?: number;
-  /** How many of the engine's steps to trace. Default: 5. */
+  /** How many steps each worker traces, up to 1000. A step is one forward pass over a batch. Default: 5. */
   readonly steps?: number;
 }
 
+/** Where a search looks, and what it must meet. Both are required. */
 export interface SearchOptions {
   /** The lowest and the highest concurrency to try. */
   readonly conc: readonly [from: number, to: number];
-  /** The objectives, or a list of them for several tiers. */
+  /**
+   * The objectives, or a list of up to 20 sets of them. Each set is a tier with an answer of its own, and the tiers
+   * share their probes.
+   */
   readonly meet: SearchObjectives | readonly SearchObjectives[];
 }

@@ -8,18 +8,23 @@ export type RoleLayout = Parallelism & { readonly workers: number; readonly gpus
 export interface Point {
   /** The concurrency. 0 for a custom workload that lists none. */
   readonly conc: number;
-  /** Input and output lengths. 0 unless the workload is `fixedSeq`. */
+  /** The input length. 0 unless the workload is `.fixedSeq()`. */
   readonly isl: number;
+  /** The output length. 0 unless the workload is `.fixedSeq()`. */
   readonly osl: number;
   /** True on servers that are started only for an eval. */
   readonly evalOnly: boolean;
+  /** What `.speculate()` asked for at this point, if anything. */
   readonly speculation?: Speculation;
+  /** The layout of each role that the benchmark has, with the fields of a `RolePoint`'s `layout`. */
   readonly layouts: Readonly<Partial<Record<RoleName, RoleLayout>>>;
 }
 
 /** What a role's flags and env may depend on. */
 export interface RolePoint extends Point {
+  /** The role whose setting is asked for. */
   readonly role: RoleName;
+  /** That role's `tp`, `ep`, `dp`, `pp`, `dcp`, `pcp` and `dwdp`, its `workers`, and the `gpus` of one worker. */
   readonly layout: RoleLayout;
 }
 

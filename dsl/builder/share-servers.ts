@@ -3,11 +3,22 @@ import { Benchmark } from './benchmark.js';
 import { workloadsOf } from './spec.js';
 
 /**
- * One job and one load of the model for several workloads, which run in turn. The servers get the widest context, and
- * any other difference between them is an error. A call on the result applies to every workload.
+ * Runs several workloads in turn in one job, on one load of the model. The results are filed under `name`.
+ *
+ * The servers get the widest context, and the job gets the longest time limit. Any other difference between the
+ * benchmarks' servers is an error. A call on the result applies to every workload.
  *
  * @example
+ * ```ts
+ * const base = cluster('mi355x').agg(tp8);
  * shareServers('both', [base.fixedSeq(1024, 1024).conc([4, 8]), base.fixedSeq(8192, 1024).conc([4, 8])]);
+ * ```
+ * The script has:
+ * ```sh
+ * #SBATCH --job-name=both
+ * ISL=1024
+ * ISL=8192
+ * ```
  */
 export function shareServers<B extends Benchmark>(name: string, benchmarks: readonly B[]): B {
   if (!Array.isArray(benchmarks) || benchmarks.length === 0 || !benchmarks.every((each) => each instanceof Benchmark)) {

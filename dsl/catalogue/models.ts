@@ -61,7 +61,20 @@ const minimaxM3: Family = {
 const model = (family: Family, precision: string, id: string): Model =>
   defineModel({ ...family, ...shapeOf(id, precision), precision, id });
 
-/** The built-in models. Spread one to change it: `defineModel({ ...models.dsv4, path: '/data/dsv4' })`. */
+/**
+ * The built-in models, by the names that `.model()` takes. Spread one into `defineModel()` to change it. A model keeps
+ * its preset as long as its `id` and `precision` stay the same.
+ *
+ * @example
+ * ```ts
+ * const staged = defineModel({ ...models.dsv4, path: '/data/dsv4' });
+ * cluster('mi355x').model(staged).engine('sglang').agg(tp8).fixedSeq(8192, 1024).conc(64);
+ * ```
+ * The script has:
+ * ```sh
+ * add_mount /data/dsv4 ...
+ * ```
+ */
 export const models = {
   'dsr1-fp8': model(dsr1, 'fp8', 'deepseek-ai/DeepSeek-R1-0528'),
   'dsr1-nvfp4': model(dsr1, 'fp4', 'nvidia/DeepSeek-R1-0528-NVFP4-v2'),

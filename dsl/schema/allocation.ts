@@ -7,13 +7,25 @@ import { count, env, jsonObject, line, name, slurmOptions, timeLimit } from './v
 
 /** How InferenceX files a result, where that is not plain from the model and the flags. */
 export const labelsSchema = z.strictObject({
-  /** The master-config key that the benchmark belongs to. */
+  /**
+   * The key of InferenceX's master config that the benchmark belongs to. By default it joins the model's prefix and
+   * precision, the GPU and the framework, and adds `agentic` and `mtp` where they apply.
+   */
   configKey: name,
+  /** The hardware label. Default: the cluster's `runner`. */
   runner: line,
+  /** The serving stack's label. Default: the engine's name, as in `sglang`, `sglang-disagg` or `dynamo-sglang`. */
   framework: line,
   specDecoding: z.enum(['none', 'mtp', 'draft_model']),
+  /** Whether results take InferenceX's multi-node form. Default: `true` if the job has several workers or nodes. */
   multinode: z.boolean(),
-  router: z.strictObject({ name: line, version: line }).optional(),
+  /** The router that results name. Default: the frontend, if its version is known. */
+  router: z.strictObject({ 
+      /** The router's name. */
+      name: line, 
+      /** Its release. */
+      version: line }).optional(),
+  /** The KV transfer that results name. Default: the one that the servers use. */
   kvTransfer: line.optional(),
 });
 
@@ -45,26 +57,40 @@ export const allocationSchema = z.strictObject({
   heldBy: line.optional(),
   /** For `run --url`, the server that stands in for `deployment`, and those of the engine's drain and flush pages that it has. */
   server: z.strictObject({ url: line, pages: z.array(line) }).optional(),
-  /** Where the stages run. The image defaults to the workers'. */
-  client: z.strictObject({ image: line.optional(), env, node: nodeChoice }),
+  /** Where the stages run. */
+  client: z.strictObject({ 
+      /** The client's container image. Default: the workers' image. */
+      image: line.optional(), env, 
+      /**
+       * Where the client runs: `head` is the first worker node, and `dedicated` adds a node to the job. Default:
+       * `head`.
+       */
+      node: nodeChoice }),
   /** Besides the cluster's directives and srun options, which these override. */
   slurm: z.strictObject({
+    /** The job's time limit, such as `02:00:00`. Default: the cluster's, else 8 hours, or 13 for `.agentic()`. */
     timeLimit,
+    /** The account to bill. Default: the cluster's. */
     account: line.optional(),
+    /** The partition to run in. Default: the cluster's. */
     partition: line.optional(),
     directives: slurmOptions,
     srunOptions: slurmOptions,
     /** Those that the benchmark set to `undefined`, so that no default brings them back. */
     removedDirectives: z.array(line).optional(),
-    /** How long the servers may take to become ready. */
+    /** How long the servers may take to become ready. Default: 3600. */
     readySeconds: count,
     /** How long the servers may load with no progress in any log. Default: 2700. */
     loadStallSeconds: count.optional(),
     /** How long a point may go with no request finished and no token counted. Default: 1800. */
     stallSeconds: count.optional(),
   }),
-  /** Sample GPU power. When `required`, invalid samples fail the run. */
-  power: z.strictObject({ required: z.boolean(), intervalMs: count.max(3000) }).optional(),
+  /** How GPU power is sampled, if it is. */
+  power: z.strictObject({ 
+      /** Fails the job if a GPU cannot be read, and fails each point whose samples are not valid. Default: `false`. */
+      required: z.boolean(), 
+      /** The milliseconds between samples, 3000 at most. Default: 1000. */
+      intervalMs: count.max(3000) }).optional(),
   /** Raw fields merged over the schema-2 recipe. */
   srt: jsonObject,
   /** The reason for each waived warning, by code. */
@@ -75,4 +101,5 @@ export const allocationSchema = z.strictObject({
 
 export type AxisValue = z.infer<typeof axisValue>;
 export type Labels = z.infer<typeof labelsSchema>;
+/** One Slurm job, with every decision made. `benchsmith explain` shows its fields. */
 export type Allocation = z.infer<typeof allocationSchema>;

@@ -23,19 +23,30 @@ export const parallelismSchema = z.strictObject({
 export const speculationSchema = z.strictObject({
   /** `mtp` uses the model's own draft layers, and `dspark` may. The others name a `draftModel`. */
   method: z.enum(['mtp', 'eagle', 'eagle3', 'dspark', 'draft']),
-  /** Tokens drafted per step of the target model. */
+  /** How many tokens are drafted for each step of the target model. */
   steps: count,
+  /** The draft model's Hub id or path. */
   draftModel: line.optional(),
-  /** Default: every role. */
+  /** The roles that speculate. Default: every role. */
   roles: z.array(roleName).min(1).optional(),
-  /** Accept the model's golden number of drafts instead of verifying them. Never reaches an eval. */
+  /**
+   * Accepts the number of drafts in the model's `acceptance`, instead of verifying them. An eval's own job never does.
+   * Default: `false`.
+   */
   simulateAcceptance: z.boolean().optional(),
 });
 
 export const offloadSchema = z.strictObject({
+  /**
+   * What keeps the cache. SGLang has `hicache`. vLLM has all the others. ATOM has `lmcache`, and TensorRT-LLM `native`.
+   */
   backend: z.enum(['hicache', 'vllm-simple', 'mooncake', 'native', 'lmcache']),
+  /** The backend's release, as a label for results. It installs nothing. */
   version: line.optional(),
-  /** The share of host memory that the KV cache may take. */
+  /**
+   * The share of a node's memory that the KV cache may take, above 0 and at most 1. A worker on part of a node gets its
+   * GPUs' part of that.
+   */
   utilization: z.number().gt(0).max(1),
   /** One worker's budget on one node, derived from the cluster. */
   dramGb: z.int().nonnegative(),
@@ -46,40 +57,50 @@ export const roleSchema = z.strictObject({
   /** As declared. Labels and checks read the flags instead, since those are what the engine obeys. */
   layout: parallelismSchema,
   workers: count,
-  /** Of one worker. */
+  /** The GPUs that one worker is given. Default: those of its layout. */
   gpus: count,
   /** Nodes set aside for the role. Default: the fewest that fit. `colocate` puts decode on the prefill nodes. */
   nodes: z.union([count, z.literal('colocate')]).optional(),
-  /** A key of the cluster's `hardware`. */
+  /** The kind of node, as a key of the cluster's `hardware`. Default: the cluster's usual nodes. */
   hardware: name.optional(),
-  /** Left out on a cluster without containers. */
+  /** This role's container image. Default: the benchmark's. */
   image: line.optional(),
   flags,
   env,
   /** Words added to TensorRT-LLM's command as they are, since its flags are a file's keys. */
   extraArgs: z.array(text).optional(),
-  /** Publish KV cache events for a KV-aware router. */
+  /**
+   * Publishes KV cache events for a KV-aware router. An object adds to the engine's `kv-events-config`. Default:
+   * `false`.
+   */
   kvEvents: z.union([z.boolean(), jsonObject]).optional(),
 });
 
 export const nodeChoice = z.enum(['head', 'first_decode', 'last_decode', 'dedicated']);
 
 export const dynamoSchema = z.strictObject({
-  /** What to install in each container. `false` uses the image's own. */
+  /** `false` uses the image's own Dynamo. Default: it is installed once, into the cluster's `paths.builds`. */
   install: z.boolean().optional(),
-  /** Default: 1.3.1. */
+  /** The release or nightly to install, with whatever it needs that the image lacks. Default: 1.3.1. */
   version: line.optional(),
+  /** A release of which to install only Dynamo's own two packages. */
   wheel: line.optional(),
-  /** Built from source. A branch or tag is looked up when the job starts. */
+  /** A commit to build from source. A branch or tag is looked up when the job starts. */
   commit: line.optional(),
   /** The git repository that has the commit. Default: Dynamo's own. */
   repository: line.optional(),
+  /** How requests reach the workers. Default: `tcp`. */
   requestPlane: z.enum(['tcp', 'nats', 'http']).optional(),
+  /** How events travel. Default: Dynamo's own choice. */
   eventPlane: z.enum(['zmq', 'nats']).optional(),
-  /** Start NATS though no plane names it. Default: on, unless the release is known to do without. */
+  /**
+   * Starts NATS though no plane names it. Default: on, unless the release is known to be 1.3 or later, or `eventPlane`
+   * is `zmq`.
+   */
   nats: z.boolean().optional(),
+  /** The largest message that NATS takes, in MB. Setting it starts NATS. Default: 1. */
   natsMaxPayloadMb: count.optional(),
-  /** Give etcd and NATS a node of their own. */
+  /** Gives etcd and NATS a node of their own. Default: `false`. */
   dedicatedInfra: z.boolean().optional(),
 });
 
@@ -87,26 +108,45 @@ export const frontendSchema = z.strictObject({
   kind: frontendName,
   /** A label for results, such as the router's release. */
   version: line.optional(),
-  /** Default: the workers' image. */
+  /** The frontend's container image. Default: the workers' image. */
   image: line.optional(),
   flags: flags.default({}),
   env: env.default({}),
   node: nodeChoice.default('head'),
-  /** Put up to `replicas` frontends behind nginx, one on each worker node but the first. */
-  nginx: z.strictObject({ replicas: count, image: line.optional(), sessionAffinityHeader: name.optional() }).optional(),
+  /**
+   * Puts several frontends behind nginx, one on each worker node but the first. Default: one frontend, and no nginx.
+   */
+  nginx: z.strictObject({ 
+      /** The most frontends to run. */
+      replicas: count, 
+      /** The image of nginx. Default: `nginx:1.27.4`. */
+      image: line.optional(), 
+      /**
+       * Requests with the same value in this header go to the same frontend. Default: `X-Correlation-ID` for a replay
+       * with `sessionAffinity`, and otherwise none.
+       */
+      sessionAffinityHeader: name.optional() }).optional(),
+  /** For the `dynamo` frontend: which Dynamo to install, and how its parts talk. */
   dynamo: dynamoSchema.optional(),
 });
 
 export const serviceSchema = z.strictObject({
   name,
+  /** A `generic` service runs your `command`, and `mooncake-master` runs Mooncake's. Default: `generic`. */
   kind: z.enum(['generic', 'mooncake-master']).default('generic'),
-  /** Required for a generic service. */
+  /** The program and its arguments, one word to an item. A generic service needs it. */
   command: z.array(text).optional(),
+  /** Further words for the command. */
   args: z.array(text).default([]),
+  /** The service's container image. Default: the workers' image. */
   image: line.optional(),
   env: env.default({}),
-  /** The service is ready when this port accepts connections. */
+  /** The service is ready when this port accepts connections. Default: no port is waited for. */
   port: count.max(65535).optional(),
+  /**
+   * Where it runs. `infra` is the node of etcd and NATS, and `dedicated` adds a node to the job. Default: `head`, or
+   * `infra` for `mooncake-master`.
+   */
   node: z.enum(['head', 'infra', 'dedicated']).optional(),
   /** srt-slurm's options for this kind, such as `store_config`. */
   options: jsonObject.default({}),
@@ -141,6 +181,7 @@ export const deploymentSchema = z.strictObject({
 });
 
 export type EngineName = z.infer<typeof engineName>;
+/** The workers of one role, with their final flags and variables. */
 export type RoleName = z.infer<typeof roleName>;
 export type Transfer = z.infer<typeof transferName>;
 export type FrontendName = z.infer<typeof frontendName>;
@@ -150,4 +191,5 @@ export type Offload = z.infer<typeof offloadSchema>;
 export type Role = z.infer<typeof roleSchema>;
 export type FrontendSettings = z.infer<typeof frontendSchema>;
 export type Service = z.infer<typeof serviceSchema>;
+/** An allocation's servers: its roles, frontend and services. */
 export type Deployment = z.infer<typeof deploymentSchema>;

@@ -9,14 +9,18 @@ const gigabytes = z.number().nonnegative();
 /** A checkpoint's size in GB of 10^9 bytes, by how each part spreads over a worker's GPUs. */
 const weights = z.strictObject({
   /** The checkpoint that was sized. A model spread under another id or precision is not judged by these figures. */
-  of: z.strictObject({ id: line, precision: name }).optional(),
-  /** Routed experts, which spread over all ranks. */
+  of: z.strictObject({ 
+      /** The checkpoint's Hub id. */
+      id: line, 
+      /** Its precision. */
+      precision: name }).optional(),
+  /** The routed experts, which spread over all ranks. Default: 0. */
   experts: gigabytes.default(0),
   /** What attention TP divides, and DP attention repeats. */
   split: gigabytes,
-  /** What every rank holds. */
+  /** What every rank holds. Default: 0. */
   whole: gigabytes.default(0),
-  /** The MTP layer, which only speculation loads. */
+  /** The MTP layer, which only speculation loads. Default: 0. */
   draft: gigabytes.default(0),
   /** The part of `split` that is MXFP8, which Hopper holds as BF16. */
   widened: gigabytes.optional(),
@@ -30,60 +34,109 @@ const anyCache = {
   /** The checkpoint names an FP8 cache, which engines then use unasked. */
   fp8: z.boolean().optional(),
   /** The keys by which sparse attention picks tokens. */
-  index: z.strictObject({ layers: count, size: count }).optional(),
+  index: z.strictObject({ 
+      /** How many layers keep such keys. */
+      layers: count, 
+      /** The values in one key. */
+      size: count }).optional(),
   /** Further layers, which keep only the last so many tokens. */
-  window: z.strictObject({ layers: count, tokens: count }).optional(),
+  window: z.strictObject({ 
+      /** How many layers have a window. */
+      layers: count, 
+      /** The tokens in the window. */
+      tokens: count }).optional(),
   /** Further layers, which keep `heads` x `size` x `size` values for each request. */
-  linear: z.strictObject({ layers: count, heads: count, size: count }).optional(),
+  linear: z.strictObject({ 
+      /** How many layers have linear attention. */
+      layers: count, 
+      /** The heads of one layer. */
+      heads: count, 
+      /** The size of one head. */
+      size: count }).optional(),
 };
 
 /** What the model keeps for each token. */
 const cache = z.discriminatedUnion('kind', [
   /** A key and a value for each of `kvHeads`. */
-  z.strictObject({ kind: z.literal('heads'), headSize: count, ...anyCache }),
+  z.strictObject({ 
+      /**
+       * `heads` keeps a key and a value for each of `kvHeads`. `latent` keeps one row for all heads, as MLA does.
+       * `compressed` is given in bytes.
+       */
+      kind: z.literal('heads'), 
+      /** For `heads`, the size of one head. */
+      headSize: count, ...anyCache }),
   /** One row for all heads, as in MLA: the latent rank plus the rotary size. */
-  z.strictObject({ kind: z.literal('latent'), rowSize: count, ...anyCache }),
+  z.strictObject({ 
+      /** One row for all heads, as in MLA. */
+      kind: z.literal('latent'), 
+      /** For `latent`, the latent rank plus the rotary size. */
+      rowSize: count, ...anyCache }),
   /** Bytes over all layers: for every token, and for one that is still in the window. */
-  z.strictObject({ kind: z.literal('compressed'), bytes: count, windowBytes: count, ...anyCache }),
+  z.strictObject({ 
+      /** A cache that is given in bytes. */
+      kind: z.literal('compressed'), 
+      /** For `compressed`, the bytes of every token, over all layers. */
+      bytes: count, 
+      /** For `compressed`, the bytes of a token that is still in the window, over all layers. */
+      windowBytes: count, ...anyCache }),
 ]);
 
 export const modelSchema = z.strictObject({
   /** The Hugging Face id. Results carry it even when the weights are local. */
   id: line,
-  /** InferenceX's short name, such as `dsr1`. */
+  /** The short name in results and file names, such as InferenceX's `dsr1`. */
   prefix: name,
+  /** The precision in results and file names, such as `fp8`. */
   precision: name,
   /** Local weights. Default: the cluster's entry for this id or alias, else the Hub. */
   path: clusterPath.optional(),
-  /** A key of `model_paths` in srt-slurm's cluster file, written as the recipe's model path. */
+  /**
+   * A key of `model_paths` in srt-slurm's cluster file, written as the recipe's model path. One that the cluster's
+   * `paths.models` lacks draws the warning `unknown-alias`.
+   */
   alias: line.optional(),
   /** A Hub id or folder for the client's tokenizer. Default: the model itself. */
   tokenizer: line.optional(),
-  /** For a model with no Jinja chat template. */
+  /** The prompt encoder of a model with no Jinja chat template. Only the `inferencex` client can apply it. */
   chatEncoder: z.enum(['deepseek-v4']).optional(),
-  /** The least passing score, by eval suite. */
+  /** The least passing score, by eval suite. Default: the suite's own. */
   thresholds: z.record(line, z.number().min(0).max(1)).default({}),
-  /** Golden acceptance lengths for 1, 2, 3... drafted tokens, by draft model or else by speculation method. */
-  acceptance: z.record(line, z.strictObject({ thinking: lengths.optional(), plain: lengths.optional() })).optional(),
-  /** The facts below are optional. A check that needs a missing one is skipped. */
+  /**
+   * Golden acceptance lengths for `simulateAcceptance`, by draft model or else by method. A key such as `dspark:greedy`
+   * holds for that `draft_sample_method` of vLLM, whose default is `greedy`. The built-in ones are InferenceX's
+   * measurements.
+   */
+  acceptance: z.record(line, z.strictObject({ 
+      /** The lengths for 1, 2, 3... drafted tokens. They are used unless a replay has `thinking: false`. */
+      thinking: lengths.optional(), 
+      /** The lengths for a replay with `thinking: false`. */
+      plain: lengths.optional() })).optional(),
+  /** The longest context that the model supports. It also bounds an eval's default context. */
   maxContext: count.optional(),
   /** The context that config.json gives, which engines take by default. Unlike `maxContext`, it sizes no eval. */
   nativeContext: count.optional(),
   /** The first of config.json's `architectures`. */
   architecture: line.optional(),
+  /** The attention heads of one layer. */
   attentionHeads: count.optional(),
-  /** Left out for latent attention, whose cache has no heads. */
+  /** The key-value heads of one layer. Leave it out for latent attention, whose cache has no heads. */
   kvHeads: count.optional(),
   /** The routed experts of one layer. */
   experts: count.optional(),
-  /** It has no experts. */
+  /** `true` says that the model has no experts. */
   dense: z.boolean().optional(),
+  /** The intermediate size of one routed expert. */
   expertWidth: count.optional(),
+  /** The block size of its quantisation. Each rank's slice of an expert must be a multiple of it. */
   quantBlock: count.optional(),
+  /** The checkpoint's size in GB of 10^9 bytes, for the memory checks. */
   weights: weights.optional(),
+  /** What the model keeps for each token, for the memory checks. */
   cache: cache.optional(),
 });
 
+/** A model, as `defineModel()` returns it. */
 export type Model = z.infer<typeof modelSchema>;
 export type Weights = z.infer<typeof weights>;
 export type Cache = z.infer<typeof cache>;

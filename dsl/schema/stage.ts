@@ -24,29 +24,40 @@ export const fixedSeqSchema = z.strictObject({
   isl: count,
   osl: count,
   conc: z.array(count).min(1),
-  /** Lengths are drawn from [ratio x length, length]. Default: 0.8. */
+  /**
+   * Input and output lengths are drawn between this share of the length and all of it (`RANDOM_RANGE_RATIO`). Default:
+   * 0.8.
+   */
   rangeRatio: z.number().gt(0).max(1),
-  /** A point sends max(promptsPerConc x concurrency, minPrompts) requests. Default: 10. */
+  /** A point sends this many requests for each unit of concurrency (`PROMPTS_PER_CONC`). Default: 10. */
   promptsPerConc: count,
-  /** Default: 1. */
+  /** The fewest requests that a point sends (`MIN_PROMPTS`). Default: 1. */
   minPrompts: count,
-  /** Unmeasured repeats of the first prompt, per unit of concurrency. Default: 2. */
+  /** Unmeasured repeats of the first prompt, for each unit of concurrency (`WARMUPS_PER_CONC`). Default: 2. */
   warmupsPerConc: z.int().nonnegative(),
-  /** Poisson arrivals per second, still capped by the concurrency. Default: `inf`. */
+  /** Poisson arrivals per second, still capped by the concurrency (`REQUEST_RATE`). Default: `inf`. */
   requestRate: z.union([z.literal('inf'), z.number().positive()]),
-  /** The client wraps each prompt, within ISL. Default: on, unless the chat endpoint does so. */
+  /**
+   * The client wraps each prompt in the chat template, within ISL (`USE_CHAT_TEMPLATE`). With `openai-chat` the server
+   * does that, so `true` is refused. Default: `true` with the `openai` backend.
+   */
   chatTemplate: z.boolean(),
-  /** For the tokenizer. Default: on. */
+  /** Lets the client's tokenizer run the model's own code (`TRUST_REMOTE_CODE`). Default: `true`. */
   trustRemoteCode: z.boolean(),
-  /** Default: all four. */
+  /** The latencies that get percentiles (`PERCENTILE_METRICS`). Default: all four. */
   percentileMetrics: z.array(z.enum(['ttft', 'tpot', 'itl', 'e2el'])).min(1),
-  /** Default: 90, 99 and 99.9. */
+  /** The percentiles to report (`METRIC_PERCENTILES`). Default: 90, 99 and 99.9. */
   percentiles: z.array(z.number().gt(0).max(100)).min(1),
-  /** Of the prompts and their lengths. Default: 0. */
+  /** The seed of the prompts and their lengths (`RANDOM_SEED`). Default: 0. */
   seed: z.int().nonnegative(),
-  /** The completions or the chat endpoint. Default: completions, or chat on llama.cpp. */
+  /**
+   * The endpoint (`CLIENT_BACKEND`): `openai` is `/v1/completions`, and `openai-chat` is `/v1/chat/completions`.
+   * Default: `openai`, or `openai-chat` on llama.cpp.
+   */
   backend: z.enum(['openai', 'openai-chat']),
-  /** Default: `inferencex` if the cluster names a checkout, else `aiperf`. */
+  /**
+   * The load generator (`LOAD_GENERATOR`). Default: `inferencex` if the cluster has `paths.inferencex`, else `aiperf`.
+   */
   client: loadGenerator,
   ...passSchema.shape,
 });
@@ -55,19 +66,35 @@ export const agenticSchema = z.strictObject({
   kind: z.literal('agentic'),
   /** Always one: each concurrency gets fresh servers. */
   conc: z.array(count).length(1),
-  /** Default: 3600, or 1200 with `fast`. */
+  /**
+   * How long each concurrency is replayed (`DURATION`). InferenceX takes nothing under 900 as a submission. Default:
+   * 3600, or 1200 with `fast`.
+   */
   durationSeconds: count,
-  /** Default: 10, or 1 with `fast`. */
+  /**
+   * Unmeasured requests for each unit of concurrency (`AIPERF_WARMUP_REQUESTS_PER_LANE`). Default: 10, or 1 with
+   * `fast`.
+   */
   warmupsPerLane: z.int().nonnegative(),
-  /** The shortened mode, whose results are for iteration only. */
+  /** The shortened mode, whose results are only for iterating (`AIPERF_EXPERIMENTAL_FAST`). Default: `false`. */
   fast: z.boolean(),
-  /** An InferenceX corpus, or a trace file of your own. Default: the model's corpus. */
-  traces: z.union([z.strictObject({ corpus: name }), z.strictObject({ file: clusterPath })]),
-  /** Default: on. */
+  /** What to replay: `{ corpus }` or `{ file }`. Default: InferenceX's corpus for the model. */
+  traces: z.union([z.strictObject({ 
+      /** The name of an InferenceX corpus (`WEKA_LOADER_OVERRIDE`). */
+      corpus: name }), z.strictObject({ 
+      /** A trace file of your own, in a format that AIPerf reads (`TRACE_FILE`). */
+      file: clusterPath })]),
+  /**
+   * Chooses the simulated acceptance length (`THINKING_MODE`). When it is off, requests also tell the chat template so.
+   * Default: `true`.
+   */
   thinking: z.boolean(),
-  /** Send all turns of a conversation to one worker. Default: on. */
+  /**
+   * Sends each conversation's id, and has Dynamo, sglang-router or vllm-router keep it on one worker
+   * (`AIPERF_HTTP_X_*_FROM_CORRELATION_ID`). Default: `true`.
+   */
   sessionAffinity: z.boolean(),
-  /** Default: `aiperf` for a trace file, else `inferencex`. */
+  /** The program that replays. Default: `aiperf` for a trace file, else `inferencex`. */
   client: loadGenerator,
   ...passSchema.shape,
 });
@@ -94,12 +121,14 @@ export const evalSchema = z.strictObject({
 /** A workload that benchsmith does not model: a shell command, or another of srt-slurm's benchmark types. */
 export const customSchema = z.strictObject({
   kind: z.literal('custom'),
+  /** One of srt-slurm's benchmark types. Any but `custom` gets a recipe and no script. Default: `custom`. */
   type: name,
+  /** The shell command, which runs under `bash -lc` where the client runs. */
   command: text.optional(),
   conc: z.array(count),
   /** Further fields of srt-slurm's `benchmark` block. */
   fields: jsonObject,
-  /** What `command` is known to run, for labels and checks. */
+  /** The InferenceX scenario that `command` runs, such as `agentic-coding`, for labels and checks. Default: none. */
   scenario: line.optional(),
 });
 
@@ -109,6 +138,7 @@ export type FixedSeqStage = z.infer<typeof fixedSeqSchema>;
 export type AgenticStage = z.infer<typeof agenticSchema>;
 export type LoadStage = FixedSeqStage | AgenticStage;
 export type EvalStage = z.infer<typeof evalSchema>;
+/** One thing that a job does once its servers are ready. Its `kind` says which. */
 export type Stage = z.infer<typeof stageSchema>;
 
 export const isLoad = (stage: Stage): stage is LoadStage => stage.kind === 'fixedSeq' || stage.kind === 'agentic';
