@@ -73,7 +73,8 @@ const findingSchema = z.strictObject({ message: text, at: text.optional(), alloc
  * ```
  * `benchsmith check` then shows:
  * ```text
- * ... warning [team.account] Name the account to bill. (in dsv4-fp4-mi355x-sglang-tp8-8k1k)
+ * ... warning [team.account] Name the account to bill.
+ *   in dsv4-fp4-mi355x-sglang-tp8-8k1k
  * ```
  */
 export function defineCheck(options: CheckOptions): ProjectCheck {

@@ -2,9 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { expect, it } from 'vitest';
-import { apiFile } from '../cli/generate/api-file.js';
 import { loadPlan } from '../cli/generate/load-plan.js';
-import { recipeProject } from '../cli/generate/recipe-project.js';
 import { formatDiagnostic, isError } from '../dsl/diagnostic.js';
 import { repository } from './support/requirements.js';
 import { sandbox } from './support/sandbox.js';
@@ -14,7 +12,9 @@ const pages = globSync(['README.md', 'docs/**/*.md'], { cwd: repository })
   .map((page) => ({ page, text: readFileSync(join(repository, page), 'utf8') }));
 
 it('has examples that compile, and benchmarks in them that pass the checks', async () => {
-  const examples = pages.flatMap(({ page, text }) =>
+  // The examples of the DSL's reference have a test of their own.
+  const others = pages.filter(({ page }) => page !== 'docs/reference/dsl.md');
+  const examples = others.flatMap(({ page, text }) =>
     [...text.matchAll(/^```ts\n(.*?)^```/gms)].map(([, code], index) => [
       /^\/\/ (_\w+\.ts)\n/.exec(code)?.[1].replace(/^/, 'docs/') ?? `${page}-${index}.ts`,
       code,
@@ -32,22 +32,4 @@ it('links only to files that exist', () => {
     [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, link]) => join(dirname(page), link)),
   );
   expect(links.filter((link) => !existsSync(join(repository, link)))).toEqual([]);
-});
-
-it('documents every public call', () => {
-  const api = recipeProject([apiFile]).getSourceFileOrThrow(apiFile);
-  const checker = api.getProject().getTypeChecker().compilerObject;
-  const exported = api.getExportSymbols().map((symbol) => symbol.getAliasedSymbol() ?? symbol);
-  const methods = exported
-    .flatMap((symbol) => symbol.getMembers())
-    .filter((member) => member.getValueDeclaration()?.getKindName() === 'MethodDeclaration');
-  const calls = [...exported, ...methods].filter(
-    (symbol) => symbol.getValueDeclaration() && !symbol.getName().startsWith('#'),
-  );
-  expect(calls.length).toBeGreaterThan(60);
-  expect(
-    calls
-      .filter((symbol) => symbol.compilerSymbol.getDocumentationComment(checker).length === 0)
-      .map((symbol) => symbol.getName()),
-  ).toEqual([]);
 });

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { commandsPage } from './commands.js';
 import { diagnosticsPage } from './diagnostics.js';
+import { dslPage } from './dsl.js';
 
 export interface Page {
   /** What to edit instead of the page. */
@@ -13,6 +14,7 @@ export interface Page {
 const reference: Readonly<Record<string, Page>> = {
   'commands.md': { source: 'cli/commands/', write: commandsPage },
   'diagnostics.md': { source: 'the files that cli/explain/topics.ts lists', write: diagnosticsPage },
+  'dsl.md': { source: 'the doc comments in dsl/', write: dslPage },
 };
 
 /** Each page that differs from its source, with the text that it should have. */

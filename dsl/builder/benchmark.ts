@@ -18,7 +18,7 @@ import { callSite } from './call-site.js';
 import type { Layout } from './layout.js';
 import type { After, Known, Naming, Step } from './misuse.js';
 import * as options from './options.js';
-import type { RolePoint, Setting, Settings } from './point.js';
+import type { EachSetting, RolePoint, Setting, Settings } from './point.js';
 import type { Preset } from './preset.js';
 import type { EnvSettings, FlagSettings, ForRoles } from './role-settings.js';
 import { type Layer, layerOf, type Spec } from './spec.js';
@@ -201,11 +201,12 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * start decode_w0 --group decode --node 2 ...
    * ```
    */
-  disagg(roles: { 
-      /** The workers that read prompts. */
-      readonly prefill: Layout; 
-      /** The workers that write answers. */
-      readonly decode: Layout }): Benchmark<Exclude<Missing, 'topology'>, E> {
+  disagg(roles: {
+    /** The workers that read prompts. */
+    readonly prefill: Layout;
+    /** The workers that write answers. */
+    readonly decode: Layout;
+  }): Benchmark<Exclude<Missing, 'topology'>, E> {
     const layouts = { prefill: roleLayout('prefill', roles.prefill), decode: roleLayout('decode', roles.decode) };
     return this.#next('disagg', { layouts });
   }
@@ -261,17 +262,19 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    *
    * @example
    * ```ts
-   * cluster('mi355x').agg(tp8).role('agg', { nodes: 2 }).fixedSeq(8192, 1024).conc(64);
+   * cluster('mi355x')
+   *   .disagg({ prefill: tp4, decode: tp4 })
+   *   .role('decode', { nodes: 'colocate' })
+   *   .fixedSeq(8192, 1024)
+   *   .conc(64);
    * ```
    * The script has:
    * ```sh
-   * #SBATCH --nodes=2
+   * #SBATCH --nodes=1
+   * start decode_w0 --group decode --node 0 ...
    * ```
    */
-  role(
-    role: RoleName,
-    settings: { readonly [K in keyof options.RoleOptions]: Setting<options.RoleOptions[K], RolePoint> },
-  ): Benchmark<Missing, E> {
+  role(role: RoleName, settings: EachSetting<options.RoleOptions, RolePoint>): Benchmark<Missing, E> {
     return this.#next('role', {}, roleLayer(undefined, [role, settings]));
   }
 
@@ -281,7 +284,8 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    *
    * @example
    * ```ts
-   * cluster('mi355x').agg(tp8).speculate({ method: 'mtp', steps: 2 }).fixedSeq(8192, 1024).conc(64);
+   * cluster('h200').model('dsr1-fp8').engine('sglang').image('lmsysorg/sglang:v0.5.16-cu130')
+   *   .agg(tp8).speculate({ method: 'mtp', steps: 2 }).fixedSeq(1024, 1024).conc(64);
    * ```
    * The script has:
    * ```sh
@@ -290,9 +294,7 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * SPEC_DECODING=mtp
    * ```
    */
-  speculate(
-    speculation: Settings<options.SpeculationOptions> | Setting<options.SpeculationOptions | null>,
-  ): Benchmark<Missing, E> {
+  speculate(speculation: Setting<EachSetting<options.SpeculationOptions> | null>): Benchmark<Missing, E> {
     return this.#set('speculate', { speculation });
   }
 
@@ -371,10 +373,7 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * start frontend --group frontend --node 0 ...
    * ```
    */
-  frontend(
-    kind: FrontendName,
-    settings: { readonly [K in keyof options.FrontendOptions]: Setting<options.FrontendOptions[K]> } = {},
-  ): Benchmark<Missing, E> {
+  frontend(kind: FrontendName, settings: EachSetting<options.FrontendOptions> = {}): Benchmark<Missing, E> {
     return this.#set('frontend', { frontend: { ...settings, kind } });
   }
 
@@ -394,7 +393,8 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * ```
    * The script has:
    * ```sh
-   * start service_store ...
+   * start store --group store --node 0 ...
+   * probe 'store listening on 6379' ...
    * ```
    */
   service(name: string, service: Settings<options.ServiceOptions>): Benchmark<Missing, E> {
@@ -443,7 +443,7 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * ```
    * The script has:
    * ```sh
-   * --secret HF_TOKEN ...
+   * --secret HF_TOKEN
    * ```
    */
   secrets(...names: string[]): Benchmark<Missing, E> {
@@ -463,9 +463,14 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * add_mount /data/kernels /kernels ro
    * ```
    */
-  mount(host: string, container: string, access: { 
+  mount(
+    host: string,
+    container: string,
+    access: {
       /** Keeps the containers from writing there. Default: `false`. */
-      readonly readOnly?: boolean } = {}): Benchmark<Missing, E> {
+      readonly readOnly?: boolean;
+    } = {},
+  ): Benchmark<Missing, E> {
     return this.#set('mount', { mounts: { [container]: { host, container, ...access } } });
   }
 
@@ -500,14 +505,14 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    *
    * @example
    * ```ts
-   * cluster('mi355x').agg(tp8).fixedSeq(8192, 1024, { rangeRatio: 1, promptsPerConc: 5 }).conc(64);
+   * cluster('mi355x').agg(tp8).fixedSeq(8192, 1024, { percentiles: [50, 99] }).conc(64);
    * ```
    * The script has:
    * ```sh
    * ISL=8192
    * OSL=1024
-   * RANDOM_RANGE_RATIO=1
-   * PROMPTS_PER_CONC=5
+   * RANDOM_RANGE_RATIO=0.8
+   * 'METRIC_PERCENTILES=50,99'
    * ```
    */
   fixedSeq(
@@ -525,13 +530,14 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    *
    * @example
    * ```ts
-   * cluster('mi355x').agg(tp8).agentic({ durationSeconds: 1800 }).conc([16, 32]);
+   * cluster('h200').model('dsr1-fp8').engine('sglang').image('lmsysorg/sglang:v0.5.16-cu130')
+   *   .agg(tp8).agentic({ durationSeconds: 1800 }).conc([16, 32]);
    * ```
    * This gives two scripts:
    * ```sh
    * DURATION=1800
-   * CONC=16   # ...-agentic-c16.sbatch
-   * CONC=32   # ...-agentic-c32.sbatch
+   * CONC_LIST=16   # ...-agentic-c16.sbatch
+   * CONC_LIST=32   # ...-agentic-c32.sbatch
    * ```
    */
   agentic(settings: Settings<options.AgenticOptions> = {}): Benchmark<Exclude<Missing, 'workload'>, E> {
@@ -544,7 +550,7 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    *
    * @example
    * ```ts
-   * cluster('mi355x').agg(tp8).custom({ command: 'run.sh', fields: { env: { ROUNDS: 3 } } });
+   * cluster('mi355x').agg(tp8).custom({ command: 'run.sh' }).client({ env: { ROUNDS: 3 } });
    * ```
    * The script has:
    * ```sh
@@ -590,7 +596,8 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * The script has:
    * ```sh
    * --max-running-requests 512
-   * 'SEARCH=...
+   * SEARCH_FROM=1
+   * 'SEARCH_MEET=[{"ttftMs.p99":2000,"tokensPerUser.p50":40}]'
    * ```
    */
   search(
@@ -609,8 +616,9 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * ```
    * The script has:
    * ```sh
-   * stage ...repeat-2 ...
-   * stage ...repeat-3 ...
+   * stage fixed-sequence --node 0 ...
+   * stage fixed-sequence-repeat-2 --node 0 ...
+   * stage fixed-sequence-repeat-3 --node 0 ...
    * ```
    */
   repeat(times: number): Benchmark<Missing, E> {
@@ -627,7 +635,8 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * ```
    * The script has:
    * ```sh
-   * PROFILE_STEPS=10
+   * stage fixed-sequence-profile --node 0 ...
+   * env CONC_LIST=16 ... 'PROFILE_PLAN={"steps":10,...
    * ```
    */
   profile(settings: options.ProfileOptions = {}): Benchmark<Missing, E> {
@@ -673,7 +682,7 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * The script has:
    * ```sh
    * #SBATCH --nodes=2
-   * stage ... --node 1 ...
+   * stage fixed-sequence --node 1 ...
    * ```
    */
   client(client: Settings<options.ClientOptions>): Benchmark<Missing, E> {
@@ -707,7 +716,7 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * ```
    * The script has:
    * ```sh
-   * ...power ... 500...
+   * sample_power 500
    * ```
    */
   power(power: options.PowerOptions | null = {}): Benchmark<Missing, E> {
@@ -754,11 +763,16 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    *
    * @example
    * ```ts
-   * cluster('mi355x').agg(tp8).fixedSeq(8192, 1024).conc(64).waive('tight-context', 'ran clean upstream');
+   * cluster('mi355x')
+   *   .agg(tp8)
+   *   .fixedSeq(8192, 1024, { rangeRatio: 1 })
+   *   .conc(64)
+   *   .waive('nonstandard-workload', 'our prompts all have one length');
    * ```
    * `benchsmith check` then shows:
    * ```text
-   * ...[tight-context]...ran clean upstream...
+   * ... [nonstandard-workload] rangeRatio is 1, not 0.8. ...
+   *   because our prompts all have one length
    * ```
    */
   waive(code: string, reason: string): Benchmark<Missing, E> {
@@ -773,12 +787,12 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * @example
    * ```ts
    * cluster('h200').model('dsr1-fp8').engine('sglang').image('lmsysorg/sglang:v0.5.16-cu130')
-   *   .bare().agg(tp8).flags({ 'context-length': 4096 }).fixedSeq(1024, 1024).conc(64);
+   *   .bare().agg(tp8).flags({ 'disable-radix-cache': true }).fixedSeq(1024, 1024).conc(64);
    * ```
    * The script has:
    * ```sh
    * --tp-size 8
-   * --context-length 4096
+   * --disable-radix-cache
    * ```
    */
   bare(): Benchmark<Missing, E> {

@@ -18,9 +18,10 @@ type Start<Profile> =
 /**
  * A site's changes to a profile: any of the `ClusterOptions`. Objects merge by key, and `undefined` removes a value.
  */
-export type SiteOverrides = Partial<Omit<ClusterOptions, 'gpu'>> & { 
-      /** Changes to the GPUs of one node. */
-      readonly gpu?: Partial<ClusterOptions['gpu']> };
+export type SiteOverrides = Partial<Omit<ClusterOptions, 'gpu'>> & {
+  /** Changes to the GPUs of one node. */
+  readonly gpu?: Partial<ClusterOptions['gpu']>;
+};
 
 function sets(overrides: unknown, [key, ...rest]: readonly string[]): boolean {
   return key === undefined || (isObject(overrides) && key in overrides && sets(overrides[key], rest));

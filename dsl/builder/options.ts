@@ -54,17 +54,20 @@ export const roleOptions = deployment.roleSchema
 
 const { frontendSchema, offloadSchema, serviceSchema } = deployment;
 const frontendOptions = z
-  .strictObject({ ...frontendSchema.shape, 
-      /** The frontend's own flags, written without dashes. `undefined` removes one. */
-      flags: flagChanges, 
-      /** The frontend's variables. `undefined` removes one. */
-      env: envChanges, 
-      /** Where it runs: `head` is the first worker node, and `dedicated` adds a node to the job. Default: `head`. */
-      node: deployment.nodeChoice })
+  .strictObject({
+    ...frontendSchema.shape,
+    /** The frontend's own flags, written without dashes. `undefined` removes one. */
+    flags: flagChanges,
+    /** The frontend's variables. `undefined` removes one. */
+    env: envChanges,
+    /** Where it runs: `head` is the first worker node, and `dedicated` adds a node to the job. Default: `head`. */
+    node: deployment.nodeChoice,
+  })
   .partial();
-const serviceOptions = serviceSchema.omit({ name: true }).extend({ 
-      /** The service's variables. */
-      env: envChanges.optional() });
+const serviceOptions = serviceSchema.omit({ name: true }).extend({
+  /** The service's variables. */
+  env: envChanges.optional(),
+});
 const setElsewhere = { kind: true, conc: true, part: true, repeat: true, search: true, profile: true } as const;
 const fixedSeqOptions = fixedSeqSchema.omit({ ...setElsewhere, isl: true, osl: true }).partial();
 const agenticOptions = agenticSchema.omit(setElsewhere).partial();
@@ -72,13 +75,14 @@ const { client, slurm, power } = allocationSchema.shape;
 
 export const customOptions = customSchema
   .omit({ kind: true, conc: true })
-  .extend({ 
-      /**
-       * Further fields of srt-slurm's `benchmark` block. `env`, `container_image` and `placement` become the client's
-       * variables, image and node, unless `.client()` sets them. `isl` and `osl` tell the checks what the command
-       * sends. Any other field reaches only the recipe, so no script is written.
-       */
-      fields: jsonObject })
+  .extend({
+    /**
+     * Further fields of srt-slurm's `benchmark` block. `env`, `container_image` and `placement` become the client's
+     * variables, image and node, unless `.client()` sets them. `isl` and `osl` tell the checks what the command
+     * sends. Any other field reaches only the recipe, so no script is written.
+     */
+    fields: jsonObject,
+  })
   .partial()
   .refine(({ type, command }) => type ?? command, 'needs a command or a type');
 
@@ -131,22 +135,26 @@ export const jobOptions = z
     setupScript: line,
     fixedSeq: fixedSeqOptions,
     agentic: agenticOptions,
-    client: client.extend({ 
-      /**
-       * The client's variables. They override the stage's own, except those that results are labelled or judged by,
-       * such as `TP` and `ISL`. Another value for one of those is the error `client-override`.
-       */
-      env: envChanges }).partial(),
+    client: client
+      .extend({
+        /**
+         * The client's variables. They override the stage's own, except those that results are labelled or judged by,
+         * such as `TP` and `ISL`. Another value for one of those is the error `client-override`.
+         */
+        env: envChanges,
+      })
+      .partial(),
     slurm: slurm
       .omit({ removedDirectives: true })
-      .extend({ 
-      /**
-       * Other options of `sbatch`, by their long names, over the cluster's. `true` is an option with no value, and
-       * `undefined` removes the cluster's.
-       */
-      directives: slurmChanges, 
-      /** Other options of `srun`, written as `directives` are. */
-      srunOptions: slurmChanges })
+      .extend({
+        /**
+         * Other options of `sbatch`, by their long names, over the cluster's. `true` is an option with no value, and
+         * `undefined` removes the cluster's.
+         */
+        directives: slurmChanges,
+        /** Other options of `srun`, written as `directives` are. */
+        srunOptions: slurmChanges,
+      })
       .partial(),
     power: power.unwrap().partial().nullable(),
     labels: labelsSchema.omit({ specDecoding: true }).partial(),
@@ -191,12 +199,13 @@ export type LabelOptions = JobOption<'labels'>;
 /** A workload of your own. It needs a `command` or a `type`. */
 export type CustomOptions = Given<z.input<typeof customOptions>>;
 /** How an eval runs and is judged. In brackets is each option's variable in the script. */
-export type EvalOptions = Omit<z.input<typeof evalOptions>, 'conc'> & { 
-      /**
-       * The concurrency, or a list of them (`EVAL_CONC`). Several run in turn on one server, even after one fails, and
-       * their files end in `_conc<C>`. Default: the benchmark's highest.
-       */
-      readonly conc?: number | readonly number[] };
+export type EvalOptions = Omit<z.input<typeof evalOptions>, 'conc'> & {
+  /**
+   * The concurrency, or a list of them (`EVAL_CONC`). Several run in turn on one server, even after one fails, and
+   * their files end in `_conc<C>`. Default: the benchmark's highest.
+   */
+  readonly conc?: number | readonly number[];
+};
 
 type ByPercentile = { readonly [percentile: `p${number}`]: number };
 

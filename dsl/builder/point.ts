@@ -31,8 +31,11 @@ export interface RolePoint extends Point {
 /** A value, or a function that gives it for each point: `({ conc }) => conc`. */
 export type Setting<T, P = Point> = T | ((point: P) => T);
 
+/** Options of which each may be a function of the point. */
+export type EachSetting<T, P = Point> = { readonly [K in keyof T]: Setting<T[K], P> };
+
 /** Options of which each, or the whole, may be a function of the point. */
-export type Settings<T, P = Point> = Setting<{ readonly [K in keyof T]: Setting<T[K], P> }, P>;
+export type Settings<T, P = Point> = Setting<EachSetting<T, P>, P>;
 
 export function dependsOnPoint(setting: unknown): boolean {
   if (typeof setting === 'function') return true;

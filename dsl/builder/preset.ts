@@ -35,9 +35,13 @@ export interface PresetOptions<E extends EngineName = EngineName> extends RoleTu
   /**
    * The frontend's `kind`, with any options of `.frontend()`. A function may return `undefined` to keep the default.
    */
-  readonly frontend?: Setting<(options.FrontendOptions & { 
-      /** Which frontend to run. */
-      readonly kind: FrontendName }) | undefined>;
+  readonly frontend?: Setting<
+    | (options.FrontendOptions & {
+        /** Which frontend to run. */
+        readonly kind: FrontendName;
+      })
+    | undefined
+  >;
   /** Defaults for the options of `.fixedSeq()`. */
   readonly fixedSeq?: Settings<options.FixedSeqOptions>;
   /** Defaults for the options of `.slurm()`. */

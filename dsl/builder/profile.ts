@@ -37,9 +37,10 @@ export interface ClusterProfile<P extends Preset | undefined = Preset | undefine
  * ```
  */
 export function defineCluster<P extends Preset | undefined = undefined>(
-  options: ClusterOptions & { 
-      /** The model, engine and settings that benchmarks on this cluster start from. Default: none. */
-      readonly preset?: P },
+  options: ClusterOptions & {
+    /** The model, engine and settings that benchmarks on this cluster start from. Default: none. */
+    readonly preset?: P;
+  },
 ): ClusterProfile<P> {
   const { preset, ...facts } = options;
   return Object.freeze({ facts: frozen(parse(clusterSchema, facts, 'cluster')), preset: preset as P });

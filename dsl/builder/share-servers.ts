@@ -16,8 +16,8 @@ import { workloadsOf } from './spec.js';
  * The script has:
  * ```sh
  * #SBATCH --job-name=both
- * ISL=1024
- * ISL=8192
+ * stage fixed-sequence --node 0 ...
+ * stage fixed-sequence-8k1k --node 0 ...
  * ```
  */
 export function shareServers<B extends Benchmark>(name: string, benchmarks: readonly B[]): B {

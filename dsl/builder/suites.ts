@@ -15,8 +15,20 @@ export type SuiteName = (typeof suites)[Framework][number];
 
 /** A suite with its framework. A suite of another framework does not compile. */
 export type Suite =
-  | { readonly framework: 'lm-eval'; readonly suite: string }
-  | { [F in Vendor]: { readonly framework: F; readonly suite: (typeof suites)[F][number] } }[Vendor];
+  | {
+      /** The harness: `lm-eval`, or one of InferenceX's tool-call adapters. */
+      readonly framework: 'lm-eval';
+      /** Any lm-eval task, or one of the adapter's suites. */
+      readonly suite: string;
+    }
+  | {
+      [F in Vendor]: {
+        /** One of InferenceX's tool-call adapters. */
+        readonly framework: F;
+        /** One of that adapter's suites. */
+        readonly suite: (typeof suites)[F][number];
+      };
+    }[Vendor];
 
 export function frameworkOf(suite: string): Framework | undefined {
   return (Object.keys(suites) as Framework[]).find((framework) =>

@@ -72,7 +72,7 @@ const model = (family: Family, precision: string, id: string): Model =>
  * ```
  * The script has:
  * ```sh
- * add_mount /data/dsv4 ...
+ * add_mount /data/dsv4 /model
  * ```
  */
 export const models = {

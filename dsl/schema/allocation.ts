@@ -20,11 +20,14 @@ export const labelsSchema = z.strictObject({
   /** Whether results take InferenceX's multi-node form. Default: `true` if the job has several workers or nodes. */
   multinode: z.boolean(),
   /** The router that results name. Default: the frontend, if its version is known. */
-  router: z.strictObject({ 
+  router: z
+    .strictObject({
       /** The router's name. */
-      name: line, 
+      name: line,
       /** Its release. */
-      version: line }).optional(),
+      version: line,
+    })
+    .optional(),
   /** The KV transfer that results name. Default: the one that the servers use. */
   kvTransfer: line.optional(),
 });
@@ -58,14 +61,16 @@ export const allocationSchema = z.strictObject({
   /** For `run --url`, the server that stands in for `deployment`, and those of the engine's drain and flush pages that it has. */
   server: z.strictObject({ url: line, pages: z.array(line) }).optional(),
   /** Where the stages run. */
-  client: z.strictObject({ 
-      /** The client's container image. Default: the workers' image. */
-      image: line.optional(), env, 
-      /**
-       * Where the client runs: `head` is the first worker node, and `dedicated` adds a node to the job. Default:
-       * `head`.
-       */
-      node: nodeChoice }),
+  client: z.strictObject({
+    /** The client's container image. Default: the workers' image. */
+    image: line.optional(),
+    env,
+    /**
+     * Where the client runs: the `head` node, or a decode worker's. `dedicated` adds a node to the job. Default:
+     * `head`.
+     */
+    node: nodeChoice,
+  }),
   /** Besides the cluster's directives and srun options, which these override. */
   slurm: z.strictObject({
     /** The job's time limit, such as `02:00:00`. Default: the cluster's, else 8 hours, or 13 for `.agentic()`. */
@@ -86,11 +91,14 @@ export const allocationSchema = z.strictObject({
     stallSeconds: count.optional(),
   }),
   /** How GPU power is sampled, if it is. */
-  power: z.strictObject({ 
+  power: z
+    .strictObject({
       /** Fails the job if a GPU cannot be read, and fails each point whose samples are not valid. Default: `false`. */
-      required: z.boolean(), 
+      required: z.boolean(),
       /** The milliseconds between samples, 3000 at most. Default: 1000. */
-      intervalMs: count.max(3000) }).optional(),
+      intervalMs: count.max(3000),
+    })
+    .optional(),
   /** Raw fields merged over the schema-2 recipe. */
   srt: jsonObject,
   /** The reason for each waived warning, by code. */

@@ -33,13 +33,17 @@ export const clusterSchema = z.strictObject({
   dramMib: count.optional(),
   /** Other kinds of node, by the names that `.role(role, { hardware })` takes. Such a job is heterogeneous. */
   hardware: z
-    .record(name, z.strictObject({ 
-      /** The GPUs of one such node. */
-      gpu, 
-      /** The partition that has these nodes. Default: the job's. */
-      partition: line.optional(), 
-      /** Other options of `sbatch` for these nodes. */
-      directives: slurmOptions.default({}) }))
+    .record(
+      name,
+      z.strictObject({
+        /** The GPUs of one such node. */
+        gpu,
+        /** The partition that has these nodes. Default: the job's. */
+        partition: line.optional(),
+        /** Other options of `sbatch` for these nodes. */
+        directives: slurmOptions.default({}),
+      }),
+    )
     .default({}),
   /** What every job asks of Slurm. A benchmark's `.slurm()` wins over it. */
   slurm: z
@@ -73,13 +77,14 @@ export const clusterSchema = z.strictObject({
     .prefault({}),
   /** Where the jobs of `prepare` run, on nodes of the same architecture. Default: as other jobs do, with no GPU. */
   prepare: z
-    .strictObject({ 
+    .strictObject({
       /** The partition for those jobs. */
-      partition: line.optional(), 
+      partition: line.optional(),
       /** Other options of `sbatch` for them. */
-      directives: slurmOptions.optional(), 
+      directives: slurmOptions.optional(),
       /** Their time limit. */
-      timeLimit: timeLimit.optional() })
+      timeLimit: timeLimit.optional(),
+    })
     .optional(),
   /** What runs the images. With `none`, programs run on the node itself. Default: `pyxis`. */
   containers: z.enum(['pyxis', 'apptainer', 'none']).default('pyxis'),

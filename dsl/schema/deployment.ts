@@ -116,16 +116,19 @@ export const frontendSchema = z.strictObject({
   /**
    * Puts several frontends behind nginx, one on each worker node but the first. Default: one frontend, and no nginx.
    */
-  nginx: z.strictObject({ 
+  nginx: z
+    .strictObject({
       /** The most frontends to run. */
-      replicas: count, 
+      replicas: count,
       /** The image of nginx. Default: `nginx:1.27.4`. */
-      image: line.optional(), 
+      image: line.optional(),
       /**
        * Requests with the same value in this header go to the same frontend. Default: `X-Correlation-ID` for a replay
        * with `sessionAffinity`, and otherwise none.
        */
-      sessionAffinityHeader: name.optional() }).optional(),
+      sessionAffinityHeader: name.optional(),
+    })
+    .optional(),
   /** For the `dynamo` frontend: which Dynamo to install, and how its parts talk. */
   dynamo: dynamoSchema.optional(),
 });
@@ -181,13 +184,13 @@ export const deploymentSchema = z.strictObject({
 });
 
 export type EngineName = z.infer<typeof engineName>;
-/** The workers of one role, with their final flags and variables. */
 export type RoleName = z.infer<typeof roleName>;
 export type Transfer = z.infer<typeof transferName>;
 export type FrontendName = z.infer<typeof frontendName>;
 export type Parallelism = z.infer<typeof parallelismSchema>;
 export type Speculation = z.infer<typeof speculationSchema>;
 export type Offload = z.infer<typeof offloadSchema>;
+/** The workers of one role, with their final flags and variables. */
 export type Role = z.infer<typeof roleSchema>;
 export type FrontendSettings = z.infer<typeof frontendSchema>;
 export type Service = z.infer<typeof serviceSchema>;

@@ -9,11 +9,14 @@ const gigabytes = z.number().nonnegative();
 /** A checkpoint's size in GB of 10^9 bytes, by how each part spreads over a worker's GPUs. */
 const weights = z.strictObject({
   /** The checkpoint that was sized. A model spread under another id or precision is not judged by these figures. */
-  of: z.strictObject({ 
+  of: z
+    .strictObject({
       /** The checkpoint's Hub id. */
-      id: line, 
+      id: line,
       /** Its precision. */
-      precision: name }).optional(),
+      precision: name,
+    })
+    .optional(),
   /** The routed experts, which spread over all ranks. Default: 0. */
   experts: gigabytes.default(0),
   /** What attention TP divides, and DP attention repeats. */
@@ -34,52 +37,67 @@ const anyCache = {
   /** The checkpoint names an FP8 cache, which engines then use unasked. */
   fp8: z.boolean().optional(),
   /** The keys by which sparse attention picks tokens. */
-  index: z.strictObject({ 
+  index: z
+    .strictObject({
       /** How many layers keep such keys. */
-      layers: count, 
+      layers: count,
       /** The values in one key. */
-      size: count }).optional(),
+      size: count,
+    })
+    .optional(),
   /** Further layers, which keep only the last so many tokens. */
-  window: z.strictObject({ 
+  window: z
+    .strictObject({
       /** How many layers have a window. */
-      layers: count, 
+      layers: count,
       /** The tokens in the window. */
-      tokens: count }).optional(),
+      tokens: count,
+    })
+    .optional(),
   /** Further layers, which keep `heads` x `size` x `size` values for each request. */
-  linear: z.strictObject({ 
+  linear: z
+    .strictObject({
       /** How many layers have linear attention. */
-      layers: count, 
+      layers: count,
       /** The heads of one layer. */
-      heads: count, 
+      heads: count,
       /** The size of one head. */
-      size: count }).optional(),
+      size: count,
+    })
+    .optional(),
 };
 
 /** What the model keeps for each token. */
 const cache = z.discriminatedUnion('kind', [
   /** A key and a value for each of `kvHeads`. */
-  z.strictObject({ 
-      /**
-       * `heads` keeps a key and a value for each of `kvHeads`. `latent` keeps one row for all heads, as MLA does.
-       * `compressed` is given in bytes.
-       */
-      kind: z.literal('heads'), 
-      /** For `heads`, the size of one head. */
-      headSize: count, ...anyCache }),
+  z.strictObject({
+    /**
+     * `heads` keeps a key and a value for each of `kvHeads`. `latent` keeps one row for all heads, as MLA does.
+     * `compressed` is given in bytes.
+     */
+    kind: z.literal('heads'),
+    /** For `heads`, the size of one head. */
+    headSize: count,
+    ...anyCache,
+  }),
   /** One row for all heads, as in MLA: the latent rank plus the rotary size. */
-  z.strictObject({ 
-      /** One row for all heads, as in MLA. */
-      kind: z.literal('latent'), 
-      /** For `latent`, the latent rank plus the rotary size. */
-      rowSize: count, ...anyCache }),
+  z.strictObject({
+    /** One row for all heads, as in MLA. */
+    kind: z.literal('latent'),
+    /** For `latent`, the latent rank plus the rotary size. */
+    rowSize: count,
+    ...anyCache,
+  }),
   /** Bytes over all layers: for every token, and for one that is still in the window. */
-  z.strictObject({ 
-      /** A cache that is given in bytes. */
-      kind: z.literal('compressed'), 
-      /** For `compressed`, the bytes of every token, over all layers. */
-      bytes: count, 
-      /** For `compressed`, the bytes of a token that is still in the window, over all layers. */
-      windowBytes: count, ...anyCache }),
+  z.strictObject({
+    /** A cache that is given in bytes. */
+    kind: z.literal('compressed'),
+    /** For `compressed`, the bytes of every token, over all layers. */
+    bytes: count,
+    /** For `compressed`, the bytes of a token that is still in the window, over all layers. */
+    windowBytes: count,
+    ...anyCache,
+  }),
 ]);
 
 export const modelSchema = z.strictObject({
@@ -107,11 +125,17 @@ export const modelSchema = z.strictObject({
    * holds for that `draft_sample_method` of vLLM, whose default is `greedy`. The built-in ones are InferenceX's
    * measurements.
    */
-  acceptance: z.record(line, z.strictObject({ 
-      /** The lengths for 1, 2, 3... drafted tokens. They are used unless a replay has `thinking: false`. */
-      thinking: lengths.optional(), 
-      /** The lengths for a replay with `thinking: false`. */
-      plain: lengths.optional() })).optional(),
+  acceptance: z
+    .record(
+      line,
+      z.strictObject({
+        /** The lengths for 1, 2, 3... drafted tokens. They are used unless a replay has `thinking: false`. */
+        thinking: lengths.optional(),
+        /** The lengths for a replay with `thinking: false`. */
+        plain: lengths.optional(),
+      }),
+    )
+    .optional(),
   /** The longest context that the model supports. It also bounds an eval's default context. */
   maxContext: count.optional(),
   /** The context that config.json gives, which engines take by default. Unlike `maxContext`, it sizes no eval. */

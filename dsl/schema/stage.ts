@@ -79,11 +79,16 @@ export const agenticSchema = z.strictObject({
   /** The shortened mode, whose results are only for iterating (`AIPERF_EXPERIMENTAL_FAST`). Default: `false`. */
   fast: z.boolean(),
   /** What to replay: `{ corpus }` or `{ file }`. Default: InferenceX's corpus for the model. */
-  traces: z.union([z.strictObject({ 
+  traces: z.union([
+    z.strictObject({
       /** The name of an InferenceX corpus (`WEKA_LOADER_OVERRIDE`). */
-      corpus: name }), z.strictObject({ 
+      corpus: name,
+    }),
+    z.strictObject({
       /** A trace file of your own, in a format that AIPerf reads (`TRACE_FILE`). */
-      file: clusterPath })]),
+      file: clusterPath,
+    }),
+  ]),
   /**
    * Chooses the simulated acceptance length (`THINKING_MODE`). When it is off, requests also tell the chat template so.
    * Default: `true`.

@@ -54,11 +54,12 @@ export const timeLimit = z
   .regex(/[1-9]/, 'must be above zero, which Slurm reads as no limit');
 
 const mountPath = line.regex(/^[^,:]+$/, 'must not hold , or : since container runtimes split mounts on them');
-export const mount = z.strictObject({ 
-      /** The path on the node. */
-      host: mountPath, 
-      /** Where it appears in the container. */
-      container: mountPath, 
-      /** Keeps the containers from writing there. Default: `false`. */
-      readOnly: z.boolean().optional() });
+export const mount = z.strictObject({
+  /** The path on the node. */
+  host: mountPath,
+  /** Where it appears in the container. */
+  container: mountPath,
+  /** Keeps the containers from writing there. Default: `false`. */
+  readOnly: z.boolean().optional(),
+});
 export type Mount = z.infer<typeof mount>;
