@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { packagePath } from '../dsl/package-path.js';
+import { Problem } from '../dsl/problem.js';
+import { offerExplanation } from './diagnostics.js';
 import { describeFailure } from './failure.js';
 
 const { version, description } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as {
@@ -34,6 +36,7 @@ try {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
     console.error(describeFailure(error));
+    if (error instanceof Problem && program.args[0] !== 'explain') offerExplanation(error);
     process.exitCode = 1;
   }
 }

@@ -27,6 +27,25 @@ it('has examples that compile, and benchmarks in them that pass the checks', asy
   expect(diagnostics.filter((found) => isError(found) && !expected.test(found.code)).map(formatDiagnostic)).toEqual([]);
 });
 
+it('links only to headings that exist', () => {
+  const anchorOf = (heading: string) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-');
+  const headings = new Set(
+    pages.flatMap(({ page, text }) =>
+      [...text.matchAll(/^#+ (.*)/gm)].map(([, title]) => `${page}#${anchorOf(title)}`),
+    ),
+  );
+  const links = pages.flatMap(({ page, text }) =>
+    [...text.matchAll(/\]\((?!https?:)([^)#]*)(#[^)]+)\)/g)].map(
+      ([, file, anchor]) => (file ? join(dirname(page), file) : page) + anchor,
+    ),
+  );
+  expect(links.filter((link) => !headings.has(link))).toEqual([]);
+});
+
 it('links only to files that exist', () => {
   const links = pages.flatMap(({ page, text }) =>
     [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, link]) => join(dirname(page), link)),

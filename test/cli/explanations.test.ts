@@ -44,4 +44,4 @@ test('each example draws its code, at its severity, and no other error', async (
     return isTrue ? [] : `${code}: ${verdicts.map((each) => `${each.severity} [${each.code}] ${each.message}`)}`;
   });
   expect(untrue).toEqual([]);
-}, 60_000);
+});
