@@ -1,20 +1,12 @@
 /** Makes a job wait for others in Slurm's queue. Slurm cancels it if one of them fails, so it never waits for ever. */
-import { join, relative } from 'node:path';
+import { relative } from 'node:path';
 import { Problem } from '../../dsl/problem.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
-import {
-  type Awaited,
-  describeAwaited,
-  downfallOf,
-  type EndOf,
-  isExcused,
-  unmet,
-  whyStranded,
-} from '../../results/runs/awaited.js';
+import { type Awaited, type EndOf, isExcused, unmet, whyStranded } from '../../results/runs/awaited.js';
 import type { Job } from './job.js';
-import { hasEnded, queue, type SlurmJob } from './slurm.js';
+import { queue } from './slurm.js';
 import type { Snapshot } from './snapshot.js';
-import type { Evidence, Verdict } from './state.js';
+import { endIn } from './waiting.js';
 
 export interface After {
   readonly job: Job;
@@ -49,13 +41,6 @@ export function directivesToWait(allocation: Allocation, after: readonly Awaited
   return { dependency: terms.join(','), 'kill-on-invalid-dep': 'yes' };
 }
 
-const endIn =
-  (jobs: ReadonlyMap<string, SlurmJob>): EndOf =>
-  ({ jobId }) => {
-    const state = jobs.get(jobId)?.state;
-    return state && hasEnded(state) ? state : undefined;
-  };
-
 export function awaitedFrom(runs: string, { job: { id, name, folder, submitted }, as }: After): Awaited {
   const snapshot = submitted && relative(runs, submitted.snapshot);
   return { jobId: id, name, as, folder: relative(runs, folder), snapshot };
@@ -75,26 +60,4 @@ export async function stillAwaited({ allocation, runs }: Snapshot, after: readon
   const why = whyStranded(runs, left, endOf);
   if (why) throw new Problem(stranded, `${allocation.name} was not submitted: ${why}`);
   return left;
-}
-
-/** For a job that has not started: what it waits for, or why it never will. */
-export function waitingVerdict(
-  { id, submitted }: Job,
-  slurm: Evidence['slurm'],
-  jobs: ReadonlyMap<string, SlurmJob>,
-): Verdict | undefined {
-  const after = submitted?.record.after;
-  if (!after) return undefined;
-  const [runs, endOf] = [join(submitted.snapshot, '../..'), endIn(jobs)];
-  if (slurm?.state === 'PENDING') {
-    const waits = slurm.reason === 'None' || slurm.reason?.startsWith('Dependency');
-    const left = waits ? unmet(runs, after, endOf).filter(({ jobId }) => jobId !== id) : [];
-    const detail = `waiting for ${left.map(describeAwaited).join(', and ')}`;
-    return left.length > 0 ? { state: 'pending', detail } : undefined;
-  }
-  if (slurm && slurm.state !== 'CANCELLED') return undefined;
-  // A canary that could not release its followers takes them with it, however late it fails.
-  const late = slurm?.reason?.startsWith('DependencyNever') ? after.map((each) => downfallOf(runs, each, endOf)) : [];
-  const why = whyStranded(runs, after, endOf, id) ?? late.find(Boolean);
-  return why ? { state: 'cancelled', detail: `It never started: ${why}` } : undefined;
 }

@@ -1,10 +1,10 @@
 import { Problem } from '../../dsl/problem.js';
 import type { RunStatus } from '../../dsl/schema/run-status.js';
-import { waitingVerdict } from './after.js';
 import { isSameJob, type Job, pointsUnderSrtctl, rememberEnd, runStatusOf } from './job.js';
 import { needsSlurm, requestOf, sightingOfRun } from './requests.js';
 import { hasEnded, history, queue, type SlurmJob } from './slurm.js';
 import { type Evidence, type Sighting, verdictOf } from './state.js';
+import { waitingVerdict } from './waiting.js';
 
 export type { Sighting };
 
