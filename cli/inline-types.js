@@ -22,16 +22,24 @@ const membersOf = (type) => (type.isUnion() ? type.getUnionTypes() : [type]);
 /** @type {(type: import('ts-morph').Type) => boolean} */
 const hasFields = (type) => type.isObject() && !type.isArray() && type.getProperties().length > 0;
 
+/** What a list or a map holds. @type {(type: import('ts-morph').Type) => import('ts-morph').Type[]} */
+const itemsOf = (type) => [(type.isArray() ? type.getNumberIndexType() : type.getStringIndexType()) ?? []].flat();
+
 /**
  * Declarations lose the doc comments of a schema's fields, so those come from `originals`, the type in the sources.
  * @type {(type: import('ts-morph').Type, originals: import('ts-morph').Type[], at: import('ts-morph').Node) => string}
  */
 function spell(type, originals, at) {
-  if (!membersOf(type).some(hasFields)) return type.getText(at, format);
+  const parts = membersOf(type).flatMap((member) => [member, ...itemsOf(member).flatMap(membersOf)]);
+  if (!parts.some(hasFields)) return type.getText(at, format);
   if (type.isUnion())
     return membersOf(type)
       .map((member) => spell(member, originals, at))
       .join(' | ');
+  if (!hasFields(type)) {
+    const item = spell(itemsOf(type)[0], originals.flatMap(membersOf).flatMap(itemsOf), at);
+    return type.isArray() ? `(${item})[]` : `Record<string, ${item}>`;
+  }
   const fields = type.getProperties().map((field) => {
     const twins = originals.flatMap(membersOf).flatMap((each) => each.getProperty(field.getName()) ?? []);
     const checker = sources.getTypeChecker().compilerObject;
