@@ -32,7 +32,8 @@ const source = /^(HF_|HUGGINGFACE_|PIP_|UV_)|_proxy$/i;
 
 /** What the allocations of one job have in common. */
 function keyOf(allocation: Allocation): string {
-  const launch = serversOf(allocation);
+  // The key names the job, whose name must be the same in a snapshot.
+  const launch = serversOf({ ...allocation, copies: undefined });
   const { groups, mounts, model } = launch;
   const { setupScript, secrets } = allocation.deployment;
   const { image, env } = clientOf(allocation, launch);

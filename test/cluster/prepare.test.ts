@@ -18,6 +18,7 @@ const site = `containers: 'pyxis', slurm: { exclusive: true, segment: true, dire
   mounts: [{ host: './modules', container: '/modules' }]`;
 const contained = (name: string, image: string) =>
   `on({ ${site} }).image('${image}').jobEnv({ PYTHONPATH: '/modules' }).conc(1).name('${name}')`;
+const dynamo = `.frontend('dynamo', { dynamo: { wheel: '9.0', eventPlane: 'zmq' } }).setupScript('./setup.sh')`;
 const imports = (image: string) => slurm.exec('grep', ['-c', image, '/stand-ins/imports']).then(({ stdout }) => stdout);
 const emptyQueue = () => until(async () => (await slurm.run('squeue', ['--noheader'])) === '', 300);
 const fetched = async () => (await slurm.run('sort', ['/stand-ins/fetched'])).split('\n');
@@ -82,16 +83,15 @@ test('a bad flag or image stops only the jobs that have it, after submit has exi
 });
 
 test('an interrupted prepare leaves nothing, and the next installs Dynamo where a plain sbatch finds it', async () => {
-  const dynamo = `.frontend('dynamo', { dynamo: { wheel: '9.0', eventPlane: 'zmq' } })`;
   const index = `.jobEnv({ PIP_INDEX_URL: 'file:///index' }).mount('./index', '/index')`;
-  const project = await lab(slurm, `${contained('dyn', 'lab/dyn:1')}${dynamo}${index}`);
+  const project = await lab(slurm, `${contained('dyn', 'lab/dyn:1')}${dynamo}${index}`, { 'setup.sh': 'true' });
   await Promise.all([writeIndex(join(project.folder, 'index'), ['9.0']), writeModel(project.folder)]);
   const images = join(project.folder, '.cache/images');
   const interrupted = await slurm.exec(
     'bash',
     [
       '-c',
-      `"$@" & until compgen -G '.cache/images/*.part'; do sleep 0.1; done; kill $!; wait $!`,
+      `"$@" & until compgen -G '.cache/images/*.part'; do kill -0 $! || exit 3; sleep 0.1; done; kill $!; wait $!`,
       '-',
       ...cli,
       'prepare',
@@ -112,7 +112,6 @@ test('an interrupted prepare leaves nothing, and the next installs Dynamo where 
 });
 
 test('what cannot be done without GPUs, or kept, is left to the GPU jobs and fails nothing', async () => {
-  const dynamo = `.frontend('dynamo', { dynamo: { wheel: '9.0', eventPlane: 'zmq' } }).setupScript('./setup.sh')`;
   const model = `defineModel({ id: 'lab/own', prefix: 'lab', precision: 'fp8', path: './model', tokenizer: 'lab/words' })`;
   const project = await lab(
     slurm,
