@@ -1,5 +1,12 @@
 import { join } from 'node:path';
-import { describeAwaited, downfallOf, type EndOf, unmet, whyStranded } from '../../results/runs/awaited.js';
+import {
+  type Awaited,
+  describeAwaited,
+  downfallOf,
+  type EndOf,
+  unmet,
+  whyStranded,
+} from '../../results/runs/awaited.js';
 import type { Job } from './job.js';
 import { hasEnded, type SlurmJob } from './slurm.js';
 import type { Evidence, Verdict } from './state.js';
@@ -21,8 +28,11 @@ export function waitingVerdict(
   if (!after) return undefined;
   const [runs, endOf] = [join(submitted.snapshot, '../..'), endIn(jobs)];
   if (slurm?.state === 'PENDING') {
-    const waits = slurm.reason === 'None' || slurm.reason?.startsWith('Dependency');
-    const left = waits ? unmet(runs, after, endOf).filter(({ jobId }) => jobId !== id) : [];
+    // Slurm gives only one of its reasons, which may be another, such as a partition that is down.
+    const holdsIt = (awaited: Awaited): boolean =>
+      slurm.reason?.startsWith('Dependency') || (jobs.has(awaited.jobId) && !endOf(awaited));
+    if (slurm.reason?.startsWith('JobHeld')) return undefined;
+    const left = unmet(runs, after, endOf).filter((awaited) => awaited.jobId !== id && holdsIt(awaited));
     const detail = `waiting for ${left.map(describeAwaited).join(', and ')}`;
     return left.length > 0 ? { state: 'pending', detail } : undefined;
   }

@@ -14,6 +14,7 @@ const three = `on().name('c').conc(4), on().name('b').conc(2), on().name('a').co
 
 afterEach(async () => {
   await slurm.run('scancel', ['--me']);
+  await setPartition('UP');
   await drained();
 });
 
