@@ -59,7 +59,7 @@ const table: readonly (readonly [SettingClass, names: string, why?: string])[] =
 
   ['logistics', 'stages *.conc labels.configKey cluster.{dramMib,paths.{project,runs,images,hubCache,bareHubCache}}'],
   ['logistics', '{fixedSeq,agentic}.{repeat.of,search.*} profile.* profiledSteps'],
-  ['logistics', 'cluster.{packageIndex,paths.builds,paths.compileCache} hold.* heldBy server.pages'],
+  ['logistics', 'cluster.{requireIdleGpus,packageIndex,paths.builds,paths.compileCache} hold.* heldBy server.pages'],
   ['logistics', 'cluster.prepare.* prepares'],
   ['logistics', 'slurm.{account,gpuRequest,exclusive,directives.*} ROLE.hardware.directives.*'],
   ['logistics', 'slurm.{removedDirectives,timeLimit,readySeconds,loadStallSeconds,stallSeconds}'],

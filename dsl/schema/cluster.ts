@@ -29,6 +29,8 @@ export const clusterSchema = z.strictObject({
   gpu: gpu.optional(),
   /** The compute nodes' CPU architecture. Default: `x86_64`. */
   arch: z.enum(['x86_64', 'aarch64']).default('x86_64'),
+  /** Whether a job fails, and blames the node, when another process holds over 2 GiB of one of its GPUs. Default: on. */
+  requireIdleGpus: z.boolean().optional(),
   /** The host memory of one node, in MiB. `.offload()` needs it. */
   dramMib: count.optional(),
   /** Other kinds of node, by the names that `.role(role, { hardware })` takes. Such a job is heterogeneous. */

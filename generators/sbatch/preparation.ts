@@ -69,7 +69,7 @@ export function nodeLines(allocation: Allocation, launch: Launch): string[] {
     const needs = [...option('--runs', groups.join(',')), ...option('--ports', unique(ports).join(',')), ...worker];
     const role = allocation.deployment.roles.find(({ name }) => here.some((process) => process.role === name));
     const vendor = role && gpuOf(cluster, role)?.vendor;
-    const idle = vendor ? [`--idle ${vendor}:${gpus.join(',')}`] : [];
+    const idle = vendor && cluster.requireIdleGpus !== false ? [`--idle ${vendor}:${gpus.join(',')}`] : [];
     return [`node ${index}`, ...needs, ...(gpus.length > 0 ? [`--gpus ${gpus.length}`, ...idle] : [])].join(' ');
   });
   // In a container, a trace file is a mount, and those are checked already.

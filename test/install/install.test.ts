@@ -45,7 +45,7 @@ async function expectEditorTypes(folder: string) {
   const text = `import { cluster } from 'benchsmith';\ncluster('b200').fixedSeq(8, 8, { rangeRatio: 1 });`;
   const file = editor.createSourceFile(join(folder, 'recipes/_hover.ts'), text).getFilePath();
   const hover = editor.getLanguageService().compilerObject.getQuickInfoAtPosition(file, text.indexOf('rangeRatio'));
-  expect(hover.documentation[0].text).toContain('Lengths are drawn from');
+  expect(hover.documentation[0].text).toContain('lengths are drawn between');
 }
 
 /** A team's presets, as a compiled package that Node.js loads by itself. */

@@ -1,6 +1,10 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { identityOf } from '../../../dsl/identity.js';
+import { resolve } from '../../../dsl/resolve/resolve.js';
+import { sbatchScript } from '../../../generators/sbatch/script.js';
+import { oneNode } from '../../support/lab.js';
 import { sandbox } from '../../support/sandbox.js';
 import { hasPython, mapInPython } from './python.js';
 
@@ -75,4 +79,10 @@ test.runIf(hasPython)("beside a Grace CPU, a monitor's small context and the fil
     check('nvidia-smi', holding(mib), 'nvidia:0', { machine: 'aarch64' }),
   );
   expect(found).toEqual([null, ...[50000, 60000].map((mib) => `GPU 0 has ${mib} MiB held by python3 (pid 7)`)]);
+});
+
+test('a site that keeps a process on its GPUs can turn the check off, and its results stay the same measurement', () => {
+  const [usual, lenient] = [{}, { requireIdleGpus: false }].map((site) => resolve(oneNode(site))[0]);
+  expect([usual, lenient].map((each) => sbatchScript(each).includes('--idle'))).toEqual([true, false]);
+  expect(identityOf(lenient, lenient.stages[0]).id).toBe(identityOf(usual, usual.stages[0]).id);
 });
