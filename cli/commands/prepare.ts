@@ -1,4 +1,4 @@
-import type { ChoiceOptions } from '../jobs/choose.js';
+import type { ChoiceOptions } from '../jobs/choice/choose.js';
 import { choosingCommand } from '../options.js';
 
 export default choosingCommand('prepare')
@@ -6,6 +6,6 @@ export default choosingCommand('prepare')
   .argument('[pattern...]', "allocations, benchmarks or recipe files, such as 'dsv4-*' or 'mi355x/*' (default: all)")
   .option('--dry-run', 'list the work, and submit nothing')
   .action(async (patterns: string[], options: ChoiceOptions) => {
-    const { prepare } = await import('../jobs/prepare.js');
+    const { prepare } = await import('../jobs/saving/prepare.js');
     if (!(await prepare(patterns, options))) process.exitCode = 1;
   });

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { RunOptions } from '../jobs/run.js';
+import type { RunOptions } from '../jobs/holding/run.js';
 import { choosingCommand, rerunOption } from '../options.js';
 
 function origin(value: string): string {
@@ -18,6 +18,6 @@ export default choosingCommand('run')
   .action(async (patterns: string[], options: RunOptions, command: Command) => {
     if (options.on === undefined && options.url === undefined)
       command.error('error: say where the servers are, with --on JOB or --url URL');
-    const { run } = await import('../jobs/run.js');
+    const { run } = await import('../jobs/holding/run.js');
     if (!(await run(patterns, options))) process.exitCode = 1;
   });

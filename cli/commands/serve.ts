@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import type { ServeOptions } from '../jobs/serve.js';
+import type { ServeOptions } from '../jobs/holding/serve.js';
 import { duration, projectCommand, setOption } from '../options.js';
 
 const time = (flags: string, meaning: string, usual: string): Option =>
@@ -12,5 +12,5 @@ export default projectCommand('serve')
   .addOption(time('--idle <time>', 'end sooner if they get no request for this long', '30m'))
   .addOption(setOption())
   .action(async (patterns: string[], options: ServeOptions) =>
-    (await import('../jobs/serve.js')).serve(patterns, options),
+    (await import('../jobs/holding/serve.js')).serve(patterns, options),
   );

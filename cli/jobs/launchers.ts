@@ -6,7 +6,7 @@ import { defaultHubHome } from '../../dsl/assembly/hub.js';
 import { unlessEmpty } from '../../dsl/data.js';
 import { Problem } from '../../dsl/problem.js';
 import { uncachedRecipe } from '../../generators/index.js';
-import { type After, directivesToWait, ownDirective, stillAwaited, stranded } from './after.js';
+import { type After, directivesToWait, ownDirective, stillAwaited, stranded } from './saving/after.js';
 import { submittedJobs } from './find-jobs.js';
 import { type Handover, outputIn, recordJob, removeHandover, writeHandover } from './handover.js';
 import type { Job } from './job.js';

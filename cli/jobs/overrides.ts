@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { agenticPace } from '../../dsl/resolve/workload.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import { isMeasured, isProfile, type Stage } from '../../dsl/schema/stage.js';
-import { type EstimateOptions, marginOf } from './estimates.js';
+import { type EstimateOptions, marginOf } from './saving/estimates.js';
 import type { Submission } from './submission.js';
 
 /** Changes made at submission. Each leaves alone an allocation that it does not apply to. */

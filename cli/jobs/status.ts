@@ -2,7 +2,7 @@ import { dirname, join, relative } from 'node:path';
 import { groupBy } from '../../dsl/data.js';
 import { textTable } from '../table.js';
 import { findJobs } from './find-jobs.js';
-import { describeTimeLeft, timeLeft } from './holder.js';
+import { describeTimeLeft, timeLeft } from './holding/holder.js';
 import type { Sighting } from './observer.js';
 import { clock } from './progress.js';
 import { needsSlurm } from './requests.js';

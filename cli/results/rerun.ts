@@ -7,7 +7,7 @@ import type { Point } from '../../results/result.js';
 import type { Run } from '../../results/runs/run.js';
 import { isSrtctlRun } from '../../results/runs/srtctl-run.js';
 import { isRunOf, type Submitted } from '../../results/runs/submissions.js';
-import { withCut, workloadName } from '../jobs/cut.js';
+import { withCut, workloadName } from '../jobs/choice/cut.js';
 import type { Overrides } from '../jobs/overrides.js';
 import type { ProjectOptions } from '../options.js';
 

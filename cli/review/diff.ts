@@ -6,7 +6,7 @@ import { planFile } from '../../dsl/stored-plan.js';
 import { render } from '../../generators/index.js';
 import { forecastOf } from '../../results/cost/forecast.js';
 import { manifestFile, parseManifest } from '../generate/manifest.js';
-import { estimatesFor } from '../jobs/estimates.js';
+import { estimatesFor } from '../jobs/saving/estimates.js';
 import type { ProjectOptions } from '../options.js';
 import { currentPlan } from './current-plan.js';
 import { diffFormats } from './format-diff.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { filesOf } from '../../cli/generate/generate.js';
 import { loadPlan } from '../../cli/generate/load-plan.js';
 import { writeOutput } from '../../cli/generate/write-output.js';
-import { estimatesFor } from '../../cli/jobs/estimates.js';
+import { estimatesFor } from '../../cli/jobs/saving/estimates.js';
 import { sum } from '../../dsl/data.js';
 import { commands, modules } from '../cluster/support/fetching.js';
 import { furnish } from '../cluster/support/furnish.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { choose } from '../../../cli/jobs/choose.js';
+import { choose } from '../../../cli/jobs/choice/choose.js';
 import { labProject } from './lab.js';
 
 test('a chosen allocation can be resolved and checked again with one more call', async () => {

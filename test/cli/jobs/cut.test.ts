@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { choose } from '../../../cli/jobs/choose.js';
-import { requireRerun } from '../../../cli/jobs/rerun-of.js';
+import { choose } from '../../../cli/jobs/choice/choose.js';
+import { requireRerun } from '../../../cli/jobs/choice/rerun-of.js';
 import { writeRun } from '../../results/support/runs.js';
 import { recipe } from '../../support/project.js';
 import { labProject } from './lab.js';

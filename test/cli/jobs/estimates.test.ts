@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { estimatesFor, withFittedTimes } from '../../../cli/jobs/estimates.js';
+import { estimatesFor, withFittedTimes } from '../../../cli/jobs/saving/estimates.js';
 import { submit } from '../../../cli/jobs/submit.js';
 import { diffFormats } from '../../../cli/review/format-diff.js';
 import { diffPlans } from '../../../dsl/diff/diff.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { readFileSync } from 'node:fs';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { choose } from '../../../cli/jobs/choose.js';
+import { choose } from '../../../cli/jobs/choice/choose.js';
 import { emptySnapshot, fill } from '../../../cli/jobs/snapshot.js';
 import { submit } from '../../../cli/jobs/submit.js';
 import { settingsOf } from '../../../dsl/identity.js';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cluster, defineModel, tp4 } from 'benchsmith';
 import { describe, expect, test } from 'vitest';
-import { describePreparations, preparationsOf, requirePreparable } from '../../../cli/jobs/preparations.js';
+import { describePreparations, preparationsOf, requirePreparable } from '../../../cli/jobs/saving/preparations.js';
 import { resolve } from '../../../dsl/resolve/resolve.js';
 import { parsePlan, planFile } from '../../../dsl/stored-plan.js';
 import { directiveProblems } from '../../../generators/sbatch/directives.js';

@@ -1,8 +1,8 @@
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import type { Choice } from './choose.js';
-import type { Job } from './job.js';
-import type { Snapshot } from './snapshot.js';
-import type { Submission } from './submission.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import type { Choice } from '../choice/choose.js';
+import type { Job } from '../job.js';
+import type { Snapshot } from '../snapshot.js';
+import type { Submission } from '../submission.js';
 
 /** Servers that `run` did not start. */
 export interface Servers {

@@ -1,17 +1,17 @@
 /** Applies `--set` to a choice, and says what it changes. */
-import { isEvalOnly } from '../../dsl/allocation.js';
-import { canonicalJson, groupBy, mapValues } from '../../dsl/data.js';
-import { diffPlans } from '../../dsl/diff/diff.js';
-import { settingsOf } from '../../dsl/identity.js';
-import { withOneOffs } from '../../dsl/one-off/apply.js';
-import { labelOf, type OneOff, siteOf } from '../../dsl/one-off/setting.js';
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import { printDiagnostics } from '../diagnostics.js';
-import type { ProjectOptions } from '../options.js';
-import { sectionLines } from '../review/format-diff.js';
-import { sectionsOf } from '../review/statements.js';
+import { isEvalOnly } from '../../../dsl/allocation.js';
+import { canonicalJson, groupBy, mapValues } from '../../../dsl/data.js';
+import { diffPlans } from '../../../dsl/diff/diff.js';
+import { settingsOf } from '../../../dsl/identity.js';
+import { withOneOffs } from '../../../dsl/one-off/apply.js';
+import { labelOf, type OneOff, siteOf } from '../../../dsl/one-off/setting.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import { printDiagnostics } from '../../diagnostics.js';
+import type { ProjectOptions } from '../../options.js';
+import { sectionLines } from '../../review/format-diff.js';
+import { sectionsOf } from '../../review/statements.js';
 import { type Amendment, amended, previewed, type Selection } from './amend.js';
-import { allOverridden, type Overrides } from './overrides.js';
+import { allOverridden, type Overrides } from '../overrides.js';
 
 const amendmentOf = (settings: readonly OneOff[]): Amendment => ({
   label: labelOf(settings),

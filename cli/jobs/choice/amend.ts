@@ -1,17 +1,17 @@
 /** Resolves and checks chosen allocations again, after more calls on their benchmarks. */
-import { isEvalOnly } from '../../dsl/allocation.js';
-import { Benchmark } from '../../dsl/builder/benchmark.js';
-import { groupBy } from '../../dsl/data.js';
-import { type Diagnostic, formatDiagnostic, headlineOf, isError } from '../../dsl/diagnostic.js';
-import { Problem } from '../../dsl/problem.js';
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import { isLoad, type Stage } from '../../dsl/schema/stage.js';
-import { printDiagnostics } from '../diagnostics.js';
-import { diskCache } from '../generate/cache.js';
-import { isWorthSaying } from '../generate/generate.js';
-import { type LoadedPlan, planOf } from '../generate/load-plan.js';
-import type { ProjectOptions } from '../options.js';
-import { withStages } from './overrides.js';
+import { isEvalOnly } from '../../../dsl/allocation.js';
+import { Benchmark } from '../../../dsl/builder/benchmark.js';
+import { groupBy } from '../../../dsl/data.js';
+import { type Diagnostic, formatDiagnostic, headlineOf, isError } from '../../../dsl/diagnostic.js';
+import { Problem } from '../../../dsl/problem.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import { isLoad, type Stage } from '../../../dsl/schema/stage.js';
+import { printDiagnostics } from '../../diagnostics.js';
+import { diskCache } from '../../generate/cache.js';
+import { isWorthSaying } from '../../generate/generate.js';
+import { type LoadedPlan, planOf } from '../../generate/load-plan.js';
+import type { ProjectOptions } from '../../options.js';
+import { withStages } from '../overrides.js';
 
 export interface Selection {
   readonly plan: LoadedPlan;

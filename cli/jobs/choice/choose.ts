@@ -1,16 +1,16 @@
 /** From a command line to the allocations that it runs. */
-import type { Spec } from '../../dsl/builder/spec.js';
-import { readOneOff } from '../../dsl/one-off/setting.js';
-import { soundAllocations } from '../../dsl/plan.js';
-import { Problem } from '../../dsl/problem.js';
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import type { ProjectOptions } from '../options.js';
-import { selectAllocations } from '../select.js';
+import type { Spec } from '../../../dsl/builder/spec.js';
+import { readOneOff } from '../../../dsl/one-off/setting.js';
+import { soundAllocations } from '../../../dsl/plan.js';
+import { Problem } from '../../../dsl/problem.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import type { ProjectOptions } from '../../options.js';
+import { selectAllocations } from '../../select.js';
 import { type Amendment, amended, type Selection } from './amend.js';
-import { generatedPlan } from './current.js';
+import { generatedPlan } from '../current.js';
 import { Cuts, withoutCut } from './cut.js';
 import { describeChanges, withSettings } from './one-offs.js';
-import { allOverridden, type Overrides } from './overrides.js';
+import { allOverridden, type Overrides } from '../overrides.js';
 
 export interface Choice {
   /** Never empty. */

@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { awaitedFrom } from './after.js';
-import type { Job } from './job.js';
-import type { Snapshot } from './snapshot.js';
+import type { Job } from '../job.js';
+import type { Snapshot } from '../snapshot.js';
 
 export class Siblings {
   readonly #name = `${randomUUID().slice(0, 8)}.jsonl`;

@@ -1,19 +1,19 @@
-import { isEvalOnly } from '../../dsl/allocation.js';
-import { serverDifferences } from '../../dsl/identity.js';
-import { Problem } from '../../dsl/problem.js';
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import { quote } from '../../generators/quote.js';
-import type { ProjectOptions } from '../options.js';
-import { abridged } from '../table.js';
-import { type Choice, choose } from './choose.js';
-import { projectFlagsOf } from './find-jobs.js';
+import { isEvalOnly } from '../../../dsl/allocation.js';
+import { serverDifferences } from '../../../dsl/identity.js';
+import { Problem } from '../../../dsl/problem.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import { quote } from '../../../generators/quote.js';
+import type { ProjectOptions } from '../../options.js';
+import { abridged } from '../../table.js';
+import { type Choice, choose } from '../choice/choose.js';
+import { projectFlagsOf } from '../find-jobs.js';
 import { contextOf, fitted } from './fit.js';
 import { awaitHold, describeTimeLeft, setFlagsOf } from './holder.js';
-import { launch } from './launchers.js';
-import { type Overrides, recordOf } from './overrides.js';
-import { clock } from './progress.js';
-import { discard, emptySnapshot, fill } from './snapshot.js';
-import { announce } from './submit.js';
+import { launch } from '../launchers.js';
+import { type Overrides, recordOf } from '../overrides.js';
+import { clock } from '../progress.js';
+import { discard, emptySnapshot, fill } from '../snapshot.js';
+import { announce } from '../submit.js';
 
 export interface ServeOptions extends Pick<Overrides, 'set'>, ProjectOptions {
   /** Seconds. */

@@ -1,10 +1,10 @@
 /** The end of a pattern such as `NAME@4,8` or `NAME@8k1k:4,8`, which keeps only those points. */
-import { seqLenName } from '../../dsl/inferencex/row.js';
-import { Problem } from '../../dsl/problem.js';
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import { isLoad, type LoadStage } from '../../dsl/schema/stage.js';
-import { selectAllocations } from '../select.js';
-import { withStages } from './overrides.js';
+import { seqLenName } from '../../../dsl/inferencex/row.js';
+import { Problem } from '../../../dsl/problem.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import { isLoad, type LoadStage } from '../../../dsl/schema/stage.js';
+import { selectAllocations } from '../../select.js';
+import { withStages } from '../overrides.js';
 
 interface Cut {
   readonly workload?: string;

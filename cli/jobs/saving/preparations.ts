@@ -1,18 +1,18 @@
 /** The jobs that do a sweep's work that needs no GPU. */
-import { groupBy } from '../../dsl/data.js';
-import { nameOf } from '../../dsl/preparation/commands.js';
-import { batchesOf, type Preparation, preparationOf, type Task } from '../../dsl/preparation/preparation.js';
-import { Problem } from '../../dsl/problem.js';
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import { runtimeFiles } from '../../generators/runtime.js';
-import { prepareScript } from '../../generators/sbatch/prepare-script.js';
-import { abridged, plural } from '../table.js';
+import { groupBy } from '../../../dsl/data.js';
+import { nameOf } from '../../../dsl/preparation/commands.js';
+import { batchesOf, type Preparation, preparationOf, type Task } from '../../../dsl/preparation/preparation.js';
+import { Problem } from '../../../dsl/problem.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import { runtimeFiles } from '../../../generators/runtime.js';
+import { prepareScript } from '../../../generators/sbatch/prepare-script.js';
+import { abridged, plural } from '../../table.js';
 import { type After, requireRoomToWait } from './after.js';
-import { dispatch, type DispatchOptions } from './dispatch.js';
-import { projectFlagsOf } from './find-jobs.js';
-import type { Job } from './job.js';
-import { discard, emptySnapshot, fill, type Snapshot } from './snapshot.js';
-import type { Via } from './submission.js';
+import { dispatch, type DispatchOptions } from '../dispatch.js';
+import { projectFlagsOf } from '../find-jobs.js';
+import type { Job } from '../job.js';
+import { discard, emptySnapshot, fill, type Snapshot } from '../snapshot.js';
+import type { Via } from '../submission.js';
 
 export const preparationsOf = (allocations: readonly Allocation[]): Preparation[] =>
   batchesOf(allocations).map(preparationOf);

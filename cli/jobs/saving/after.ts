@@ -1,12 +1,12 @@
 /** Makes a job wait for others in Slurm's queue. Slurm cancels it if one of them fails, so it never waits for ever. */
 import { relative } from 'node:path';
-import { Problem } from '../../dsl/problem.js';
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import { type Awaited, type EndOf, isExcused, unmet, whyStranded } from '../../results/runs/awaited.js';
-import type { Job } from './job.js';
-import { queue } from './slurm.js';
-import type { Snapshot } from './snapshot.js';
-import { endIn } from './waiting.js';
+import { Problem } from '../../../dsl/problem.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import { type Awaited, type EndOf, isExcused, unmet, whyStranded } from '../../../results/runs/awaited.js';
+import type { Job } from '../job.js';
+import { queue } from '../slurm.js';
+import type { Snapshot } from '../snapshot.js';
+import { endIn } from '../waiting.js';
 
 export interface After {
   readonly job: Job;

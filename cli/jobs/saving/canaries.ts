@@ -1,14 +1,14 @@
 /** `submit --canary`: which job each of the others waits for. The canary's own job does the rest. */
 import { dirname } from 'node:path';
-import { Problem } from '../../dsl/problem.js';
-import { type RiskGroup, riskGroups, riskOf } from '../../dsl/risk.js';
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import { unmet } from '../../results/runs/awaited.js';
-import { abridged, plural } from '../table.js';
+import { Problem } from '../../../dsl/problem.js';
+import { type RiskGroup, riskGroups, riskOf } from '../../../dsl/risk.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import { unmet } from '../../../results/runs/awaited.js';
+import { abridged, plural } from '../../table.js';
 import { type After, awaitedFrom, requireRoomToWait } from './after.js';
-import { allocationIn, type Job } from './job.js';
-import type { Sighting } from './state.js';
-import type { Via } from './submission.js';
+import { allocationIn, type Job } from '../job.js';
+import type { Sighting } from '../state.js';
+import type { Via } from '../submission.js';
 
 const namesShown = 10;
 

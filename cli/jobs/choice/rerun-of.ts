@@ -1,8 +1,8 @@
-import { identityOf } from '../../dsl/identity.js';
-import { Problem } from '../../dsl/problem.js';
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import { isMeasured } from '../../dsl/schema/stage.js';
-import { findRuns } from '../../results/runs/find-runs.js';
+import { identityOf } from '../../../dsl/identity.js';
+import { Problem } from '../../../dsl/problem.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import { isMeasured } from '../../../dsl/schema/stage.js';
+import { findRuns } from '../../../results/runs/find-runs.js';
 
 /** Throws unless the allocations measure just what the runs in these folders did. */
 export function requireRerun(allocations: readonly Allocation[], folders: readonly string[] = []): void {

@@ -1,16 +1,16 @@
 /** The job that holds servers, as the commands that use it see it. */
-import { Problem } from '../../dsl/problem.js';
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import type { Hold } from '../../dsl/schema/run-status.js';
-import { sha256 } from '../../dsl/sha256.js';
-import { quote } from '../../generators/quote.js';
-import { runtimeFiles } from '../../generators/runtime.js';
-import { findJobs, projectFlagsOf } from './find-jobs.js';
-import { allocationIn, type Job, runStatusOf } from './job.js';
-import type { Sighting } from './observer.js';
-import { clock, Progress } from './progress.js';
-import { holdIn, isLive } from './state.js';
-import { Watch } from './watch.js';
+import { Problem } from '../../../dsl/problem.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import type { Hold } from '../../../dsl/schema/run-status.js';
+import { sha256 } from '../../../dsl/sha256.js';
+import { quote } from '../../../generators/quote.js';
+import { runtimeFiles } from '../../../generators/runtime.js';
+import { findJobs, projectFlagsOf } from '../find-jobs.js';
+import { allocationIn, type Job, runStatusOf } from '../job.js';
+import type { Sighting } from '../observer.js';
+import { clock, Progress } from '../progress.js';
+import { holdIn, isLive } from '../state.js';
+import { Watch } from '../watch.js';
 
 export interface Holder {
   readonly sighting: Sighting;

@@ -1,14 +1,14 @@
 /** Estimates from the project's own runs, and what `submit` does with them. */
-import { gpuHours, secondsOf } from '../../dsl/allocation.js';
-import { isObject, sum } from '../../dsl/data.js';
-import { Problem } from '../../dsl/problem.js';
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import { type Estimate, type Estimates, estimatesOf } from '../../results/cost/estimate.js';
-import { basisOf, forecastOf } from '../../results/cost/forecast.js';
-import { readHistory } from '../../results/cost/history.js';
-import { gpuHoursText } from '../../results/cost/words.js';
-import { abridged, plural } from '../table.js';
-import { runsOf } from './find-jobs.js';
+import { gpuHours, secondsOf } from '../../../dsl/allocation.js';
+import { isObject, sum } from '../../../dsl/data.js';
+import { Problem } from '../../../dsl/problem.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import { type Estimate, type Estimates, estimatesOf } from '../../../results/cost/estimate.js';
+import { basisOf, forecastOf } from '../../../results/cost/forecast.js';
+import { readHistory } from '../../../results/cost/history.js';
+import { gpuHoursText } from '../../../results/cost/words.js';
+import { abridged, plural } from '../../table.js';
+import { runsOf } from '../find-jobs.js';
 
 export interface EstimateOptions {
   /** The margin in percent, or true for the default. */

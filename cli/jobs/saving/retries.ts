@@ -1,12 +1,12 @@
 /** `submit --retry`: a job that a node failed is sent once more, without that node and with only its missing points. */
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Job } from './job.js';
-import { asCollected, remaining } from './resume.js';
-import { call } from './slurm.js';
-import { emptySnapshot, fill, type Snapshot } from './snapshot.js';
-import type { Sighting } from './state.js';
-import type { Via } from './submission.js';
+import type { Job } from '../job.js';
+import { asCollected, remaining } from '../resume.js';
+import { call } from '../slurm.js';
+import { emptySnapshot, fill, type Snapshot } from '../snapshot.js';
+import type { Sighting } from '../state.js';
+import type { Via } from '../submission.js';
 
 /** A job that had already failed by itself is not excused by losing a node afterwards. */
 function isNodesFault({ state, status, slurmState }: Sighting): boolean {

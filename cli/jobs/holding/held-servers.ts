@@ -1,12 +1,12 @@
 /** `run --on`: the job that holds the servers runs the stages. */
 import { basename, join } from 'node:path';
-import { Problem } from '../../dsl/problem.js';
+import { Problem } from '../../../dsl/problem.js';
 import { evalContexts, fitted, requireFlush, requireProfiler } from './fit.js';
 import { awaitHold, findHolder, requireSameLibrary, setFlagsOf } from './holder.js';
-import { runStatusOf } from './job.js';
-import { addRequest, recordRun, requestsIn } from './requests.js';
+import { runStatusOf } from '../job.js';
+import { addRequest, recordRun, requestsIn } from '../requests.js';
 import type { Servers } from './servers.js';
-import { holdIn, ownVerdict } from './state.js';
+import { holdIn, ownVerdict } from '../state.js';
 
 export async function heldServers(word: string, out: string): Promise<Servers> {
   const { sighting, allocation: held } = await findHolder(word, out);

@@ -1,22 +1,22 @@
 import { join } from 'node:path';
-import { launchOf } from '../../dsl/assembly/launch-of.js';
-import type { Preparation } from '../../dsl/preparation/preparation.js';
-import { Problem, Unsupported } from '../../dsl/problem.js';
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import { type ChoiceOptions, choose } from './choose.js';
-import { interruptions, summarise } from './dispatch.js';
-import { projectFlagsOf, projectOf } from './find-jobs.js';
-import { type Job, readIfSound, rememberEnd } from './job.js';
-import { launch } from './launchers.js';
-import type { Sighting } from './observer.js';
+import { launchOf } from '../../../dsl/assembly/launch-of.js';
+import type { Preparation } from '../../../dsl/preparation/preparation.js';
+import { Problem, Unsupported } from '../../../dsl/problem.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import { type ChoiceOptions, choose } from '../choice/choose.js';
+import { interruptions, summarise } from '../dispatch.js';
+import { projectFlagsOf, projectOf } from '../find-jobs.js';
+import { type Job, readIfSound, rememberEnd } from '../job.js';
+import { launch } from '../launchers.js';
+import type { Sighting } from '../observer.js';
 import { describePreparations, gapsOf, indented, preparationsOf, snapshotOf, titleOf } from './preparations.js';
-import { Progress } from './progress.js';
-import { call } from './slurm.js';
-import { describeSlurmVariables } from './slurm-variables.js';
-import { discard, fill, requireInputs } from './snapshot.js';
-import { isLive } from './state.js';
-import { requireOneCluster, requireSite } from './submit.js';
-import { Watch } from './watch.js';
+import { Progress } from '../progress.js';
+import { call } from '../slurm.js';
+import { describeSlurmVariables } from '../slurm-variables.js';
+import { discard, fill, requireInputs } from '../snapshot.js';
+import { isLive } from '../state.js';
+import { requireOneCluster, requireSite } from '../submit.js';
+import { Watch } from '../watch.js';
 
 function hasScript(allocation: Allocation): boolean {
   try {

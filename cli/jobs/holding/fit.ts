@@ -1,16 +1,16 @@
 /** Whether held servers are those that an allocation asks for, and what it becomes on them. */
-import { factsOf, isEvalOnly } from '../../dsl/allocation.js';
-import { carriesCacheOver } from '../../dsl/assembly/worker-probes.js';
-import { Benchmark } from '../../dsl/builder/benchmark.js';
-import type { Spec } from '../../dsl/builder/spec.js';
-import { unflushable } from '../../dsl/checks/caching.js';
-import { serverDifferences } from '../../dsl/identity.js';
-import { Problem } from '../../dsl/problem.js';
-import type { Complete } from '../../dsl/resolve/complete.js';
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import { isMeasured, isProfile } from '../../dsl/schema/stage.js';
-import type { Json } from '../../dsl/schema/values.js';
-import type { Choice } from './choose.js';
+import { factsOf, isEvalOnly } from '../../../dsl/allocation.js';
+import { carriesCacheOver } from '../../../dsl/assembly/worker-probes.js';
+import { Benchmark } from '../../../dsl/builder/benchmark.js';
+import type { Spec } from '../../../dsl/builder/spec.js';
+import { unflushable } from '../../../dsl/checks/caching.js';
+import { serverDifferences } from '../../../dsl/identity.js';
+import { Problem } from '../../../dsl/problem.js';
+import type { Complete } from '../../../dsl/resolve/complete.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import { isMeasured, isProfile } from '../../../dsl/schema/stage.js';
+import type { Json } from '../../../dsl/schema/values.js';
+import type { Choice } from '../choice/choose.js';
 
 /** Infinity stands for the model's own. */
 export const contextOf = (allocation: Allocation): number =>

@@ -1,22 +1,22 @@
 /** Runs stages on servers that are already up, one allocation after another. */
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import type { ProjectOptions } from '../options.js';
-import { type Choice, choose } from './choose.js';
-import { interruptions, sayWhatIsLeft, summarise } from './dispatch.js';
-import { findJobs, projectFlagsOf, projectOf } from './find-jobs.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import type { ProjectOptions } from '../../options.js';
+import { type Choice, choose } from '../choice/choose.js';
+import { interruptions, sayWhatIsLeft, summarise } from '../dispatch.js';
+import { findJobs, projectFlagsOf, projectOf } from '../find-jobs.js';
 import { heldServers } from './held-servers.js';
-import type { Job } from './job.js';
-import type { Sighting } from './observer.js';
-import { type Overrides, recordOf } from './overrides.js';
-import { Progress } from './progress.js';
-import { cancelRun } from './requests.js';
-import { requireRerun } from './rerun-of.js';
-import { asCollected, reliedOn, remaining } from './resume.js';
+import type { Job } from '../job.js';
+import type { Sighting } from '../observer.js';
+import { type Overrides, recordOf } from '../overrides.js';
+import { Progress } from '../progress.js';
+import { cancelRun } from '../requests.js';
+import { requireRerun } from '../choice/rerun-of.js';
+import { asCollected, reliedOn, remaining } from '../resume.js';
 import type { Servers } from './servers.js';
-import { discard, emptySnapshot, fill, requireInputs, type Snapshot } from './snapshot.js';
-import { isLive } from './state.js';
+import { discard, emptySnapshot, fill, requireInputs, type Snapshot } from '../snapshot.js';
+import { isLive } from '../state.js';
 import { usersServer } from './users-server.js';
-import { Watch } from './watch.js';
+import { Watch } from '../watch.js';
 
 export interface RunOptions extends Overrides, ProjectOptions {
   /** One of these two is given. */

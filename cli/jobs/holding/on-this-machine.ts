@@ -1,15 +1,15 @@
 /** An allocation whose client runs here, with no containers and none of the cluster's folders. */
 import { accessSync, constants, existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { pinned } from '../../dsl/clients/client.js';
-import { omit } from '../../dsl/flags/flag-set.js';
-import { hubVariables, isPath, localWeights } from '../../dsl/launch/paths.js';
-import { Problem } from '../../dsl/problem.js';
-import { hubEnv } from '../../dsl/resolve/roles.js';
-import type { Allocation } from '../../dsl/schema/allocation.js';
-import type { Cluster } from '../../dsl/schema/cluster.js';
-import type { Stage } from '../../dsl/schema/stage.js';
-import type { Env } from '../../dsl/schema/values.js';
+import { pinned } from '../../../dsl/clients/client.js';
+import { omit } from '../../../dsl/flags/flag-set.js';
+import { hubVariables, isPath, localWeights } from '../../../dsl/launch/paths.js';
+import { Problem } from '../../../dsl/problem.js';
+import { hubEnv } from '../../../dsl/resolve/roles.js';
+import type { Allocation } from '../../../dsl/schema/allocation.js';
+import type { Cluster } from '../../../dsl/schema/cluster.js';
+import type { Stage } from '../../../dsl/schema/stage.js';
+import type { Env } from '../../../dsl/schema/values.js';
 
 const tools = {
   aiperf: { commands: ['aiperf'], install: `'aiperf==${pinned.aiperf}'` },
