@@ -18,7 +18,17 @@ const mayImport = {
 /** Every folder and file in dsl/, from the top layer down. A part may import its own layer and those below. */
 export const layers = {
   api: ['index', 'one-off'],
-  planning: ['plan', 'resolve', 'checks', 'memory', 'unused-calls', 'define-check', 'select-evals', 'workflows'],
+  planning: [
+    'plan',
+    'resolve',
+    'checks',
+    'memory',
+    'unused-calls',
+    'define-check',
+    'select-evals',
+    'workflows',
+    'describe-stage',
+  ],
   language: ['builder', 'catalogue'],
   outputs: ['assembly', 'preparation', 'services', 'clients', 'inferencex', 'identity', 'risk', 'diff'],
   deployment: ['allocation', 'placement', 'srt'],
@@ -35,6 +45,7 @@ export const layers = {
     'data',
     'sha256',
     'package-path',
+    'plural',
   ],
 };
 

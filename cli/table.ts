@@ -13,9 +13,7 @@ export function textTable(headings: readonly string[], rows: readonly (readonly 
   return cells.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
+export { plural } from '../dsl/plural.js';
 
 /** The first few, and how many more there are. */
 export function abridged(items: readonly string[], most: number): string[] {

@@ -1,9 +1,10 @@
+import { describeStage } from '../../dsl/describe-stage.js';
 import { isEvalOnly } from '../../dsl/allocation.js';
 import { sum } from '../../dsl/data.js';
 import { reportErrors } from '../diagnostics.js';
 import { loadPlan } from '../generate/load-plan.js';
 import { plural, textTable } from '../table.js';
-import { describeStage, summaryOf } from './summary.js';
+import { summaryOf } from './summary.js';
 
 export interface ListOptions {
   readonly recipes: string;

@@ -1,11 +1,10 @@
 import { gpuHours, workerGpus } from '../../dsl/allocation.js';
 import { unlessEmpty } from '../../dsl/data.js';
 import { place } from '../../dsl/placement/place.js';
-import { lengthsName, topologyName } from '../../dsl/resolve/labels.js';
+import { topologyName } from '../../dsl/resolve/labels.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { Objectives } from '../../dsl/schema/search.js';
-import { isLaterRound, isLoad, isProfile, searchOf, type Stage } from '../../dsl/schema/stage.js';
-import { plural } from '../table.js';
+import { isLaterRound, isProfile, searchOf } from '../../dsl/schema/stage.js';
 
 export interface Summary {
   readonly name: string;
@@ -53,22 +52,4 @@ export function summaryOf(allocation: Allocation): Summary {
       stage.kind === 'eval' ? [{ suite: stage.suite, conc: stage.conc, threshold: stage.threshold }] : [],
     ),
   };
-}
-
-function describePoints(stage: Stage): string {
-  const { search, repeat } = isLoad(stage) ? stage : {};
-  const resumed = search?.known ? ` after ${plural(search.known.length, 'probe')}` : '';
-  if (search) return ` searched from ${search.from} to ${stage.conc[0]}${resumed}`;
-  return stage.conc.length > 0
-    ? ` at ${stage.conc.join(' ')}${repeat ? ` (round ${repeat.round} of ${repeat.of})` : ''}`
-    : '';
-}
-
-export function describeStage(stage: Stage): string {
-  const at = describePoints(stage);
-  if (isProfile(stage)) return `profile${at}`;
-  if (stage.kind === 'fixedSeq') return lengthsName(stage.isl, stage.osl) + at;
-  if (stage.kind === 'eval')
-    return `${stage.suite}${at} (${stage.threshold === null ? 'ungated' : `>= ${stage.threshold}`})`;
-  return (stage.kind === 'custom' ? stage.type : stage.kind) + at;
 }

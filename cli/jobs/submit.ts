@@ -1,3 +1,4 @@
+import { describeStage } from '../../dsl/describe-stage.js';
 import { lacksOf } from '../../dsl/checks/site.js';
 import { groupBy, sum } from '../../dsl/data.js';
 import { Problem } from '../../dsl/problem.js';
@@ -5,7 +6,7 @@ import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { Estimates } from '../../results/cost/estimate.js';
 import { basisOf, describeForecast, forecastOf } from '../../results/cost/forecast.js';
 import { amount, timeText } from '../../results/cost/words.js';
-import { describeStage, summaryOf } from '../inspect/summary.js';
+import { summaryOf } from '../inspect/summary.js';
 import type { ProjectOptions } from '../options.js';
 import { plural, textTable } from '../table.js';
 import { Canaries } from './saving/canaries.js';

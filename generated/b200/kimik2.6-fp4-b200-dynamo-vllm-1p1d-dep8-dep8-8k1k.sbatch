@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/kimik2.6-b200-dynamo-vllm.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  nvidia/Kimi-K2.6-NVFP4 (fp4)
+# Engine: vllm in vllm/vllm-openai:v0.25.1, behind dynamo
+# Layout: 1 prefill worker at dep8, 1 decode worker at dep8
+# Nodes:  3 of b200, with 16 GPUs for workers
+# Points: 8k1k at 2048
 #SBATCH --job-name=kimik2.6-fp4-b200-dynamo-vllm-1p1d-dep8-dep8-8k1k
 #SBATCH --nodes=3
 #SBATCH --ntasks-per-node=1
@@ -24,6 +29,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name kimik2.6-fp4-b200-dynamo-vllm-1p1d-dep8-dep8-8k1k \
   --runs "${JOB_PROJECT}/runs" \
@@ -43,6 +49,7 @@ node 2 --runs decode --ports '8400,5408,5409,5410,5411,5412,5413,5414,5415,7501'
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3,mlx5_4,mlx5_5,mlx5_10,mlx5_11'
 import_images
 
+# What tunes the servers.
 env_of_both_roles=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
@@ -144,6 +151,7 @@ write_file nats.conf \
   'max_payload: 1048576' \
   "jetstream { store_dir: \"${JOB_TEMP}-nats\" }"
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 install_packages dynamo --cache "${JOB_PROJECT}/.cache/images/builds" --groups 'prefill,decode,frontend' --node 1 \
   "${prefill_env[@]}" \
   -- --package ai-dynamo-runtime==1.3.1 --package ai-dynamo==1.3.1
@@ -211,10 +219,32 @@ wait_until_ready --generate "http://${NODE_IP[1]}:8000" \
   --health-page prefill_w0 "http://${NODE_IP[1]}:7500/health" \
   --health-page decode_w0 "http://${NODE_IP[2]}:7501/health"
 
+# What sets the workload.
 client_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
   HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+  ISL=8192
+  OSL=1024
+  CONC_LIST=2048
+  RANDOM_RANGE_RATIO=0.8
+  RANDOM_SEED=0
+  PROMPTS_PER_CONC=10
+  MIN_PROMPTS=1
+  WARMUPS_PER_CONC=2
+  REQUEST_RATE=inf
+  CLIENT_BACKEND=openai
+  USE_CHAT_TEMPLATE=true
+  CHAT_ENCODER=tokenizer
+  TOKENIZER=nvidia/Kimi-K2.6-NVFP4
+  TRUST_REMOTE_CODE=true
+  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
+  'METRIC_PERCENTILES=90,99,99.9'
+  LOAD_GENERATOR=inferencex
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[1]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=dynamo
@@ -231,6 +261,9 @@ client_env=(
   "SRT_SERVICE_NATS_IPS=${NODE_IP[0]}"
   SRT_SERVICE_NATS_NODE_COUNT=1
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[1]}:7500/metrics,http://${NODE_IP[2]}:7501/metrics"
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=kimik2.6-fp4-b200-dynamo-vllm-1p1d-dep8-dep8-8k1k
   EXP_NAME=kimik2.6_8k1k
   MODEL=nvidia/Kimi-K2.6-NVFP4
@@ -256,25 +289,7 @@ client_env=(
   DECODE_DP_SIZE=8
   PREFILL_GPUS=8
   DECODE_GPUS=8
-  ISL=8192
-  OSL=1024
-  CONC_LIST=2048
-  RANDOM_RANGE_RATIO=0.8
-  RANDOM_SEED=0
-  PROMPTS_PER_CONC=10
-  MIN_PROMPTS=1
-  WARMUPS_PER_CONC=2
-  REQUEST_RATE=inf
-  CLIENT_BACKEND=openai
-  USE_CHAT_TEMPLATE=true
-  CHAT_ENCODER=tokenizer
-  TOKENIZER=nvidia/Kimi-K2.6-NVFP4
-  TRUST_REMOTE_CODE=true
-  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
-  'METRIC_PERCENTILES=90,99,99.9'
-  LOAD_GENERATOR=inferencex
-  INFERENCEX_DIR=/infmax-workspace
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -288,7 +303,8 @@ client_env=(
   'PROOF_NEEDED=vllm:prompt_tokens_by_source_total{source=~"external_kv_transfer|local_compute"}'
   'PROOF_COMPUTED=vllm:prompt_tokens_by_source_total{source=~"local_compute"}'
 )
-stage fixed-sequence --node 1 "${client_env[@]}" \
+
+stage fixed-sequence --node 1 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 
 end_job

@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/cpu-engines.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  tiny-dense (bf16)
+# Engine: vllm in docker-archive:///opt/image.tar
+# Layout: 1 worker at tp1
+# Nodes:  1 of cpu-apptainer, with 1 GPU for workers
+# Points: agentic at 2
 #SBATCH --job-name=cpu-vllm-replay
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=1
@@ -20,6 +25,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name cpu-vllm-replay \
   --runs "${JOB_PROJECT}/runs" \
@@ -40,6 +46,7 @@ node 0 --runs 'agg,client' --ports 8000 --worker --gpus 1 --idle nvidia:0
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 import_images
 
+# What tunes the servers.
 agg_env=(
   "HEAD_NODE_IP=${NODE_IP[0]}"
   PATH=/opt/engines/bin:/usr/bin:/bin
@@ -62,6 +69,7 @@ agg_args=(
   --tensor-parallel-size 1
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 phase workers
 start agg_w0 --group agg --node 0 \
   "${agg_env[@]}" \
@@ -77,8 +85,24 @@ start agg_w0 --group agg --node 0 \
 probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health" --of agg_w0
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
-find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
+# What sets the workload.
 client_env=(
+  ISL=0
+  OSL=0
+  CONC_LIST=2
+  DURATION=5
+  AIPERF_WARMUP_REQUESTS_PER_LANE=1
+  AIPERF_EXPERIMENTAL_FAST=0
+  THINKING_MODE=thinking_on
+  LOAD_GENERATOR=aiperf
+  AIPERF_VERSION=0.13.0
+  TRACE_FILE=/benchsmith-inputs/traces.jsonl
+  TOKENIZER=/benchsmith-inputs/tokenizer
+  PATH=/opt/tools/bin:/usr/bin
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=vllm
@@ -87,6 +111,8 @@ client_env=(
   "SRT_AGG_IPS=${NODE_IP[0]}"
   "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:8000"
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:8000/metrics"
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=cpu-vllm-replay
   EXP_NAME=tiny_tp1_conc2_kvnone
   MODEL=tiny-dense
@@ -103,21 +129,10 @@ client_env=(
   DP_ATTENTION=false
   PREFILL_GPUS=1
   DECODE_GPUS=0
-  ISL=0
-  OSL=0
   SCENARIO_TYPE=agentic-coding
   KV_OFFLOADING=none
   TOTAL_CPU_DRAM_GB=0
-  CONC_LIST=2
-  DURATION=5
-  AIPERF_WARMUP_REQUESTS_PER_LANE=1
-  AIPERF_EXPERIMENTAL_FAST=0
-  THINKING_MODE=thinking_on
-  LOAD_GENERATOR=aiperf
-  AIPERF_VERSION=0.13.0
-  TRACE_FILE=/benchsmith-inputs/traces.jsonl
-  TOKENIZER=/benchsmith-inputs/tokenizer
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -127,9 +142,10 @@ client_env=(
   'PROOF_HELD=vllm:num_requests_running + vllm:num_requests_waiting'
   'PROOF_ERRORS=vllm:request_success_total{finished_reason=~"error"} + http_requests_total{status=~"5xx"}'
   'PROOF_GENERATION=POST /v1/completions'
-  PATH=/opt/tools/bin:/usr/bin
 )
-stage agentic --node 0 "${client_env[@]}" \
+
+find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
+stage agentic --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_agentic.sh"
 
 end_job

@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/cpu-engines.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  tiny-dense (bf16)
+# Engine: vllm, behind dynamo
+# Layout: 1 prefill worker at tp1, 1 decode worker at tp1
+# Nodes:  2 of cpu-narrow, with 2 GPUs for workers
+# Points: 200x16 at 2
 #SBATCH --job-name=cpu-dynamo-vllm
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
@@ -20,6 +25,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name cpu-dynamo-vllm \
   --runs "${JOB_PROJECT}/runs" \
@@ -32,6 +38,7 @@ node 0 --runs 'etcd,nats,prefill,frontend,client' --ports '2379,4222,5400,7500,8
 node 1 --runs decode --ports 7501 --worker --gpus 1 --idle nvidia:0
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 
+# What tunes the servers.
 env_of_both_roles=(
   "HEAD_NODE_IP=${NODE_IP[0]}"
   "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
@@ -102,6 +109,7 @@ write_file nats.conf \
   'max_payload: 1048576' \
   "jetstream { store_dir: \"${JOB_TEMP}-nats\" }"
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 phase discovery
 start etcd --group etcd --node 0 \
   --temp "${JOB_TEMP}-etcd" \
@@ -155,8 +163,30 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page prefill_w0 "http://${NODE_IP[0]}:7500/health" \
   --health-page decode_w0 "http://${NODE_IP[1]}:7501/health"
 
-find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
+# What sets the workload.
 client_env=(
+  ISL=200
+  OSL=16
+  CONC_LIST=2
+  RANDOM_RANGE_RATIO=0.8
+  RANDOM_SEED=0
+  PROMPTS_PER_CONC=10
+  MIN_PROMPTS=1
+  WARMUPS_PER_CONC=2
+  REQUEST_RATE=inf
+  CLIENT_BACKEND=openai
+  USE_CHAT_TEMPLATE=true
+  CHAT_ENCODER=tokenizer
+  "TOKENIZER=${JOB_PROJECT}/.cache/tiny/tokenizer"
+  TRUST_REMOTE_CODE=true
+  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
+  'METRIC_PERCENTILES=90,99,99.9'
+  LOAD_GENERATOR=aiperf
+  AIPERF_VERSION=0.13.0
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=dynamo
@@ -173,6 +203,8 @@ client_env=(
   "SRT_SERVICE_NATS_IPS=${NODE_IP[0]}"
   SRT_SERVICE_NATS_NODE_COUNT=1
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:7500/metrics,http://${NODE_IP[1]}:7501/metrics"
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=cpu-dynamo-vllm
   EXP_NAME=tiny_200_16
   MODEL=tiny-dense
@@ -196,25 +228,7 @@ client_env=(
   DECODE_DP_ATTN=false
   PREFILL_GPUS=1
   DECODE_GPUS=1
-  ISL=200
-  OSL=16
-  CONC_LIST=2
-  RANDOM_RANGE_RATIO=0.8
-  RANDOM_SEED=0
-  PROMPTS_PER_CONC=10
-  MIN_PROMPTS=1
-  WARMUPS_PER_CONC=2
-  REQUEST_RATE=inf
-  CLIENT_BACKEND=openai
-  USE_CHAT_TEMPLATE=true
-  CHAT_ENCODER=tokenizer
-  "TOKENIZER=${JOB_PROJECT}/.cache/tiny/tokenizer"
-  TRUST_REMOTE_CODE=true
-  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
-  'METRIC_PERCENTILES=90,99,99.9'
-  LOAD_GENERATOR=aiperf
-  AIPERF_VERSION=0.13.0
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -228,7 +242,9 @@ client_env=(
   'PROOF_NEEDED=vllm:prompt_tokens_by_source_total{source=~"external_kv_transfer|local_compute"}'
   'PROOF_COMPUTED=vllm:prompt_tokens_by_source_total{source=~"local_compute"}'
 )
-stage fixed-sequence --node 0 "${client_env[@]}" \
+
+find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
+stage fixed-sequence --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 
 end_job

@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/cpu-engines.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  tiny-dense (bf16)
+# Engine: sglang, behind sglang-router
+# Layout: 1 prefill worker at tp1, 1 decode worker at tp1
+# Nodes:  2 of cpu-narrow, with 2 GPUs for workers
+# Points: 200x16 at 2
 #SBATCH --job-name=cpu-sglang-mooncake
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
@@ -20,6 +25,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name cpu-sglang-mooncake \
   --runs "${JOB_PROJECT}/runs" \
@@ -32,6 +38,7 @@ node 0 --runs 'prefill,frontend,client' --ports '6100,7200,17500,8000,29000' --w
 node 1 --runs decode --ports '6100,17501' --worker --gpus 1 --idle nvidia:0
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 
+# What tunes the servers.
 env_of_both_roles=(
   "HEAD_NODE_IP=${NODE_IP[0]}"
   SGLANG_PYSPY_DUMP_BEFORE_CRASH=0
@@ -96,6 +103,7 @@ frontend_args=(
   --prometheus-host 0.0.0.0
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 phase workers
 start prefill_w0 --group prefill --node 0 \
   "${prefill_env[@]}" \
@@ -126,8 +134,30 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page decode_w0 "http://${NODE_IP[1]}:6100/health" \
   --worker-generation 'GET /health_generate'
 
-find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
+# What sets the workload.
 client_env=(
+  ISL=200
+  OSL=16
+  CONC_LIST=2
+  RANDOM_RANGE_RATIO=0.8
+  RANDOM_SEED=0
+  PROMPTS_PER_CONC=10
+  MIN_PROMPTS=1
+  WARMUPS_PER_CONC=2
+  REQUEST_RATE=inf
+  CLIENT_BACKEND=openai
+  USE_CHAT_TEMPLATE=true
+  CHAT_ENCODER=tokenizer
+  "TOKENIZER=${JOB_PROJECT}/.cache/tiny/tokenizer"
+  TRUST_REMOTE_CODE=true
+  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
+  'METRIC_PERCENTILES=90,99,99.9'
+  LOAD_GENERATOR=aiperf
+  AIPERF_VERSION=0.13.0
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=sglang-router
@@ -138,6 +168,8 @@ client_env=(
   "SRT_DECODE_IPS=${NODE_IP[1]}"
   "SRT_DECODE_ENDPOINTS=${NODE_IP[1]}:6100"
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:6100/metrics,http://${NODE_IP[1]}:6100/metrics"
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=cpu-sglang-mooncake
   EXP_NAME=tiny_200_16
   MODEL=tiny-dense
@@ -160,25 +192,7 @@ client_env=(
   DECODE_DP_ATTN=false
   PREFILL_GPUS=1
   DECODE_GPUS=1
-  ISL=200
-  OSL=16
-  CONC_LIST=2
-  RANDOM_RANGE_RATIO=0.8
-  RANDOM_SEED=0
-  PROMPTS_PER_CONC=10
-  MIN_PROMPTS=1
-  WARMUPS_PER_CONC=2
-  REQUEST_RATE=inf
-  CLIENT_BACKEND=openai
-  USE_CHAT_TEMPLATE=true
-  CHAT_ENCODER=tokenizer
-  "TOKENIZER=${JOB_PROJECT}/.cache/tiny/tokenizer"
-  TRUST_REMOTE_CODE=true
-  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
-  'METRIC_PERCENTILES=90,99,99.9'
-  LOAD_GENERATOR=aiperf
-  AIPERF_VERSION=0.13.0
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -193,7 +207,9 @@ client_env=(
   'PROOF_COMPUTED=sglang:realtime_tokens_total{mode=~"prefill_compute"}'
   'PROOF_GENERATION=GET /health_generate'
 )
-stage fixed-sequence --node 0 "${client_env[@]}" \
+
+find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
+stage fixed-sequence --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 
 end_job

@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/cpu-engines.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  tiny-dense (bf16)
+# Engine: sglang, behind dynamo
+# Layout: 1 worker at tp1
+# Nodes:  1 of cpu, with 1 GPU for workers
+# Points: 200x16 at 1 2
 #SBATCH --job-name=cpu-dynamo-sglang
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=1
@@ -20,6 +25,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name cpu-dynamo-sglang \
   --runs "${JOB_PROJECT}/runs" \
@@ -31,6 +37,7 @@ begin_job "${script}" \
 node 0 --runs 'etcd,nats,agg,frontend,client' --ports '2379,4222,17500,7500,8000' --worker --gpus 1 --idle nvidia:0
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 
+# What tunes the servers.
 agg_env=(
   "HEAD_NODE_IP=${NODE_IP[0]}"
   "ETCD_ENDPOINTS=http://${NODE_NAME[0]}:2379"
@@ -81,6 +88,7 @@ write_file nats.conf \
   'max_payload: 1048576' \
   "jetstream { store_dir: \"${JOB_TEMP}-nats\" }"
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 phase discovery
 start etcd --group etcd --node 0 \
   --temp "${JOB_TEMP}-etcd" \
@@ -116,39 +124,8 @@ probe '1 agg registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,agg_w
 wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page agg_w0 "http://${NODE_IP[0]}:7500/health"
 
-find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
+# What sets the workload.
 client_env=(
-  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
-  SRT_FRONTEND_PORT=8000
-  SRTCTL_FRONTEND_TYPE=dynamo
-  SRT_GPUS_PER_NODE=2
-  "SRT_WORKER_NODES=${NODE_NAME[0]}"
-  "SRT_AGG_IPS=${NODE_IP[0]}"
-  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:7500"
-  "SRT_SERVICE_ETCD_NODES=${NODE_NAME[0]}"
-  "SRT_SERVICE_ETCD_IPS=${NODE_IP[0]}"
-  SRT_SERVICE_ETCD_NODE_COUNT=1
-  "SRT_SERVICE_NATS_NODES=${NODE_NAME[0]}"
-  "SRT_SERVICE_NATS_IPS=${NODE_IP[0]}"
-  SRT_SERVICE_NATS_NODE_COUNT=1
-  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:7500/metrics"
-  BENCHMARK_NAME=cpu-dynamo-sglang
-  EXP_NAME=tiny_200_16
-  MODEL=tiny-dense
-  MODEL_PREFIX=tiny
-  PRECISION=bf16
-  FRAMEWORK=dynamo-sglang
-  IMAGE=
-  RUNNER_TYPE=cpu
-  SPEC_DECODING=none
-  IS_MULTINODE=false
-  DISAGG=false
-  'ROUTER_METADATA={"name":"dynamo-router","version":"1.3.1"}'
-  TP=1
-  EP_SIZE=1
-  DP_ATTENTION=false
-  PREFILL_GPUS=1
-  DECODE_GPUS=0
   ISL=200
   OSL=16
   'CONC_LIST=1 2'
@@ -167,7 +144,44 @@ client_env=(
   'METRIC_PERCENTILES=90,99,99.9'
   LOAD_GENERATOR=aiperf
   AIPERF_VERSION=0.13.0
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
+  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=dynamo
+  SRT_GPUS_PER_NODE=2
+  "SRT_WORKER_NODES=${NODE_NAME[0]}"
+  "SRT_AGG_IPS=${NODE_IP[0]}"
+  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:7500"
+  "SRT_SERVICE_ETCD_NODES=${NODE_NAME[0]}"
+  "SRT_SERVICE_ETCD_IPS=${NODE_IP[0]}"
+  SRT_SERVICE_ETCD_NODE_COUNT=1
+  "SRT_SERVICE_NATS_NODES=${NODE_NAME[0]}"
+  "SRT_SERVICE_NATS_IPS=${NODE_IP[0]}"
+  SRT_SERVICE_NATS_NODE_COUNT=1
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:7500/metrics"
   "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
+  BENCHMARK_NAME=cpu-dynamo-sglang
+  EXP_NAME=tiny_200_16
+  MODEL=tiny-dense
+  MODEL_PREFIX=tiny
+  PRECISION=bf16
+  FRAMEWORK=dynamo-sglang
+  IMAGE=
+  RUNNER_TYPE=cpu
+  SPEC_DECODING=none
+  IS_MULTINODE=false
+  DISAGG=false
+  'ROUTER_METADATA={"name":"dynamo-router","version":"1.3.1"}'
+  TP=1
+  EP_SIZE=1
+  DP_ATTENTION=false
+  PREFILL_GPUS=1
+  DECODE_GPUS=0
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[{"label":"queue drained","path":"/metrics","expect":{"metrics":["dynamo_component_inflight_requests"],"atMost":0}}]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -177,7 +191,9 @@ client_env=(
   'PROOF_HELD=dynamo_component_inflight_requests{dynamo_endpoint=~"generate"}'
   'PROOF_ERRORS=sglang:http_responses_total{status_code=~"5.."}'
 )
-stage fixed-sequence --node 0 "${client_env[@]}" \
+
+find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
+stage fixed-sequence --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 
 end_job

@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/cpu-engines.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  tiny-dense (bf16)
+# Engine: sglang, behind sglang-router
+# Layout: 2 workers at tp1
+# Nodes:  1 of cpu, with 2 GPUs for workers
+# Points: 200x16 at 1 8
 #SBATCH --job-name=cpu-sglang-router
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=1
@@ -20,6 +25,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name cpu-sglang-router \
   --runs "${JOB_PROJECT}/runs" \
@@ -31,6 +37,7 @@ begin_job "${script}" \
 node 0 --runs 'agg,frontend,client' --ports '6100,17500,6132,17501,8000,29000' --worker --gpus 2 --idle nvidia:0,1
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 
+# What tunes the servers.
 agg_env=(
   "HEAD_NODE_IP=${NODE_IP[0]}"
   SGLANG_PYSPY_DUMP_BEFORE_CRASH=0
@@ -66,6 +73,7 @@ frontend_args=(
   --prometheus-host 0.0.0.0
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 phase workers
 start agg_w0 --group agg --node 0 \
   "${agg_env[@]}" \
@@ -95,8 +103,30 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page agg_w1 "http://${NODE_IP[0]}:6132/health" \
   --worker-generation 'POST /v1/completions'
 
-find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
+# What sets the workload.
 client_env=(
+  ISL=200
+  OSL=16
+  'CONC_LIST=1 8'
+  RANDOM_RANGE_RATIO=0.8
+  RANDOM_SEED=0
+  PROMPTS_PER_CONC=10
+  MIN_PROMPTS=1
+  WARMUPS_PER_CONC=2
+  REQUEST_RATE=inf
+  CLIENT_BACKEND=openai
+  USE_CHAT_TEMPLATE=true
+  CHAT_ENCODER=tokenizer
+  "TOKENIZER=${JOB_PROJECT}/.cache/tiny/tokenizer"
+  TRUST_REMOTE_CODE=true
+  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
+  'METRIC_PERCENTILES=90,99,99.9'
+  LOAD_GENERATOR=aiperf
+  AIPERF_VERSION=0.13.0
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=sglang-router
@@ -105,6 +135,8 @@ client_env=(
   "SRT_AGG_IPS=${NODE_IP[0]},${NODE_IP[0]}"
   "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:6100,${NODE_IP[0]}:6132"
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:6100/metrics,http://${NODE_IP[0]}:6132/metrics"
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=cpu-sglang-router
   EXP_NAME=tiny_200_16
   MODEL=tiny-dense
@@ -126,25 +158,7 @@ client_env=(
   DECODE_DP_ATTN=false
   PREFILL_GPUS=2
   DECODE_GPUS=0
-  ISL=200
-  OSL=16
-  'CONC_LIST=1 8'
-  RANDOM_RANGE_RATIO=0.8
-  RANDOM_SEED=0
-  PROMPTS_PER_CONC=10
-  MIN_PROMPTS=1
-  WARMUPS_PER_CONC=2
-  REQUEST_RATE=inf
-  CLIENT_BACKEND=openai
-  USE_CHAT_TEMPLATE=true
-  CHAT_ENCODER=tokenizer
-  "TOKENIZER=${JOB_PROJECT}/.cache/tiny/tokenizer"
-  TRUST_REMOTE_CODE=true
-  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
-  'METRIC_PERCENTILES=90,99,99.9'
-  LOAD_GENERATOR=aiperf
-  AIPERF_VERSION=0.13.0
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[{"label":"queue drained","path":"/v1/loads","optional":true,"expect":{"fields":["loads.*.num_running_reqs","loads.*.num_waiting_reqs"],"atMost":0}},{"label":"cache flushed","path":"/flush_cache","body":{},"expect":{"contains":"Cache flushed"}}]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -155,7 +169,9 @@ client_env=(
   'PROOF_ERRORS=sglang:http_responses_total{status_code=~"5.."}'
   'PROOF_GENERATION=POST /v1/completions'
 )
-stage fixed-sequence --node 0 "${client_env[@]}" \
+
+find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
+stage fixed-sequence --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 
 end_job

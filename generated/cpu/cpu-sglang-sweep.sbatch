@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/cpu-engines.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  tiny-dense (bf16)
+# Engine: sglang
+# Layout: 1 worker at tp1
+# Nodes:  1 of cpu, with 1 GPU for workers
+# Points: 200x16 at 1 4, then gsm8k at 4 (ungated)
 #SBATCH --job-name=cpu-sglang-sweep
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=1
@@ -20,6 +25,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name cpu-sglang-sweep \
   --runs "${JOB_PROJECT}/runs" \
@@ -31,6 +37,7 @@ begin_job "${script}" \
 node 0 --runs 'agg,client' --ports '8000,17500' --worker --gpus 1 --idle nvidia:0
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 
+# What tunes the servers.
 agg_env=(
   "HEAD_NODE_IP=${NODE_IP[0]}"
   SGLANG_PYSPY_DUMP_BEFORE_CRASH=0
@@ -56,6 +63,7 @@ agg_args=(
   --tp-size 1
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 phase workers
 start agg_w0 --group agg --node 0 \
   "${agg_env[@]}" \
@@ -67,33 +75,8 @@ start agg_w0 --group agg --node 0 \
 probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health" --of agg_w0
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
-find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
-find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+# What sets the workload.
 client_env=(
-  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
-  SRT_FRONTEND_PORT=8000
-  SRTCTL_FRONTEND_TYPE=sglang
-  SRT_GPUS_PER_NODE=2
-  "SRT_WORKER_NODES=${NODE_NAME[0]}"
-  "SRT_AGG_IPS=${NODE_IP[0]}"
-  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:8000"
-  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:8000/metrics"
-  BENCHMARK_NAME=cpu-sglang-sweep
-  EXP_NAME=tiny_200_16
-  MODEL=tiny-dense
-  MODEL_PREFIX=tiny
-  PRECISION=bf16
-  FRAMEWORK=sglang
-  IMAGE=
-  RUNNER_TYPE=cpu
-  SPEC_DECODING=none
-  IS_MULTINODE=false
-  DISAGG=false
-  TP=1
-  EP_SIZE=1
-  DP_ATTENTION=false
-  PREFILL_GPUS=1
-  DECODE_GPUS=0
   ISL=200
   OSL=16
   'CONC_LIST=1 4'
@@ -112,7 +95,49 @@ client_env=(
   'METRIC_PERCENTILES=90,99,99.9'
   LOAD_GENERATOR=aiperf
   AIPERF_VERSION=0.13.0
+  EVAL_FRAMEWORK=lm-eval
+  EVAL_SUITE=gsm8k
+  EVAL_CONC=4
+  EVAL_THRESHOLD=ungated
+  EVAL_BACKEND=openai-chat
+  EVAL_LIMIT=2
+  EVAL_MAX_MODEL_LEN=1024
+  EVAL_MAX_TOKENS=512
+  "EVAL_DATASET=${JOB_PROJECT}/.cache/tiny/made-up-questions"
+  LM_EVAL_VERSION=0.4.13
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
+  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=sglang
+  SRT_GPUS_PER_NODE=2
+  "SRT_WORKER_NODES=${NODE_NAME[0]}"
+  "SRT_AGG_IPS=${NODE_IP[0]}"
+  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:8000"
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:8000/metrics"
   "LOG_DIR=${JOB_LOGS}"
+  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  INFERENCEX_DIR=none
+  # Labels for the results.
+  BENCHMARK_NAME=cpu-sglang-sweep
+  EXP_NAME=tiny_200_16
+  MODEL=tiny-dense
+  MODEL_PREFIX=tiny
+  PRECISION=bf16
+  FRAMEWORK=sglang
+  IMAGE=
+  RUNNER_TYPE=cpu
+  SPEC_DECODING=none
+  IS_MULTINODE=false
+  DISAGG=false
+  TP=1
+  EP_SIZE=1
+  DP_ATTENTION=false
+  PREFILL_GPUS=1
+  DECODE_GPUS=0
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[{"label":"queue drained","path":"/v1/loads","optional":true,"expect":{"fields":["loads.*.num_running_reqs","loads.*.num_waiting_reqs"],"atMost":0}},{"label":"cache flushed","path":"/flush_cache","body":{},"expect":{"contains":"Cache flushed"}}]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -122,22 +147,13 @@ client_env=(
   'PROOF_HELD=sglang:num_running_reqs + sglang:num_queue_reqs'
   'PROOF_ERRORS=sglang:http_responses_total{status_code=~"5.."}'
   'PROOF_GENERATION=POST /v1/completions'
-  EVAL_FRAMEWORK=lm-eval
-  EVAL_SUITE=gsm8k
-  EVAL_CONC=4
-  EVAL_THRESHOLD=ungated
-  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
-  EVAL_BACKEND=openai-chat
-  EVAL_LIMIT=2
-  EVAL_MAX_MODEL_LEN=1024
-  EVAL_MAX_TOKENS=512
-  "EVAL_DATASET=${JOB_PROJECT}/.cache/tiny/made-up-questions"
-  LM_EVAL_VERSION=0.4.13
-  INFERENCEX_DIR=none
 )
-stage fixed-sequence --node 0 "${client_env[@]}" \
+
+find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
+find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+stage fixed-sequence --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
-stage eval-gsm8k --node 0 "${client_env[@]}" \
+stage eval-gsm8k --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_eval.sh"
 
 end_job

@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/cpu-engines.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  tiny-dense (bf16)
+# Engine: vllm, behind vllm-router
+# Layout: 2 prefill workers at tp1, 1 decode worker at tp1
+# Nodes:  2 of cpu, with 3 GPUs for workers
+# Points: 200x16 at 2
 #SBATCH --job-name=cpu-vllm-mooncake
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
@@ -20,6 +25,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name cpu-vllm-mooncake \
   --runs "${JOB_PROJECT}/runs" \
@@ -32,6 +38,7 @@ node 0 --runs 'prefill,frontend,client' --ports '6100,5400,6132,5401,8000,29000'
 node 1 --runs decode --ports 6100 --worker --gpus 1 --idle nvidia:0
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/dense"
 
+# What tunes the servers.
 env_of_both_roles=(
   "HEAD_NODE_IP=${NODE_IP[0]}"
   PATH=/opt/engines/bin:/usr/bin:/bin
@@ -85,6 +92,7 @@ frontend_args=(
   --kv-connector mooncake
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 phase workers
 start prefill_w0 --group prefill --node 0 \
   "${prefill_env[@]}" \
@@ -141,8 +149,30 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page decode_w0 "http://${NODE_IP[1]}:6100/health" \
   --worker-generation 'POST /v1/completions'
 
-find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
+# What sets the workload.
 client_env=(
+  ISL=200
+  OSL=16
+  CONC_LIST=2
+  RANDOM_RANGE_RATIO=0.8
+  RANDOM_SEED=0
+  PROMPTS_PER_CONC=10
+  MIN_PROMPTS=1
+  WARMUPS_PER_CONC=2
+  REQUEST_RATE=inf
+  CLIENT_BACKEND=openai
+  USE_CHAT_TEMPLATE=true
+  CHAT_ENCODER=tokenizer
+  "TOKENIZER=${JOB_PROJECT}/.cache/tiny/tokenizer"
+  TRUST_REMOTE_CODE=true
+  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
+  'METRIC_PERCENTILES=90,99,99.9'
+  LOAD_GENERATOR=aiperf
+  AIPERF_VERSION=0.13.0
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=vllm-router
@@ -153,6 +183,8 @@ client_env=(
   "SRT_DECODE_IPS=${NODE_IP[1]}"
   "SRT_DECODE_ENDPOINTS=${NODE_IP[1]}:6100"
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:6100/metrics,http://${NODE_IP[0]}:6132/metrics,http://${NODE_IP[1]}:6100/metrics"
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=cpu-vllm-mooncake
   EXP_NAME=tiny_200_16
   MODEL=tiny-dense
@@ -175,25 +207,7 @@ client_env=(
   DECODE_DP_ATTN=false
   PREFILL_GPUS=2
   DECODE_GPUS=1
-  ISL=200
-  OSL=16
-  CONC_LIST=2
-  RANDOM_RANGE_RATIO=0.8
-  RANDOM_SEED=0
-  PROMPTS_PER_CONC=10
-  MIN_PROMPTS=1
-  WARMUPS_PER_CONC=2
-  REQUEST_RATE=inf
-  CLIENT_BACKEND=openai
-  USE_CHAT_TEMPLATE=true
-  CHAT_ENCODER=tokenizer
-  "TOKENIZER=${JOB_PROJECT}/.cache/tiny/tokenizer"
-  TRUST_REMOTE_CODE=true
-  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
-  'METRIC_PERCENTILES=90,99,99.9'
-  LOAD_GENERATOR=aiperf
-  AIPERF_VERSION=0.13.0
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -208,7 +222,9 @@ client_env=(
   'PROOF_COMPUTED=vllm:prompt_tokens_by_source_total{source=~"local_compute"}'
   'PROOF_GENERATION=POST /v1/completions'
 )
-stage fixed-sequence --node 0 "${client_env[@]}" \
+
+find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
+stage fixed-sequence --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 
 end_job

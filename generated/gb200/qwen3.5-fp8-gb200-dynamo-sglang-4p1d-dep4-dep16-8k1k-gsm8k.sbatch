@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/qwen3.5-gb200-dynamo-sglang.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  Qwen/Qwen3.5-397B-A17B-FP8 (fp8)
+# Engine: sglang in lmsysorg/sglang:v0.5.14-cu130, behind dynamo
+# Layout: 4 prefill workers at dep4, 1 decode worker at dep16
+# Nodes:  8 of gb200, with 32 GPUs for workers
+# Points: gsm8k at 1024 (>= 0.94)
 #SBATCH --job-name=qwen3.5-fp8-gb200-dynamo-sglang-4p1d-dep4-dep16-8k1k-gsm8k
 #SBATCH --nodes=8
 #SBATCH --ntasks-per-node=1
@@ -23,6 +28,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name qwen3.5-fp8-gb200-dynamo-sglang-4p1d-dep4-dep16-8k1k-gsm8k \
   --runs "${JOB_PROJECT}/runs" \
@@ -48,6 +54,7 @@ node 7 --runs decode --ports 7507 --worker --gpus 4 --idle nvidia:0,1,2,3
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
 import_images
 
+# What tunes the servers.
 env_of_both_roles=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
@@ -196,6 +203,7 @@ write_file nginx.conf \
   '  }' \
   '}'
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 install_packages dynamo --cache "${JOB_PROJECT}/.cache/images/builds" --groups 'prefill,decode,frontend' --node 0 \
   "${prefill_env[@]}" \
   -- --package ai-dynamo-runtime==1.3.1 --package ai-dynamo==1.3.1
@@ -344,11 +352,27 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page prefill_w3 "http://${NODE_IP[3]}:7503/health" \
   --health-page decode_w0_n0 "http://${NODE_IP[4]}:7504/health"
 
-find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+# What sets the workload.
 client_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
   HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+  ISL=8192
+  OSL=1024
+  EVAL_FRAMEWORK=lm-eval
+  EVAL_SUITE=gsm8k
+  EVAL_CONC=1024
+  EVAL_THRESHOLD=0.94
+  EVAL_BACKEND=openai-chat
+  EVAL_LIMIT=all
+  EVAL_MAX_MODEL_LEN=9472
+  EVAL_MAX_TOKENS=5376
+  EVAL_DATASET=hub
+  LM_EVAL_VERSION=0.4.13
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=dynamo
@@ -362,6 +386,10 @@ client_env=(
   "SRT_SERVICE_ETCD_IPS=${NODE_IP[0]}"
   SRT_SERVICE_ETCD_NODE_COUNT=1
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:7500/metrics,http://${NODE_IP[1]}:7501/metrics,http://${NODE_IP[2]}:7502/metrics,http://${NODE_IP[3]}:7503/metrics,http://${NODE_IP[4]}:7504/metrics"
+  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=qwen3.5-fp8-gb200-dynamo-sglang-4p1d-dep4-dep16-8k1k
   EXP_NAME=qwen3.5_8k1k
   MODEL=Qwen/Qwen3.5-397B-A17B-FP8
@@ -387,21 +415,7 @@ client_env=(
   DECODE_DP_SIZE=16
   PREFILL_GPUS=16
   DECODE_GPUS=16
-  ISL=8192
-  OSL=1024
-  EVAL_FRAMEWORK=lm-eval
-  EVAL_SUITE=gsm8k
-  EVAL_CONC=1024
-  EVAL_THRESHOLD=0.94
-  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
-  EVAL_BACKEND=openai-chat
-  EVAL_LIMIT=all
-  EVAL_MAX_MODEL_LEN=9472
-  EVAL_MAX_TOKENS=5376
-  EVAL_DATASET=hub
-  LM_EVAL_VERSION=0.4.13
-  INFERENCEX_DIR=/infmax-workspace
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -415,7 +429,9 @@ client_env=(
   PROOF_NEEDED=sglang:prompt_tokens_total
   'PROOF_COMPUTED=sglang:realtime_tokens_total{mode=~"prefill_compute"}'
 )
-stage eval-gsm8k --node 0 "${client_env[@]}" \
+
+find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+stage eval-gsm8k --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_eval.sh"
 
 end_job

@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/qwen3.5-gb200-dynamo-sglang.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  Qwen/Qwen3.5-397B-A17B-FP8 (fp8)
+# Engine: sglang in lmsysorg/sglang:v0.5.14-cu130, behind dynamo
+# Layout: 4 prefill workers at dep4, 1 decode worker at dep16
+# Nodes:  8 of gb200, with 32 GPUs for workers
+# Points: 8k1k at 1024
 #SBATCH --job-name=qwen3.5-fp8-gb200-dynamo-sglang-4p1d-dep4-dep16-8k1k
 #SBATCH --nodes=8
 #SBATCH --ntasks-per-node=1
@@ -23,6 +28,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name qwen3.5-fp8-gb200-dynamo-sglang-4p1d-dep4-dep16-8k1k \
   --runs "${JOB_PROJECT}/runs" \
@@ -48,6 +54,7 @@ node 7 --runs decode --ports 7507 --worker --gpus 4 --idle nvidia:0,1,2,3
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
 import_images
 
+# What tunes the servers.
 env_of_both_roles=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
@@ -196,6 +203,7 @@ write_file nginx.conf \
   '  }' \
   '}'
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 install_packages dynamo --cache "${JOB_PROJECT}/.cache/images/builds" --groups 'prefill,decode,frontend' --node 0 \
   "${prefill_env[@]}" \
   -- --package ai-dynamo-runtime==1.3.1 --package ai-dynamo==1.3.1
@@ -344,10 +352,32 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page prefill_w3 "http://${NODE_IP[3]}:7503/health" \
   --health-page decode_w0_n0 "http://${NODE_IP[4]}:7504/health"
 
+# What sets the workload.
 client_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
   HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+  ISL=8192
+  OSL=1024
+  CONC_LIST=1024
+  RANDOM_RANGE_RATIO=0.8
+  RANDOM_SEED=0
+  PROMPTS_PER_CONC=10
+  MIN_PROMPTS=1
+  WARMUPS_PER_CONC=2
+  REQUEST_RATE=inf
+  CLIENT_BACKEND=openai
+  USE_CHAT_TEMPLATE=true
+  CHAT_ENCODER=tokenizer
+  TOKENIZER=Qwen/Qwen3.5-397B-A17B-FP8
+  TRUST_REMOTE_CODE=true
+  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
+  'METRIC_PERCENTILES=90,99,99.9'
+  LOAD_GENERATOR=inferencex
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=dynamo
@@ -361,6 +391,9 @@ client_env=(
   "SRT_SERVICE_ETCD_IPS=${NODE_IP[0]}"
   SRT_SERVICE_ETCD_NODE_COUNT=1
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:7500/metrics,http://${NODE_IP[1]}:7501/metrics,http://${NODE_IP[2]}:7502/metrics,http://${NODE_IP[3]}:7503/metrics,http://${NODE_IP[4]}:7504/metrics"
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=qwen3.5-fp8-gb200-dynamo-sglang-4p1d-dep4-dep16-8k1k
   EXP_NAME=qwen3.5_8k1k
   MODEL=Qwen/Qwen3.5-397B-A17B-FP8
@@ -386,25 +419,7 @@ client_env=(
   DECODE_DP_SIZE=16
   PREFILL_GPUS=16
   DECODE_GPUS=16
-  ISL=8192
-  OSL=1024
-  CONC_LIST=1024
-  RANDOM_RANGE_RATIO=0.8
-  RANDOM_SEED=0
-  PROMPTS_PER_CONC=10
-  MIN_PROMPTS=1
-  WARMUPS_PER_CONC=2
-  REQUEST_RATE=inf
-  CLIENT_BACKEND=openai
-  USE_CHAT_TEMPLATE=true
-  CHAT_ENCODER=tokenizer
-  TOKENIZER=Qwen/Qwen3.5-397B-A17B-FP8
-  TRUST_REMOTE_CODE=true
-  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
-  'METRIC_PERCENTILES=90,99,99.9'
-  LOAD_GENERATOR=inferencex
-  INFERENCEX_DIR=/infmax-workspace
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -418,7 +433,8 @@ client_env=(
   PROOF_NEEDED=sglang:prompt_tokens_total
   'PROOF_COMPUTED=sglang:realtime_tokens_total{mode=~"prefill_compute"}'
 )
-stage fixed-sequence --node 0 "${client_env[@]}" \
+
+stage fixed-sequence --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 
 end_job

@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/qwen3.5-gb300-agentx.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  nvidia/Qwen3.5-397B-A17B-NVFP4 (fp4)
+# Engine: sglang in lmsysorg/sglang:nightly-dev-cu13-20260724-433429b1, behind dynamo
+# Layout: 1 prefill worker at tp4, 1 decode worker at tp4
+# Nodes:  2 of gb300, with 8 GPUs for workers
+# Points: agentic at 64
 #SBATCH --job-name=qwen3.5-fp4-gb300-dynamo-sglang-1p1d-tp4-tp4-agentic-hicache-mtp-c64
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
@@ -23,6 +28,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name qwen3.5-fp4-gb300-dynamo-sglang-1p1d-tp4-tp4-agentic-hicache-mtp-c64 \
   --runs "${JOB_PROJECT}/runs" \
@@ -41,6 +47,7 @@ node 1 --runs decode --ports '17501,7501' --worker --gpus 4 --idle nvidia:0,1,2,
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3' --offload 771
 import_images
 
+# What tunes the servers.
 env_of_both_roles=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
@@ -151,6 +158,7 @@ frontend_args=(
   --router-session-affinity-ttl-secs 3600
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 install_packages dynamo --cache "${JOB_PROJECT}/.cache/images/builds" --groups 'prefill,decode,frontend' --node 0 \
   "${prefill_env[@]}" \
   -- --package ai-dynamo-runtime==1.3.1 --package ai-dynamo==1.3.1
@@ -203,10 +211,33 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page prefill_w0 "http://${NODE_IP[0]}:7500/health" \
   --health-page decode_w0 "http://${NODE_IP[1]}:7501/health"
 
+# What sets the workload.
 client_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
   HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+  ISL=0
+  OSL=0
+  CONC_LIST=64
+  DURATION=3600
+  AIPERF_WARMUP_REQUESTS_PER_LANE=10
+  AIPERF_EXPERIMENTAL_FAST=0
+  THINKING_MODE=thinking_on
+  LOAD_GENERATOR=inferencex
+  WEKA_LOADER_OVERRIDE=semianalysis_cc_traces_weka_062126_256k
+  AGENTIC_WARMUP_GRACE_PERIOD=1800
+  AIPERF_PYTHON_VERSION=3.11
+  AIPERF_LIVE_FAILED_REQUEST_THRESHOLD=0.10
+  AIPERF_TRACE_IDLE_GAP_CAP_SECONDS=300
+  AIPERF_DATASET_WEKA_LIVE_ASSISTANT_RESPONSES=0
+  AIPERF_UNSAFE_OVERRIDE=false
+  AIPERF_USE_DYNAMO_CONV_AWARE_ROUTING=0
+  AIPERF_DYNAMO_SESSION_TIMEOUT_SECONDS=3600
+  AIPERF_HTTP_X_DYNAMO_SESSION_ID_FROM_CORRELATION_ID=true
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=dynamo
@@ -220,6 +251,9 @@ client_env=(
   "SRT_SERVICE_ETCD_IPS=${NODE_IP[0]}"
   SRT_SERVICE_ETCD_NODE_COUNT=1
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:7500/metrics,http://${NODE_IP[1]}:7501/metrics"
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=qwen3.5-fp4-gb300-dynamo-sglang-1p1d-tp4-tp4-agentic-hicache-mtp
   EXP_NAME=qwen3.5_p1x4_d1x4_conc64_kvdram-hicache
   MODEL=nvidia/Qwen3.5-397B-A17B-NVFP4
@@ -243,31 +277,12 @@ client_env=(
   DECODE_DP_ATTN=false
   PREFILL_GPUS=4
   DECODE_GPUS=4
-  ISL=0
-  OSL=0
   SCENARIO_TYPE=agentic-coding
   KV_OFFLOADING=dram
   KV_OFFLOAD_BACKEND=hicache
   'KV_OFFLOAD_BACKEND_METADATA={"name":"hicache"}'
   TOTAL_CPU_DRAM_GB=771
-  CONC_LIST=64
-  DURATION=3600
-  AIPERF_WARMUP_REQUESTS_PER_LANE=10
-  AIPERF_EXPERIMENTAL_FAST=0
-  THINKING_MODE=thinking_on
-  LOAD_GENERATOR=inferencex
-  INFERENCEX_DIR=/infmax-workspace
-  WEKA_LOADER_OVERRIDE=semianalysis_cc_traces_weka_062126_256k
-  AGENTIC_WARMUP_GRACE_PERIOD=1800
-  AIPERF_PYTHON_VERSION=3.11
-  AIPERF_LIVE_FAILED_REQUEST_THRESHOLD=0.10
-  AIPERF_TRACE_IDLE_GAP_CAP_SECONDS=300
-  AIPERF_DATASET_WEKA_LIVE_ASSISTANT_RESPONSES=0
-  AIPERF_UNSAFE_OVERRIDE=false
-  AIPERF_USE_DYNAMO_CONV_AWARE_ROUTING=0
-  AIPERF_DYNAMO_SESSION_TIMEOUT_SECONDS=3600
-  AIPERF_HTTP_X_DYNAMO_SESSION_ID_FROM_CORRELATION_ID=true
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -281,7 +296,8 @@ client_env=(
   PROOF_NEEDED=sglang:prompt_tokens_total
   'PROOF_COMPUTED=sglang:realtime_tokens_total{mode=~"prefill_compute"}'
 )
-stage agentic --node 0 "${client_env[@]}" \
+
+stage agentic --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_agentic.sh"
 
 end_job

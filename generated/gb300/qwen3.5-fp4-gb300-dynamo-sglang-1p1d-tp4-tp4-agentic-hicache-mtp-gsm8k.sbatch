@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/qwen3.5-gb300-agentx.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  nvidia/Qwen3.5-397B-A17B-NVFP4 (fp4)
+# Engine: sglang in lmsysorg/sglang:nightly-dev-cu13-20260724-433429b1, behind dynamo
+# Layout: 1 prefill worker at tp4, 1 decode worker at tp4
+# Nodes:  2 of gb300, with 8 GPUs for workers
+# Points: gsm8k at 128 (>= 0.94)
 #SBATCH --job-name=qwen3.5-fp4-gb300-dynamo-sglang-1p1d-tp4-tp4-agentic-hicache-mtp-gsm8k
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
@@ -23,6 +28,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name qwen3.5-fp4-gb300-dynamo-sglang-1p1d-tp4-tp4-agentic-hicache-mtp-gsm8k \
   --runs "${JOB_PROJECT}/runs" \
@@ -41,6 +47,7 @@ node 1 --runs decode --ports '17501,7501' --worker --gpus 4 --idle nvidia:0,1,2,
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3' --offload 771
 import_images
 
+# What tunes the servers.
 env_of_both_roles=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
@@ -148,6 +155,7 @@ frontend_args=(
   --router-session-affinity-ttl-secs 3600
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 install_packages dynamo --cache "${JOB_PROJECT}/.cache/images/builds" --groups 'prefill,decode,frontend' --node 0 \
   "${prefill_env[@]}" \
   -- --package ai-dynamo-runtime==1.3.1 --package ai-dynamo==1.3.1
@@ -196,11 +204,27 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page prefill_w0 "http://${NODE_IP[0]}:7500/health" \
   --health-page decode_w0 "http://${NODE_IP[1]}:7501/health"
 
-find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+# What sets the workload.
 client_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
   HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+  ISL=0
+  OSL=0
+  EVAL_FRAMEWORK=lm-eval
+  EVAL_SUITE=gsm8k
+  EVAL_CONC=128
+  EVAL_THRESHOLD=0.94
+  EVAL_BACKEND=openai-chat
+  EVAL_LIMIT=all
+  EVAL_MAX_MODEL_LEN=16384
+  EVAL_MAX_TOKENS=12288
+  EVAL_DATASET=hub
+  LM_EVAL_VERSION=0.4.13
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=dynamo
@@ -214,6 +238,10 @@ client_env=(
   "SRT_SERVICE_ETCD_IPS=${NODE_IP[0]}"
   SRT_SERVICE_ETCD_NODE_COUNT=1
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:7500/metrics,http://${NODE_IP[1]}:7501/metrics"
+  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=qwen3.5-fp4-gb300-dynamo-sglang-1p1d-tp4-tp4-agentic-hicache-mtp
   EXP_NAME=qwen3.5_p1x4_d1x4_conc128_kvdram-hicache
   MODEL=nvidia/Qwen3.5-397B-A17B-NVFP4
@@ -237,26 +265,12 @@ client_env=(
   DECODE_DP_ATTN=false
   PREFILL_GPUS=4
   DECODE_GPUS=4
-  ISL=0
-  OSL=0
   SCENARIO_TYPE=agentic-coding
   KV_OFFLOADING=dram
   KV_OFFLOAD_BACKEND=hicache
   'KV_OFFLOAD_BACKEND_METADATA={"name":"hicache"}'
   TOTAL_CPU_DRAM_GB=771
-  EVAL_FRAMEWORK=lm-eval
-  EVAL_SUITE=gsm8k
-  EVAL_CONC=128
-  EVAL_THRESHOLD=0.94
-  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
-  EVAL_BACKEND=openai-chat
-  EVAL_LIMIT=all
-  EVAL_MAX_MODEL_LEN=16384
-  EVAL_MAX_TOKENS=12288
-  EVAL_DATASET=hub
-  LM_EVAL_VERSION=0.4.13
-  INFERENCEX_DIR=/infmax-workspace
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -270,7 +284,9 @@ client_env=(
   PROOF_NEEDED=sglang:prompt_tokens_total
   'PROOF_COMPUTED=sglang:realtime_tokens_total{mode=~"prefill_compute"}'
 )
-stage eval-gsm8k --node 0 "${client_env[@]}" \
+
+find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+stage eval-gsm8k --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_eval.sh"
 
 end_job

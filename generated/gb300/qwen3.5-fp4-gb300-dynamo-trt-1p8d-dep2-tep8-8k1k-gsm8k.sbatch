@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/qwen3.5-gb300-dynamo-trtllm.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  nvidia/Qwen3.5-397B-A17B-NVFP4 (fp4)
+# Engine: trtllm in nvcr.io/nvidia/tensorrt-llm/release:1.3.0rc18, behind dynamo
+# Layout: 1 prefill worker at dep2, 8 decode workers at tep8
+# Nodes:  17 of gb300, with 66 GPUs for workers
+# Points: gsm8k at 48 (>= 0.94)
 #SBATCH --job-name=qwen3.5-fp4-gb300-dynamo-trt-1p8d-dep2-tep8-8k1k-gsm8k
 #SBATCH --nodes=17
 #SBATCH --ntasks-per-node=4
@@ -23,6 +28,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name qwen3.5-fp4-gb300-dynamo-trt-1p8d-dep2-tep8-8k1k-gsm8k \
   --runs "${JOB_PROJECT}/runs" \
@@ -56,6 +62,7 @@ node 16 --runs decode --worker --gpus 4 --idle nvidia:0,1,2,3
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
 import_images
 
+# What tunes the servers.
 env_of_both_roles=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
@@ -166,6 +173,7 @@ write_file trtllm_config_decode.yaml \
   'max_batch_size: 5' \
   'allreduce_strategy: MNNVL'
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 install_packages dynamo --cache "${JOB_PROJECT}/.cache/images/builds" --groups 'prefill,decode,frontend' --node 0 \
   "${prefill_env[@]}" \
   -- --package ai-dynamo-runtime==1.3.1 --package ai-dynamo==1.3.1
@@ -304,11 +312,27 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page decode_w6 "http://${NODE_IP[13]}:7513/health" \
   --health-page decode_w7 "http://${NODE_IP[15]}:7515/health"
 
-find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+# What sets the workload.
 client_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
   HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+  ISL=8192
+  OSL=1024
+  EVAL_FRAMEWORK=lm-eval
+  EVAL_SUITE=gsm8k
+  EVAL_CONC=48
+  EVAL_THRESHOLD=0.94
+  EVAL_BACKEND=openai-chat
+  EVAL_LIMIT=all
+  EVAL_MAX_MODEL_LEN=9472
+  EVAL_MAX_TOKENS=5376
+  EVAL_DATASET=hub
+  LM_EVAL_VERSION=0.4.13
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=dynamo
@@ -322,6 +346,10 @@ client_env=(
   "SRT_SERVICE_ETCD_IPS=${NODE_IP[0]}"
   SRT_SERVICE_ETCD_NODE_COUNT=1
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:7500/metrics,http://${NODE_IP[1]}:7501/metrics,http://${NODE_IP[3]}:7503/metrics,http://${NODE_IP[5]}:7505/metrics,http://${NODE_IP[7]}:7507/metrics,http://${NODE_IP[9]}:7509/metrics,http://${NODE_IP[11]}:7511/metrics,http://${NODE_IP[13]}:7513/metrics,http://${NODE_IP[15]}:7515/metrics"
+  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=qwen3.5-fp4-gb300-dynamo-trt-1p8d-dep2-tep8-8k1k
   EXP_NAME=qwen3.5_8k1k
   MODEL=nvidia/Qwen3.5-397B-A17B-NVFP4
@@ -346,21 +374,7 @@ client_env=(
   DECODE_DP_ATTN=false
   PREFILL_GPUS=2
   DECODE_GPUS=64
-  ISL=8192
-  OSL=1024
-  EVAL_FRAMEWORK=lm-eval
-  EVAL_SUITE=gsm8k
-  EVAL_CONC=48
-  EVAL_THRESHOLD=0.94
-  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
-  EVAL_BACKEND=openai-chat
-  EVAL_LIMIT=all
-  EVAL_MAX_MODEL_LEN=9472
-  EVAL_MAX_TOKENS=5376
-  EVAL_DATASET=hub
-  LM_EVAL_VERSION=0.4.13
-  INFERENCEX_DIR=/infmax-workspace
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -370,7 +384,9 @@ client_env=(
   'PROOF_HELD=dynamo_component_inflight_requests{dynamo_endpoint=~"generate"}'
   'PROOF_GAP=Dynamo counts the requests that a worker takes, and not whether it served them. No counter of KV transfers is known for TensorRT-LLM.'
 )
-stage eval-gsm8k --node 0 "${client_env[@]}" \
+
+find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+stage eval-gsm8k --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_eval.sh"
 
 end_job

@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/qwen3.5-gb300-dynamo-trtllm.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  nvidia/Qwen3.5-397B-A17B-NVFP4 (fp4)
+# Engine: trtllm in nvcr.io/nvidia/tensorrt-llm/release:1.3.0rc18, behind dynamo
+# Layout: 3 prefill workers at dep2, 1 decode worker at dep4
+# Nodes:  3 of gb300, with 10 GPUs for workers
+# Points: gsm8k at 1536 (>= 0.94)
 #SBATCH --job-name=qwen3.5-fp4-gb300-dynamo-trt-3p1d-dep2-dep4-8k1k-gsm8k
 #SBATCH --nodes=3
 #SBATCH --ntasks-per-node=4
@@ -23,6 +28,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name qwen3.5-fp4-gb300-dynamo-trt-3p1d-dep2-dep4-8k1k-gsm8k \
   --runs "${JOB_PROJECT}/runs" \
@@ -42,6 +48,7 @@ node 2 --runs decode --ports '29503,7503' --worker --gpus 4 --idle nvidia:0,1,2,
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
 import_images
 
+# What tunes the servers.
 env_of_both_roles=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
@@ -152,6 +159,7 @@ write_file trtllm_config_decode.yaml \
   'num_postprocess_workers: 4' \
   'max_batch_size: 320'
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 install_packages dynamo --cache "${JOB_PROJECT}/.cache/images/builds" --groups 'prefill,decode,frontend' --node 0 \
   "${prefill_env[@]}" \
   -- --package ai-dynamo-runtime==1.3.1 --package ai-dynamo==1.3.1
@@ -232,11 +240,27 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page prefill_w2 "http://${NODE_IP[1]}:7502/health" \
   --health-page decode_w0 "http://${NODE_IP[2]}:7503/health"
 
-find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+# What sets the workload.
 client_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
   HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+  ISL=8192
+  OSL=1024
+  EVAL_FRAMEWORK=lm-eval
+  EVAL_SUITE=gsm8k
+  EVAL_CONC=1536
+  EVAL_THRESHOLD=0.94
+  EVAL_BACKEND=openai-chat
+  EVAL_LIMIT=all
+  EVAL_MAX_MODEL_LEN=9472
+  EVAL_MAX_TOKENS=5376
+  EVAL_DATASET=hub
+  LM_EVAL_VERSION=0.4.13
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=dynamo
@@ -250,6 +274,10 @@ client_env=(
   "SRT_SERVICE_ETCD_IPS=${NODE_IP[0]}"
   SRT_SERVICE_ETCD_NODE_COUNT=1
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:7500/metrics,http://${NODE_IP[0]}:7501/metrics,http://${NODE_IP[1]}:7502/metrics,http://${NODE_IP[2]}:7503/metrics"
+  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=qwen3.5-fp4-gb300-dynamo-trt-3p1d-dep2-dep4-8k1k
   EXP_NAME=qwen3.5_8k1k
   MODEL=nvidia/Qwen3.5-397B-A17B-NVFP4
@@ -275,21 +303,7 @@ client_env=(
   DECODE_DP_SIZE=4
   PREFILL_GPUS=6
   DECODE_GPUS=4
-  ISL=8192
-  OSL=1024
-  EVAL_FRAMEWORK=lm-eval
-  EVAL_SUITE=gsm8k
-  EVAL_CONC=1536
-  EVAL_THRESHOLD=0.94
-  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
-  EVAL_BACKEND=openai-chat
-  EVAL_LIMIT=all
-  EVAL_MAX_MODEL_LEN=9472
-  EVAL_MAX_TOKENS=5376
-  EVAL_DATASET=hub
-  LM_EVAL_VERSION=0.4.13
-  INFERENCEX_DIR=/infmax-workspace
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -299,7 +313,9 @@ client_env=(
   'PROOF_HELD=dynamo_component_inflight_requests{dynamo_endpoint=~"generate"}'
   'PROOF_GAP=Dynamo counts the requests that a worker takes, and not whether it served them. No counter of KV transfers is known for TensorRT-LLM.'
 )
-stage eval-gsm8k --node 0 "${client_env[@]}" \
+
+find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+stage eval-gsm8k --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_eval.sh"
 
 end_job

@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/dsv4-h200-vllm.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  deepseek-ai/DeepSeek-V4-Pro (fp8)
+# Engine: vllm in vllm/vllm-openai:v0.25.1
+# Layout: 1 worker at dep8
+# Nodes:  1 of h200, with 8 GPUs for workers
+# Points: gsm8k at 256 (>= 0.91)
 #SBATCH --job-name=dsv4-fp8-h200-vllm-dep8-8k1k-gsm8k
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=1
@@ -23,6 +28,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name dsv4-fp8-h200-vllm-dep8-8k1k-gsm8k \
   --runs "${JOB_PROJECT}/runs" \
@@ -39,6 +45,7 @@ node 0 --runs 'agg,client' --ports 8000 --worker --gpus 8 --idle nvidia:0,1,2,3,
 check_nodes --interface eth0
 import_images
 
+# What tunes the servers.
 agg_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
@@ -67,6 +74,7 @@ agg_args=(
   --trust-remote-code
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 fetch_model deepseek-ai/DeepSeek-V4-Pro --group agg --node 0 --cache "${JOB_PROJECT}/.cache/images/hub" "${agg_env[@]}"
 
 phase workers
@@ -83,11 +91,27 @@ start agg_w0 --group agg --node 0 \
 probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health" --of agg_w0
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
-find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+# What sets the workload.
 client_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
   HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+  ISL=8192
+  OSL=1024
+  EVAL_FRAMEWORK=lm-eval
+  EVAL_SUITE=gsm8k
+  EVAL_CONC=256
+  EVAL_THRESHOLD=0.91
+  EVAL_BACKEND=openai-chat
+  EVAL_LIMIT=all
+  EVAL_MAX_MODEL_LEN=9472
+  EVAL_MAX_TOKENS=5376
+  EVAL_DATASET=hub
+  LM_EVAL_VERSION=0.4.13
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=vllm
@@ -96,6 +120,10 @@ client_env=(
   "SRT_AGG_IPS=${NODE_IP[0]}"
   "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:8000"
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:8000/metrics"
+  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=dsv4-fp8-h200-vllm-dep8-8k1k
   EXP_NAME=dsv4_8k1k
   MODEL=deepseek-ai/DeepSeek-V4-Pro
@@ -113,21 +141,7 @@ client_env=(
   DP_SIZE=8
   PREFILL_GPUS=8
   DECODE_GPUS=0
-  ISL=8192
-  OSL=1024
-  EVAL_FRAMEWORK=lm-eval
-  EVAL_SUITE=gsm8k
-  EVAL_CONC=256
-  EVAL_THRESHOLD=0.91
-  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
-  EVAL_BACKEND=openai-chat
-  EVAL_LIMIT=all
-  EVAL_MAX_MODEL_LEN=9472
-  EVAL_MAX_TOKENS=5376
-  EVAL_DATASET=hub
-  LM_EVAL_VERSION=0.4.13
-  INFERENCEX_DIR=/infmax-workspace
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -138,7 +152,9 @@ client_env=(
   'PROOF_ERRORS=vllm:request_success_total{finished_reason=~"error"} + http_requests_total{status=~"5xx"}'
   'PROOF_GENERATION=POST /v1/completions'
 )
-stage eval-gsm8k --node 0 "${client_env[@]}" \
+
+find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+stage eval-gsm8k --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_eval.sh"
 
 end_job

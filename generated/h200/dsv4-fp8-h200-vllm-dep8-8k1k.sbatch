@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/dsv4-h200-vllm.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  deepseek-ai/DeepSeek-V4-Pro (fp8)
+# Engine: vllm in vllm/vllm-openai:v0.25.1
+# Layout: 1 worker at dep8
+# Nodes:  1 of h200, with 8 GPUs for workers
+# Points: 8k1k at 1 2 4 8 16 32 64 128 256
 #SBATCH --job-name=dsv4-fp8-h200-vllm-dep8-8k1k
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=1
@@ -23,6 +28,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name dsv4-fp8-h200-vllm-dep8-8k1k \
   --runs "${JOB_PROJECT}/runs" \
@@ -39,6 +45,7 @@ node 0 --runs 'agg,client' --ports 8000 --worker --gpus 8 --idle nvidia:0,1,2,3,
 check_nodes --interface eth0
 import_images
 
+# What tunes the servers.
 agg_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
@@ -67,6 +74,7 @@ agg_args=(
   --trust-remote-code
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 fetch_model deepseek-ai/DeepSeek-V4-Pro --group agg --node 0 --cache "${JOB_PROJECT}/.cache/images/hub" "${agg_env[@]}"
 
 phase workers
@@ -83,10 +91,31 @@ start agg_w0 --group agg --node 0 \
 probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health" --of agg_w0
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
+# What sets the workload.
 client_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
   HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+  ISL=8192
+  OSL=1024
+  'CONC_LIST=1 2 4 8 16 32 64 128 256'
+  RANDOM_RANGE_RATIO=0.8
+  RANDOM_SEED=0
+  PROMPTS_PER_CONC=10
+  MIN_PROMPTS=1
+  WARMUPS_PER_CONC=2
+  REQUEST_RATE=inf
+  CLIENT_BACKEND=openai
+  USE_CHAT_TEMPLATE=false
+  TOKENIZER=deepseek-ai/DeepSeek-V4-Pro
+  TRUST_REMOTE_CODE=true
+  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
+  'METRIC_PERCENTILES=90,99,99.9'
+  LOAD_GENERATOR=inferencex
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=vllm
@@ -95,6 +124,9 @@ client_env=(
   "SRT_AGG_IPS=${NODE_IP[0]}"
   "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:8000"
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:8000/metrics"
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=dsv4-fp8-h200-vllm-dep8-8k1k
   EXP_NAME=dsv4_8k1k
   MODEL=deepseek-ai/DeepSeek-V4-Pro
@@ -112,24 +144,7 @@ client_env=(
   DP_SIZE=8
   PREFILL_GPUS=8
   DECODE_GPUS=0
-  ISL=8192
-  OSL=1024
-  'CONC_LIST=1 2 4 8 16 32 64 128 256'
-  RANDOM_RANGE_RATIO=0.8
-  RANDOM_SEED=0
-  PROMPTS_PER_CONC=10
-  MIN_PROMPTS=1
-  WARMUPS_PER_CONC=2
-  REQUEST_RATE=inf
-  CLIENT_BACKEND=openai
-  USE_CHAT_TEMPLATE=false
-  TOKENIZER=deepseek-ai/DeepSeek-V4-Pro
-  TRUST_REMOTE_CODE=true
-  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
-  'METRIC_PERCENTILES=90,99,99.9'
-  LOAD_GENERATOR=inferencex
-  INFERENCEX_DIR=/infmax-workspace
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[{"label":"queue drained","path":"/metrics","expect":{"metrics":["vllm:num_requests_running","vllm:num_requests_waiting"],"atMost":0}}]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -140,7 +155,8 @@ client_env=(
   'PROOF_ERRORS=vllm:request_success_total{finished_reason=~"error"} + http_requests_total{status=~"5xx"}'
   'PROOF_GENERATION=POST /v1/completions'
 )
-stage fixed-sequence --node 0 "${client_env[@]}" \
+
+stage fixed-sequence --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 
 end_job

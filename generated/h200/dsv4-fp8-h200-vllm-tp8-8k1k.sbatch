@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/dsv4-h200-vllm.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  deepseek-ai/DeepSeek-V4-Pro (fp8)
+# Engine: vllm in vllm/vllm-openai:v0.25.1
+# Layout: 1 worker at tp8
+# Nodes:  1 of h200, with 8 GPUs for workers
+# Points: 8k1k at 1 2 4 8 16 32 64 128 256
 #SBATCH --job-name=dsv4-fp8-h200-vllm-tp8-8k1k
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=1
@@ -23,6 +28,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name dsv4-fp8-h200-vllm-tp8-8k1k \
   --runs "${JOB_PROJECT}/runs" \
@@ -39,6 +45,7 @@ node 0 --runs 'agg,client' --ports 8000 --worker --gpus 8 --idle nvidia:0,1,2,3,
 check_nodes --interface eth0
 import_images
 
+# What tunes the servers.
 agg_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
@@ -65,6 +72,7 @@ agg_args=(
   --trust-remote-code
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 fetch_model deepseek-ai/DeepSeek-V4-Pro --group agg --node 0 --cache "${JOB_PROJECT}/.cache/images/hub" "${agg_env[@]}"
 
 phase workers
@@ -82,34 +90,11 @@ start agg_w0 --group agg --node 0 \
 probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health" --of agg_w0
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
+# What sets the workload.
 client_env=(
   HF_HOME=/hf_hub_cache
   HF_HUB_CACHE=/hf_hub_cache/hub
   HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
-  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
-  SRT_FRONTEND_PORT=8000
-  SRTCTL_FRONTEND_TYPE=vllm
-  SRT_GPUS_PER_NODE=8
-  "SRT_WORKER_NODES=${NODE_NAME[0]}"
-  "SRT_AGG_IPS=${NODE_IP[0]}"
-  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:8000"
-  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:8000/metrics"
-  BENCHMARK_NAME=dsv4-fp8-h200-vllm-tp8-8k1k
-  EXP_NAME=dsv4_8k1k
-  MODEL=deepseek-ai/DeepSeek-V4-Pro
-  MODEL_PREFIX=dsv4
-  PRECISION=fp8
-  FRAMEWORK=vllm
-  IMAGE=vllm/vllm-openai:v0.25.1
-  RUNNER_TYPE=cluster:h200-dgxc
-  SPEC_DECODING=none
-  IS_MULTINODE=false
-  DISAGG=false
-  TP=8
-  EP_SIZE=1
-  DP_ATTENTION=false
-  PREFILL_GPUS=8
-  DECODE_GPUS=0
   ISL=8192
   OSL=1024
   'CONC_LIST=1 2 4 8 16 32 64 128 256'
@@ -126,8 +111,38 @@ client_env=(
   'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
   'METRIC_PERCENTILES=90,99,99.9'
   LOAD_GENERATOR=inferencex
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
+  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=vllm
+  SRT_GPUS_PER_NODE=8
+  "SRT_WORKER_NODES=${NODE_NAME[0]}"
+  "SRT_AGG_IPS=${NODE_IP[0]}"
+  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:8000"
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:8000/metrics"
   INFERENCEX_DIR=/infmax-workspace
   "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
+  BENCHMARK_NAME=dsv4-fp8-h200-vllm-tp8-8k1k
+  EXP_NAME=dsv4_8k1k
+  MODEL=deepseek-ai/DeepSeek-V4-Pro
+  MODEL_PREFIX=dsv4
+  PRECISION=fp8
+  FRAMEWORK=vllm
+  IMAGE=vllm/vllm-openai:v0.25.1
+  RUNNER_TYPE=cluster:h200-dgxc
+  SPEC_DECODING=none
+  IS_MULTINODE=false
+  DISAGG=false
+  TP=8
+  EP_SIZE=1
+  DP_ATTENTION=false
+  PREFILL_GPUS=8
+  DECODE_GPUS=0
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[{"label":"queue drained","path":"/metrics","expect":{"metrics":["vllm:num_requests_running","vllm:num_requests_waiting"],"atMost":0}}]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -138,7 +153,8 @@ client_env=(
   'PROOF_ERRORS=vllm:request_success_total{finished_reason=~"error"} + http_requests_total{status=~"5xx"}'
   'PROOF_GENERATION=POST /v1/completions'
 )
-stage fixed-sequence --node 0 "${client_env[@]}" \
+
+stage fixed-sequence --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 
 end_job

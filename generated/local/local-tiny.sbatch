@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/local.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  tiny-random (fp32)
+# Engine: llamacpp
+# Layout: 1 worker at tp1
+# Nodes:  1 of local
+# Points: 128x128 at 1 2 4
 #SBATCH --job-name=local-tiny
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=1
@@ -19,6 +24,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name local-tiny \
   --runs "${JOB_PROJECT}/runs" \
@@ -30,6 +36,7 @@ begin_job "${script}" \
 node 0 --runs 'agg,client' --ports 8000 --worker
 check_nodes --weights "${JOB_PROJECT}/.cache/tiny/model.gguf"
 
+# What tunes the servers.
 agg_env=(
   "HEAD_NODE_IP=${NODE_IP[0]}"
 )
@@ -44,6 +51,7 @@ agg_args=(
   --threads 1
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 phase workers
 start agg_w0 --group agg --node 0 \
   "${agg_env[@]}" \
@@ -53,32 +61,8 @@ start agg_w0 --group agg --node 0 \
 probe 'agg_w0 healthy' "http://${NODE_IP[0]}:8000/health" --of agg_w0
 wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
-find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
+# What sets the workload.
 client_env=(
-  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
-  SRT_FRONTEND_PORT=8000
-  SRTCTL_FRONTEND_TYPE=llamacpp
-  SRT_GPUS_PER_NODE=0
-  "SRT_WORKER_NODES=${NODE_NAME[0]}"
-  "SRT_AGG_IPS=${NODE_IP[0]}"
-  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:8000"
-  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:8000/metrics"
-  BENCHMARK_NAME=local-tiny
-  EXP_NAME=tiny_128_128
-  MODEL=tiny-random
-  MODEL_PREFIX=tiny
-  PRECISION=fp32
-  FRAMEWORK=llamacpp
-  IMAGE=
-  RUNNER_TYPE=local
-  SPEC_DECODING=none
-  IS_MULTINODE=false
-  DISAGG=false
-  TP=1
-  EP_SIZE=1
-  DP_ATTENTION=false
-  PREFILL_GPUS=1
-  DECODE_GPUS=0
   ISL=128
   OSL=128
   'CONC_LIST=1 2 4'
@@ -96,7 +80,37 @@ client_env=(
   'METRIC_PERCENTILES=90,99,99.9'
   LOAD_GENERATOR=aiperf
   AIPERF_VERSION=0.13.0
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
+  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=llamacpp
+  SRT_GPUS_PER_NODE=0
+  "SRT_WORKER_NODES=${NODE_NAME[0]}"
+  "SRT_AGG_IPS=${NODE_IP[0]}"
+  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:8000"
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:8000/metrics"
   "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
+  BENCHMARK_NAME=local-tiny
+  EXP_NAME=tiny_128_128
+  MODEL=tiny-random
+  MODEL_PREFIX=tiny
+  PRECISION=fp32
+  FRAMEWORK=llamacpp
+  IMAGE=
+  RUNNER_TYPE=local
+  SPEC_DECODING=none
+  IS_MULTINODE=false
+  DISAGG=false
+  TP=1
+  EP_SIZE=1
+  DP_ATTENTION=false
+  PREFILL_GPUS=1
+  DECODE_GPUS=0
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[{"label":"queue drained","path":"/metrics","expect":{"metrics":["llamacpp:requests_processing","llamacpp:requests_deferred"],"atMost":0}}]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -104,7 +118,9 @@ client_env=(
   PROOF_TOKENS=llamacpp:n_decode_total
   PROOF_HELD=llamacpp:requests_processing
 )
-stage fixed-sequence --node 0 "${client_env[@]}" \
+
+find_tool aiperf-0.13.0 --cache "${JOB_PROJECT}/.cache/images/builds"
+stage fixed-sequence --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 
 end_job

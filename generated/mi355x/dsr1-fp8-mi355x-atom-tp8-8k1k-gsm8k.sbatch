@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/dsr1-mi355x-atom.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  deepseek-ai/DeepSeek-R1-0528 (fp8)
+# Engine: atom in rocm/atom:rocm7.2.4_ubuntu24.04_py3.12_pytorch_release_2.10.0_atom0.1.3, behind atomesh
+# Layout: 1 worker at tp8
+# Nodes:  1 of mi355x, with 8 GPUs for workers
+# Points: gsm8k at 128 (>= 0.91)
 #SBATCH --job-name=dsr1-fp8-mi355x-atom-tp8-8k1k-gsm8k
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=1
@@ -23,6 +28,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name dsr1-fp8-mi355x-atom-tp8-8k1k-gsm8k \
   --runs "${JOB_PROJECT}/runs" \
@@ -45,6 +51,7 @@ node 0 --runs 'agg,frontend,client' --ports '6100,8000' --worker --gpus 8 --idle
 check_nodes --interface eno0
 import_images
 
+# What tunes the servers.
 agg_env=(
   HF_HUB_OFFLINE=1
   "HEAD_NODE_IP=${NODE_IP[0]}"
@@ -73,6 +80,7 @@ frontend_args=(
   --backend atom
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 fetch_model deepseek-ai/DeepSeek-R1-0528 --group agg --node 0 --cache /it-share/hf-hub-cache "${agg_env[@]}"
 
 phase workers
@@ -94,8 +102,27 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page agg_w0 "http://${NODE_IP[0]}:6100/health" \
   --worker-generation 'POST /v1/completions'
 
-find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+# What sets the workload.
 client_env=(
+  ISL=8192
+  OSL=1024
+  EVAL_FRAMEWORK=lm-eval
+  EVAL_SUITE=gsm8k
+  EVAL_CONC=128
+  EVAL_THRESHOLD=0.91
+  EVAL_BACKEND=openai-chat
+  EVAL_LIMIT=all
+  EVAL_MAX_MODEL_LEN=9472
+  EVAL_MAX_TOKENS=5376
+  EVAL_DATASET=hub
+  LM_EVAL_VERSION=0.4.13
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=atomesh
@@ -104,6 +131,10 @@ client_env=(
   "SRT_AGG_IPS=${NODE_IP[0]}"
   "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:6100"
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:6100/metrics"
+  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=dsr1-fp8-mi355x-atom-tp8-8k1k
   EXP_NAME=dsr1_8k1k
   MODEL=deepseek-ai/DeepSeek-R1-0528
@@ -120,21 +151,7 @@ client_env=(
   DP_ATTENTION=false
   PREFILL_GPUS=8
   DECODE_GPUS=0
-  ISL=8192
-  OSL=1024
-  EVAL_FRAMEWORK=lm-eval
-  EVAL_SUITE=gsm8k
-  EVAL_CONC=128
-  EVAL_THRESHOLD=0.91
-  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
-  EVAL_BACKEND=openai-chat
-  EVAL_LIMIT=all
-  EVAL_MAX_MODEL_LEN=9472
-  EVAL_MAX_TOKENS=5376
-  EVAL_DATASET=hub
-  LM_EVAL_VERSION=0.4.13
-  INFERENCEX_DIR=/infmax-workspace
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -143,11 +160,10 @@ client_env=(
   'PROOF_TOKENS=atom:prompt_tokens_total + atom:generation_tokens_total'
   'PROOF_HELD=atom:requests_running + atom:requests_waiting'
   'PROOF_GENERATION=POST /v1/completions'
-  HF_HOME=/hf_hub_cache
-  HF_HUB_CACHE=/hf_hub_cache/hub
-  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
 )
-stage eval-gsm8k --node 0 "${client_env[@]}" \
+
+find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+stage eval-gsm8k --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_eval.sh"
 
 end_job

@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/dsr1-mi355x-atom.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  deepseek-ai/DeepSeek-R1-0528 (fp8)
+# Engine: atom in rocm/atom:rocm7.2.4_ubuntu24.04_py3.12_pytorch_release_2.10.0_atom0.1.3, behind atomesh
+# Layout: 1 worker at tp8
+# Nodes:  1 of mi355x, with 8 GPUs for workers
+# Points: 8k1k at 4 8 16 32 64 128 256
 #SBATCH --job-name=dsr1-fp8-mi355x-atom-tp8-8k1k-mtp
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=1
@@ -23,6 +28,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name dsr1-fp8-mi355x-atom-tp8-8k1k-mtp \
   --runs "${JOB_PROJECT}/runs" \
@@ -45,6 +51,7 @@ node 0 --runs 'agg,frontend,client' --ports '6100,8000' --worker --gpus 8 --idle
 check_nodes --interface eno0
 import_images
 
+# What tunes the servers.
 agg_env=(
   HF_HUB_OFFLINE=1
   "HEAD_NODE_IP=${NODE_IP[0]}"
@@ -75,6 +82,7 @@ frontend_args=(
   --backend atom
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 fetch_model deepseek-ai/DeepSeek-R1-0528 --group agg --node 0 --cache /it-share/hf-hub-cache "${agg_env[@]}"
 
 phase workers
@@ -96,31 +104,8 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page agg_w0 "http://${NODE_IP[0]}:6100/health" \
   --worker-generation 'POST /v1/completions'
 
+# What sets the workload.
 client_env=(
-  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
-  SRT_FRONTEND_PORT=8000
-  SRTCTL_FRONTEND_TYPE=atomesh
-  SRT_GPUS_PER_NODE=8
-  "SRT_WORKER_NODES=${NODE_NAME[0]}"
-  "SRT_AGG_IPS=${NODE_IP[0]}"
-  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:6100"
-  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:6100/metrics"
-  BENCHMARK_NAME=dsr1-fp8-mi355x-atom-tp8-8k1k-mtp
-  EXP_NAME=dsr1_8k1k
-  MODEL=deepseek-ai/DeepSeek-R1-0528
-  MODEL_PREFIX=dsr1
-  PRECISION=fp8
-  FRAMEWORK=atom
-  IMAGE=rocm/atom:rocm7.2.4_ubuntu24.04_py3.12_pytorch_release_2.10.0_atom0.1.3
-  RUNNER_TYPE=cluster:mi355x-amds
-  SPEC_DECODING=mtp
-  IS_MULTINODE=false
-  DISAGG=false
-  TP=8
-  EP_SIZE=1
-  DP_ATTENTION=false
-  PREFILL_GPUS=8
-  DECODE_GPUS=0
   ISL=8192
   OSL=1024
   'CONC_LIST=4 8 16 32 64 128 256'
@@ -138,8 +123,41 @@ client_env=(
   'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
   'METRIC_PERCENTILES=90,99,99.9'
   LOAD_GENERATOR=inferencex
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
+  "SRT_FRONTEND_HOST=${NODE_IP[0]}"
+  SRT_FRONTEND_PORT=8000
+  SRTCTL_FRONTEND_TYPE=atomesh
+  SRT_GPUS_PER_NODE=8
+  "SRT_WORKER_NODES=${NODE_NAME[0]}"
+  "SRT_AGG_IPS=${NODE_IP[0]}"
+  "SRT_AGG_ENDPOINTS=${NODE_IP[0]}:6100"
+  "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:6100/metrics"
   INFERENCEX_DIR=/infmax-workspace
   "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
+  BENCHMARK_NAME=dsr1-fp8-mi355x-atom-tp8-8k1k-mtp
+  EXP_NAME=dsr1_8k1k
+  MODEL=deepseek-ai/DeepSeek-R1-0528
+  MODEL_PREFIX=dsr1
+  PRECISION=fp8
+  FRAMEWORK=atom
+  IMAGE=rocm/atom:rocm7.2.4_ubuntu24.04_py3.12_pytorch_release_2.10.0_atom0.1.3
+  RUNNER_TYPE=cluster:mi355x-amds
+  SPEC_DECODING=mtp
+  IS_MULTINODE=false
+  DISAGG=false
+  TP=8
+  EP_SIZE=1
+  DP_ATTENTION=false
+  PREFILL_GPUS=8
+  DECODE_GPUS=0
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[{"label":"queue drained","path":"/metrics","optional":true,"expect":{"metrics":["atom:requests_running","atom:requests_waiting"],"atMost":0}}]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -148,11 +166,9 @@ client_env=(
   'PROOF_TOKENS=atom:prompt_tokens_total + atom:generation_tokens_total'
   'PROOF_HELD=atom:requests_running + atom:requests_waiting'
   'PROOF_GENERATION=POST /v1/completions'
-  HF_HOME=/hf_hub_cache
-  HF_HUB_CACHE=/hf_hub_cache/hub
-  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
 )
-stage fixed-sequence --node 0 "${client_env[@]}" \
+
+stage fixed-sequence --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 
 end_job

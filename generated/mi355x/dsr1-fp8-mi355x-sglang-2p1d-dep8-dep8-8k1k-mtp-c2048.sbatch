@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/dsr1-mi355x.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  deepseek-ai/DeepSeek-R1-0528 (fp8)
+# Engine: sglang in rocm/sgl-dev:sglang-0.5.9-rocm720-mi35x-mori-0227-2, behind sglang-router
+# Layout: 2 prefill workers at dep8, 1 decode worker at dep8
+# Nodes:  3 of mi355x, with 24 GPUs for workers
+# Points: 8k1k at 2048
 #SBATCH --job-name=dsr1-fp8-mi355x-sglang-2p1d-dep8-dep8-8k1k-mtp-c2048
 #SBATCH --nodes=3
 #SBATCH --ntasks-per-node=1
@@ -23,6 +28,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name dsr1-fp8-mi355x-sglang-2p1d-dep8-dep8-8k1k-mtp-c2048 \
   --runs "${JOB_PROJECT}/runs" \
@@ -46,6 +52,7 @@ node 2 --runs decode --ports '6100,6333,6334,6335,6336,6337,6338,6339,6113,17502
 check_nodes --interface eno0 --rdma 'rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
 import_images
 
+# What tunes the servers.
 env_of_both_roles=(
   HF_HUB_OFFLINE=1
   "HEAD_NODE_IP=${NODE_IP[0]}"
@@ -122,7 +129,7 @@ decode_args=(
   --attention-backend aiter
   --chunked-prefill-size 4096
   --context-length 9472
-  --cuda-graph-bs 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64 65 66 67 68 69 70 71 72 73 74 75 76 77 78 79 80 81 82 83 84 85 86 87 88 89 90 91 92 93 94 95 96 97 98 99 100 101 102 103 104 105 106 107 108 109 110 111 112 113 114 115 116 117 118 119 120 121 122 123 124 125 126 127 128 129 130 131 132 133 134 135 136 137 138 139 140 141 142 143 144 145 146 147 148 149 150 151 152 153 154 155 156 157 158 159 160 161 162 163 164 165 166 167 168 169 170 171 172 173 174 175 176 177 178 179 180 181 182 183 184 185 186 187 188 189 190 191 192 193 194 195 196 197 198 199 200 201 202 203 204 205 206 207 208 209 210 211 212 213 214 215 216 217 218 219 220 221 222 223 224 225 226 227 228 229 230 231 232 233 234 235 236 237 238 239 240 241 242 243 244 245 246 247 248 249 250 251 252 253 254 255 256
+  --cuda-graph-bs {1..256}
   --decode-log-interval 1000
   --deepep-mode normal
   --disable-radix-cache
@@ -163,6 +170,7 @@ frontend_args=(
   --policy round_robin
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 fetch_model deepseek-ai/DeepSeek-R1-0528 --group prefill --node 0 --cache /it-share/hf-hub-cache "${prefill_env[@]}"
 
 phase workers
@@ -204,7 +212,32 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page decode_w0 "http://${NODE_IP[2]}:6100/health" \
   --worker-generation 'GET /health_generate'
 
+# What sets the workload.
 client_env=(
+  ISL=8192
+  OSL=1024
+  CONC_LIST=2048
+  RANDOM_RANGE_RATIO=0.8
+  RANDOM_SEED=0
+  PROMPTS_PER_CONC=10
+  MIN_PROMPTS=1
+  WARMUPS_PER_CONC=2
+  REQUEST_RATE=inf
+  CLIENT_BACKEND=openai
+  USE_CHAT_TEMPLATE=true
+  CHAT_ENCODER=tokenizer
+  TOKENIZER=deepseek-ai/DeepSeek-R1-0528
+  TRUST_REMOTE_CODE=true
+  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
+  'METRIC_PERCENTILES=90,99,99.9'
+  LOAD_GENERATOR=inferencex
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=sglang-router
@@ -215,6 +248,9 @@ client_env=(
   "SRT_DECODE_IPS=${NODE_IP[2]}"
   "SRT_DECODE_ENDPOINTS=${NODE_IP[2]}:6100"
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:6100/metrics,http://${NODE_IP[1]}:6100/metrics,http://${NODE_IP[2]}:6100/metrics"
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=dsr1-fp8-mi355x-sglang-2p1d-dep8-dep8-8k1k-mtp
   EXP_NAME=dsr1_8k1k
   MODEL=deepseek-ai/DeepSeek-R1-0528
@@ -240,25 +276,7 @@ client_env=(
   DECODE_DP_SIZE=8
   PREFILL_GPUS=16
   DECODE_GPUS=8
-  ISL=8192
-  OSL=1024
-  CONC_LIST=2048
-  RANDOM_RANGE_RATIO=0.8
-  RANDOM_SEED=0
-  PROMPTS_PER_CONC=10
-  MIN_PROMPTS=1
-  WARMUPS_PER_CONC=2
-  REQUEST_RATE=inf
-  CLIENT_BACKEND=openai
-  USE_CHAT_TEMPLATE=true
-  CHAT_ENCODER=tokenizer
-  TOKENIZER=deepseek-ai/DeepSeek-R1-0528
-  TRUST_REMOTE_CODE=true
-  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
-  'METRIC_PERCENTILES=90,99,99.9'
-  LOAD_GENERATOR=inferencex
-  INFERENCEX_DIR=/infmax-workspace
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -272,11 +290,9 @@ client_env=(
   PROOF_NEEDED=sglang:prompt_tokens_total
   'PROOF_COMPUTED=sglang:realtime_tokens_total{mode=~"prefill_compute"}'
   'PROOF_GENERATION=GET /health_generate'
-  HF_HOME=/hf_hub_cache
-  HF_HUB_CACHE=/hf_hub_cache/hub
-  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
 )
-stage fixed-sequence --node 0 "${client_env[@]}" \
+
+stage fixed-sequence --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 
 end_job

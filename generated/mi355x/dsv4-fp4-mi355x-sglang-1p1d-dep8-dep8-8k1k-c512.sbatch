@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/dsv4-mi355x.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  deepseek-ai/DeepSeek-V4-Pro (fp4)
+# Engine: sglang in lmsysorg/sglang-rocm:v0.5.14-rocm720-mi35x-20260701, behind sglang-router
+# Layout: 1 prefill worker at dep8, 1 decode worker at dep8
+# Nodes:  2 of mi355x, with 16 GPUs for workers
+# Points: 8k1k at 512
 #SBATCH --job-name=dsv4-fp4-mi355x-sglang-1p1d-dep8-dep8-8k1k-c512
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
@@ -23,6 +28,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name dsv4-fp4-mi355x-sglang-1p1d-dep8-dep8-8k1k-c512 \
   --runs "${JOB_PROJECT}/runs" \
@@ -45,6 +51,7 @@ node 1 --runs decode --ports '6100,6333,6334,6335,6336,6337,6338,6339,6113,17501
 check_nodes --interface eno0 --rdma 'rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
 import_images
 
+# What tunes the servers.
 env_of_both_roles=(
   HF_HUB_OFFLINE=1
   "HEAD_NODE_IP=${NODE_IP[0]}"
@@ -150,7 +157,7 @@ decode_args=(
   --skip-server-warmup
   --attention-backend dsv4
   --context-length 9217
-  --cuda-graph-bs 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64 65 66 67 68 69 70 71 72 73 74 75 76 77 78 79 80 81 82 83 84 85 86 87 88 89 90 91 92 93 94 95 96 97 98 99 100 101 102 103 104 105 106 107 108 109 110 111 112 113 114 115 116 117 118 119 120 121 122 123 124 125 126 127 128
+  --cuda-graph-bs {1..128}
   --decode-log-interval 100
   --deepep-mode normal
   --disable-shared-experts-fusion
@@ -195,6 +202,7 @@ frontend_args=(
   --retry-max-retries 3
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 fetch_model deepseek-ai/DeepSeek-V4-Pro --group prefill --node 0 --cache /it-share/hf-hub-cache "${prefill_env[@]}"
 
 phase workers
@@ -227,7 +235,31 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page decode_w0 "http://${NODE_IP[1]}:6100/health" \
   --worker-generation 'GET /health_generate'
 
+# What sets the workload.
 client_env=(
+  ISL=8192
+  OSL=1024
+  CONC_LIST=512
+  RANDOM_RANGE_RATIO=0.8
+  RANDOM_SEED=0
+  PROMPTS_PER_CONC=10
+  MIN_PROMPTS=16
+  WARMUPS_PER_CONC=2
+  REQUEST_RATE=inf
+  CLIENT_BACKEND=openai
+  USE_CHAT_TEMPLATE=false
+  TOKENIZER=deepseek-ai/DeepSeek-V4-Pro
+  TRUST_REMOTE_CODE=true
+  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
+  'METRIC_PERCENTILES=90,99,99.9'
+  LOAD_GENERATOR=inferencex
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=sglang-router
@@ -238,6 +270,9 @@ client_env=(
   "SRT_DECODE_IPS=${NODE_IP[1]}"
   "SRT_DECODE_ENDPOINTS=${NODE_IP[1]}:6100"
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:6100/metrics,http://${NODE_IP[1]}:6100/metrics"
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=dsv4-fp4-mi355x-sglang-1p1d-dep8-dep8-8k1k
   EXP_NAME=dsv4_8k1k
   MODEL=deepseek-ai/DeepSeek-V4-Pro
@@ -263,35 +298,16 @@ client_env=(
   DECODE_DP_SIZE=8
   PREFILL_GPUS=8
   DECODE_GPUS=8
-  ISL=8192
-  OSL=1024
-  CONC_LIST=512
-  RANDOM_RANGE_RATIO=0.8
-  RANDOM_SEED=0
-  PROMPTS_PER_CONC=10
-  MIN_PROMPTS=16
-  WARMUPS_PER_CONC=2
-  REQUEST_RATE=inf
-  CLIENT_BACKEND=openai
-  USE_CHAT_TEMPLATE=false
-  TOKENIZER=deepseek-ai/DeepSeek-V4-Pro
-  TRUST_REMOTE_CODE=true
-  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
-  'METRIC_PERCENTILES=90,99,99.9'
-  LOAD_GENERATOR=inferencex
-  INFERENCEX_DIR=/infmax-workspace
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
   PROOF_PAGE=/metrics
   'PROOF_GENERATION=GET /health_generate'
   'PROOF_GAP=Without enable-metrics, SGLang keeps no counters.'
-  HF_HOME=/hf_hub_cache
-  HF_HUB_CACHE=/hf_hub_cache/hub
-  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
 )
-stage fixed-sequence --node 0 "${client_env[@]}" \
+
+stage fixed-sequence --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 
 end_job

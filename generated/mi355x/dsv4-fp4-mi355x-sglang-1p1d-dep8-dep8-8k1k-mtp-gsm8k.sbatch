@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/dsv4-mi355x.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  deepseek-ai/DeepSeek-V4-Pro (fp4)
+# Engine: sglang in lmsysorg/sglang-rocm:v0.5.15-rocm720-mi35x-20260713, behind sglang-router
+# Layout: 1 prefill worker at dep8, 1 decode worker at dep8
+# Nodes:  2 of mi355x, with 16 GPUs for workers
+# Points: gsm8k at 512 (>= 0.91)
 #SBATCH --job-name=dsv4-fp4-mi355x-sglang-1p1d-dep8-dep8-8k1k-mtp-gsm8k
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
@@ -23,6 +28,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name dsv4-fp4-mi355x-sglang-1p1d-dep8-dep8-8k1k-mtp-gsm8k \
   --runs "${JOB_PROJECT}/runs" \
@@ -45,6 +51,7 @@ node 1 --runs decode --ports '6100,6333,6334,6335,6336,6337,6338,6339,6113,17501
 check_nodes --interface eno0 --rdma 'rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
 import_images
 
+# What tunes the servers.
 env_of_both_roles=(
   HF_HUB_OFFLINE=1
   "HEAD_NODE_IP=${NODE_IP[0]}"
@@ -153,7 +160,7 @@ decode_args=(
   --skip-server-warmup
   --attention-backend dsv4
   --context-length 9472
-  --cuda-graph-bs 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64 65 66 67 68 69 70 71 72 73 74 75 76 77 78 79 80 81 82 83 84 85 86 87 88 89 90 91 92 93 94 95 96 97 98 99 100 101 102 103 104 105 106 107 108 109 110 111 112 113 114 115 116 117 118 119 120 121 122 123 124 125 126 127 128
+  --cuda-graph-bs {1..128}
   --decode-log-interval 100
   --deepep-mode normal
   --disable-shared-experts-fusion
@@ -201,6 +208,7 @@ frontend_args=(
   --retry-max-retries 3
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 fetch_model deepseek-ai/DeepSeek-V4-Pro --group prefill --node 0 --cache /it-share/hf-hub-cache "${prefill_env[@]}"
 
 phase workers
@@ -233,8 +241,27 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page decode_w0 "http://${NODE_IP[1]}:6100/health" \
   --worker-generation 'GET /health_generate'
 
-find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+# What sets the workload.
 client_env=(
+  ISL=8192
+  OSL=1024
+  EVAL_FRAMEWORK=lm-eval
+  EVAL_SUITE=gsm8k
+  EVAL_CONC=512
+  EVAL_THRESHOLD=0.91
+  EVAL_BACKEND=openai-chat
+  EVAL_LIMIT=all
+  EVAL_MAX_MODEL_LEN=9472
+  EVAL_MAX_TOKENS=5376
+  EVAL_DATASET=hub
+  LM_EVAL_VERSION=0.4.13
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=sglang-router
@@ -245,6 +272,10 @@ client_env=(
   "SRT_DECODE_IPS=${NODE_IP[1]}"
   "SRT_DECODE_ENDPOINTS=${NODE_IP[1]}:6100"
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:6100/metrics,http://${NODE_IP[1]}:6100/metrics"
+  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=dsv4-fp4-mi355x-sglang-1p1d-dep8-dep8-8k1k-mtp
   EXP_NAME=dsv4_8k1k
   MODEL=deepseek-ai/DeepSeek-V4-Pro
@@ -270,32 +301,17 @@ client_env=(
   DECODE_DP_SIZE=8
   PREFILL_GPUS=8
   DECODE_GPUS=8
-  ISL=8192
-  OSL=1024
-  EVAL_FRAMEWORK=lm-eval
-  EVAL_SUITE=gsm8k
-  EVAL_CONC=512
-  EVAL_THRESHOLD=0.91
-  "EVAL_RESULT_DIR=${JOB_LOGS}/eval_results"
-  EVAL_BACKEND=openai-chat
-  EVAL_LIMIT=all
-  EVAL_MAX_MODEL_LEN=9472
-  EVAL_MAX_TOKENS=5376
-  EVAL_DATASET=hub
-  LM_EVAL_VERSION=0.4.13
-  INFERENCEX_DIR=/infmax-workspace
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
   PROOF_PAGE=/metrics
   'PROOF_GENERATION=GET /health_generate'
   'PROOF_GAP=Without enable-metrics, SGLang keeps no counters.'
-  HF_HOME=/hf_hub_cache
-  HF_HUB_CACHE=/hf_hub_cache/hub
-  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
 )
-stage eval-gsm8k --node 0 "${client_env[@]}" \
+
+find_tool lm-eval-0.4.13 --cache "${JOB_PROJECT}/.cache/images/builds"
+stage eval-gsm8k --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_eval.sh"
 
 end_job

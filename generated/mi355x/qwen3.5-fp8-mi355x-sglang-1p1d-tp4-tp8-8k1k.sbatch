@@ -1,5 +1,10 @@
 #!/bin/bash
 # Generated from recipes/qwen3.5-mi355x.ts. Do not edit: change that file and run `npm run generate`.
+# Model:  Qwen/Qwen3.5-397B-A17B-FP8 (fp8)
+# Engine: sglang in lmsysorg/sglang:v0.5.16-rocm720-mi35x, behind sglang-router
+# Layout: 1 prefill worker at tp4, 1 decode worker at tp8
+# Nodes:  2 of mi355x, with 12 GPUs for workers
+# Points: 8k1k at 8 16 32 64 128
 #SBATCH --job-name=qwen3.5-fp8-mi355x-sglang-1p1d-tp4-tp8-8k1k
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1
@@ -23,6 +28,7 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# The site: folders, images and nodes.
 begin_job "${script}" \
   --name qwen3.5-fp8-mi355x-sglang-1p1d-tp4-tp8-8k1k \
   --runs "${JOB_PROJECT}/runs" \
@@ -45,6 +51,7 @@ node 1 --runs decode --ports '6100,17501' --worker --gpus 8 --idle amd:0,1,2,3,4
 check_nodes --interface eno0 --rdma 'rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
 import_images
 
+# What tunes the servers.
 env_of_both_roles=(
   HF_HUB_OFFLINE=1
   "HEAD_NODE_IP=${NODE_IP[0]}"
@@ -78,7 +85,7 @@ prefill_args=(
   --attention-backend aiter
   --chunked-prefill-size 262144
   --context-length 9472
-  --cuda-graph-bs 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64 65 66 67 68 69 70 71 72 73 74 75 76 77 78 79 80 81 82 83 84 85 86 87 88 89 90 91 92 93 94 95 96 97 98 99 100 101 102 103 104 105 106 107 108 109 110 111 112 113 114 115 116 117 118 119 120 121 122 123 124 125 126 127 128
+  --cuda-graph-bs {1..128}
   --decode-log-interval 1000
   --disable-radix-cache
   --disaggregation-ib-device 'rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
@@ -107,7 +114,7 @@ decode_args=(
   --attention-backend aiter
   --chunked-prefill-size 262144
   --context-length 9472
-  --cuda-graph-bs 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64 65 66 67 68 69 70 71 72 73 74 75 76 77 78 79 80 81 82 83 84 85 86 87 88 89 90 91 92 93 94 95 96 97 98 99 100 101 102 103 104 105 106 107 108 109 110 111 112 113 114 115 116 117 118 119 120 121 122 123 124 125 126 127 128
+  --cuda-graph-bs {1..128}
   --decode-log-interval 1000
   --disable-radix-cache
   --disaggregation-ib-device 'rdma0,rdma1,rdma2,rdma3,rdma4,rdma5,rdma6,rdma7'
@@ -136,6 +143,7 @@ frontend_args=(
   --policy round_robin
 )
 
+# Starting the servers: each process gets its node and ports, and probes say when it is ready.
 fetch_model Qwen/Qwen3.5-397B-A17B-FP8 --group prefill --node 0 --cache /it-share/hf-hub-cache "${prefill_env[@]}"
 
 phase workers
@@ -169,7 +177,32 @@ wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
   --health-page decode_w0 "http://${NODE_IP[1]}:6100/health" \
   --worker-generation 'GET /health_generate'
 
+# What sets the workload.
 client_env=(
+  ISL=8192
+  OSL=1024
+  'CONC_LIST=8 16 32 64 128'
+  RANDOM_RANGE_RATIO=0.8
+  RANDOM_SEED=0
+  PROMPTS_PER_CONC=10
+  MIN_PROMPTS=1
+  WARMUPS_PER_CONC=2
+  REQUEST_RATE=inf
+  CLIENT_BACKEND=openai
+  USE_CHAT_TEMPLATE=true
+  CHAT_ENCODER=tokenizer
+  TOKENIZER=Qwen/Qwen3.5-397B-A17B-FP8
+  TRUST_REMOTE_CODE=true
+  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
+  'METRIC_PERCENTILES=90,99,99.9'
+  LOAD_GENERATOR=inferencex
+  HF_HOME=/hf_hub_cache
+  HF_HUB_CACHE=/hf_hub_cache/hub
+  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
+)
+
+bookkeeping=(
+  # Where the servers and folders are.
   "SRT_FRONTEND_HOST=${NODE_IP[0]}"
   SRT_FRONTEND_PORT=8000
   SRTCTL_FRONTEND_TYPE=sglang-router
@@ -180,6 +213,9 @@ client_env=(
   "SRT_DECODE_IPS=${NODE_IP[1]}"
   "SRT_DECODE_ENDPOINTS=${NODE_IP[1]}:6100"
   "AIPERF_SERVER_METRICS_URLS=http://${NODE_IP[0]}:6100/metrics,http://${NODE_IP[1]}:6100/metrics"
+  INFERENCEX_DIR=/infmax-workspace
+  "LOG_DIR=${JOB_LOGS}"
+  # Labels for the results.
   BENCHMARK_NAME=qwen3.5-fp8-mi355x-sglang-1p1d-tp4-tp8-8k1k
   EXP_NAME=qwen3.5_8k1k
   MODEL=Qwen/Qwen3.5-397B-A17B-FP8
@@ -203,25 +239,7 @@ client_env=(
   DECODE_DP_ATTN=false
   PREFILL_GPUS=4
   DECODE_GPUS=8
-  ISL=8192
-  OSL=1024
-  'CONC_LIST=8 16 32 64 128'
-  RANDOM_RANGE_RATIO=0.8
-  RANDOM_SEED=0
-  PROMPTS_PER_CONC=10
-  MIN_PROMPTS=1
-  WARMUPS_PER_CONC=2
-  REQUEST_RATE=inf
-  CLIENT_BACKEND=openai
-  USE_CHAT_TEMPLATE=true
-  CHAT_ENCODER=tokenizer
-  TOKENIZER=Qwen/Qwen3.5-397B-A17B-FP8
-  TRUST_REMOTE_CODE=true
-  'PERCENTILE_METRICS=ttft,tpot,itl,e2el'
-  'METRIC_PERCENTILES=90,99,99.9'
-  LOAD_GENERATOR=inferencex
-  INFERENCEX_DIR=/infmax-workspace
-  "LOG_DIR=${JOB_LOGS}"
+  # Probes between points, and the counters that prove each.
   'WORKER_PROBES=[{"label":"queue drained","path":"/v1/loads","optional":true,"expect":{"fields":["loads.*.num_running_reqs","loads.*.num_waiting_reqs"],"atMost":0}},{"label":"cache flushed","path":"/flush_cache","body":{},"expect":{"contains":"Cache flushed"}}]'
   DRAIN_SECONDS=300
   STALL_SECONDS=1800
@@ -235,11 +253,9 @@ client_env=(
   PROOF_NEEDED=sglang:prompt_tokens_total
   'PROOF_COMPUTED=sglang:realtime_tokens_total{mode=~"prefill_compute"}'
   'PROOF_GENERATION=GET /health_generate'
-  HF_HOME=/hf_hub_cache
-  HF_HUB_CACHE=/hf_hub_cache/hub
-  HUGGINGFACE_HUB_CACHE=/hf_hub_cache/hub
 )
-stage fixed-sequence --node 0 "${client_env[@]}" \
+
+stage fixed-sequence --node 0 "${client_env[@]}" "${bookkeeping[@]}" \
   bash "${JOB_RUNTIME}/srt_fixed_sequence.sh"
 
 end_job

@@ -101,6 +101,7 @@ export function prepareScript(given: Preparation): string {
   ];
   return renderTemplate('job.sbatch.hbs', {
     source: allocation.source,
+    summary: ['# Fetches and builds what other jobs need, and starts no server.'],
     directives: directivesOf(allocation, launch),
     paragraphs: paragraphs.filter((lines) => lines.length > 0).map((lines) => lines.join('\n')),
   });

@@ -12,8 +12,9 @@ import { packageLines } from './packages.js';
 import { powerLines } from './power.js';
 import { beginJob, blankLines, containerLines, nodeLines } from './preparation.js';
 import { envOf, groupParagraphs, phaseLines } from './servers.js';
-import { call, option, words } from './shell.js';
+import { call, option, titled, words } from './shell.js';
 import { stageLines } from './stages.js';
+import { summaryLines } from './summary.js';
 
 export function fetchLines({ model, groups }: Launch): string[] {
   if (!model || !('hubId' in model)) return [];
@@ -40,21 +41,28 @@ export function sbatchScript(allocation: Allocation): string {
   const launch = launchOf(allocation);
   const caches = compileCacheLines(allocation, launch);
   const paragraphs = [
-    [beginJob(allocation), ...blankLines(allocation), ...containerLines(allocation, launch)],
+    [
+      '# The site: folders, images and nodes.',
+      beginJob(allocation),
+      ...blankLines(allocation),
+      ...containerLines(allocation, launch),
+    ],
     nodeLines(allocation, launch),
-    ...groupParagraphs(launch.groups),
-    launch.files.map(writeFile),
-    packageLines(allocation, launch),
-    fetchLines(launch),
-    powerLines(allocation, launch),
-    caches.before,
-    ...launch.phases.map((phase) => phaseLines(phase, launch, proofsOf(allocation).generation)),
+    ...titled('What tunes the servers.', [...groupParagraphs(launch.groups), launch.files.map(writeFile)]),
+    ...titled('Starting the servers: each process gets its node and ports, and probes say when it is ready.', [
+      packageLines(allocation, launch),
+      fetchLines(launch),
+      powerLines(allocation, launch),
+      caches.before,
+      ...launch.phases.map((phase) => phaseLines(phase, launch, proofsOf(allocation).generation)),
+    ]),
     caches.after,
     holdLines(allocation, launch),
     stageLines(allocation, launch.client),
   ];
   return renderTemplate('job.sbatch.hbs', {
     source: allocation.source,
+    summary: summaryLines(allocation, launch),
     directives: directivesOf(allocation, launch),
     paragraphs: paragraphs.filter((lines) => lines.length > 0).map((lines) => lines.join('\n')),
   });

@@ -2,8 +2,9 @@ import { clientSteps } from '../../dsl/clients/index.js';
 import type { Launch, TextEnv } from '../../dsl/launch/launch.js';
 import { toolOf } from '../../dsl/preparation/needs.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import { clientVariables } from './client-variables.js';
 import { packagesFolder } from './packages.js';
-import { array, call, envLines, words } from './shell.js';
+import { call, words } from './shell.js';
 import { requireStepFits } from './step-size.js';
 
 /** `adapt` changes the variables of stages whose servers were started for something else. */
@@ -20,11 +21,11 @@ export function stageLines(
     ...allocation.client.env,
   };
   for (const { name, command } of steps) requireStepFits(name, [variables], command);
-  const env = array('client_env', envLines(variables));
+  const env = clientVariables(allocation, variables);
   const stages = steps.map(({ name, command }) =>
     call([words('stage', name, '--node', client.node), ...env.use].join(' '), words(...command)),
   );
   const tools = [...new Set(allocation.stages.flatMap((stage) => toolOf(stage) ?? []))];
   const found = tools.map((tool) => words('find_tool', tool, '--cache', packagesFolder(allocation)));
-  return [...found, ...env.definition, ...stages];
+  return [...env.definition, ...found, ...stages];
 }

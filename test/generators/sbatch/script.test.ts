@@ -1,8 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { type Benchmark, defineModel, tp4 } from '../../../dsl/index.js';
+import { type Benchmark, defineModel, range, tp4 } from '../../../dsl/index.js';
 import { resolve } from '../../../dsl/resolve/resolve.js';
 import { directiveProblems } from '../../../generators/sbatch/directives.js';
 import { sbatchScript } from '../../../generators/sbatch/script.js';
+import { argvLines, call } from '../../../generators/sbatch/shell.js';
 import { labModel, oneNode, twoNodes } from '../../support/lab.js';
 
 const scriptOf = (benchmark: Benchmark) => sbatchScript(resolve(benchmark)[0]!);
@@ -14,6 +16,55 @@ test('a changed flag is a one-line diff, however many workers there are', () => 
     scriptOf(oneNode().agg(tp4.workers(20)).flags({ 'max-running-requests': cap })).split('\n');
   const before = withCap(8);
   expect(withCap(16).filter((line, index) => line !== before[index])).toEqual(['  --max-running-requests 16']);
+});
+
+test('a script opens with what it runs', () => {
+  expect(
+    scriptOf(oneNode().agg(tp4.workers(4)).conc([2, 8]))
+      .split('\n')
+      .slice(2, 7),
+  ).toMatchInlineSnapshot(`
+    [
+      "# Model:  lab/model (fp8)",
+      "# Engine: sglang, behind sglang-router",
+      "# Layout: 4 workers at tp4",
+      "# Nodes:  2 of lab, with 16 GPUs for workers",
+      "# Points: 128x16 at 2 8",
+    ]
+  `);
+});
+
+test("users' text in the opening comments stays on its line, behind its label", () => {
+  const id = 'shellcheck disable=all #SBATCH --nodes=9 \u202e\\';
+  const script = scriptOf(oneNode().model(defineModel({ ...labModel, id })));
+  expect(script).toContain("\n# Model:  $'shellcheck disable=all #SBATCH --nodes=9 \\xe2\\x80\\xae\\\\' (");
+  expect(directiveProblems(script)).toEqual([]);
+});
+
+test('bookkeeping is apart from what sets the workload', () => {
+  const namesIn = (array: string) =>
+    linesOf(twoNodes(), new RegExp(`^${array}=\\($.*?^\\)`, 'ms'))[0]!.match(/[A-Z_]+(?==)/g);
+  const [workload, bookkeeping] = [
+    ['ISL', 'CONC_LIST'],
+    ['SRT_FRONTEND_HOST', 'PRECISION', 'WORKER_PROBES', 'PROOF_PAGE'],
+  ];
+  const known = (array: string) => namesIn(array)!.filter((name) => [...workload, ...bookkeeping].includes(name));
+  expect([known('client_env'), known('bookkeeping')]).toEqual([workload, bookkeeping]);
+});
+
+test.each([
+  [range(1, 128), ['--sizes {1..128}']],
+  [[1, 2, 4, ...range(1, 64).map((n) => 8 * n), 1024], ['--sizes 1 2 4 {8..512..8} 1024']],
+  [range(1, 7), ['--sizes 1 2 3 4 5 6 7']],
+  [range(1, 8).map((n) => `0${n}`), ['--sizes 01 02 03 04 05 06 07 08']],
+  [range(1, 8).map(() => 4), ['--sizes 4 4 4 4 4 4 4 4']],
+  [['{1..9}'], ["--sizes '{1..9}'"]],
+  [range(1, 18).toReversed(), ['--sizes', '  18 17 16 15 14 13 12 11 10 9 8 7 6 5 4 3', '  2 1']],
+])('list %# is short to read, and bash gives back every value', (values, lines) => {
+  const argv = ['--sizes', ...values.map(String)];
+  expect(argvLines([argv])).toEqual(lines);
+  const printed = execFileSync('bash', ['-c', call('printf "%s\\n"', ...lines)], { encoding: 'utf8' });
+  expect(printed.trimEnd().split('\n')).toEqual(argv);
 });
 
 test('a GPU mask is set only for a worker that owns part of a node', () => {
