@@ -13,16 +13,17 @@ const bin = join(repository, 'cli/bin.js');
 const scratch = mkdtempSync(join(tmpdir(), 'benchsmith-bench-'));
 // Where extra certificates are set, Node.js spends about 0.1 s reading them before any program starts.
 const env = { XDG_CACHE_HOME: join(scratch, 'cache'), NODE_EXTRA_CA_CERTS: undefined };
+const emptyCache = () => rmSync(env.XDG_CACHE_HOME, { recursive: true, force: true });
 const reportPeak = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
 
 /** Returns the peak resident memory, in MiB. The corpus has faulty recipes, so the exit status says nothing here. */
-async function generate(cwd: string, ...args: string[]) {
-  const { stderr } = await execa('node', ['--import', reportPeak, bin, 'generate', '--keep-going', ...args], {
+async function generate(cwd: string) {
+  const { stderr } = await execa('node', ['--import', reportPeak, bin, 'generate', '--keep-going'], {
     cwd,
     env,
     reject: false,
   });
-  if (!/\d+ files? written/.test(stderr)) throw new Error(stderr.slice(-2000));
+  if (!/\d+ files? written/.test(stderr) || /no sbatch script/.test(stderr)) throw new Error(stderr.slice(-2000));
   return Number([...stderr.matchAll(/^peak (\d+)/gm)].at(-1)![1]) / 1024;
 }
 
@@ -91,21 +92,24 @@ async function corpusFigures(corpus: string, dryRun?: number): Promise<Measureme
   const project = join(scratch, 'corpus');
   const recipes = join(project, 'recipes');
   await execa('node', [bin, 'import', corpus, '--out', recipes], { env, reject: false });
-  const cold = await seconds(() => generate(project, '--no-cache'));
-  await generate(project);
+  emptyCache();
+  const cold = await seconds(() => generate(project));
+  const alone = await shellCheckSeconds(join(project, 'generated'));
   const bySize = readdirSync(recipes)
     .map((file) => join(recipes, file))
     .sort((a, b) => statSync(a).size - statSync(b).size);
   const edited = await seconds((run) => (edit(bySize.at(-1)!, run), generate(project)), 5);
   const large = tenfold(recipes);
   let peak = 0;
-  const largeCold = await seconds(async () => (peak = await generate(large, '--no-cache')));
+  emptyCache();
+  const largeCold = await seconds(async () => (peak = await generate(large)));
   return [
     { name: 'corpus, no cache', value: cold, unit: 's' },
-    { name: '  ShellCheck alone', value: await shellCheckSeconds(join(project, 'generated')), unit: 's' },
-    ...faster("than the corpus's dry-run", dryRun, cold, 2),
+    ...faster("than the corpus's dry-run", dryRun, cold, 2.5),
+    { name: '  ShellCheck alone', value: alone, unit: 's' },
+    { name: '  against ShellCheck alone', value: cold / alone, unit: 'x', atMost: 1.25 },
     { name: 'corpus, one benchmark edited', value: edited, unit: 's' },
-    ...faster("than the corpus's dry-run", dryRun, edited, 20),
+    ...faster("than the corpus's dry-run", dryRun, edited, 30),
     { name: 'ten times the corpus, no cache', value: largeCold, unit: 's' },
     { name: '  against the corpus', value: largeCold / cold, unit: 'x', atMost: 11 },
     { name: '  peak memory', value: peak, unit: 'MiB', atMost: 1024 },
@@ -123,7 +127,7 @@ export default async function measure({ srtctl }: { srtctl?: string }): Promise<
       env,
     });
     const one = srtctl
-      ? await dryRun(join(scratch, 'legacy/mi355x/dsv4-fp4-mi355x-sglang-1p1d-tp8-tp8-8k1k.yaml'), 5)
+      ? await dryRun(join(scratch, 'legacy/mi355x/dsv4-fp4-mi355x-sglang-1p1d-tp8-tp8-8k1k.yaml'), 3)
       : undefined;
     const all = srtctl && corpus ? await dryRun(corpus, 1) : undefined;
     return [
