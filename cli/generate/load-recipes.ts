@@ -39,7 +39,7 @@ function createLoader(cache: Cache, overlay: Overlay, inputs: Inputs): { jiti: J
   const jiti = createJiti(import.meta.url, {
     fsCache: false,
     interopDefault: false,
-    virtualModules: { benchsmith, [scopeModule]: scopeFor.bind(undefined, inputs) },
+    virtualModules: { benchsmith, [scopeModule]: scopeFor.bind(undefined, inputs, new Map()) },
     transform(given) {
       const options = { ...given, source: overlay.get(given.filename ?? '') ?? given.source };
       const code = remembered(cache, ['compiled', version, JSON.stringify(options)], () => compiler.transform(options));

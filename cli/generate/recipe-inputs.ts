@@ -24,10 +24,16 @@ export const createJiti: typeof Jiti.createJiti = (...args) =>
 
 export const fileState = (file: string): string => `${realpathSync(file)} ${sha256(readFileSync(file))}`;
 
-/** The file that an import means now, and its content. Node.js runs any other kind of module itself, unwatched. */
-export function importState(from: string, specifier: string): string | undefined {
+/** The file that an import means now. Node.js runs any other kind of module itself, unwatched. */
+function importedFile(from: string, specifier: string): string | undefined {
   const url = createJiti(from, { fsCache: false }).esmResolve(specifier, { try: true });
-  return url && /^file:(?!.*\/node_modules\/).*\.(m?ts|json)$/.test(url) ? fileState(fileURLToPath(url)) : undefined;
+  return url && /^file:(?!.*\/node_modules\/).*\.(m?ts|json)$/.test(url) ? fileURLToPath(url) : undefined;
+}
+
+/** That file and its content. */
+export function importState(from: string, specifier: string): string | undefined {
+  const file = importedFile(from, specifier);
+  return file && fileState(file);
 }
 
 /** The module through which compiled code gets its scope. */
@@ -37,16 +43,24 @@ export const scopeModule = 'benchsmith:scope';
 export const watched = (code: string): string =>
   `with (require('${scopeModule}')(__filename, jitiImport)) await (async () => {${code.replace(/^#!/, '//')}\n})();`;
 
-export function scopeFor(inputs: Inputs, from: string, load: (specifier: string) => Promise<unknown>): object {
+/** `resolved` is shared by one load's modules, since resolving is slow and a folder's recipes share their imports. */
+export function scopeFor(
+  inputs: Inputs,
+  resolved: Map<string, string>,
+  from: string,
+  load: (specifier: string) => Promise<unknown>,
+): object {
   const provided = {
     jitiImport(specifier: string): Promise<unknown> {
-      // Resolving is slow, and a folder's recipes share their imports.
-      const isNoted = inputs.imports.some((each) => each[1] === specifier && dirname(each[0]) === dirname(from));
-      if (isNoted || specifier === 'benchsmith') return load(specifier);
-      const state = importState(from, specifier);
-      if (state) inputs.imports.push([from, specifier, state]);
-      else inputs.isComplete = false;
-      return load(specifier);
+      if (specifier === 'benchsmith') return load(specifier);
+      const key = `${dirname(from)}\0${specifier}`;
+      if (!resolved.has(key)) {
+        const file = importedFile(from, specifier);
+        if (file) inputs.imports.push([from, specifier, fileState(file)]);
+        else inputs.isComplete = false;
+        resolved.set(key, file ?? specifier);
+      }
+      return load(resolved.get(key)!);
     },
     Math: Object.create(Math, { random: { value: () => ((inputs.isComplete = false), Math.random()) } }) as Math,
   };
