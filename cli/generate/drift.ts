@@ -2,7 +2,7 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../../dsl/sha256.js';
 import type { GeneratedFile } from '../../generators/file.js';
-import { manifestFile, manifestOf, readManifest } from './manifest.js';
+import { manifestFile, manifestOf, readManifest, textHash } from './manifest.js';
 
 /** One way in which a folder differs from what generation gives. */
 export interface Drift {
@@ -30,7 +30,7 @@ export function driftOf(out: string, files: readonly GeneratedFile[]): Drift[] {
     const { path } = wanted;
     const found = hashOf(join(out, path));
     if (!found) drift.push({ path, kind: 'missing', wanted });
-    else if (found === sha256(wanted.text)) {
+    else if (found === textHash(wanted)) {
       if (wanted.executable && !(lstatSync(join(out, path)).mode & 0o100)) drift.push({ path, kind: 'stale', wanted });
     } else if (wrote(path, found)) drift.push({ path, kind: 'stale', wanted });
     else drift.push({ path, kind: owned?.has(path) && found !== 'not a file' ? 'edited' : 'foreign', wanted });
@@ -41,6 +41,6 @@ export function driftOf(out: string, files: readonly GeneratedFile[]): Drift[] {
     if (found) drift.push({ path, kind: wrote(path, found) ? 'orphan' : 'kept' });
   }
   const [wanted, found] = [manifestOf(files), hashOf(join(out, manifestFile))];
-  if (found !== sha256(wanted.text)) drift.push({ path: manifestFile, kind: found ? 'stale' : 'missing', wanted });
+  if (found !== textHash(wanted)) drift.push({ path: manifestFile, kind: found ? 'stale' : 'missing', wanted });
   return drift;
 }

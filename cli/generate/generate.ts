@@ -2,7 +2,6 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { type Diagnostic, diagnosticOf, isError } from '../../dsl/diagnostic.js';
 import { soundAllocations } from '../../dsl/plan.js';
 import { displayPath, Problem } from '../../dsl/problem.js';
-import { sha256 } from '../../dsl/sha256.js';
 import type { GeneratedFile } from '../../generators/file.js';
 import { sharedFiles } from '../../generators/index.js';
 import { workflowFiles } from '../../generators/workflows/index.js';
@@ -13,7 +12,7 @@ import { plural } from '../table.js';
 import { diskCache, noCache } from './cache.js';
 import { type Drift, driftOf } from './drift.js';
 import { type LoadedPlan, type LoadOptions, loadPlan } from './load-plan.js';
-import { manifestFile, manifestOf } from './manifest.js';
+import { manifestFile, manifestOf, textHash } from './manifest.js';
 import { setupScriptsOf } from './setup-scripts.js';
 import { shellcheck } from './shellcheck.js';
 import { findShellCheck, installShellCheck } from './shellcheck-binary.js';
@@ -129,8 +128,12 @@ export async function generate(options: GenerateOptions, onSettled?: (settled: S
   const skipped = errors > 0 ? ` The benchmarks with the ${plural(errors, 'error')} above were left out.` : '';
   console.error(summary(written, removed) + skipped);
   if (isClean && onSettled) {
-    const own = files.map(({ path, text, executable }) => ({ file: join(out, path), hash: sha256(text), executable }));
-    const manifest = { file: join(out, manifestFile), hash: sha256(manifestOf(files).text) };
+    const own = files.map((each) => ({
+      file: join(out, each.path),
+      hash: textHash(each),
+      executable: each.executable,
+    }));
+    const manifest = { file: join(out, manifestFile), hash: textHash(manifestOf(files)) };
     const report = [...shown, summary(0, 0)].join('\n');
     onSettled({
       inputs: plan.inputs,

@@ -24,8 +24,16 @@ export function formatManifest(manifest: Manifest): string {
   return `${JSON.stringify({ version, files }, undefined, 2)}\n`;
 }
 
+const hashes = new WeakMap<GeneratedFile, string>();
+
+/** Taken once, since one run asks for each file's several times. */
+export function textHash(file: GeneratedFile): string {
+  if (!hashes.has(file)) hashes.set(file, sha256(file.text));
+  return hashes.get(file)!;
+}
+
 export function manifestOf(files: readonly GeneratedFile[]): GeneratedFile {
-  return { path: manifestFile, text: formatManifest(new Map(files.map(({ path, text }) => [path, sha256(text)]))) };
+  return { path: manifestFile, text: formatManifest(new Map(files.map((file) => [file.path, textHash(file)]))) };
 }
 
 export function parseManifest(text: string, file: string): Manifest {
