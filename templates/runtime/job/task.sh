@@ -62,6 +62,8 @@ ulimit -Sl hard
 
 # shellcheck disable=SC2317 # A trap calls it.
 clean_up() {
+  # Slurm signals every process of a step, so this one's signal may come after its command has died.
+  trap '' TERM INT HUP RTMIN EXIT
   kill -KILL -- "-${task_pid}" ${task_listener:+"${task_listener}"} 2>/dev/null || true
   [[ -z "${task_temp}" ]] || rm -rf "${task_temp}"
 }
@@ -75,6 +77,8 @@ stop_task() {
     kill -0 "${task_pid}" 2>/dev/null || break
     sleep 0.05 || true
   done
+  # This may have interrupted the exit trap, which does not run again.
+  clean_up
   exit "$1"
 }
 

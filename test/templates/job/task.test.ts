@@ -1,7 +1,9 @@
 import { once } from 'node:events';
+import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
+import { sandbox } from '../../support/sandbox.js';
 import { runtime } from './python.js';
 
 /** Its command speaks only once the wrapper has had time to set its traps. */
@@ -17,6 +19,14 @@ describe.runIf(process.platform === 'linux')('a task that is cut short', () => {
     const { task } = await runningTask();
     task.stdin.write('\n');
     expect((await task).exitCode).toBe(0);
+  });
+
+  test("removes its folder though Slurm's signal comes during the removal", async () => {
+    const bin = sandbox({ rm: '#!/bin/bash\nkill -TERM $PPID $$\nexec /bin/rm "$@"\n' });
+    chmodSync(join(bin, 'rm'), 0o755);
+    const args = [join(runtime, 'job/task.sh'), '--open-files', '1', '--temp', join(bin, 'own'), 'false'];
+    const { exitCode } = await execa('bash', args, { env: { PATH: `${bin}:${process.env.PATH}` }, reject: false });
+    expect([exitCode, existsSync(join(bin, 'own'))]).toEqual([1, false]);
   });
 
   test.each(['SIGTERM', 'SIGUSR1', 'SIGUSR2'] as const)('fails after %s, which Slurm can send', async (signal) => {
