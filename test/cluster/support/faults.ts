@@ -30,8 +30,7 @@ export function faultLab(slurm: Slurm, sbatch: string[] = []) {
     await job.wait();
     const status = parseRunStatus(job.read('status.json'), 'status.json');
     expect(job.state === 'COMPLETED', job.output).toBe(status.state === 'passed');
-    const left = await slurm.exec('bash', ['-c', `grep -lsz '^SLURM_JOB_ID=${job.id}$' /proc/[0-9]*/environ`]);
-    expect(left.stdout).toBe('');
+    expect(await slurm.leftovers(job.id)).toEqual([]);
     return { job, ...status, outcomes: status.points.map((point) => point.status) };
   }
 

@@ -121,8 +121,8 @@ export class Slurm {
   }
 
   /** The command lines of everything that jobs have left running, on any node. */
-  async leftovers(): Promise<string[]> {
-    const script = `grep -lsz '^SLURM_JOB_ID=' /proc/[0-9]*/environ | while read -r file; do
+  async leftovers(job = '.*'): Promise<string[]> {
+    const script = `grep -lsz '^SLURM_JOB_ID=${job}$' /proc/[0-9]*/environ | while read -r file; do
       tr '\\0' ' ' <"\${file%environ}cmdline" && echo; done; true`;
     return (await this.run('bash', ['-c', script])).split('\n').filter(Boolean);
   }
