@@ -24,7 +24,16 @@ describe.runIf(process.platform === 'linux')('a task that is cut short', () => {
   test("removes its folder though Slurm's signal comes during the removal", async () => {
     const bin = sandbox({ rm: '#!/bin/bash\nkill -TERM $PPID $$\nexec /bin/rm "$@"\n' });
     chmodSync(join(bin, 'rm'), 0o755);
-    const args = [join(runtime, 'job/task.sh'), '--open-files', '1', '--temp', join(bin, 'own'), 'false'];
+    const args = [
+      join(runtime, 'job/task.sh'),
+      '--open-files',
+      '1',
+      '--temp',
+      join(bin, 'own'),
+      'bash',
+      '-c',
+      'exit 1',
+    ];
     const { exitCode } = await execa('bash', args, { env: { PATH: `${bin}:${process.env.PATH}` }, reject: false });
     expect([exitCode, existsSync(join(bin, 'own'))]).toEqual([1, false]);
   });
