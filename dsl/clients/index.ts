@@ -29,9 +29,9 @@ export function clientSteps(allocation: Allocation): ClientStep[] {
 function stepOf(stage: Stage, allocation: Allocation): ClientStep {
   switch (stage.kind) {
     case 'fixedSeq':
-      return withCommonEnv(asPass(fixedSequenceStep(stage, allocation), stage, allocation), allocation);
+      return withCommonEnv(asPass(fixedSequenceStep(stage, allocation), stage, allocation), allocation, stage);
     case 'agentic':
-      return withCommonEnv(asPass(agenticStep(stage, allocation), stage, allocation), allocation);
+      return withCommonEnv(asPass(agenticStep(stage, allocation), stage, allocation), allocation, stage);
     case 'eval':
       return withCommonEnv(evalStep(stage, allocation), allocation);
     case 'custom':
@@ -43,15 +43,12 @@ function stepOf(stage: Stage, allocation: Allocation): ClientStep {
 
 function asPass(step: ClientStep, stage: LoadStage, allocation: Allocation): ClientStep {
   const name = stage.part ? `${step.name}-${stage.part}` : step.name;
-  return {
-    ...step,
-    name,
-    env: { ...labelEnv(allocation, stage), ...step.env, ...passEnv(stage), ...profileEnv(stage, allocation) },
-  };
+  return { ...step, name, env: { ...step.env, ...passEnv(stage), ...profileEnv(stage, allocation) } };
 }
 
-function withCommonEnv(step: ClientStep, allocation: Allocation): ClientStep {
-  const env = { ...labelEnv(allocation), ...step.env };
+/** An eval has no `workload`, and is labelled as the job's first stage is. */
+function withCommonEnv(step: ClientStep, allocation: Allocation, workload?: LoadStage): ClientStep {
+  const env = { ...labelEnv(allocation, workload), ...step.env };
   refuseOverrides({ ...step, env }, allocation);
   // Probes run between points, so a job of one point needs none.
   const probes = hasSeveralPoints(allocation.stages) ? workerProbes(allocation.deployment) : [];
