@@ -1,10 +1,11 @@
 import { groupBy } from '../dsl/data.js';
+import { roundOf } from '../dsl/schema/stage.js';
 import { measure, unexplainedFailure } from './measure.js';
 import { powerFailure } from './power/energy.js';
 import { srtctlProducer } from './power/telemetry.js';
 import { describeProfile } from './profiles.js';
 import { unprovenNotes, unverifiedNotes } from './proof.js';
-import { overRounds, roundOf } from './repeats.js';
+import { overRounds } from './repeats.js';
 import { type Evaluation, hasPassed, type Named, type Point, type Result, type Search } from './result.js';
 import { type Fault, findRuns } from './runs/find-runs.js';
 import type { Run } from './runs/run.js';
@@ -40,7 +41,7 @@ const gateOf = ({ run, step }: Result): unknown =>
 
 /** Each point's attempts, oldest first. A pass under another gate says nothing of the one that now applies. */
 function attemptsIn<T extends Result>(results: readonly T[]): T[][] {
-  return [...groupBy(results, (result) => `${pointOf(result)}\0${roundOf(result)}`).values()].map((attempts) =>
+  return [...groupBy(results, (result) => `${pointOf(result)}\0${roundOf(result.step)}`).values()].map((attempts) =>
     attempts.filter((attempt) => gateOf(attempt) === gateOf(attempts.at(-1)!)),
   );
 }

@@ -1,8 +1,7 @@
 /** The rounds of `.repeat()` as one point. */
 import { mapValues, median } from '../dsl/data.js';
-import { hasPassed, type Metrics, type Point, type Result } from './result.js';
-
-export const roundOf = ({ step }: Result): number => (step.kind !== 'eval' && step.repeat?.round) || 1;
+import { roundOf } from '../dsl/schema/stage.js';
+import { hasPassed, type Metrics, type Point } from './result.js';
 
 /**
  * `rounds` holds each round's newest attempt. Every figure is their median. The files are those of the round with the
@@ -13,12 +12,12 @@ export function overRounds(rounds: readonly Point[]): Point {
   const wanted = ({ step }: Point): number => step.repeat?.of ?? 1;
   const newest = rounds.reduce((a, b) => ((b.run.startedAt - a.run.startedAt || wanted(b) - wanted(a)) > 0 ? b : a));
   // Rounds beyond those that were last asked for are only history.
-  const asked = rounds.filter((each) => roundOf(each) <= wanted(newest));
+  const asked = rounds.filter((each) => roundOf(each.step) <= wanted(newest));
   if (!newest.step.repeat) return newest;
-  const repeats = asked.filter(hasPassed).sort((a, b) => roundOf(a) - roundOf(b));
+  const repeats = asked.filter(hasPassed).sort((a, b) => roundOf(a.step) - roundOf(b.step));
   const unsound = asked.find(({ status }) => status === 'failed') ?? asked.find((each) => !hasPassed(each));
   if (unsound)
-    return { ...unsound, aggregate: undefined, cause: `Round ${roundOf(unsound)}: ${unsound.cause}`, repeats };
+    return { ...unsound, aggregate: undefined, cause: `Round ${roundOf(unsound.step)}: ${unsound.cause}`, repeats };
   const all = repeats.map(({ metrics }) => ({ ...metrics }) as Record<string, number | undefined>);
   const middle = repeats.toSorted((a, b) => a.metrics!.throughput - b.metrics!.throughput)[(repeats.length - 1) >> 1]!;
   const metrics = mapValues(all[0]!, (_, name) => median(all.flatMap((each) => each[name] ?? [])));

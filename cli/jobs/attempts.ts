@@ -6,7 +6,7 @@ import { identityOf } from '../../dsl/identity.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
 import type { PointStatus } from '../../dsl/schema/run-status.js';
 import type { Probe } from '../../dsl/schema/search.js';
-import { isLoad, searchOf, type Stage } from '../../dsl/schema/stage.js';
+import { roundOf, searchOf, type Stage } from '../../dsl/schema/stage.js';
 import { isOutcomeOf } from '../../results/result.js';
 import { askedBy } from '../../results/runs/search-record.js';
 import { allocationIn, searchIn } from './job.js';
@@ -53,8 +53,7 @@ export interface Attempt {
   readonly needs?: readonly number[];
 }
 
-export const pointKey = (id: string, stage: Stage, conc: number): string =>
-  `${id} ${conc} ${(isLoad(stage) && stage.repeat?.round) || 1}`;
+export const pointKey = (id: string, stage: Stage, conc: number): string => `${id} ${conc} ${roundOf(stage)}`;
 
 export const probeKey = (id: string, conc: number): string => `${id} ${conc} probe`;
 

@@ -152,5 +152,9 @@ export const isMeasured = (stage: Stage): stage is LoadStage => isLoad(stage) &&
 export const partOf = (stage: Stage): string | undefined => (isLoad(stage) ? stage.part : undefined);
 export const searchOf = (stage: Stage): SearchPlan | undefined => (isLoad(stage) ? stage.search : undefined);
 
+/** Of a stage, or of the step that results know it as. One that is not repeated is a first round. */
+export const roundOf = (stage: { kind: Stage['kind']; repeat?: LoadStage['repeat'] }): number =>
+  stage.repeat?.round ?? 1;
+
 /** Whether it only measures again what an earlier stage does. */
-export const isLaterRound = (stage: Stage): boolean => isLoad(stage) && (stage.repeat?.round ?? 1) > 1;
+export const isLaterRound = (stage: Stage): boolean => roundOf(stage) > 1;
