@@ -1,5 +1,6 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import type { Cluster } from '../dsl/schema/cluster.js';
+import { Subcommand } from './subcommand.js';
 
 export interface ProjectOptions {
   readonly recipes: string;
@@ -63,11 +64,11 @@ export const prLinkOption = (): Option =>
   new Option('--pr-link <url>', "the pull request's address, for the changelog entry").default('XXX');
 
 /** A command that takes the `ProjectOptions`, which help lists first. */
-export const projectCommand = (name: string): Command =>
-  new Command(name).addOption(recipesOption()).addOption(outOption()).addOption(srtLayoutOption());
+export const projectCommand = (name: string): Subcommand =>
+  new Subcommand(name).addOption(recipesOption()).addOption(outOption()).addOption(srtLayoutOption());
 
 /** A command that runs allocations, and so takes the `Overrides` too. */
-export const choosingCommand = (name: string): Command =>
+export const choosingCommand = (name: string): Subcommand =>
   projectCommand(name)
     .addOption(setOption())
     .option('--eval-only', 'run only the evals')

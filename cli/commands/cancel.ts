@@ -1,7 +1,7 @@
-import { Command } from 'commander';
 import { outOption } from '../options.js';
+import { Subcommand } from '../subcommand.js';
 
-export default new Command('cancel')
+export default new Subcommand('cancel')
   .description("cancel this project's queued or running jobs; their logs and finished points are kept")
   .argument('<job...>', "job ids, allocation names or patterns; '*' for all")
   .addOption(outOption())

@@ -1,8 +1,9 @@
-import { Command, Option } from 'commander';
+import { Option } from 'commander';
 import type { CheckOptions } from '../inspect/check.js';
 import { outOption, recipesOption, verboseOption } from '../options.js';
+import { Subcommand } from '../subcommand.js';
 
-export default new Command('check')
+export default new Subcommand('check')
   .description('show every error, warning and note in the recipes')
   .addOption(recipesOption())
   .addOption(outOption())

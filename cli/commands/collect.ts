@@ -1,7 +1,8 @@
-import { Command, Option } from 'commander';
+import { Option } from 'commander';
 import type { CollectOptions } from '../results/collect.js';
+import { Subcommand } from '../subcommand.js';
 
-export default new Command('collect')
+export default new Subcommand('collect')
   .description("judge finished jobs, print their tables and write InferenceX's result files")
   .argument('<run...>', 'run folders of sbatch scripts or srtctl, or folders above them')
   .addOption(

@@ -1,8 +1,9 @@
-import { Command, Option } from 'commander';
+import { Option } from 'commander';
 import { outOption } from '../options.js';
 import type { CostOptions } from '../results/cost.js';
+import { Subcommand } from '../subcommand.js';
 
-export default new Command('cost')
+export default new Subcommand('cost')
   .description('show where the GPU-hours of jobs went, and how to waste fewer')
   .argument('[run...]', "run folders of sbatch scripts or srtctl, or folders above them (default: the project's)")
   .addOption(

@@ -1,8 +1,8 @@
-import { Command } from 'commander';
 import type { ExplainOptions } from '../inspect/explain.js';
 import { recipesOption } from '../options.js';
+import { Subcommand } from '../subcommand.js';
 
-export default new Command('explain')
+export default new Subcommand('explain')
   .description("show a diagnostic's cause, example and remedy, or one allocation with every setting resolved")
   .argument('<name>', "a code such as gpu-fit; or an allocation's name, or a part that only its name has")
   .addOption(recipesOption())

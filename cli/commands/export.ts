@@ -1,9 +1,9 @@
-import { Command } from 'commander';
 import { descriptionOption, prLinkOption, recipesOption } from '../options.js';
 import type { ArtifactOptions } from '../review/artifacts.js';
 import type { ExportOptions } from '../review/export-inferencex.js';
+import { Subcommand } from '../subcommand.js';
 
-const inferencex = new Command('inferencex')
+const inferencex = new Subcommand('inferencex')
   .description('write master-config entries, recipe fragments and a changelog entry')
   .argument('[patterns...]', 'allocations, benchmarks or config keys (default: all)')
   .requiredOption('--out <dir>', 'an InferenceX checkout, or a new folder')
@@ -15,7 +15,7 @@ const inferencex = new Command('inferencex')
     await exportInferencex(patterns, options);
   });
 
-const artifacts = new Command('artifacts')
+const artifacts = new Subcommand('artifacts')
   .description("print InferenceX's names for a run's artifacts, as lines for $GITHUB_OUTPUT")
   .argument('<run>', 'a run folder')
   .requiredOption('--runner-name <name>', 'the GitHub runner that submitted it')
@@ -25,7 +25,7 @@ const artifacts = new Command('artifacts')
     console.log(artifactLines(run, options).join('\n'));
   });
 
-export default new Command('export')
+export default new Subcommand('export')
   .description("write InferenceX's formats")
   .addCommand(inferencex)
   .addCommand(artifacts);

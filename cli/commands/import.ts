@@ -1,7 +1,7 @@
-import { Command } from 'commander';
 import type { ImportCommandOptions } from '../import/import.js';
+import { Subcommand } from '../subcommand.js';
 
-export default new Command('import')
+export default new Subcommand('import')
   .description('turn srt-slurm recipes into TypeScript, and verify that it generates the same')
   .argument('<path...>', 'recipe files, folders of them, or FILE:SELECTOR for part of a bundle')
   .requiredOption(

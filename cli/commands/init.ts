@@ -1,7 +1,7 @@
-import { Command } from 'commander';
 import type { InitOptions } from '../setup/init.js';
+import { Subcommand } from '../subcommand.js';
 
-export default new Command('init')
+export default new Subcommand('init')
   .description('make a project with an example recipe, a cluster profile and a pull-request workflow')
   .argument('<dir>', "the project's folder; files already there are kept")
   .option('--from-slurm', "draft the cluster profile from this login node's Slurm")

@@ -1,8 +1,9 @@
-import { Command, Option } from 'commander';
+import { Option } from 'commander';
 import type { ListOptions } from '../inspect/list.js';
 import { recipesOption } from '../options.js';
+import { Subcommand } from '../subcommand.js';
 
-export default new Command('list')
+export default new Subcommand('list')
   .description('list the allocations with their nodes, GPUs and points')
   .addOption(recipesOption())
   .option('--throughput-only', 'only allocations that measure throughput')

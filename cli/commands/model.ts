@@ -1,7 +1,7 @@
-import { Command } from 'commander';
 import type { Naming } from '../../importer/model/describe.js';
+import { Subcommand } from '../subcommand.js';
 
-export default new Command('model')
+export default new Subcommand('model')
   .description('print the defineModel() call for a model, from its config.json')
   .argument('<config>', 'the config.json, or the folder that holds it')
   .option('--id <id>', "its Hugging Face id (default: from the Hub cache's path, or else the folder's name)")

@@ -1,7 +1,7 @@
-import { Command } from 'commander';
 import { outOption } from '../options.js';
+import { Subcommand } from '../subcommand.js';
 
-export default new Command('status')
+export default new Subcommand('status')
   .description("show the state of this project's jobs")
   .argument('[job...]', 'job ids, allocation names or patterns (default: live jobs and the latest of each allocation)')
   .addOption(outOption())

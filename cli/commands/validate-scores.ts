@@ -1,5 +1,6 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import type { ValidateOptions } from '../results/validate-scores.js';
+import { Subcommand } from '../subcommand.js';
 
 function concurrencies(list: string): number[] {
   const words = list.trim().split(/[\s,]+/);
@@ -7,7 +8,7 @@ function concurrencies(list: string): number[] {
   throw new InvalidArgumentError('Give different whole numbers above 0, such as "16 64".');
 }
 
-export default new Command('validate-scores')
+export default new Subcommand('validate-scores')
   .description("give InferenceX's verdict on a folder of eval files")
   .argument('<dir>', 'the folder that holds meta_env.json and results*.json')
   .requiredOption('--expected-concs <list>', 'the concurrencies that were asked for, such as "16 64"', concurrencies)

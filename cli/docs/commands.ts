@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { type Argument, Command, type Option } from 'commander';
 import { packagePath } from '../../dsl/package-path.js';
+import { Subcommand, type Topic } from '../subcommand.js';
 import { block, code, prose, table } from './markdown.js';
 
 const introduction = `# Commands
@@ -50,11 +51,17 @@ function optionRow(option: Option, _: number, all: readonly Option[]): string[] 
 
 function sectionOf(command: Command): string[] {
   const rows = [...command.registeredArguments.map(argumentRow), ...command.options.map(optionRow)];
+  const level = '#'.repeat(pathOf(command).length + 1);
+  const list = ({ heading, rules }: Topic): string[] => [
+    `${level}# ${titleOf(command)}: ${prose(heading)}`,
+    rules.map((rule) => `- ${prose(rule)}`).join('\n'),
+  ];
   return [
-    `${'#'.repeat(pathOf(command).length + 1)} ${titleOf(command)}`,
+    `${level} ${titleOf(command)}`,
     sentence(command.description()),
     block('text', command.createHelp().commandUsage(command).replace(/^ +/gm, '')),
     ...(rows.length > 0 ? [table(['Argument or option', 'Meaning', 'Default'], rows)] : []),
+    ...(command instanceof Subcommand ? command.topics.flatMap(list) : []),
   ];
 }
 
