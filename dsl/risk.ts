@@ -33,6 +33,7 @@ function firstPointOf(stage: Stage | undefined): { rank: number; seconds: number
   return { rank: 0, seconds: turns * alone * slowdownAt(conc), conc };
 }
 
+/** Loads come before evals. Then the fewest GPUs held decide, and then the shortest first point. */
 function cheapestFirst(allocations: readonly Allocation[]): Allocation[] {
   const costs = allocations.map((allocation) => {
     const { rank, seconds, conc } = firstPointOf(allocation.stages[0]);

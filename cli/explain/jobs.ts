@@ -27,7 +27,7 @@ export const jobs: Topic = {
       cause: 'The jobs are expected to cost more GPU-hours than `--budget` allows, so nothing was submitted.',
       example: '`--budget 10` is given for a sweep of 50 GPU-hours.',
       remedy: 'Choose fewer allocations, or raise the budget. The message lists the dearest.',
-      see: 'cost.md#a-budget',
+      see: 'reference/commands.md#submit-time-limits-and-budgets',
     },
     'missing-input': {
       severity: 'error',
@@ -70,7 +70,7 @@ export const jobs: Topic = {
         'The canary or the preparation that it was to wait for has failed. ' +
         'Or Slurm refuses a retry without the failed node.',
       remedy: 'Mend the cause that the message gives, and submit again with `--resume`.',
-      see: 'saving.md',
+      see: 'reference/commands.md#submit-canaries',
     },
     'not-a-rerun': {
       severity: 'error',
@@ -98,14 +98,14 @@ export const jobs: Topic = {
       cause: '`serve` holds one deployment, and the chosen allocations need different servers.',
       example: 'One pattern matches both a tp4 and a tp8 benchmark.',
       remedy: 'Name one of the allocations.',
-      see: 'holding.md',
+      see: 'reference/commands.md#serve-the-job',
     },
     'not-held': {
       severity: 'error',
       cause: 'The job holds no servers. It has ended, or was never meant to hold them.',
       example: '`run --on` names a job whose idle time has run out.',
       remedy: 'Start the servers again with `benchsmith serve`.',
-      see: 'holding.md',
+      see: 'reference/commands.md#serve-the-job',
     },
     'several-jobs': {
       severity: 'error',
@@ -118,7 +118,7 @@ export const jobs: Topic = {
       cause: 'The allocation needs other servers than those that the job holds. The message lists the differences.',
       example: "`run --on` is given a `--set` that changes a server's flag.",
       remedy: 'Start servers for it with `benchsmith serve NAME`.',
-      see: 'holding.md',
+      see: 'reference/commands.md#run-on-held-servers',
     },
     'other-version': {
       severity: 'error',
@@ -131,7 +131,7 @@ export const jobs: Topic = {
       cause: 'Nothing answers at the address given to `--url`, or what answers lists no model.',
       example: 'The server is still loading its weights.',
       remedy: 'Give the address of an OpenAI-compatible server that has loaded, and that asks for no key.',
-      see: 'holding.md',
+      see: 'reference/commands.md#run-on-your-own-server',
     },
   },
 };

@@ -61,6 +61,7 @@ export class Observer {
     return Date.now() - this.#askedAt >= Math.max(pause, shortestPauseMs);
   }
 
+  /** A job writes its own verdict, so `sacct` is needed only for one that was killed outright and since forgotten. */
   async #account(jobs: readonly Job[]): Promise<void> {
     if (this.trouble) return;
     const found = await history(jobs.map(({ id }) => id));

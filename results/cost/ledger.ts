@@ -61,7 +61,10 @@ function sharesOf(result: Result, stands: Stands, evenShare: number): Share[] {
   ];
 }
 
-/** What a stage's time went into, where none of its points claims it. */
+/**
+ * What a stage's time went into, where none of its points claims it. An older status times no point, so there a stage
+ * that failed has all its warm-up counted as failed points.
+ */
 function restOf({ name }: Span, results: readonly Result[], { outcome, failure }: Tenure): Use {
   const bad = results.find((result) => !hasPassed(result));
   const isCut = bad ? outcomeOf(bad.run, bad.step, bad.conc)?.seconds === undefined : failure?.phase === name;

@@ -1,4 +1,7 @@
-/** `submit --canary`: which job each of the others waits for. The canary's own job does the rest. */
+/**
+ * `submit --canary`: which job each of the others waits for. The canary's own job does the rest. Until its script has
+ * started, the others have a plain `afterok` on it, so a node that is lost before then cancels them all.
+ */
 import { dirname } from 'node:path';
 import { Problem } from '../../../dsl/problem.js';
 import { type RiskGroup, riskGroups, riskOf } from '../../../dsl/risk.js';
