@@ -17,6 +17,8 @@ import { sha256 } from './sha256.js';
  * - `gate`: they measure the same, but passed another test.
  * - `logistics`: they stand. Only where, when or how much is measured changes.
  * - `bookkeeping`: they stand, and no job changes. Such a value is unused, or already lowered into other settings.
+ *
+ * benchsmith's own scripts are no setting, so that an upgrade runs nothing again.
  */
 export type SettingClass = 'question' | 'system' | 'gate' | 'logistics' | 'bookkeeping';
 

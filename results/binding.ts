@@ -52,6 +52,7 @@ export async function foreignCause(
   if (outcome.sha256) {
     return outcome.sha256 === (await hashOf(file)) ? undefined : foreign('the job recorded another SHA-256');
   }
+  // A folder with no hashes can only be checked for results that do not fit its job.
   if (model !== undefined && !couldServe(step, model) && !clientNamed(run.folder, model)) {
     return foreign(`it is for the model ${model}`);
   }

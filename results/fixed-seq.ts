@@ -17,6 +17,7 @@ const rawSchema = z
     output_throughput: amount,
     num_prompts: tally,
     completed: tally,
+    // Requests that ended early. Only the generated client counts them.
     cut_short: tally,
     total_input_tokens: tally,
     total_output_tokens: tally,

@@ -77,6 +77,7 @@ async function readAgentic(file: string, { labels }: LoadStep, conc: number): Pr
   const metrics = {
     throughput: (work.inputTokens + work.outputTokens) / work.duration / labels.gpus,
     outputThroughput: work.outputTokens / work.duration / labels.gpus,
+    // InferenceX draws a replay's frontier by this figure.
     interactivity: statistics.p90_e2e_norm_intvty,
     ttft: statistics.median_ttft,
     ttftP90: statistics.p90_ttft,

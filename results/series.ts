@@ -4,7 +4,10 @@ import type { Named, Result } from './result.js';
 /** What one allocation measured with one set of settings, in however many jobs. */
 type Part = readonly [Result, ...Result[]];
 
-/** A benchmark has one set of settings for each allocation and each concurrency, and one image throughout. */
+/**
+ * A benchmark has one set of settings for each allocation and each concurrency, and one image throughout. So flags that
+ * depend on the concurrency make no variants.
+ */
 function clash(part: Part, other: Part): boolean {
   const [a, b] = [part[0], other[0]];
   if (a.step.settings.id === b.step.settings.id) return false;

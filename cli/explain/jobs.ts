@@ -79,7 +79,7 @@ export const jobs: Topic = {
         'Nothing was run.',
       example: 'A flag was changed in the recipe since those runs.',
       remedy: 'Restore the recipe, and give the same `--set` and `--agentx-fast` as then.',
-      see: 'comparing.md#the-rerun',
+      see: 'reference/commands.md#compare-the-rerun',
     },
     'no-such-job': {
       severity: 'error',

@@ -14,7 +14,7 @@ export const results: Topic = {
       cause: 'No point of B has the same workload and concurrency as a point of A.',
       example: 'A ran 1k/1k, and B ran 8k/1k.',
       remedy: 'Check the two folders, or run the same points on both sides.',
-      see: 'comparing.md',
+      see: 'reference/commands.md#compare-which-points-are-paired',
     },
     'failed-point': {
       severity: 'error',

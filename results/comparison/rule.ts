@@ -1,4 +1,4 @@
-/** Tells a change of one point from its noise. docs/comparing.md says how well, on real nightly runs. */
+/** Tells a change of one point from its noise. docs/performance.md says how well, on real nightly runs. */
 import { mapValues, median } from '../../dsl/data.js';
 import type { Metrics } from '../result.js';
 
@@ -30,7 +30,10 @@ export interface Judgement extends Partial<Record<Figure, Shift>> {
 const margin = 0.0275;
 /** A fall earns a rerun sooner, since one lucky run could hide it for good. */
 const suspectFall = 0.02;
-/** Repeats on one server miss the noise between starts, so they confirm only what a start seldom explains. */
+/**
+ * Repeats on one server miss the noise between starts, so they confirm only what a start seldom explains. The nightly
+ * runs have no repeats, so they have not tested this limit.
+ */
 const betweenStarts = 0.04;
 /** Machines drift, so only the latest jobs count. */
 const jobsKept = { a: 5, b: 3 };

@@ -62,6 +62,7 @@ export function findRuns(paths: readonly string[]): { runs: Run[]; others: Run[]
       reading(folder, () => (isSnapshot ? submissions.push(readSubmitted(folder)) : runs.push(readRun(folder))));
     }
   }
+  // A job of plain `sbatch` has no snapshot, so it leaves nothing to find until it starts.
   for (const submitted of submissions) {
     const at = runs.findIndex((run) => isRunOf(submitted, run));
     if (at < 0) reading(submitted.snapshot, () => runs.push(...unstartedRuns(submitted)));

@@ -54,6 +54,7 @@ export function recordsOf({ points, evals, searches, faults }: Collection): Resu
       requests_completed: point.requests?.completed,
       tput_per_gpu: point.metrics?.throughput,
       output_tput_per_gpu: point.metrics?.outputThroughput,
+      // Not the tables' interactivity, so that the field means the same for a replay as for fixed sequences.
       median_intvty: point.metrics?.median_intvty,
       median_ttft: point.metrics?.ttft,
       p90_ttft: point.metrics?.ttftP90,
