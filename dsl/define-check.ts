@@ -63,6 +63,9 @@ const findingSchema = z.strictObject({ message: text, at: text.optional(), alloc
  * Its function returns nothing, one finding or a list of findings, or it yields them. It cannot be `async`. If it
  * throws or returns anything else, every allocation that it was to judge gets the error `check-failed`.
  *
+ * If its module does not load, that is an error, but the check cannot run. `generate --keep-going` and `submit` then go
+ * on without it.
+ *
  * @example
  * ```ts
  * export const account = defineCheck({

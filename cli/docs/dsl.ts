@@ -1,6 +1,7 @@
 /** The reference of the DSL, from the doc comments of what the package exports. */
 import { packagePath } from '../../dsl/package-path.js';
-import { type ApiEntry, type ApiOption, readApi } from './api.js';
+import { type ApiEntry, readApi } from './api.js';
+import { catalogues } from './catalogues.js';
 import { code, table } from './markdown.js';
 
 /** The modules of each section. */
@@ -14,7 +15,7 @@ const sections: Readonly<Record<string, readonly string[]>> = {
 
 const introduction = `# DSL reference
 
-These are the doc comments that your editor shows. [The DSL](../dsl.md) explains how the calls fit together.
+These are the doc comments that your editor shows. [Writing recipes](../recipes.md) explains how the calls fit together.
 
 Each example takes its names from \`'benchsmith'\`, and a recipe would export its last statement. A test generates every
 example and finds the lines shown, in which \`...\` stands for text left out. Many use \`mi355x\`, whose preset supplies a
@@ -27,14 +28,26 @@ const anchorOf = (title: string): string =>
     .toLowerCase()
     .replace(/[^\w -]/g, '')
     .replaceAll(' ', '-');
+const linkTo = (title: string): string => `[${title}](#${anchorOf(title)})`;
 
-function optionTable(options: readonly ApiOption[], isRead: boolean): string {
-  const rows = options.map(({ path, type, isRequired, doc }) => [
-    code(path),
-    code(type) + (isRequired && !isRead ? ', required' : ''),
-    oneLine(doc),
-  ]);
-  return table([isRead ? 'Field' : 'Option', 'Type', 'Meaning'], rows);
+/** A cell holds only the first paragraph of a comment. Any others follow the table, under the option's own heading. */
+function describeOptions({ name, options }: ApiEntry, level: string): string[] {
+  const isRead = name.endsWith('Point');
+  const parts = options.map(({ path, type, isRequired, doc }) => {
+    const [summary, ...rules] = doc.split('\n\n');
+    const title = `${name}.${path}`;
+    const hasRules = rules.length > 0;
+    return {
+      row: [
+        code(path),
+        code(type) + (isRequired && !isRead ? ', required' : ''),
+        oneLine(summary) + (hasRules ? ` [More](#${anchorOf(title)})` : ''),
+      ],
+      section: hasRules ? [`${level}# ${code(title)}`, doc] : [],
+    };
+  });
+  const rows = parts.map(({ row }) => row);
+  return [table([isRead ? 'Field' : 'Option', 'Type', 'Meaning'], rows), ...parts.flatMap(({ section }) => section)];
 }
 
 function describe(entry: ApiEntry, level: string): string[] {
@@ -44,7 +57,7 @@ function describe(entry: ApiEntry, level: string): string[] {
     ...(kind === 'call' ? [code(`${name}(${parameters.join(', ')})`)] : []),
     doc,
     ...(example ? [example.replace(/^```\n(?!$)/m, '```\n\n').replace(/(?<=[^\n])\n(?=```\w)/g, '\n\n')] : []),
-    ...(options.length > 0 ? [optionTable(options, name.endsWith('Point'))] : []),
+    ...(options.length > 0 ? describeOptions(entry, level) : []),
   ];
 }
 
@@ -83,7 +96,10 @@ export function dslPage(): string {
     introduction,
     table(
       ['Section', 'Has'],
-      contents.map(({ title, full }) => [`[${title}](#${anchorOf(title)})`, links(full)]),
+      [
+        ...contents.map(({ title, full }) => [linkTo(title), links(full)]),
+        ...catalogues.map(({ title, summary }) => [linkTo(title), summary]),
+      ],
     ),
     ...contents.flatMap(({ title, full, short }) => [
       `## ${title}`,
@@ -93,5 +109,6 @@ export function dslPage(): string {
         ...api.filter((type) => ownerOf(type) === entry).flatMap((type) => describe(type, '####')),
       ]),
     ]),
+    ...catalogues.flatMap(({ title, blocks }) => [`## ${title}`, ...blocks]),
   ].join('\n\n');
 }

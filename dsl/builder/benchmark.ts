@@ -33,8 +33,8 @@ type NoSuchSuite<S> =
  * A benchmark, built up call by call from `cluster()`. Every call returns a new one, so a base can be forked freely.
  * Where two calls set the same thing, the later wins.
  *
- * A plain `Benchmark` is any of them, finished or not: `(benchmark: Benchmark) => benchmark.flags({ 'page-size': 64
- * })`.
+ * A plain `Benchmark` is any of them, finished or not:
+ * `(benchmark: Benchmark) => benchmark.flags({ 'page-size': 64 })`.
  */
 export class Benchmark<out Missing extends Step = Step, out E extends EngineName = EngineName> {
   /** @internal */
@@ -381,7 +381,7 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * Starts another process before the workers. The job fails if that process exits. Calls with the same name merge.
    *
    * Its command and variables may use `{node}`, `{node_ip}`, `{head_node}`, `{head_ip}`, `{infra_node}`, `{infra_ip}`,
-   * `{master_port}` and `{metadata_port}`.
+   * `{master_port}` and `{metadata_port}`. Other braces are plain text.
    *
    * @example
    * ```ts
@@ -437,6 +437,15 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
   /**
    * Passes variables on from the shell that submits the job. Only their names are written to the generated files.
    *
+   * If a process prints a secret's value, the job blots it out of the run folder as it ends. `HF_TOKEN` is passed on
+   * and blotted out even if you do not name it. The job warns wherever it has to leave a value:
+   *
+   * - A value under 8 characters is never blotted out.
+   * - `plan.json` and `files/` are never changed.
+   * - Results and power samples are never changed.
+   *
+   * In `status.json` and `logs/outcomes.jsonl`, only the fields `cause` and `why` are blotted out.
+   *
    * @example
    * ```ts
    * cluster('mi355x').agg(tp8).secrets('HF_TOKEN').fixedSeq(8192, 1024).conc(64);
@@ -453,6 +462,9 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
   /**
    * Mounts a host path in every container, besides the cluster's own mounts. A folder is mounted before any mount
    * inside it. Neither path may hold a comma or a colon.
+   *
+   * Under Pyxis, neither may hold a dollar sign, a double quote, a backtick or a backslash. Pyxis 0.16 cannot mount a
+   * path with a space either.
    *
    * @example
    * ```ts
@@ -503,6 +515,21 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    *
    * Prefix caching is turned off, since the seeded prompts repeat. `.offload()` turns it back on.
    *
+   * The first point that fails ends the sweep, and earlier results are kept. A point fails if:
+   *
+   * - Over 5% of its requests fail. An answer under 90% of the shortest length asked for counts as failed, since
+   *   engines abort requests without an error.
+   * - The server reports no output tokens. Under AIPerf, it also fails on more tokens than the streams could hold.
+   * - Its prompts average over 10% outside the range asked for.
+   * - Its answers average over 10% above `osl`. ATOM before 0.1.6 ignores that limit on the chat endpoint.
+   *
+   * Before the first point, the server and the client count one prompt's tokens. The job fails if they differ by over
+   * 10%, apart from special tokens and the chat template.
+   *
+   * A point's result is `logs/sa-bench_isl_ISL_osl_OSL/results_concurrency_C_gpus_G_ctx_P_gen_D.json`. `P` and `D`
+   * count the GPUs of prefill and decode, and `D` is 0 for aggregated workers. The file has InferenceX's keys, and
+   * `load_generator` and `cut_short`, the count of aborted answers. AIPerf adds `text_bytes` and `chunks_received`.
+   *
    * @example
    * ```ts
    * cluster('mi355x').agg(tp8).fixedSeq(8192, 1024, { percentiles: [50, 99] }).conc(64);
@@ -527,6 +554,16 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
   /**
    * Replays recorded coding-agent sessions (AgentX), with prefix caching on. Each concurrency gets a job of its own, so
    * that it starts with cold caches.
+   *
+   * A replay fails if:
+   *
+   * - Over 10% of its requests fail. An answer under 90% of the length asked for counts as failed, though InferenceX's
+   *   fields still include it.
+   * - The server reports no output tokens.
+   * - The server's token counts are impossible, such as more tokens than the requests had bytes. Throughput rests on
+   *   those counts, so `collect` checks them again.
+   *
+   * AIPerf's records go to `logs/agentic/conc_C/aiperf_artifacts/`. `collect` computes InferenceX's fields from them.
    *
    * @example
    * ```ts
@@ -584,7 +621,24 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
 
   /**
    * Finds the concurrency with the most throughput that meets every objective, on one load of the model. It stands in
-   * place of `.conc()`. The servers are sized for the upper bound.
+   * place of `.conc()`.
+   *
+   * - Each probe is an ordinary point, with the usual checks and files. `logs/search.json` lists them.
+   * - The servers are sized for the upper bound: a flag such as `({ conc }) => conc` gets that value.
+   * - The servers' prefix cache is flushed between probes. If it cannot be, `generate` fails with `no-cache-flush`.
+   * - Each probe of a replay takes its whole `durationSeconds`. Allow for ten of them in the time limit.
+   *
+   * `collect` shows a row for each tier, with one of these outcomes:
+   *
+   * | Outcome | Meaning | Status |
+   * | --- | --- | --- |
+   * | `found` | A higher concurrency misses an objective. | `passed` |
+   * | `plateau` | More load adds almost no throughput. | `passed` |
+   * | `nothing fails` | The objectives hold up to the upper bound. Raise it to look further. | `passed` |
+   * | `nothing passes` | Even the lowest load misses an objective. The job still exits 0. | `unmet` |
+   * | `out of time` | The job reached its time limit. | `missing` |
+   * | `unfinished` | The job was cancelled, is still running, or failed before a probe. | `missing` |
+   * | `failed probe` | A probe failed as any point can, which fails the job. | `failed` |
    *
    * @example
    * ```ts
@@ -608,7 +662,16 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
 
   /**
    * Measures each point this many times, up to 100. The default is once. The job runs all the points, and then all of
-   * them again. Results show each figure's median and its spread. A search cannot be repeated.
+   * them again.
+   *
+   * - Results show each figure's median, and its spread over the rounds.
+   * - InferenceX's file for a point is that of the round with the median throughput. Of two, it is the slower.
+   * - A point fails if any round fails. `submit --resume` runs only the rounds that did not pass.
+   * - Later rounds write to folders of their own, such as `logs/repeat-2/`.
+   * - If the servers' prefix cache cannot be flushed, each round gets a job of its own.
+   * - Evals are not repeated, and a search cannot be.
+   *
+   * Rounds on one set of servers do not show how much a point varies between nodes or between starts.
    *
    * @example
    * ```ts
@@ -626,8 +689,18 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
   }
 
   /**
-   * Traces a few of the engine's steps under load, with its own PyTorch profiler. This runs after the measurements, and
-   * is never counted as one. The traces go to `logs/profile/`. It works with SGLang and vLLM.
+   * Traces a few of the engine's steps under load, with its own PyTorch profiler. It works with SGLang and vLLM, also
+   * under Dynamo. Each rank writes a trace to `logs/profile/ROLE/`, which Perfetto opens.
+   *
+   * The job runs the workload once more, after its points and evals. The trace begins when each user has had about one
+   * answer, and the load ends once the traces are written.
+   *
+   * - The profiled load is never a measurement. Its figures are thrown away.
+   * - If you add a profile to a finished benchmark, `submit --resume` runs only the profile.
+   * - A profile runs once, even under `.repeat()`. Under `shareServers()`, a second one goes to `logs/profile-2/`.
+   * - If a role writes no trace, the job fails. The points before it are kept.
+   * - vLLM must be 0.13 or later. Do not set its `profiler-config`, since this call does.
+   * - SGLang cannot be profiled in `grpc-mode`.
    *
    * @example
    * ```ts
@@ -644,11 +717,24 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
   }
 
   /**
-   * Checks the model's accuracy. It comes after `.conc()`. Name a suite, such as `gsm8k`, or pass `{ framework:
-   * 'lm-eval', suite }` for any other lm-eval task. A second call for the same suite replaces the first.
+   * Checks the model's accuracy. It comes after `.conc()`. Name a suite, such as `gsm8k`, or pass
+   * `{ framework: 'lm-eval', suite }` for any other lm-eval task. A second call for the same suite replaces the first.
    *
    * By default the eval gets a job of its own, at the highest concurrency. That job's servers have the eval's context,
    * and nothing that changes the model's output: no simulated acceptance, and no fake expert routing.
+   *
+   * An eval fails if any metric of its task is under the threshold. For GSM8K, both filters count. Even an ungated eval
+   * fails if the harness does, or if nothing was scored. Empty answers score as wrong, and the log counts them.
+   *
+   * | Framework | Suites |
+   * | --- | --- |
+   * | `lm-eval` | `gsm8k`, `gpqa_diamond_cot_n_shot`, or any other task |
+   * | `kimi-vendor` | `kimi_tool_call_schema`, `kimi_tool_call_schema_full` |
+   * | `minimax-vendor` | `minimax_m3_smoke`, `minimax_m3_full` |
+   * | `bfcl` | `bfcl_smoke`, `bfcl_vllm_minimax_m3`, `bfcl_vllm_kimi` |
+   *
+   * The last three test tool calls. They need a tool-call parser on the server, internet on the client's node, and a
+   * checkout with an `infx/` folder in `paths.inferencex`. They take one concurrency and no `limit`.
    *
    * @example
    * ```ts
@@ -674,6 +760,13 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
   /**
    * Sets the image, variables and node of the load generator and the evals. By default they run on the head node, in
    * the workers' image.
+   *
+   * Jobs use AIPerf 0.13.0 and lm-eval 0.4.13. If the client's image lacks that exact version, the job installs it with
+   * uv into a temporary environment, while it holds its GPUs. The engine's packages are not touched. uv also downloads
+   * Python if the image has none that suits: AIPerf needs 3.11 to 3.13.
+   *
+   * `benchsmith prepare` installs both once, ahead of the jobs. If no node reaches a package index, build an image with
+   * `pip install aiperf==0.13.0 'lm-eval[api]==0.4.13'` and name it here.
    *
    * @example
    * ```ts
@@ -709,6 +802,13 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
   /**
    * Samples the GPUs' power on each worker node, so that results include energy. It is off by default, and `null` turns
    * it off again. An eval's own job is never sampled.
+   *
+   * The worker nodes need `nvidia-smi` or `amd-smi` outside the container, and synchronised clocks. AMD GPUs are
+   * recorded under their HIP ids. If `amd-smi` lists none, the sampler warns and uses that tool's own numbers.
+   *
+   * InferenceX accepts multi-node power only from srtctl's sampler. For a result that you will submit there, run the
+   * recipe with srtctl. srtctl samples only one list of concurrencies, so with `.power()` a search, a repeat and shared
+   * servers get a script and no recipe.
    *
    * @example
    * ```ts
@@ -759,7 +859,8 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
   }
 
   /**
-   * Accepts a warning for this benchmark, with a reason that reviewers can read. An error cannot be waived.
+   * Accepts one warning code for this benchmark and those built from it. `benchsmith check` shows the reason beside the
+   * warning. An error cannot be waived. A waiver that waives nothing draws `unused-call`.
    *
    * @example
    * ```ts

@@ -140,6 +140,12 @@ export const jobOptions = z
         /**
          * The client's variables. They override the stage's own, except those that results are labelled or judged by,
          * such as `TP` and `ISL`. Another value for one of those is the error `client-override`.
+         *
+         * The same variables cannot be changed through `.jobEnv()`, `.secrets()` or `.srt()` either. Where the stage
+         * sets one, its value wins over those of `.jobEnv()` and `.secrets()`.
+         *
+         * `DRAIN_SECONDS` is how long the workers may take to drain and flush their caches between points. The job
+         * fails after that. Default: 300.
          */
         env: envChanges,
       })
@@ -198,7 +204,20 @@ export type PowerOptions = JobOption<'power'>;
 export type LabelOptions = JobOption<'labels'>;
 /** A workload of your own. It needs a `command` or a `type`. */
 export type CustomOptions = Given<z.input<typeof customOptions>>;
-/** How an eval runs and is judged. In brackets is each option's variable in the script. */
+/**
+ * How an eval runs and is judged. In brackets is each option's variable in the script.
+ *
+ * If the checkout in `paths.inferencex` has a file for the task, that file runs. Otherwise lm-eval's stock task runs.
+ * The two word their prompts differently, so compare scores only when their `eval_task_source` is the same. InferenceX
+ * itself pins an earlier lm-eval, 0.4.9.2.
+ *
+ * With a checkout, InferenceX's patch scores a model's `reasoning_content` when its answer is empty. vLLM 0.25 calls
+ * that field `reasoning`, which the patch does not read.
+ *
+ * The results go to `logs/eval_results/`, with a subfolder for each suite if the job has several. They are InferenceX's
+ * files: `meta_env.json`, `results*.json` and `sample*.jsonl`. `meta_env.json` also records `eval_threshold` (`null` if
+ * ungated), `eval_limit` and `eval_task_source`.
+ */
 export type EvalOptions = Omit<z.input<typeof evalOptions>, 'conc'> & {
   /**
    * The concurrency, or a list of them (`EVAL_CONC`). Several run in turn on one server, even after one fails, and
@@ -210,24 +229,43 @@ export type EvalOptions = Omit<z.input<typeof evalOptions>, 'conc'> & {
 type ByPercentile = { readonly [percentile: `p${number}`]: number };
 
 /**
- * Limits that must all hold at once. Each latency takes percentiles from `p1` to `p100`. A request that failed counts
- * as slower than any limit.
+ * Limits that must all hold at once. Each latency takes percentiles from `p1` to `p100`.
+ *
+ * Percentiles are of the requests that succeeded. A probe also misses a limit if it loses more requests than that
+ * percentile leaves out. For example, losing 2% misses every limit at `p99`.
  */
 export interface SearchObjectives {
   /** The most milliseconds to the first token: `{ p99: 2000 }`. */
   readonly ttftMs?: ByPercentile;
-  /** The fewest tokens a second. `{ p90: 40 }` means that 90% of requests get 40 or more. A replay counts the wait for the first token too. */
+  /**
+   * The fewest tokens a second. `{ p90: 40 }` means that 90% of requests get 40 or more. A replay counts the wait for
+   * the first token too, as InferenceX does at `p90`. Fixed sequences do not, so add `ttftMs` or `e2eMs` to notice
+   * requests that wait in a queue.
+   */
   readonly tokensPerUser?: ByPercentile;
   /** The most milliseconds to the last token: `{ p50: 20_000, p99: 60_000 }`. */
   readonly e2eMs?: ByPercentile;
   /**
-   * The largest percentage of requests that may fail or end early: at most 5, or 10 for a replay. With it, a probe that
-   * overloads the servers is only a miss. Without it, such a probe fails the job.
+   * The largest percentage of requests that may fail or end early: at most 5, or 10 for a replay. A probe that loses
+   * more than that maximum fails the job. If every tier has this objective and the servers still answer, the search
+   * goes on below that probe instead.
    */
   readonly failedPercent?: number;
 }
 
-/** What a profile traces. */
+/**
+ * What a profile traces.
+ *
+ * On servers that the profile's job does not start:
+ *
+ * - With `run --on`, the traces move to the run's folder. A held vLLM keeps the `steps` that it was started with. A
+ *   profiler may leave the servers slower, so profile after the runs that matter.
+ * - With `run --url`, SGLang writes under `/tmp`. If that is on this machine, the traces move to the run's folder.
+ * - With `run --url`, start vLLM with `--profiler-config`, giving `profiler`, `torch_profiler_dir` and
+ *   `max_iterations`. The traces stay in that folder.
+ *
+ * A trace that stays with the server cannot be checked. The run passes, and `collect` says so.
+ */
 export interface ProfileOptions {
   /**
    * The load under which to trace. If the benchmark has several jobs, it must be one of their points. Default: the
@@ -238,7 +276,24 @@ export interface ProfileOptions {
   readonly steps?: number;
 }
 
-/** Where a search looks, and what it must meet. Both are required. */
+/**
+ * Where a search looks, and what it must meet. Both are required.
+ *
+ * A search picks its probes in three steps:
+ *
+ * 1. It climbs from the lower bound, in steps of up to 8 times. The steps shorten as throughput flattens or a limit
+ *    comes near.
+ * 2. Once a probe misses, it closes in until the limit is known to 10%. If only TTFT missed, at a low concurrency, it
+ *    first tries one probe higher up.
+ * 3. It looks for a peak of throughput below that limit. Twice the concurrency must give 3% more throughput, or the
+ *    lower one wins.
+ *
+ * It can miss the best load where TTFT is well over its limit and falls again higher up. On a noisy plateau the
+ * concurrency found varies between searches, though its throughput hardly does.
+ *
+ * `submit --resume` goes on from the earlier probes, even if you have changed the bounds or the objectives. New
+ * objectives always need a job. A probe is run again if they need a percentile that its client did not report.
+ */
 export interface SearchOptions {
   /** The lowest and the highest concurrency to try. */
   readonly conc: readonly [from: number, to: number];

@@ -5,8 +5,12 @@ import { workloadsOf } from './spec.js';
 /**
  * Runs several workloads in turn in one job, on one load of the model. The results are filed under `name`.
  *
- * The servers get the widest context, and the job gets the longest time limit. Any other difference between the
- * benchmarks' servers is an error. A call on the result applies to every workload.
+ * - The workloads may be sweeps, searches or repeats, but not `.custom()`.
+ * - The servers get the widest context, and the job gets the longest time limit. Any other difference between the
+ *   benchmarks' servers is an error that names the setting.
+ * - A call on the result, such as `.slurm()`, applies to every workload.
+ * - An eval that several workloads ask for runs once.
+ * - The first workload writes to `logs/`. Each later one has a folder of its own, such as `logs/8k1k/`.
  *
  * @example
  * ```ts

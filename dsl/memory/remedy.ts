@@ -18,6 +18,7 @@ function passes(subject: Subject, server: Server, fraction?: number): boolean {
   return isEnough(found.ceiling) && isEnough(found.likely) && found.likely.pool > request;
 }
 
+/** It leaves room for only one request, so a real load needs more. */
 function leastFraction(subject: Subject, server: Server, { likely, budget }: Estimate): number | undefined {
   if (budget.fixedPool || !passes(subject, server, highestPercent / 100)) return undefined;
   let percent = Math.max(Math.floor(likely.fraction * 100), 1);

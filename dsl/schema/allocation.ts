@@ -93,7 +93,10 @@ export const allocationSchema = z.strictObject({
   /** How GPU power is sampled, if it is. */
   power: z
     .strictObject({
-      /** Fails the job if a GPU cannot be read, and fails each point whose samples are not valid. Default: `false`. */
+      /**
+       * Fails the job before the model loads if a GPU cannot be read, and fails each point whose samples are not valid.
+       * Each GPU's samples must span the whole point, with no gap over 3 seconds. Default: `false`.
+       */
       required: z.boolean(),
       /** The milliseconds between samples, 3000 at most. Default: 1000. */
       intervalMs: count.max(3000),

@@ -81,13 +81,26 @@ export const nodeChoice = z.enum(['head', 'first_decode', 'last_decode', 'dedica
 export const dynamoSchema = z.strictObject({
   /** `false` uses the image's own Dynamo. Default: it is installed once, into the cluster's `paths.builds`. */
   install: z.boolean().optional(),
-  /** The release or nightly to install, with whatever it needs that the image lacks. Default: 1.3.1. */
+  /**
+   * The release or nightly to install, with whatever it needs that the image lacks or has in an unfit version. The
+   * engine then gets those packages too. A nightly from before 13 August 2026 needs the cluster's `packageIndex`.
+   * Default: 1.3.1.
+   */
   version: line.optional(),
   /** A release of which to install only Dynamo's own two packages. */
   wheel: line.optional(),
-  /** A commit to build from source. A branch or tag is looked up when the job starts. */
+  /**
+   * A commit to build from source.
+   *
+   * The build runs as root in the workers' image, while the job holds its GPUs. `benchsmith prepare` does it without
+   * GPUs. It adds git, protoc and libclang with apt if they are missing. Under Apptainer the image must have them
+   * already. The build suits any server of the architecture, whereas srtctl compiles for the node's own CPU.
+   *
+   * A branch or tag is looked up when each job starts, as is `.srt({ dynamo: { top_of_tree: true } })`. Results cannot
+   * tell such commits apart, so pin one before you compare or resume.
+   */
   commit: line.optional(),
-  /** The git repository that has the commit. Default: Dynamo's own. */
+  /** The git repository that has the commit. Mount a local one at its own path. Default: Dynamo's own. */
   repository: line.optional(),
   /** How requests reach the workers. Default: `tcp`. */
   requestPlane: z.enum(['tcp', 'nats', 'http']).optional(),
@@ -129,7 +142,17 @@ export const frontendSchema = z.strictObject({
       sessionAffinityHeader: name.optional(),
     })
     .optional(),
-  /** For the `dynamo` frontend: which Dynamo to install, and how its parts talk. */
+  /**
+   * For the `dynamo` frontend: which Dynamo to install, and how its parts talk.
+   *
+   * The first job installs Dynamo into the cluster's `paths.builds`, and other jobs wait for it. Workers and frontends
+   * find it first on `PYTHONPATH`, so later jobs need no network. Each run lists the versions that it got in
+   * `logs/installed-*.json`.
+   *
+   * etcd and NATS come from the cluster's `paths.configs`. Without that folder, they must be in the workers' image.
+   * NATS runs if a plane is `nats`, or with `nats`, `natsMaxPayloadMb` or `dedicatedInfra`. Releases before 1.3 cannot
+   * start without it.
+   */
   dynamo: dynamoSchema.optional(),
 });
 

@@ -154,9 +154,31 @@ export const modelSchema = z.strictObject({
   expertWidth: count.optional(),
   /** The block size of its quantisation. Each rank's slice of an expert must be a multiple of it. */
   quantBlock: count.optional(),
-  /** The checkpoint's size in GB of 10^9 bytes, for the memory checks. */
+  /**
+   * The checkpoint's size in GB of 10^9 bytes, for the memory checks.
+   *
+   * The checks work out two sizes for each role's KV pool. No start-up can beat the ceiling, so only that gives the
+   * error `no-kv-pool`. The likely pool gives the warning `small-kv-pool`. Below, `T` is the GPU's memory, `W` the
+   * weights on one GPU, and `f` the engine's memory fraction.
+   *
+   * | Engine | `f` | Ceiling | Likely pool |
+   * | --- | --- | --- | --- |
+   * | SGLang | `mem-fraction-static` | `f·T − W` | `f·(T − 3 GiB) − W` |
+   * | vLLM | `gpu-memory-utilization` | `f·T − W` | `f·T − W − 6 GiB`, or 3 GiB on one GPU |
+   * | ATOM | `gpu-memory-utilization` | `f·T − W` | `(f − 0.02)·T − W − 6 GiB` |
+   * | TensorRT-LLM | `free_gpu_memory_fraction` | `f·(T − W)` | `f·(T − W − 12 GiB)`, where 12 is a rough allowance |
+   *
+   * For the likely pool, `W` is 2% larger, and counts the MTP layer and what kernels pad or widen. A separate draft
+   * model is not counted.
+   *
+   * Nothing is checked if the size of the model or the GPU is unknown. Nor is it if a flag moves weights to the host,
+   * quantises them as they load, or changes the model's shape. `benchsmith explain NAME` says which.
+   */
   weights: weights.optional(),
-  /** What the model keeps for each token, for the memory checks. */
+  /**
+   * What the model keeps for each token, for the memory checks. Of the engines, only SGLang gets a token count for a
+   * `compressed` cache, such as DeepSeek-V4's.
+   */
   cache: cache.optional(),
 });
 

@@ -57,6 +57,13 @@ export const fixedSeqSchema = z.strictObject({
   backend: z.enum(['openai', 'openai-chat']),
   /**
    * The load generator (`LOAD_GENERATOR`). Default: `inferencex` if the cluster has `paths.inferencex`, else `aiperf`.
+   *
+   * - `inferencex` runs the checkout's `benchmark_serving.py` unmodified. Use it for figures to set beside
+   *   InferenceX's.
+   * - `aiperf` needs no checkout. It sends the same lengths from the same seed, and benchsmith computes InferenceX's
+   *   metrics from its records, which stay in `logs/aiperf/`.
+   *
+   * Do not compare TTFT between the two. AIPerf measures it higher, and ignores streamed chunks that have no text.
    */
   client: loadGenerator,
   ...passSchema.shape,
@@ -81,11 +88,25 @@ export const agenticSchema = z.strictObject({
   /** What to replay: `{ corpus }` or `{ file }`. Default: InferenceX's corpus for the model. */
   traces: z.union([
     z.strictObject({
-      /** The name of an InferenceX corpus (`WEKA_LOADER_OVERRIDE`). */
+      /**
+       * The name of an InferenceX corpus (`WEKA_LOADER_OVERRIDE`).
+       *
+       * This is an official run. The checkout's own AgentX client installs the AIPerf build that it pins, and downloads
+       * the corpus. Set InferenceX's other `AIPERF_*` variables with `.client({ env })`.
+       */
       corpus: name,
     }),
     z.strictObject({
-      /** A trace file of your own, in a format that AIPerf reads (`TRACE_FILE`). */
+      /**
+       * A trace file of your own, in a format that AIPerf reads (`TRACE_FILE`).
+       *
+       * The released AIPerf replays it. Conversations repeat until the time is up, each time with a new prefix, so that
+       * a repeat is not a cache hit.
+       *
+       * In the simplest format each line is one turn, with its new input tokens and the milliseconds to wait before it:
+       * `{"session_id": "fix-test", "input_length": 400, "output_length": 90, "delay": 2000}`. With this format, the
+       * job also checks the server's count of prompt tokens against the trace.
+       */
       file: clusterPath,
     }),
   ]),
