@@ -34,7 +34,7 @@ const linkTo = (title: string): string => `[${title}](#${anchorOf(title)})`;
 function describeOptions({ name, options }: ApiEntry, level: string): string[] {
   const isRead = name.endsWith('Point');
   const parts = options.map(({ path, type, isRequired, doc }) => {
-    const [summary, ...rules] = doc.split('\n\n');
+    const [summary = '', ...rules] = doc.split('\n\n');
     const title = `${name}.${path}`;
     const hasRules = rules.length > 0;
     return {
