@@ -1,4 +1,8 @@
-"""Whether token counts are possible. `collect` holds results to the same rules."""
+"""Whether token counts are possible, since throughput rests on the server's own. `collect` has the same rules.
+
+Each rule is on the totals over a point's successful requests. An official corpus leaves no sizes.json, so its prompts
+are not held to the trace, and only a gross miscount of its answers fails.
+"""
 
 from collections.abc import Iterator
 
