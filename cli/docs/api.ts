@@ -77,7 +77,7 @@ function describe(types: readonly Type[]): string {
   return [...new Set(shown)].sort().join(' | ');
 }
 
-function optionsOf(types: readonly Type[], at: Node, prefix = '', seen: readonly Type[] = []): ApiOption[] {
+export function optionsOf(types: readonly Type[], at: Node, prefix = '', seen: readonly Type[] = []): ApiOption[] {
   const records = types.flatMap(choicesOf).filter((type) => isRecord(type) && !seen.includes(type));
   const itemsOf = (type: Type) => (type.isArray() ? type.getNumberIndexType() : type.getStringIndexType());
   const items = records.flatMap((type) => itemsOf(type) ?? []);

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { commandsPage } from './commands.js';
 import { diagnosticsPage } from './diagnostics.js';
 import { dslPage } from './dsl.js';
+import { enginesPage } from './engines.js';
+import { formatsPage } from './formats.js';
 
 export interface Page {
   /** What to edit instead of the page. */
@@ -15,6 +17,8 @@ const reference: Readonly<Record<string, Page>> = {
   'commands.md': { source: 'cli/commands/', write: commandsPage },
   'diagnostics.md': { source: 'the files that cli/explain/topics.ts lists', write: diagnosticsPage },
   'dsl.md': { source: 'the doc comments in dsl/', write: dslPage },
+  'engines.md': { source: 'dsl/engines/ and the samples in cli/docs/engines.ts', write: enginesPage },
+  'formats.md': { source: 'the schemas that cli/docs/formats.ts lists', write: formatsPage },
 };
 
 /** Each page that differs from its source, with the text that it should have. */

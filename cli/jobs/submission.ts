@@ -14,24 +14,40 @@ const version = 1;
 
 export const submissionSchema = z.object({
   version: z.literal(version),
+  /** Slurm's id for the job. A run on held servers, or on a URL, has an id of its own. */
   jobId: z.string().regex(/^((\d+|url)\.)?\d+$/),
-  /** The allocation's name, and the name that Slurm was given. */
+  /** The allocation's name. */
   name: z.string(),
+  /** The name that Slurm was given. */
   jobName: z.string(),
+  /** What started the job. */
   via: z.enum(['sbatch', 'srtctl', 'run']),
-  /** Unix seconds. */
+  /** When it was submitted. */
   submittedAt: z.number(),
-  /** The run folder and the job's output, relative to the runs folder. */
+  /** The run folder, relative to the runs folder. */
   folder: z.string(),
+  /** The job's output, relative to the runs folder. */
   output: z.string().optional(),
-  /** The options of `submit` that made the snapshot differ from the generated files. */
+  /**
+   * The options that were given, of `resume`, `evalOnly`, `evalLimit`, `agentxFast` and `requirePower`. `set` lists each
+   * `PATH=VALUE` as typed, `rerunOf` lists the names of the folders of `--rerun-of`, and `fitTime` is the margin of
+   * `--fit-time`.
+   */
   overrides: z.record(z.string(), z.union([z.boolean(), z.number(), z.array(z.string())])),
   /** The jobs that it was made to wait for. */
   after: z.array(awaitedSchema).optional(),
-  /** For `run`, the link that asked for it, relative to the runs folder. With `--url`, also the shell that runs it. */
+  /** For `run`, the link that asked for it, relative to the runs folder. */
   request: z.string().optional(),
-  process: z.object({ host: z.string(), pid: z.int() }).optional(),
-  /** Slurm's last word, kept because a site with no accounting soon forgets it. */
+  /** For `run --url`, the shell that runs it. */
+  process: z
+    .object({
+      /** The machine that the shell is on. */
+      host: z.string(),
+      /** Its process id. */
+      pid: z.int(),
+    })
+    .optional(),
+  /** Slurm's last state for the job, once a command has seen it. A site with no accounting soon forgets it. */
   endState: z.string().optional(),
 });
 

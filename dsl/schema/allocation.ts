@@ -39,6 +39,7 @@ const axisValue = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 
 /** One Slurm job, with every decision made. All generated files derive from this. */
 export const allocationSchema = z.strictObject({
+  /** The name of the job and of its generated files. */
   name,
   /** The benchmark that it came from. */
   benchmark: name,
@@ -46,9 +47,13 @@ export const allocationSchema = z.strictObject({
   axes: z.record(axisName, axisValue).optional(),
   /** The recipe file, relative to the folder above the recipes. */
   source: line,
+  /** The cluster's whole profile. */
   cluster: clusterSchema,
+  /** The model's whole definition. */
   model: modelSchema,
+  /** How InferenceX files its results. */
   labels: labelsSchema,
+  /** The engine, each role's layout, image, flags and variables, the frontend, the services and the setup script. */
   deployment: deploymentSchema,
   /** Run in order against the one deployment. Only a job of `serve` or `prepare` has none. */
   stages: z.array(stageSchema),

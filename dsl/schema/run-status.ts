@@ -5,117 +5,172 @@ import { parse } from './parse.js';
 export const statusFile = 'status.json';
 const version = 1;
 
-/** What the workers' own counters showed of a point. */
 const proofSchema = z.object({
+  /** Only `disproven` fails the point. */
   verdict: z.enum(['proven', 'not proven', 'disproven']),
+  /** The reason, unless it is `proven`. */
   why: z.string().optional(),
   /** The requests that each worker finished, warm-up included. Names start with the role, as in `decode_w0`. */
   requests: z.record(z.string(), z.number()),
 });
 
 const pointSchema = z.object({
-  /** The kind of stage that asked for it. */
+  /** The kind of stage that asked for the point, such as `fixedSeq` or `eval`. */
   stage: z.string(),
+  /** The suite, if it is an eval. */
   suite: z.string().optional(),
   /** The folder under `logs/` of a later workload or round. */
   part: z.string().optional(),
+  /** The concurrency. */
   conc: z.int(),
-  /** What is still `pending` when the job ends becomes `missing`. */
+  /** A point that is still `pending` when the job ends becomes `missing`. */
   status: z.enum(['pending', 'passed', 'failed', 'missing']),
+  /** Why it failed. */
   cause: z.string().optional(),
   /** Its result, relative to `logs/`. */
   file: z.string().optional(),
-  /** Of that file, or of a replay's request records, without carriage returns. The first release wrote none. */
+  /** The hash of that file, or of a replay's request records, without carriage returns. The first release wrote none. */
   sha256: z.string().optional(),
+  /** What the workers' own counters showed of the point. */
   proof: proofSchema.optional(),
-  /** From the drain before it to its verdict, warm-up included. The first release wrote none. */
+  /** The time from the drain before it to its verdict, warm-up included. The first release wrote none. */
   seconds: z.number().optional(),
-  /** Of the measurement that was thrown away because the workers compiled during it: how long it took, and how many files they wrote. */
-  remeasured: z.object({ seconds: z.number(), files: z.int() }).optional(),
+  /** A first measurement that was thrown away, because the workers compiled during it. */
+  remeasured: z
+    .object({
+      /** How long that measurement took. */
+      seconds: z.number(),
+      /** How many files the workers compiled. */
+      files: z.int(),
+    })
+    .optional(),
 });
 
 const compileCacheSchema = z.object({
-  /** It began with files that an earlier job had compiled for the same image and GPU. */
+  /** Whether the role began with files that an earlier job had compiled for the same image and GPU. */
   warm: z.boolean(),
-  /** Its folder's name under the cluster's `paths.compileCache`. */
+  /** The name of the cache's folder under the cluster's `paths.compileCache`. */
   key: z.string().optional(),
-  /** How many files it began with, and how many it has added. */
+  /** How many files a node began with. */
   restored: z.int().optional(),
+  /** How many files a node added. In a job that fails, the count ends where its servers became ready. */
   compiled: z.int().optional(),
 });
 
-/** Of one rank, as a role's first worker logged them. */
-const memorySchema = z.object({ weightsGib: z.number(), poolGib: z.number(), poolTokens: z.number() }).partial();
+const memorySchema = z.object({
+  /** The size of one rank's weights. */
+  weightsGib: z.number().optional(),
+  /** The size of one rank's KV pool. */
+  poolGib: z.number().optional(),
+  /** The tokens that the pool holds. */
+  poolTokens: z.number().optional(),
+});
 
-/** What a task may use on one node. A field is left out where Slurm does not hand that out, or where there is no limit. */
 const grantSchema = z.object({
+  /** Left out where Slurm does not hand out GPUs. */
   gpus: z.int().optional(),
+  /** The CPUs that a task may use. */
   cpus: z.int(),
+  /** Left out where Slurm does not hand out memory. */
   memoryMib: z.int().optional(),
+  /** The hard limit on open files, if there is one. */
   openFiles: z.int().optional(),
+  /** The hard limit on locked memory, if there is one. */
   lockedMemoryKib: z.int().optional(),
 });
 
 const failureSchema = z.object({
   /** What happened, and then the first error in `log`, if it holds one. */
   cause: z.string(),
-  /** `node` means that the same job may pass elsewhere. `slurm` means that it may pass later. A cancelled job is nobody's fault. */
+  /** `node` means that the same job may pass elsewhere, and `slurm` that it may pass later. A cancelled job has `none`. */
   fault: z.enum(['node', 'slurm', 'benchmark', 'none']),
+  /** The phase in which it failed. */
   phase: z.string(),
-  /** The one at fault, which need not be the one that exited. */
+  /**
+   * The process at fault. After an exit it is the one that exited, unless the log of another shows the real error.
+   * After a wait it is one that was not ready: one whose log holds an error, or else the one that was silent longest.
+   */
   process: z.string().optional(),
+  /** That process's role. */
   role: z.string().optional(),
   /** Host names, with commas between them. */
   node: z.string().optional(),
+  /** That process's exit code. An engine that kills itself after an error has 137, so that need not mean a lack of memory. */
   exitCode: z.int().optional(),
-  /** Relative to the run folder. */
+  /** The log to read, relative to the run folder. */
   log: z.string().optional(),
 });
 
 const holdSchema = z.object({
+  /** The URL of the servers. */
   endpoint: z.string(),
+  /** When the hold ends at the latest. */
   until: z.number(),
+  /** How long the servers may lie idle. */
   idleSeconds: z.number(),
-  /** One of these three is there: when the servers were last used, the id of the run on them, or why the hold ran out. */
+  /** When the servers were last used. A hold has just one of `idleSince`, `run` and `released`. */
   idleSince: z.number().optional(),
+  /** The id of the run in progress. */
   run: z.string().optional(),
+  /** Why the hold ended. */
   released: z.string().optional(),
 });
 
-/**
- * A run folder's `status.json`. The job replaces it atomically as it goes, so it can be read at any time. A job that
- * was killed outright stays `running`: only Slurm knows better. Fields may be added within a version.
- */
-export const runStatusSchema = z.object({
-  version: z.literal(version),
-  jobId: z.string(),
+const phaseSchema = z.object({
+  /** Such as `nodes` or `workers`. */
   name: z.string(),
-  state: z.enum(['running', 'passed', 'failed', 'cancelled', 'timeout']),
-  /** Times are Unix seconds. */
+  /** When it began. */
   startedAt: z.number(),
+  /** How long it took. The phase in progress has none. */
+  seconds: z.number().optional(),
+});
+
+const variablesSchema = z.object({
+  /** The values of those that the processes got, without secrets or a URL's password. */
+  passed: z.record(z.string(), z.string()),
+  /** The names of the others. */
+  withheld: z.array(z.string()),
+});
+
+/** A run folder's `status.json`. The comments on its fields are published in docs/reference/formats.md. */
+export const runStatusSchema = z.object({
+  /** The version of the format, which is also that of the run folder. */
+  version: z.literal(version),
+  /** Slurm's id for the job. A run on held servers has an id of its own. */
+  jobId: z.string(),
+  /** The allocation's name. */
+  name: z.string(),
+  /** A job that was killed outright stays `running`, so `benchsmith status` asks Slurm too. */
+  state: z.enum(['running', 'passed', 'failed', 'cancelled', 'timeout']),
+  /** When the job started. */
+  startedAt: z.number(),
+  /** When it ended. */
   endedAt: z.number().optional(),
+  /** The host names of its nodes. */
   nodes: z.array(z.string()),
-  /** What Slurm granted: a partition for each part of the job, and its limit at the start, if it had one. */
+  /** The partition that Slurm gave each part of the job. */
   partitions: z.array(z.string()).optional(),
+  /** The time limit as the job started, if it had one. */
   timeLimitSeconds: z.number().optional(),
-  /** By node, once they have been checked. */
+  /** What the job may use on each node, once the nodes have been checked. */
   granted: z.record(z.string(), grantSchema).optional(),
-  /** Of a model from the Hub, as the cache held it. */
+  /** The commit of a model from the Hub, as the cache held it. */
   modelCommit: z.string().optional(),
-  /** The submitter's variables: those that processes got, secrets aside, and the names of those that they did not. */
-  variables: z.object({ passed: z.record(z.string(), z.string()), withheld: z.array(z.string()) }).optional(),
-  /** In order. The one in progress has no `seconds`. */
-  phases: z.array(z.object({ name: z.string(), startedAt: z.number(), seconds: z.number().optional() })),
+  /** The variables of the shell that submitted the job. */
+  variables: variablesSchema.optional(),
+  /** The phases so far, in order. */
+  phases: z.array(phaseSchema),
   /** Every point and eval requested, in the order of the stages. */
   points: z.array(pointSchema),
+  /** Why the job did not pass. */
   failure: failureSchema.optional(),
-  /** Once a job of `prepare` has tried all its work, why each allocation that cannot run cannot. */
+  /** For a job of `prepare` that has tried all its work: the allocations that cannot run, each with the reason. */
   unready: z.record(z.string(), z.string()).optional(),
-  /** Once the job has begun to hold its servers. */
+  /** Present once the job has begun to hold its servers. */
   hold: holdSchema.optional(),
-  /** By role, once the job has ended. */
+  /** What each role's first worker logged of its memory. It is written as the job ends. */
   memory: z.record(z.string(), memorySchema).optional(),
-  /** By role, if the cluster names a folder for compile caches. A run on held servers has their job's. */
+  /** Each role's compile cache, if the cluster names a folder for them. A run on held servers has their job's. */
   compileCache: z.record(z.string(), compileCacheSchema).optional(),
   /** The SHA-256 of each file under `files/`. */
   files: z.record(z.string(), z.string()),

@@ -5,12 +5,15 @@ import { runStatusSchema, statusFile } from '../../dsl/schema/run-status.js';
 import { readJson } from '../read.js';
 
 export const awaitedSchema = z.object({
+  /** Slurm's id for the awaited job. */
   jobId: z.string(),
+  /** Its allocation's name. */
   name: z.string(),
   /** A canary need only pass a point. */
   as: z.enum(['canary', 'preparation']),
-  /** Relative to the waiting job's runs folder. */
+  /** Its run folder, relative to the waiting job's runs folder. */
   folder: z.string(),
+  /** Its snapshot, relative to the same folder. */
   snapshot: z.string().optional(),
   /** The allocation that waits. A preparation may fail only for others. */
   for: z.string().optional(),

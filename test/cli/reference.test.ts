@@ -4,6 +4,8 @@ import { expect, it } from 'vitest';
 import cost from '../../cli/commands/cost.js';
 import submit from '../../cli/commands/submit.js';
 import { commandsPage } from '../../cli/docs/commands.js';
+import { enginesPage } from '../../cli/docs/engines.js';
+import { formatsPage } from '../../cli/docs/formats.js';
 import { prose } from '../../cli/docs/markdown.js';
 import { stalePages } from '../../cli/docs/pages.js';
 import type { Subcommand } from '../../cli/subcommand.js';
@@ -76,4 +78,19 @@ it('lists every path that --set takes, and no other', () => {
 
 it('explains every use of time that cost reports', () => {
   expect(new Set(termsOf(cost, 'What the time was spent on'))).toEqual(new Set(uses));
+});
+
+it('shows what a call adds in each engine, and lists the calls that it refuses', () => {
+  const section = enginesPage()
+    .split('\n## ')
+    .find((each) => each.startsWith('vLLM'));
+  expect(section).toContain('| `tp8.dpAttention(2)` | `tensor-parallel-size 4`, `data-parallel-size 2` |');
+  expect(section).toMatch(/\| `\.transfer\('nixl'\)` \| `kv-transfer-config [^`]*NixlConnector[^`]*` \|/);
+  expect(section).toMatch(/It refuses .*`dwdp\(8\)`/);
+});
+
+it('gives every stored field a meaning', () => {
+  const rows = formatsPage().match(/^\| `.*/gm)!;
+  expect(rows).toContainEqual(expect.stringContaining('`points.*.proof.verdict`'));
+  expect(rows.filter((row) => /\| +\|$/.test(row))).toEqual([]);
 });
