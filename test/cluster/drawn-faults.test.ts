@@ -1,4 +1,12 @@
-/** FAULT_DRAWS and FAULT_SEED set how many draws there are, and which. */
+/**
+ * Draws a topology, a container runtime, a phase and a fault. Each draw has its own cluster, with stand-in engines and
+ * clients. Its job is held in that phase until the fault has struck, and then the laws of `checkLaws` must hold.
+ *
+ * By default there is one draw of each fault. To run more, or one of them again:
+ *
+ *     FAULT_DRAWS=210 FAULT_SEED=3 npx vitest run --project cluster drawn-faults
+ *     FAULT_DRAWS=210 FAULT_SEED=3 npx vitest run --project cluster drawn-faults -t 'draw 52:'
+ */
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

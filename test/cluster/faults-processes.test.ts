@@ -1,3 +1,4 @@
+/** Servers that die, hang or ignore signals, false results, scancel and the time limit. */
 import { describe, expect, test } from 'vitest';
 import { defineModel, tp2 } from '../../dsl/index.js';
 import { labModel, oneNode, twoNodes } from '../support/lab.js';

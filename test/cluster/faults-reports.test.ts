@@ -1,3 +1,4 @@
+/** Who is blamed and which error is shown, loads that hang, and services' temporary folders. */
 import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { type Benchmark, tp, tp4, tp8 } from '../../dsl/index.js';

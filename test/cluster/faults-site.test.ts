@@ -1,3 +1,4 @@
+/** Bad nodes, taken ports, files edited in the queue, and many jobs importing one image. */
 import { appendFileSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';

@@ -1,3 +1,4 @@
+/** Snapshots, resuming, the limit on jobs, interruption and refusal. srtctl is a stand-in here. */
 import { readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';

@@ -1,3 +1,4 @@
+/** Gives the worker commands of every committed SGLang and vLLM script to the engine's own argument parser. */
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';

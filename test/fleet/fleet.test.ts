@@ -1,3 +1,14 @@
+/**
+ * Does what a team that migrates would do: imports its recipes, fills in the site file, generates and submits.
+ *
+ * The routers, Dynamo's frontend, etcd, NATS, nginx, pip and git are real. site.ts sets up the rest:
+ * - An engine is Dynamo's mocker under Dynamo, and the stand-in engine elsewhere.
+ * - The Dynamo that a recipe asks for is a tiny package. It is installed, but the tools' own Dynamo serves.
+ * - Weights are a tokenizer and a config, images are only names, and setup scripts print a line.
+ * - The clients, lm-eval, mooncake_master, nvidia-smi and numactl are stand-ins.
+ *
+ * So this shows that the scripts install, start, connect and finish, but not that an engine takes their flags.
+ */
 import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -1,3 +1,4 @@
+/** Chooses the jobs to run. A kind is an engine, a frontend, a way of installing Dynamo and a workload. */
 import { launchOf } from '../../dsl/assembly/launch-of.js';
 import { groupBy } from '../../dsl/data.js';
 import { dynamoRelease } from '../../dsl/frontends/dynamo/release.js';

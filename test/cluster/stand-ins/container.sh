@@ -3,6 +3,13 @@
 # of /local/enroot, which holds the image. This machine's programs, read-only, play the image's. Beside them are only
 # the requested mounts, so a path that was not mounted is missing as it would be on a real cluster.
 # Unpacking takes STAND_IN_UNPACK_SECONDS. container-exit.sh removes the root.
+#
+# It follows the source of Pyxis 0.24 and Enroot 4.1, and test-cluster.test.ts holds it to these rules:
+# - The root is read-only without --container-writable or ENROOT_ROOTFS_WRITABLE, except for /tmp.
+# - The user is an ordinary one, or root with --container-remap-root. $HOME is a folder of the root, unless mounted.
+# - A task starts in /workspace with the image's PATH. It has no LANG, LANGUAGE or LC_ALL unless --container-env names them.
+# - A step's root is unpacked once on each node. --container-name keeps it for later steps and jobs.
+# Enroot's hooks, which bring in GPUs and network devices, and images' entry points are not played.
 set -euo pipefail
 
 here="${0%/*}"

@@ -1,3 +1,11 @@
+/**
+ * The test cluster: a login node with the controller, and compute nodes whose GPUs are only names. Each node has its own
+ * host name, address, ports, /local and /dev/shm. The cluster has its own root folder, so a test can make /it-share
+ * without touching the machine. It is removed when the test process ends, even after `kill -9`.
+ *
+ * Beside this file, project.ts puts generated files on a cluster that has what they expect, job.ts reads a job's state
+ * and run folder, and stand-ins.ts chooses the programs to replace and their faults.
+ */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
