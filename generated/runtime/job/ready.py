@@ -108,7 +108,10 @@ def refusals(waits: list[Wait]) -> list[NotYet | None]:
 
 
 def suspects(probes: list[Wait], health_pages: list[Wait], logs: dict[str, Progress], are_proven: bool) -> list[str]:
-    """With no probe left, it is the first generation that failed, and any server may be why."""
+    """With no probe left, it is the first generation that failed, and any server may be why.
+
+    The likeliest comes first: a server that is not well before one that is, and then the one that was silent longest.
+    """
     answers = refusals([*probes, *health_pages])
     is_well = {wait.servers[0]: not refusal for wait, refusal in zip(health_pages, answers[len(probes) :], strict=True)}
     names = []
