@@ -35,7 +35,9 @@ export class Workflows {
 
 /**
  * Asks for GitHub Actions workflows. Export it from one recipe module, and `generate` also writes the pull-request
- * workflow under `.github/`.
+ * workflow under `.github/`. `generate --check` covers those files too.
+ *
+ * The project must be at the root of its repository, with a `package-lock.json` that `npm ci` can install on GitHub.
  *
  * @example
  * ```ts

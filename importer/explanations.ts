@@ -18,7 +18,7 @@ export const importing: Topic = {
       remedy:
         "Mend the field that is named. For one of InferenceX's fragments, " +
         'give `--master` the config that names it.',
-      see: 'importing.md#what-it-reads',
+      see: 'reference/commands.md#import-what-it-reads',
     },
     'invalid-master': {
       severity: 'error',
@@ -131,7 +131,7 @@ export const importing: Topic = {
     'launcher-value': {
       severity: 'warning',
       cause: "A value is one that only InferenceX's launcher resolves, so it means nothing elsewhere.",
-      example: 'A field holds a placeholder that the launcher fills in.',
+      example: 'A field holds a placeholder such as `@fabric.*` or `@dram.*`. The import keeps it as text.',
       remedy: 'Write the real value in the TypeScript.',
     },
     'borrowed-key': {
@@ -147,7 +147,7 @@ export const importing: Topic = {
         '`import` never changes that file.',
       example: 'A second import brings a model that the first did not have.',
       remedy: 'Add what the message shows to `_site.ts`.',
-      see: 'importing.md#the-site-file',
+      see: 'reference/commands.md#import-the-site-file',
     },
     'label-mismatch': {
       severity: 'warning',

@@ -1,11 +1,11 @@
 import type { Explanation } from '../../dsl/explanation.js';
 import { topics } from '../explain/topics.js';
+import { background } from './diagnostics-background.js';
 import { block, code, table } from './markdown.js';
 
 const introduction = `# Diagnostic codes
 
-benchsmith prints a code in brackets with each error, warning and note. \`benchsmith explain CODE\` prints that code's part of this page.
-[Diagnostics](../diagnostics.md) says what the severities mean, and how to waive a warning.`;
+benchsmith prints a code in brackets with each error, warning and note. \`benchsmith explain CODE\` prints that code's part of this page.`;
 
 function sectionOf([name, explanation]: [string, Explanation]): string[] {
   const { severity, except, cause, example, recipe, remedy, see } = explanation;
@@ -28,5 +28,5 @@ export function diagnosticsPage(): string {
       .join(', '),
   ]);
   const sections = topics.flatMap(({ title, codes }) => [`## ${title}`, ...Object.entries(codes).flatMap(sectionOf)]);
-  return [introduction, table(['Topic', 'Codes'], index), ...sections].join('\n\n');
+  return [introduction, table(['Topic', 'Codes'], index), ...background(), ...sections].join('\n\n');
 }

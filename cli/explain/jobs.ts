@@ -14,7 +14,7 @@ export const jobs: Topic = {
       cause: "The cluster's profile lacks something, so the jobs would fail or would download a model unasked.",
       example: 'A value in `_site.ts` still holds `FILL-IN`.',
       remedy: 'Fill in each field that the message lists.',
-      see: 'importing.md#the-site-file',
+      see: 'reference/commands.md#import-the-site-file',
     },
     'several-clusters': {
       severity: 'error',

@@ -8,7 +8,7 @@ export const output: Topic = {
       cause: 'ShellCheck found a fault in a generated script, or failed to run.',
       example: 'The `shellcheck` program crashes.',
       remedy: 'Mend the line or the program that the message names.',
-      see: 'generating.md#shellcheck',
+      see: 'reference/commands.md#generate-shellcheck',
     },
     'no-shellcheck': {
       severity: 'warning',
@@ -16,7 +16,7 @@ export const output: Topic = {
       cause: 'ShellCheck is not installed, so the generated scripts were not checked.',
       example: 'A new machine has no `shellcheck`.',
       remedy: 'Install ShellCheck.',
-      see: 'generating.md#shellcheck',
+      see: 'reference/commands.md#generate-shellcheck',
     },
     'foreign-file': {
       severity: 'error',

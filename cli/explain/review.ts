@@ -60,16 +60,18 @@ export const review: Topic = {
     'not-exported': {
       severity: 'warning',
       cause: 'InferenceX cannot run this allocation, so `export` left it out.',
-      example: 'It has a custom workload for which InferenceX has no scenario.',
+      example:
+        'It runs llama.cpp, or a custom workload for which InferenceX has no scenario. ' +
+        'Or its config key has two images.',
       remedy: 'Make the change that the message names, or run the allocation with `benchsmith submit`.',
-      see: 'ci.md',
+      see: 'inferencex.md#submitting-to-inferencex',
     },
     'not-carried': {
       severity: 'warning',
       cause: 'The allocation was exported, but InferenceX will run it differently in the way that the message says.',
-      example: 'The benchmark has a setting that a master entry has no field for.',
+      example: 'The benchmark has its own range ratio, client, chat encoder, local weights or eval limit.',
       remedy: "Remove the setting, or accept that InferenceX's results may differ from yours.",
-      see: 'ci.md',
+      see: 'inferencex.md#submitting-to-inferencex',
     },
     'nothing-to-export': {
       severity: 'error',

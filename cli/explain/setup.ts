@@ -20,7 +20,7 @@ export const setup: Topic = {
       cause: "The text given to `flags` lists too few flags to be an engine's whole help.",
       example: 'It is the output of `vllm serve --help`, which is only a summary.',
       remedy: 'Use the output of `python3 -m sglang.launch_server --help`, or of `vllm serve --help=all`.',
-      see: 'diagnostics.md#nightly-and-private-images',
+      see: 'reference/commands.md#flags',
     },
   },
 };

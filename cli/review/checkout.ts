@@ -1,3 +1,4 @@
+// Follows InferenceX's layout after its move to inferencex-e2e/, as infx/matrix/generate.py reads it at commit 007b5199.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';

@@ -2,12 +2,11 @@ import { sum } from '../data.js';
 import { objectOf } from '../flags/flag-set.js';
 import { dedicatesInfra } from '../frontends/dynamo/recipe.js';
 import type { PlacedWorker, Placement, Share } from '../launch/placement.js';
+import { limits } from '../limits.js';
 import { Problem } from '../problem.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { FrontendSettings, Role } from '../schema/deployment.js';
 import { gpusIn, poolOf, sizeOf } from './pool.js';
-
-const maxGpus = 8192;
 
 type Reserved = 'infra' | 'frontend' | 'client';
 
@@ -25,8 +24,8 @@ function reservationsOf({ deployment, client, srt }: Allocation): Reserved[][] {
 /** The roles that share a pool of like nodes. */
 function pooled({ deployment: { roles } }: Allocation): (readonly Role[])[] {
   const gpus = gpusIn(roles);
-  if (gpus > maxGpus || roles.some((role) => Number(role.nodes) > maxGpus))
-    throw new Problem('gpu-fit', `A job may have at most ${maxGpus} GPUs. Use fewer workers or nodes.`);
+  if (gpus > limits.gpusPerJob || roles.some((role) => Number(role.nodes) > limits.gpusPerJob))
+    throw new Problem('gpu-fit', `A job may have at most ${limits.gpusPerJob} GPUs. Use fewer workers or nodes.`);
   const alike = roles.every((role) => role.hardware === roles[0]?.hardware);
   return alike ? [roles] : roles.map((role) => [role]);
 }

@@ -1,12 +1,10 @@
 import picomatch from 'picomatch';
 import { mapValues } from '../data.js';
+import { yamlLimits } from '../limits.js';
 import { Problem } from '../problem.js';
 import type { Json, JsonObject } from '../schema/values.js';
 import { isObject, leavesOf, type Path, pythonText } from './json.js';
 import type { Mark, YamlFile } from './yaml/read-yaml.js';
-
-const maxVariants = 1000;
-const maxKibibytes = 256;
 
 /** One whole recipe, as srtctl would load it from a file. */
 export interface Variant {
@@ -82,7 +80,8 @@ function bundleVariants(file: string, yaml: YamlFile, selector: string | undefin
 }
 
 function checkCount(count: number, fail: Fail): void {
-  if (count > maxVariants) fail(`The file expands to ${count} recipes, past the limit of ${maxVariants}. Split it.`);
+  if (count > yamlLimits.variants)
+    fail(`The file expands to ${count} recipes, past the limit of ${yamlLimits.variants}. Split it.`);
 }
 
 /** srtctl fills in text. In these blocks it means the same as the number, which is what a person would write. */
@@ -124,8 +123,8 @@ export function variantsOf(file: string, yaml: YamlFile, selector?: string): Var
     throw new Problem('invalid-recipe', message, { file, line: yaml.markAt(key ? [key] : [])?.line });
   };
   if (!isObject(yaml.value)) return fail('A recipe is a mapping with name, model and resources. Check the file.');
-  if (JSON.stringify(yaml.value).length > maxKibibytes * 1024) {
-    const message = `Its values come to more than the limit of ${maxKibibytes} KiB for a recipe. Check that it is one.`;
+  if (JSON.stringify(yaml.value).length > yamlLimits.recipeKib * 1024) {
+    const message = `Its values come to more than the limit of ${yamlLimits.recipeKib} KiB for a recipe. Check that it is one.`;
     throw new Problem('too-large', message, { file });
   }
   if ('base' in yaml.value) return bundleVariants(file, yaml, selector, fail);

@@ -1,4 +1,7 @@
-// Adds releases to the shipped catalogues and rewrites the typings: npm run update-flags -- sglang 0.5.18 0.5.19
+// Adds releases to the catalogues in dsl/flags/data/ and rewrites the typings: npm run update-flags -- sglang 0.5.18 0.5.19
+// It needs Python 3.10 or later, and pip. Each wheel is parsed, and never installed or run.
+// Dynamo has three catalogues: dynamo-frontend, dynamo-sglang and dynamo-vllm. After adding a release of Dynamo or of an
+// engine, compare what Dynamo imports with the table in dsl/frontends/dynamo/engine-imports.ts. Then run `npm run docs`.
 import { readFileSync } from 'node:fs';
 import { Argument, Command } from 'commander';
 import { catalogueText, type Package } from '../../../dsl/flags/catalogue.js';

@@ -15,7 +15,7 @@ export const flags: Topic = {
       example: 'A flag is misspelt.',
       recipe: onSglang(".flags({ 'mem-fracton-static': 0.8 })"),
       remedy: 'Take the suggestion in the message, or use a release that has the flag.',
-      see: 'diagnostics.md#flag-catalogues',
+      see: 'reference/diagnostics.md#flag-catalogues',
     },
     'flag-value': {
       severity: 'warning',
@@ -48,7 +48,7 @@ export const flags: Topic = {
       example: 'The image is a nightly build.',
       recipe: onSglang(".image('lmsysorg/sglang:nightly-dev-20260818-c0b6474b')"),
       remedy: "Save the image's flags with `benchsmith flags IMAGE`.",
-      see: 'diagnostics.md#nightly-and-private-images',
+      see: 'reference/commands.md#flags',
     },
     'invalid-json': {
       severity: 'error',

@@ -112,7 +112,7 @@ export const recipes: Topic = {
       example: 'A range has a billion values.',
       recipe: onSglang('.conc(range(1, 1e9))'),
       remedy: 'Narrow the sweep or split the file, to stay within the limit that the message states.',
-      see: 'generating.md#limits',
+      see: 'reference/diagnostics.md#limits',
     },
     'bad-catalogue': {
       severity: 'error',

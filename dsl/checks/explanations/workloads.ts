@@ -56,7 +56,7 @@ export const workloads: Topic = {
         'and `submit` refuses it even if this is waived.',
       example: '`import` wrote a `_site.ts`, and its partition has not been filled in.',
       remedy: "Put your site's value in the field that the message names.",
-      see: 'importing.md#the-site-file',
+      see: 'reference/commands.md#import-the-site-file',
     },
     'no-weights': {
       severity: 'warning',

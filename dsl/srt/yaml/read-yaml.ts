@@ -2,13 +2,13 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { isObject } from '../../data.js';
+import { yamlLimits } from '../../limits.js';
 import { Problem, type Remark } from '../../problem.js';
 import type { Json } from '../../schema/values.js';
 import { plainScalar, taggedScalar } from './scalar.js';
 import { parseSyntax, type Syntax } from './syntax.js';
 
 const mebibyte = 2 ** 20;
-const limits = { fileBytes: 4 * mebibyte, expandedCharacters: 8 * mebibyte, depth: 64 };
 
 /** Where a key or list item was written, and the comment above or beside it. */
 export interface Mark {
@@ -130,11 +130,12 @@ class Composer {
       characters += name.length + child.characters;
       depth = Math.max(depth, child.depth + 1);
     }
-    if (characters > limits.expandedCharacters) {
-      const limit = `${limits.expandedCharacters / mebibyte} MiB`;
+    if (characters > yamlLimits.expandedMib * mebibyte) {
+      const limit = `${yamlLimits.expandedMib} MiB`;
       this.#fail(line, `Aliases expand this past the limit of ${limit}. Use fewer of them.`, 'too-large');
     }
-    if (depth > limits.depth) this.#fail(line, `Nesting passes ${limits.depth} levels. Flatten it.`, 'too-large');
+    if (depth > yamlLimits.depth)
+      this.#fail(line, `Nesting passes ${yamlLimits.depth} levels. Flatten it.`, 'too-large');
     return { value, line, characters, depth, children };
   }
 
@@ -144,8 +145,8 @@ class Composer {
 }
 
 function checkSize(bytes: number, file: string): void {
-  if (bytes <= limits.fileBytes) return;
-  const message = `The file has ${bytes} bytes, past the limit of ${limits.fileBytes / mebibyte} MiB. Split it.`;
+  if (bytes <= yamlLimits.fileMib * mebibyte) return;
+  const message = `The file has ${bytes} bytes, past the limit of ${yamlLimits.fileMib} MiB. Split it.`;
   throw new Problem('too-large', message, { file });
 }
 

@@ -22,7 +22,7 @@ const filesOf = (options = {}, recipes = 'recipes') =>
   );
 const everything = filesOf({ sweep: true, priorityLabels: true, nodeLabels: true, hubSecret: 'HUB' });
 const sweep = '.github/workflows/benchsmith-sweep.yml';
-const caller = /```yaml\n(name: InferenceX.*?)```/s.exec(readFileSync(join(repository, 'docs/ci.md'), 'utf8'))![1];
+const caller = readFileSync(join(repository, 'docs/examples/inferencex-sweep.yml'), 'utf8');
 
 it('writes the sweep, and its scheduler labels, only on request', () => {
   expect(filesOf()).not.toHaveProperty([sweep]);
