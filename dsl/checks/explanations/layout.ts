@@ -182,7 +182,7 @@ export const layout: Topic = {
       cause: "An offload takes a share of a node's memory, and the cluster's profile does not say how much a node has.",
       example: '`.offload()` is used on a cluster with no `dramMib`.',
       remedy: "Set `dramMib` and `gpu` in the cluster's profile.",
-      see: 'clusters.md',
+      see: 'reference/dsl.md#clusteroptions',
     },
   },
 };

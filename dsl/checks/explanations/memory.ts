@@ -12,7 +12,7 @@ export const memory: Topic = {
       example: 'DeepSeek-V4 at tp4 puts 200 GiB of weights on each H100.',
       recipe: onSglang("cluster('h100')", ".model('dsv4')", '.agg(tp4)'),
       remedy: 'Use the memory fraction, context or layout that the message names.',
-      see: 'memory.md',
+      see: 'recipes.md#memory',
     },
     'small-kv-pool': {
       severity: 'warning',
@@ -22,14 +22,14 @@ export const memory: Topic = {
       example: 'DeepSeek-R1 gets 59% of each H200, which its weights nearly fill.',
       recipe: onSglang("cluster('h200')", ".flags({ 'mem-fraction-static': 0.59 })"),
       remedy: 'Use the memory fraction, context or layout that the message names, or lower the load.',
-      see: 'memory.md',
+      see: 'recipes.md#memory',
     },
     'host-memory': {
       severity: 'warning',
       cause: 'The ranks on one node pin more memory for offloaded KV cache than the node can spare.',
       example: 'Eight ranks each take `hicache-ratio` 2 of a 170 GiB pool, on a 3 TB node.',
       remedy: 'Lower the size of the offload. The message says how much each rank may take.',
-      see: 'memory.md',
+      see: 'reference/dsl.md#offload',
     },
   },
 };

@@ -30,7 +30,7 @@ export const recipes: Topic = {
       cause: 'A check that you wrote with `defineCheck()` threw, or returned something other than findings.',
       example: 'The check is an `async` function.',
       remedy: 'Mend the check. It must return `{ message }`, a list of those, or nothing.',
-      see: 'dsl.md#your-own-checks',
+      see: 'reference/dsl.md#definecheck',
     },
     'no-recipes': {
       severity: 'error',
@@ -74,21 +74,21 @@ export const recipes: Topic = {
       cause: 'No cluster has this name. In a recipe, the name came from somewhere that the types could not check.',
       example: '`benchsmith doctor --cluster h2000`',
       remedy: 'Choose a name from the message, or describe your own cluster with `defineCluster()`.',
-      see: 'clusters.md',
+      see: 'reference/dsl.md#cluster',
     },
     'unknown-model': {
       severity: 'error',
       cause: 'No built-in model has this name. The name came from somewhere that the types could not check.',
       example: 'A recipe reads a misspelt name from a JSON file.',
       remedy: 'Choose a name from the message, or describe your own model with `defineModel()`.',
-      see: 'clusters.md',
+      see: 'reference/dsl.md#models',
     },
     'unknown-eval': {
       severity: 'error',
       cause: 'No eval has this name. The name came from somewhere that the types could not check.',
       example: 'A recipe reads a misspelt name from a JSON file.',
       remedy: 'Choose a name from the message, or define your own eval.',
-      see: 'workloads.md',
+      see: 'reference/dsl.md#eval',
     },
     'duplicate-name': {
       severity: 'error',

@@ -29,7 +29,7 @@ export const slurm: Topic = {
         "Slurm's default share may starve the servers.",
       example: 'A profile has `exclusive: false`, and no directive for CPUs or memory.',
       remedy: 'Set `slurm.exclusive`, or name both CPUs and memory.',
-      see: 'clusters.md#cpus-and-memory',
+      see: 'reference/dsl.md#slurm',
     },
     'bad-directive': {
       severity: 'error',
@@ -78,7 +78,7 @@ export const slurm: Topic = {
         'and no point is watched for compiling.',
       example: "The cluster's profile has `paths.compileCache`.",
       remedy: 'Use the sbatch script if you want the cache.',
-      see: 'saving.md#compile-caches',
+      see: 'reference/dsl.md#clusteroptions',
     },
     'no-sbatch': {
       severity: 'note',

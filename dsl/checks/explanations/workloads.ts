@@ -151,7 +151,7 @@ export const workloads: Topic = {
         'so one job cannot run them all.',
       example: 'One of two workloads has its own `.flags()`.',
       remedy: 'Give them the same settings, or separate jobs.',
-      see: 'tuning.md',
+      see: 'reference/dsl.md#shareservers',
     },
     'no-profile': {
       severity: 'error',
@@ -161,7 +161,7 @@ export const workloads: Topic = {
       example: 'TensorRT-LLM is asked for a profile.',
       recipe: onTrtllm('.profile()'),
       remedy: 'Do as the message says, or remove `.profile()`.',
-      see: 'tuning.md#profiles',
+      see: 'reference/dsl.md#profile',
     },
     'eval-without-server': {
       severity: 'error',
