@@ -26,11 +26,13 @@ export default projectCommand('generate')
       '`plan.json` records every setting, and `manifest.json` lists the files that benchsmith wrote.',
     'If only the script or only the srt-slurm recipe can honour a setting, you get that one and a note that names ' +
       'the setting. If neither can, that is an error.',
-    'An srt-slurm recipe holds `STAGE_IDS` and `RECIPE_FINGERPRINT`, which change with its settings. ' + 'They, and `BENCHMARK_AXES` after `.vary()`, tell `collect` what a run of srtctl measured.',
+    'An srt-slurm recipe holds `STAGE_IDS` and `RECIPE_FINGERPRINT`, which change with its settings. ' +
+      'They, and `BENCHMARK_AXES` after `.vary()`, tell `collect` what a run of srtctl measured.',
     'The same recipes give the same bytes on any machine.',
   ])
   .topic('Existing files', [
-    'Nothing is written if ShellCheck finds a fault or the disk is full. ' + 'The same goes for an error in a recipe, unless you give `--keep-going`.',
+    'Nothing is written if ShellCheck finds a fault or the disk is full. ' +
+      'The same goes for an error in a recipe, unless you give `--keep-going`.',
     'If you edited a generated file, it is generated again, and your version is kept beside it as `FILE.edited-HASH`.',
     'A file that is no longer generated is removed, unless you edited it.',
     'Files that benchsmith did not write are left alone. If one is in the way, nothing is written.',
@@ -45,7 +47,8 @@ export default projectCommand('generate')
   .topic('Cache', [
     'Results are cached in `$XDG_CACHE_HOME/benchsmith/generate`, by default under `~/.cache`. ' +
       'You can delete that folder at any time.',
-    'If no input, option, tool or generated file has changed since the last successful run, `generate` repeats ' + 'its report without running the recipes. With `--check`, `--watch` or `--no-cache`, it always runs them.',
+    'If no input, option, tool or generated file has changed since the last successful run, `generate` repeats ' +
+      'its report without running the recipes. With `--check`, `--watch` or `--no-cache`, it always runs them.',
     'Recipes also run every time if one uses something whose changes benchsmith cannot see. Examples are ' +
       '`node:fs`, another package, a JavaScript file, `process`, `Date`, `console` and `Math.random()`.',
     'Under `--watch`, once you change a `.js` or `.mjs` file, every later round starts a new process and is slower.',

@@ -23,7 +23,8 @@ export default new Subcommand('import')
     'overwrite modules that are already there; without this, a clash stops the import before it writes',
   )
   .topic('What it reads', [
-    'Recipes may be in srt-slurm\'s 1.x layout or in schema 2, for SGLang, vLLM, TensorRT-LLM or ATOM. ' + 'A recipe that gives a role its own engine is refused.',
+    "Recipes may be in srt-slurm's 1.x layout or in schema 2, for SGLang, vLLM, TensorRT-LLM or ATOM. " +
+      'A recipe that gives a role its own engine is refused.',
     'A bundle gives every `override_*` and `zip_override_*`, or its `base` if it has neither. ' +
       'To choose, add a selector: `FILE:base`, `FILE:override_x`, `FILE:zip_override_x[2]` or `FILE:*mtp*`.',
     'YAML is read as srtctl reads it: `on` is true, `4:00:00` is a number, and the last of a repeated key wins.',
@@ -50,7 +51,8 @@ export default new Subcommand('import')
   .topic('The site file', [
     'Recipes leave paths and aliases to their launcher, so `import` lists them in `_site.ts`. ' +
       'Check its account and partition, and replace each value that holds `FILL-IN`.',
-    'If a job needs a value that is still blank, `check` warns `site-blank` and `submit` refuses the job. ' + '`doctor` lists all the blanks.',
+    'If a job needs a value that is still blank, `check` warns `site-blank` and `submit` refuses the job. ' +
+      '`doctor` lists all the blanks.',
     "Delete a line to do without it. To have a model downloaded, delete its line and add `.waive('unknown-alias', " +
       "'why')` to the cluster's export.",
     '`_site.ts` is never overwritten, even with `--force`. If a later import needs more, it prints what to add.',

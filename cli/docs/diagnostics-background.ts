@@ -2,7 +2,8 @@
 import type { Package } from '../../dsl/flags/catalogue.js';
 import { historyOf } from '../../dsl/flags/history.js';
 import { limits, yamlLimits } from '../../dsl/limits.js';
-import { table } from './markdown.js';
+import { extractors } from '../flags/update/packages.js';
+import { code, table } from './markdown.js';
 
 const severities = `## Severities
 
@@ -36,7 +37,8 @@ A catalogue lists the flags of one release, with their aliases, types and choice
 vLLM's catalogues also have the bounds on numbers, and the fields of JSON flags. benchsmith checks your flags against them, and your
 editor completes \`.flags()\` from them. A flag of your own that the catalogue lacks draws a warning, never an error.`;
 
-const choosingACatalogue = `TensorRT-LLM has none, because its package on the public index holds no source.
+const choosingACatalogue = `The catalogue of a Dynamo worker holds the flags that it adds to its engine's.
+TensorRT-LLM has no catalogue, because its package on the public index holds no source.
 
 benchsmith reads an engine's release from the image's tag, if the image's name holds the engine's name.
 
@@ -50,16 +52,6 @@ For a nightly or private image, save its own flags with [\`benchsmith flags\`](c
 
 Dynamo's flags are checked against the release that the job installs, or that Dynamo's own image holds. A router's are checked against
 the frontend's \`version\`. If that release is unknown, a flag passes if any catalogued release takes it.`;
-
-const programs: Record<Package, string> = {
-  sglang: 'SGLang',
-  vllm: 'vLLM',
-  'dynamo-frontend': "Dynamo's frontend",
-  'dynamo-sglang': "Dynamo's SGLang worker",
-  'dynamo-vllm': "Dynamo's vLLM worker",
-  'sglang-router': "SGLang's router",
-  'vllm-router': "vLLM's router",
-};
 
 const limited: Record<keyof typeof limits | keyof typeof yamlLimits, string> = {
   allocations: 'Allocations in a project',
@@ -82,9 +74,9 @@ const limited: Record<keyof typeof limits | keyof typeof yamlLimits, string> = {
 };
 
 export function background(): string[] {
-  const releases = Object.entries(programs).map(([name, title]) => {
+  const releases = Object.keys(extractors).map((name) => {
     const { releases } = historyOf(name as Package);
-    return [title, `${releases[0]} to ${releases.at(-1)}`];
+    return [code(name), `${releases[0]} to ${releases.at(-1)}`];
   });
   const all: Readonly<Record<string, number>> = { ...limits, ...yamlLimits };
   const maxima = Object.entries(limited).map(([name, what]) => [what, all[name]!.toLocaleString('en-US')]);
