@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import type { PointStatus } from '../../dsl/schema/run-status.js';
 import { Job, until } from './support/job.js';
 import { instant, lab } from './support/lab.js';
+import { patched } from './support/pacing.js';
 import type { ExecOptions } from './support/slurm.js';
 import { useSlurm } from './support/use-slurm.js';
 
@@ -98,13 +99,29 @@ test('a run that fails or is interrupted leaves the servers up, and one whose se
 
 test('requests to the endpoint keep idle servers up, and then they end green', async () => {
   const site = await lab(slurm, `on().name('a').conc(1)`);
-  const { job, endpoint } = await served(site, ['a', '--idle', '4s']);
-  const { idleSince } = job.status.hold;
-  const ask = `import urllib.request as u; u.urlopen('${endpoint}/v1/completions', b'{"prompt": "a"}')`;
+  // The first watcher takes its second reading only after the request, which comes when the idle time is over.
+  const commands = patched(
+    'job.in_use',
+    `with open("watchers", "a") as file: file.write("+")
+def pause(seconds):
+    if not Path("asked").exists():
+        sleep(3)
+        Path("overdue").touch()
+        until(Path("asked").exists)
+    sleep(seconds)
+time.sleep = pause`,
+  );
+  const { job, endpoint } = await served(site, ['a', '--idle', '2s'], { ...instant, commands });
+  await job.until('its idle time is over', () => job.files('overdue').length);
+  const ask = `import urllib.request as u; u.urlopen('${endpoint}/v1/completions', b'{"prompt": "a"}').read()`;
   await slurm.run('python3', ['-c', ask]);
-  await job.until('a use', () => job.status.hold.idleSince > idleSince + 0.3);
+  writeFileSync(join(job.folder, 'asked'), '');
+
   expect((await job.wait()).state, job.output).toBe('COMPLETED');
-  expect((await site.benchsmith(['run', 'a', '--on', 'a'])).stderr).toContain('The servers lay idle for 4 seconds.');
+  expect(job.read('watchers')).toBe('++');
+  const released = job.status.phases.find(({ name }) => name === 'verdict').startedAt;
+  expect(released - job.events.findLast(({ event }) => event === 'generation')!.time).toBeGreaterThan(2);
+  expect((await site.benchsmith(['run', 'a', '--on', 'a'])).stderr).toContain('The servers lay idle for 2 seconds.');
 });
 
 test('--hold-on-failure lets the rest run on the same servers, and the job keeps its own cause', async () => {
@@ -112,10 +129,10 @@ test('--hold-on-failure lets the rest run on the same servers, and the job keeps
   const client = `[[ $* != *'--max-concurrency 2'* || -e ${site.folder}/mended ]] || exit 3
     exec "$STAND_IN_PYTHON" -SB "\${STAND_IN_PROGRAMS##*:}/client.py" benchmark_serving.py "$@"`;
   const options = { ...instant, commands: { 'benchmark_serving.py': client } };
-  const [job] = site.jobsIn((await site.benchsmith(['submit', '--hold-on-failure', '5m'], options)).stdout);
+  const [job] = site.jobsIn((await site.benchsmith(['submit', '--hold-on-failure', '20m'], options)).stdout);
   await job.until('its hold', () => job.events.length > 0 && job.status.hold);
   const { failure } = job.status;
-  expect((await site.benchsmith(['status'])).stdout).toMatch(/0:0[45]:\d\d left; holding http\S+ after a failure/);
+  expect((await site.benchsmith(['status'])).stdout).toMatch(/0:(1\d|20):\d\d left; holding http\S+ after a failure/);
 
   writeFileSync(join(site.folder, 'mended'), '');
   const rest = await site.benchsmith(['run', 'a', '--on', job.id, '--resume']);
