@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { afterEach, expect, test } from 'vitest';
 import { until } from './support/job.js';
 import { instant, lab } from './support/lab.js';
@@ -55,6 +56,7 @@ test("a first point releases the followers, but not from the user's own dependen
   await slurm.run('sbatch', ['--job-name=mine', `--dependency=afterok:${a.id}`, '--wrap=true']);
   expect((await b.wait()).state, a.read('job.log')).toBe('COMPLETED');
   expect(b.status.startedAt).toBeGreaterThan(a.records.find(({ kind }) => kind === 'client')!.time);
+  await until(async () => !new RegExp(`^c .*:${a.id}\\(`, 'm').test(await queued('%j %E')), 300);
   expect(await queued('%j %E')).toContain(`c afterany:${gate}(unfulfilled)\nmine afterok:${a.id}(unfulfilled)`);
 
   // The canary's end no longer matters, and a risk that it has proven needs no other.
@@ -69,10 +71,14 @@ test('a GPU that another process holds costs one job, which --retry sends again 
   const site = await lab(slurm, three);
   const nvidia = `[[ "$SLURMD_NODENAME" == node1 ]] || exit 9
     [[ "$1" == --query-gpu=* ]] && echo '5, GPU-f00, 71234' || echo 'GPU-f00, 4242, VLLM::Worker'`;
-  const run = await site.benchsmith(['submit', '--canary', '--retry'], {
+  await setPartition('DOWN');
+  const submitting = site.benchsmith(['submit', '--canary', '--retry'], {
     ...instant,
     commands: { 'nvidia-smi': nvidia },
   });
+  await until(async () => (await queued('%j')) === 'a\nb\nc', 300);
+  await setPartition('UP');
+  const run = await submitting;
   expect(run.exitCode, run.stderr).toBe(0);
   expect(run.stderr).toContain('On node1, GPU 5 has 71234 MiB held by VLLM::Worker (pid 4242). (a fault of node1)');
   expect(run.stderr).toContain('3 of 3 jobs passed.');
@@ -107,6 +113,7 @@ test('a canary that dies with its node is replaced, though submit was killed', a
     detached: true,
   });
   await until(async () => /^c afterany/m.test(await queued('%j %E')), 300);
+  await until(() => globSync('runs/*-a/heir.json', { cwd: site.folder }).length);
   process.kill(-submitting.pid!, 'SIGKILL');
   await slurm.run('scontrol', ['update', 'NodeName=node1', 'State=DOWN', 'Reason=test']);
   await drained();

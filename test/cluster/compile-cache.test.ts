@@ -21,8 +21,11 @@ test('jobs at once add to one cache, a killed one adds nothing, and a point that
   expect(globSync('kept kernels/**', { cwd: site.folder })).toEqual([]);
 
   // The first generation shows that the servers are ready, and each point ends with one more.
+  // What that one compiles must come well after the point, since a keeper that is slow to answer blurs the times.
   const [once, twice] = await Promise.all([
-    site.submit('plain', behaving({ kernels: ['shared', 'a'], compilesAt: [2, 5] })).then((job) => job.wait()),
+    site
+      .submit('plain', behaving({ kernels: ['shared', 'a'], compilesAt: [2, 5], variantSeconds: 3 }))
+      .then((job) => job.wait()),
     site.submit('plain', behaving({ kernels: ['shared', 'b'], compilesAt: [2, 4] })).then((job) => job.wait()),
   ]);
   expect(once.state, once.output).toBe('COMPLETED');

@@ -21,7 +21,9 @@ test("cost agrees with Slurm, and the next job's limit is fitted to the first", 
   const elapsed = secondsOf(await shown(job!.id, 'RunTime'));
   // Slurm counts whole seconds, from before the script starts until it has gone.
   expect(total.seconds).toBeLessThan(elapsed + 1);
-  expect(total.seconds).toBeGreaterThan(elapsed * 0.6 - 1);
+  const { events, status } = job!;
+  expect(total.seconds).toBeCloseTo(status.endedAt - status.startedAt, 1);
+  expect(total.seconds).toBeGreaterThan(events.at(-1)!.time - events[0]!.time);
   expect(total.gpuHours).toBeCloseTo((8 * total.seconds) / 3600, 6);
   expect(sound.seconds).toBeGreaterThanOrEqual(2);
   expect(sound.seconds).toBeLessThan(sum(job!.status.points.map(({ seconds }) => seconds!)));

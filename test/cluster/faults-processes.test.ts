@@ -4,6 +4,7 @@ import { defineModel, tp2 } from '../../dsl/index.js';
 import { labModel, oneNode, twoNodes } from '../support/lab.js';
 import { faultLab } from './support/faults.js';
 import { until } from './support/job.js';
+import { onceServersSpeak, patched } from './support/pacing.js';
 import { standInFolder } from './support/stand-ins.js';
 import { writeTinyModel } from './support/tiny-model.js';
 import { useSlurm } from './support/use-slurm.js';
@@ -35,11 +36,12 @@ describe.concurrent('a job whose processes misbehave', () => {
       echo '{"stage": "fixedSeq", "conc": 3, "status": "passed"}' >>"$LOG_DIR/outcomes.jsonl"`;
     const project = await prepare(oneNode().conc([1, 2]));
     project.plant('runtime/srt_fixed_sequence.sh', client);
-    const job = await submit(project);
-    // As on NFS, the result shows only after the client has gone.
-    await until(() => job.events.length > 0 && job.status.phases.at(-1).name === 'verdict');
-    await slurm.run('touch', [`${job.folder}/logs/late.json`]);
-    const { outcomes, failure } = await ended(job);
+    // As on NFS, the result shows only after the job has looked for it.
+    const commands = patched(
+      'job.verdict',
+      'time.sleep = lambda pause: Path("logs/late.json").touch() or sleep(pause)',
+    );
+    const { outcomes, failure } = await run(project, { commands });
     expect(outcomes).toEqual(['passed', 'missing']);
     expect(failure!.cause).toBe(
       'fixedSeq at concurrency 2: missing; fixedSeq at concurrency 3 was reported but not requested',
@@ -82,14 +84,17 @@ describe.concurrent('a job whose processes misbehave', () => {
 
   test('starts no client when health is 200 but no generation passes', async () => {
     const behaviour = [{ on: 'engine', failAfterRequests: 0 }];
-    const { job, failure } = await run(oneNode().slurm({ readySeconds: 30 }), { behaviour });
+    const { job, failure } = await run(oneNode().slurm({ readySeconds: 30 }), {
+      behaviour,
+      commands: onceServersSpeak,
+    });
     expect(failure!.cause).toMatch(/^Timed out waiting for a first generation: status 503/);
     expect(job.records.map(({ kind }) => kind)).toEqual(['engine']);
   });
 
   test('sends no generation until every worker has registered', async () => {
     const router = `exec "$STAND_IN_PYTHON" -SB ${standInFolder}/engine.py sglang-router --port 8000 --prefill x`;
-    const commands = { 'sglang_router.launch_router': router };
+    const commands = { ...onceServersSpeak, 'sglang_router.launch_router': router };
     const { job, failure } = await run(twoNodes().slurm({ readySeconds: 30 }), { commands });
     expect(failure!.cause).toMatch(/^Timed out waiting for .*decode.* counts 0/);
     expect(job.events.filter(({ event }) => event === 'generation')).toEqual([]);
@@ -159,7 +164,9 @@ describe.concurrent('a job whose numbers would be false', () => {
     const benchmark = oneNode()
       .conc([1, 2])
       .client({ env: { DRAIN_SECONDS: 1 } });
-    const { outcomes, failure } = await run(benchmark, { behaviour: [{ flushStatus: 400 }] });
+    // The short limit is not meant for the request that closes the first point.
+    const commands = patched('witness.py', 'os.environ["DRAIN_SECONDS"] = "600"');
+    const { outcomes, failure } = await run(benchmark, { behaviour: [{ flushStatus: 400 }], commands });
     expect(outcomes).toEqual(['passed', 'failed']);
     expect(failure!.cause).toContain('not drained and flushed');
   });

@@ -6,11 +6,14 @@ import { oneNode, twoNodes } from '../support/lab.js';
 import { writeFiles } from '../support/sandbox.js';
 import { faultLab } from './support/faults.js';
 import { type Job, until } from './support/job.js';
+import { onceServersSpeak } from './support/pacing.js';
 import { standInFolder } from './support/stand-ins.js';
 import { useSlurm } from './support/use-slurm.js';
 
 const slurm = useSlurm({ nodes: 6 });
 const { prepare, submit, ended, run } = faultLab(slurm);
+const runOnceStarted: typeof run = (given, options) =>
+  run(given, { ...options, commands: { ...onceServersSpeak, ...options?.commands } });
 // Two more, whose first jobs have the same id.
 const twinSlurms = [useSlurm({ nodes: 1 }), useSlurm({ nodes: 1 })];
 const twins = twinSlurms.map((twin) => faultLab(twin));
@@ -51,8 +54,8 @@ describe.concurrent('the report of a failure', () => {
   });
 
   test('names the rank that failed, and not the one that lost it and exited', async () => {
-    const ranks = `if [[ $* == *'--node-rank 1'* ]]; then echo 'RuntimeError: GPU has fallen off the bus'; : >fell; sleep 600; fi
-      until [[ -e fell ]]; do sleep 0.1; done; sleep 1; echo 'RuntimeError: Connection closed by peer'; exit 1`;
+    const ranks = `if [[ $* == *'--node-rank 1'* ]]; then echo 'RuntimeError: GPU has fallen off the bus'; sleep 600; fi
+      until grep -qs fallen logs/agg_w0_n1.out; do sleep 0.1; done; sleep 1; echo 'RuntimeError: Connection closed by peer'; exit 1`;
     const { nodes, failure } = await run(oneNode().agg(tp(16)), { commands: { [worker]: ranks } });
     expect(failure).toMatchObject({ process: 'agg_w0_n1', node: nodes[1], fault: 'node', log: 'logs/agg_w0_n1.out' });
     expect(failure!.exitCode).toBeUndefined();
@@ -61,7 +64,7 @@ describe.concurrent('the report of a failure', () => {
   test('names the worker with an error at the readiness deadline, though another is loading too', async () => {
     const log = `OSError: [Errno 98] address already in use\n${filler}`;
     const behaviour = [{ loadSeconds: 600 }, { on: 'decode', log }];
-    const { job, nodes, failure } = await run(twoNodes().slurm({ readySeconds: 10 }), { behaviour });
+    const { job, nodes, failure } = await runOnceStarted(twoNodes().slurm({ readySeconds: 10 }), { behaviour });
     expect(failure).toMatchObject({ process: 'decode_w0', role: 'decode', node: nodes[1], log: 'logs/decode_w0.out' });
     expect(failure!.cause).toMatch(/^Timed out waiting for .*address already in use$/);
     expect(job.output).toContain('The end of logs/decode_w0.out:');
@@ -72,7 +75,9 @@ describe.concurrent('the report of a failure', () => {
     const project = await prepare(benchmark);
     const client = `echo '${JSON.stringify(outcome)}' >>"$LOG_DIR/outcomes.jsonl"; exit ${exitCode}`;
     project.plant('runtime/srt_fixed_sequence.sh', client);
-    return run(project, { commands: { [worker]: `[[ $* != *'--node-rank 1'* ]] || echo '${log}'; ${engine}` } });
+    return runOnceStarted(project, {
+      commands: { [worker]: `[[ $* != *'--node-rank 1'* ]] || echo '${log}'; ${engine}` },
+    });
   }
 
   test('names the rank with node trouble, of the worker that the client blames', async () => {
@@ -108,7 +113,9 @@ class Page(http.server.BaseHTTPRequestHandler):
         self.send_response(200)
         self.end_headers()
         self.wfile.write(json.dumps({"instances": found}).encode())
-http.server.HTTPServer(("", int(sys.argv[1].split("=")[1])), Page).serve_forever()' "$1"`;
+server = http.server.HTTPServer(("", int(sys.argv[1].split("=")[1])), Page)
+print("Listening.", flush=True)
+server.serve_forever()' "$1"`;
 const dynamoWorker = `[[ $* == *'mode prefill'* ]] && role=prefill || role=decode
   [[ $role$CUDA_VISIBLE_DEVICES != decode4* ]] || { sleep 2; echo Loading.; exec sleep 600; }
   : >"registered.$role.$$"; set -- --port "$DYN_SYSTEM_PORT"; ${engine}`;
@@ -119,14 +126,14 @@ describe.concurrent('a job that hangs while loading', () => {
     const chatter = `while :; do echo "$(date '+[%F %T]') Waiting for a peer, $SECONDS s"
       echo "INFO: 10.0.0.1:$RANDOM - \\"GET /health HTTP/1.1\\" 503"; sleep 0.3; done`;
     const commands = { [worker]: `[[ $* != *'mode decode'* ]] || ${chatter}; ${engine}` };
-    const { nodes, failure } = await run(twoNodes().slurm(stalling), { commands });
+    const { nodes, failure } = await runOnceStarted(twoNodes().slurm(stalling), { commands });
     expect(failure).toMatchObject({ process: 'decode_w0', node: nodes[1], log: 'logs/decode_w0.out' });
     expect(failure!.cause).toMatch(/^No log made progress for 8 seconds/);
   });
 
   test('is not one whose progress bar advances', async () => {
     const bar = `for i in {1..14}; do printf '\\rLoading: %d/14' $i; sleep 1; done; ${engine}`;
-    const { state } = await run(oneNode().slurm(stalling), { commands: { [worker]: bar } });
+    const { state } = await runOnceStarted(oneNode().slurm(stalling), { commands: { [worker]: bar } });
     expect(state).toBe('passed');
   });
 
@@ -135,7 +142,7 @@ describe.concurrent('a job that hangs while loading', () => {
     ['frontend', oneNode().frontend('sglang-router')],
   ] as const)('blames %s when it is healthy and refuses the first generation', async ([name, benchmark]) => {
     const behaviour = [{ on: name, failAfterRequests: 0 }];
-    const { failure } = await run(benchmark.slurm({ loadStallSeconds: 10 }), { behaviour });
+    const { failure } = await runOnceStarted(benchmark.slurm({ loadStallSeconds: 10 }), { behaviour });
     expect(failure).toMatchObject({ process: name, cause: expect.stringContaining('a first generation') });
   });
 
@@ -145,7 +152,7 @@ describe.concurrent('a job that hangs while loading', () => {
       { on: 'router', log: 'ERROR the request is slow' },
       { on: 'decode', stuckAfterRequests: 0, log },
     ];
-    const { failure } = await run(twoNodes().slurm(stalling), { behaviour });
+    const { failure } = await runOnceStarted(twoNodes().slurm(stalling), { behaviour });
     expect(failure).toMatchObject({ process: 'decode_w0', phase: 'frontend' });
     expect(failure!.cause).toMatch(/a first generation.*Failed to connect to bootstrap server$/);
   });
@@ -155,7 +162,7 @@ describe.concurrent('a job that hangs while loading', () => {
       .disagg({ prefill: tp8, decode: tp4.workers(2) })
       .frontend('dynamo', dynamo);
     const commands = { 'dynamo.frontend': dynamoFrontend, 'dynamo.sglang': dynamoWorker };
-    const { failure } = await run(benchmark.slurm(stalling), { commands });
+    const { failure } = await runOnceStarted(benchmark.slurm(stalling), { commands });
     expect(failure).toMatchObject({ process: 'decode_w1', role: 'decode', phase: 'frontend' });
   });
 });

@@ -2,6 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { Job } from './support/job.js';
 import { instant, lab } from './support/lab.js';
 import { useSlurm } from './support/use-slurm.js';
 
@@ -19,7 +20,7 @@ function tracesIn(run: string): Record<string, number[]> {
 test('a role with no trace fails the job, its points stand, and --resume takes the profile alone', async () => {
   const site = await lab(
     slurm,
-    `on().name('a').disagg({ prefill: tp8, decode: tp8 }).conc([1, 2]).profile({ steps: 3 }).slurm({ stallSeconds: 10 })`,
+    `on().name('a').disagg({ prefill: tp8, decode: tp8 }).conc([1, 2]).profile({ steps: 3 }).client({ env: { DRAIN_SECONDS: 10 } })`,
   );
   const collected = async (...runs: string[]) => {
     const { exitCode, stdout, stderr } = await site.benchsmith(['collect', ...runs, '--format', 'json']);
@@ -77,5 +78,6 @@ test.for(['none', 'pyxis'])(
     expect(Object.values(tracesIn(profiled!.stdout)).map(({ length }) => length)).toEqual(Array(8).fill(4));
     expect(longer).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('were started to trace 4 steps') });
     await site.benchsmith(['cancel', job!]);
+    await new Job(slurm, job!, join(site.folder, 'runs')).wait();
   },
 );

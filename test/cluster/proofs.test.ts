@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { type Benchmark, defineModel, tp8 } from '../../dsl/index.js';
 import { labModel, oneNode, twoNodes } from '../support/lab.js';
 import { faultLab } from './support/faults.js';
+import { onceOneHangs } from './support/pacing.js';
 import type { Behaviour } from './support/stand-ins.js';
 import { writeTinyModel } from './support/tiny-model.js';
 import { useSlurm } from './support/use-slurm.js';
@@ -69,7 +70,10 @@ describe.concurrent('a worker behind a router', () => {
 describe.concurrent('a job whose server hangs under load', () => {
   test.for(['hangAfterRequests', 'stuckAfterRequests'])('ends, and names it: %s', async (fault) => {
     const benchmark = oneNode().conc([1, 4]).slurm({ stallSeconds: 3 });
-    const { outcomes, failure } = await run(benchmark, { behaviour: [{ on: 'engine', [fault]: 5 }] });
+    const { outcomes, failure } = await run(benchmark, {
+      behaviour: [{ on: 'engine', [fault]: 5 }],
+      commands: onceOneHangs,
+    });
     expect(outcomes).toEqual(['passed', 'failed']);
     expect(failure).toMatchObject({
       process: 'agg_w0',
@@ -79,7 +83,10 @@ describe.concurrent('a job whose server hangs under load', () => {
 
   test('names the router, if that is what hangs', async () => {
     const benchmark = twoNodes().conc(4).slurm({ stallSeconds: 5 });
-    const { failure } = await run(benchmark, { behaviour: [{ on: 'router', stuckAfterRequests: 3 }] });
+    const { failure } = await run(benchmark, {
+      behaviour: [{ on: 'router', stuckAfterRequests: 3 }],
+      commands: onceOneHangs,
+    });
     expect(failure).toMatchObject({ process: 'frontend', role: 'frontend' });
   });
 });

@@ -99,7 +99,7 @@ class Handler(BaseHTTPRequestHandler):
                 print(settings.get("log", "The stand-in engine hangs, as the test asked."), flush=True)
                 threading.Event().wait()
             if number in settings.get("compilesAt", []):
-                compiler.need(f"{settings['kernels'][-1]}-{number}", 0.05)
+                compiler.need(f"{settings['kernels'][-1]}-{number}", settings.get("variantSeconds", 0.05))
             if "kernels" in settings:
                 compiler.leave_traces()
             if refuses(number):

@@ -35,8 +35,9 @@ export interface Behaviour {
   /** Engine: the kernels that it needs to start, and how long it compiles each one that its cache lacks. */
   readonly kernels?: readonly string[];
   readonly compileSeconds?: number;
-  /** Engine: the generations, counted from 1, that each need one more variant of the last of those. */
+  /** Engine: the generations, counted from 1, that each need one more variant of the last of those, and how long it takes. */
   readonly compilesAt?: readonly number[];
+  readonly variantSeconds?: number;
   /** Engine: serve this many generations, then exit on the next, or answer 503 from then on. */
   readonly exitAfterRequests?: number;
   readonly failAfterRequests?: number;

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { defineModel, tp, tp8 } from 'benchsmith';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { hasPython, runtime } from '../job/python.js';
+import { hasPython, patientEnv, runtime } from '../job/python.js';
 import { lab, model, runSteps, served, sha256, standIn, unproven } from './site.js';
 
 const files = { 'ix/utils/bench_serving/benchmark_serving.py': standIn('client.py') };
@@ -143,7 +143,7 @@ describe.runIf(hasPython)('srt_fixed_sequence.sh', () => {
     ],
     ['no worker is named', { env: { SRT_AGG_ENDPOINTS: '' } }, 'No SRT_*_ENDPOINTS'],
   ])('measures no further point when %s', async (_, fault, cause) => {
-    const run = await runSteps(sweep.conc([1, 2]), { files, ...fault });
+    const run = await runSteps(sweep.conc([1, 2]), { files, ...fault, env: { ...patientEnv(), ...fault.env } });
     expect(run.started).toHaveLength(1);
     expect(run.outcomes[1]).toMatchObject({ conc: 2, status: 'failed', cause: expect.stringContaining(cause) });
   });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { tp1 } from 'benchsmith';
 import { describe, expect, test } from 'vitest';
-import { hasPython } from '../job/python.js';
+import { hasPython, patientEnv } from '../job/python.js';
 import { lab, runSteps, standIn } from './site.js';
 
 const files = { 'ix/utils/bench_serving/benchmark_serving.py': standIn('client.py') };
@@ -39,7 +39,7 @@ describe.runIf(hasPython)("a profile's stage", () => {
     ['no trace', { '/start_profile': () => '' }, 'agg wrote no trace'],
     ['half a trace', { '/start_profile': writing(trace.subarray(0, 20)) }, 'is cut short'],
   ])('fails on %s', async (_, answers, cause) => {
-    const run = await runSteps(profiled, { files, answers, env: { DRAIN_SECONDS: '1' } });
+    const run = await runSteps(profiled, { files, answers, env: { ...patientEnv(), DRAIN_SECONDS: '1' } });
     expect([run.exitCode, run.outcomes[1].status]).toEqual([1, 'failed']);
     expect(run.outcomes[1].cause).toContain(cause);
   });

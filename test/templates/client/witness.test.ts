@@ -11,7 +11,7 @@ import { proofEnv } from '../../../dsl/launch/proofs.js';
 import { proofsOf } from '../../../dsl/assembly/worker-probes.js';
 import { resolve } from '../../../dsl/resolve/resolve.js';
 import { sandbox } from '../../support/sandbox.js';
-import { hasPython, runtime } from '../job/python.js';
+import { hasPython, patientEnv, runtime } from '../job/python.js';
 import { lab } from './site.js';
 
 type Series = Record<string, number>;
@@ -74,8 +74,9 @@ ${scene.ending ?? ''}`;
   const file = join(sandbox(), 'proof.json');
   const args = [file, stage, String(conc), url, 'model', servers.join(' '), 'python3', '-c', load];
   const env = { STALL_SECONDS: '600', DRAIN_SECONDS: '600', REQUEST_RATE: 'inf', ...scene.env };
+  const oneHangs = Object.values(scene.generation ?? {}).includes('hang');
   const { exitCode, stderr } = await execa('python3', ['-B', join(runtime, 'witness.py'), ...args], {
-    env: { ...proofEnv(proofsOf(resolve(benchmark)[0]!)), ...env },
+    env: { ...proofEnv(proofsOf(resolve(benchmark)[0]!)), ...(!oneHangs && patientEnv()), ...env },
     reject: false,
   });
   expect(stderr).toBe('');

@@ -1,11 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import type { Expectation } from '../../../dsl/launch/launch.js';
-import { hasPython, python, runtime } from './python.js';
+import { hasPython, patience, python } from './python.js';
 
 async function serve(answer: (path: string, body: string) => [number, unknown]) {
   const server = createServer(async (request, response) => {
@@ -17,8 +16,10 @@ async function serve(answer: (path: string, body: string) => [number, unknown]) 
   return `127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
+const patiently = (module: string, ...args: string[]) =>
+  python(['-c', `${patience}; import runpy; runpy.run_module("${module}", run_name="__main__")`, ...args]);
 const probe = (endpoints: string, timeout: number, probes: object[]) =>
-  python([join(runtime, 'probe.py'), '--timeout', `${timeout}`, '--endpoints', endpoints, JSON.stringify(probes)]);
+  patiently('probe', '--timeout', `${timeout}`, '--endpoints', endpoints, JSON.stringify(probes));
 
 const instances = { instances: [{ role: 'prefill' }, { role: 'decode' }, { role: 'backend' }] };
 const metrics = '# HELP a:running x\na:running{rank="0"} 1.0\na:running{rank="1 }"} 2e0\na:running_total 9\n';
@@ -77,7 +78,7 @@ describe.runIf(hasPython)('probes', () => {
   test('an answer of no tokens is not a generation', async () => {
     const empty = { choices: [{ text: '' }], usage: { completion_tokens: 0 } };
     const endpoint = await serve((path) => [200, path === '/v1/models' ? { data: [{ id: 'm' }] } : empty]);
-    const result = await python(['-m', 'job.ready', '--timeout', '0', '--generate', `http://${endpoint}`]);
+    const result = await patiently('job.ready', '--timeout', '0', '--generate', `http://${endpoint}`);
     expect(result.stderr).toContain('generated no token');
   });
 });

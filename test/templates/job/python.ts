@@ -2,9 +2,16 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { hasTool, repository } from '../../support/requirements.js';
+import { sandbox } from '../../support/sandbox.js';
 
 export const runtime = join(repository, 'templates/runtime');
 export const hasPython = hasTool('python3');
+
+/** Python that lifts the limit on each request, for a test that shortens a wait and has no server that hangs. */
+export const patience = 'import socket; socket.socket.settimeout = lambda *_: None';
+
+/** The same as variables, for a Python that runs without -S. */
+export const patientEnv = () => ({ PYTHONPATH: sandbox({ 'sitecustomize.py': patience }) });
 
 export function python(args: string[], options: { cwd?: string; env?: Record<string, string> } = {}) {
   return execa('python3', ['-BS', ...args], {

@@ -6,9 +6,10 @@ import { describe, expect, test } from 'vitest';
 import { sandbox } from '../../support/sandbox.js';
 import { runtime } from './python.js';
 
-/** Its command speaks only once the wrapper has had time to set its traps. */
+/** Its command speaks only once the wrapper has set its last trap, which is for signal 34. */
 async function runningTask() {
-  const command = ['bash', '-c', 'sleep 0.3; echo running >&2; exec sleep 60'];
+  const isSet = `((0x$(sed -n 's/^SigCgt:\\s*//p' /proc/$PPID/status) >> 33 & 1))`;
+  const command = ['bash', '-c', `until ${isSet}; do sleep 0.02; done; echo running >&2; exec sleep 60`];
   const task = execa('bash', [join(runtime, 'job/task.sh'), '--open-files', '1', ...command], { reject: false });
   await once(task.stderr, 'data');
   return { task };
