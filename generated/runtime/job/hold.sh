@@ -32,7 +32,8 @@ hold_servers() {
       take_request
     elif has_seen_use; then
       restart_idle_time
-    elif ((SECONDS > idle_until)); then
+    # The watcher has the last word, and the clock covers for one that crashed.
+    elif [[ -z "${use_watcher}" ]] && ((SECONDS > idle_until)); then
       reason="The servers lay idle for ${idle_seconds} seconds."
       break
     fi
