@@ -42,6 +42,8 @@ const traps = [
   '{a}',
   '"',
   "'",
+  // As a key, it needs a question mark.
+  'k'.repeat(1025),
 ];
 const text = fc.oneof(fc.constantFrom(...traps), fc.string(), fc.string({ unit: 'binary' }));
 const number = fc.oneof(
