@@ -6,22 +6,31 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return prototype === Object.prototype || prototype === null;
 }
 
+/** Several times faster than building objects from entries. Plain assignment would take `__proto__` for the prototype. */
+function put(object: Record<string, unknown>, key: string, value: unknown): void {
+  if (key !== '__proto__') object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
 export function mapValues<T, U>(
   object: Readonly<Record<string, T>>,
   map: (value: T, key: string) => U,
 ): Record<string, U> {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
+  const mapped: Record<string, U> = {};
+  for (const key of Object.keys(object)) put(mapped, key, map(object[key]!, key));
+  return mapped;
 }
 
 /** Objects merge by key, `undefined` removes a key, and anything else replaces what was there. */
 export function merge<T>(base: T, over: unknown): T {
   if (!isObject(over)) return over as T;
-  const merged = new Map(Object.entries(isObject(base) ? base : {}));
-  for (const [key, value] of Object.entries(over)) {
-    if (value === undefined) merged.delete(key);
-    else merged.set(key, merge(merged.get(key), value));
+  const merged: Record<string, unknown> = isObject(base) ? { ...base } : {};
+  for (const key of Object.keys(over)) {
+    const value = over[key];
+    if (value === undefined) delete merged[key];
+    else put(merged, key, merge(Object.hasOwn(merged, key) ? merged[key] : undefined, value));
   }
-  return Object.fromEntries(merged) as T;
+  return merged as T;
 }
 
 /** A frozen deep copy, so that changing the original later changes nothing. */

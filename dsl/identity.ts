@@ -94,9 +94,9 @@ export type Settings = ReadonlyMap<string, Json>;
 /** Each leaf of a value under its dotted path. A list is a leaf. */
 export function flatten(value: unknown, path = '', into = new Map<string, Json>()): Settings {
   // `--flag '{}'` is not the same as no flag, and an empty raw list replaces a generated one.
-  const isVerbatim = /\.(flags|options|fields)\.|^(srt|engineOptions|cluster\.srt)\./.test(path);
+  const verbatim = /\.(flags|options|fields)\.|^(srt|engineOptions|cluster\.srt)\./;
   const isEmpty = typeof value === 'object' && value !== null && Object.keys(value).length === 0;
-  if (value === undefined || (isEmpty && !isVerbatim)) return into;
+  if (value === undefined || (isEmpty && !verbatim.test(path))) return into;
   if (typeof value !== 'object' || value === null || Array.isArray(value) || isEmpty) into.set(path, value as Json);
   else for (const [key, each] of Object.entries(value)) flatten(each, path ? `${path}.${key}` : key, into);
   return into;

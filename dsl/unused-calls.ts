@@ -77,6 +77,7 @@ export function unusedCalls(
   const used = new Set<Layer>();
   const idle = allocations.flatMap((allocation) =>
     specs.get(allocation.name)!.layers.flatMap((layer) => {
+      if (used.has(layer)) return [];
       const use = { layer, allocation, findings: findings.get(allocation.name) ?? [] };
       const why = reasons.map((reason) => reason(use)).find(Boolean);
       if (why) return { ...warning(code, undefined, why), allocation: allocation.name, layer };

@@ -21,3 +21,14 @@ export function memoize<Args extends readonly string[], Result>(
     return branch.result as Result;
   };
 }
+
+/** Remembers only the last result, for what is asked many times of one allocation before the next one's turn. */
+export function memoizeLast<Args extends readonly object[], Result>(
+  compute: (...args: Args) => Result,
+): (...args: Args) => Result {
+  let last: { readonly args: Args; readonly result: Result } | undefined;
+  return (...args) => {
+    if (!last?.args.every((arg, index) => arg === args[index])) last = { args, result: compute(...args) };
+    return last.result;
+  };
+}

@@ -1,5 +1,6 @@
 /** Labels as the variables of InferenceX's workflow. With them, a recipe alone can label its results. */
 import { mapValues } from '../data.js';
+import { memoizeLast } from '../flags/memoize.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Stage } from '../schema/stage.js';
 import type { Env } from '../schema/values.js';
@@ -27,7 +28,7 @@ function poolVariables(role: string, pool: Pool): object {
 }
 
 /** Every variable that a reader of these labels looks at, and undefined for one that must stay unset. */
-export function labelVariables(labels: Labels): Partial<Env> {
+export const labelVariables: (labels: Labels) => Readonly<Partial<Env>> = memoizeLast((labels: Labels) => {
   const { multinode, prefill, decode } = labels;
   const values = {
     ...mapValues(textVariables, (key) => labels[key]),
@@ -50,7 +51,7 @@ export function labelVariables(labels: Labels): Partial<Env> {
     RECIPE_FINGERPRINT: labels['recipe-fingerprint'],
   };
   return mapValues(values, (value) => value?.toString());
-}
+});
 
 /** InferenceX defines most absent sizes as 1, so only the others take a line of review. */
 export function labelEnv(allocation: Allocation, stage?: Stage): Env {

@@ -1,6 +1,7 @@
 import { merge } from '../data.js';
 import { gpusOf } from '../engines/lowering.js';
 import { defined, numberOf, objectOf } from '../flags/flag-set.js';
+import { memoizeLast } from '../flags/memoize.js';
 import type { Allocation } from '../schema/allocation.js';
 import type { Stage } from '../schema/stage.js';
 import { fingerprintOf } from './fingerprint.js';
@@ -28,6 +29,10 @@ export function withRawFields(allocation: Allocation): Allocation {
 
 /** The labels that a job's clients are told. The fingerprint would add a line to the review of every change. */
 export function clientLabels(allocation: Allocation, stage: Stage = allocation.stages[0]!): Labels {
+  return labelsOfStage(allocation, stage);
+}
+
+const labelsOfStage = memoizeLast((allocation: Allocation, stage: Stage): Labels => {
   const asRun = withRawFields(allocation);
   const { prefill, decode } = poolsOf(asRun);
   const { multinode } = allocation.labels;
@@ -39,7 +44,7 @@ export function clientLabels(allocation: Allocation, stage: Stage = allocation.s
     decode,
     gpus: prefill.gpus + decode.gpus,
   };
-}
+});
 
 /** The labels of a stage's results. Variables, file names and InferenceX's fields are all outputs of these. */
 export function labelsFor(allocation: Allocation, stage?: Stage): Labels {
