@@ -34,6 +34,12 @@ async function whenChanged(name, files, work) {
   replace(record, signature);
 }
 
+/** Messages in other languages are two fifths of zod, and it imports English by itself. @type {import('esbuild').Plugin} */
+const withoutLocales = {
+  name: 'without-locales',
+  setup: (build) => build.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export {};' })),
+};
+
 /** @type {() => Promise<void>} */
 async function bundle() {
   const { build } = await import('esbuild');
@@ -55,6 +61,7 @@ async function bundle() {
     external: Object.keys(dependencies).filter((name) => !bundled.includes(name)),
     // Its build for Node.js is CommonJS.
     alias: { yaml: './node_modules/yaml/browser/index.js' },
+    plugins: [withoutLocales],
     write: false,
   });
   const notices = bundled.map((name) => ({

@@ -81,4 +81,14 @@ const dangling = imports.filter(
   (name) => !name.getImportDeclaration().getModuleSpecifierSourceFile()?.getExportedDeclarations().has(name.getName()),
 );
 for (const name of dangling) name.remove();
+
+// The compiler spells the whole of `Model` for each built-in one, which comes to a fifth of all that a recipe's check parses.
+const models = project
+  .getSourceFileOrThrow(`${root}dist/types/catalogue/models.d.ts`)
+  .getVariableDeclarationOrThrow('models');
+const names = models
+  .getType()
+  .getProperties()
+  .map((model) => `'${model.getName()}': Model;`);
+models.setType(`{\n${names.join('\n')}\n}`);
 await project.save();
