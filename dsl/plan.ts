@@ -38,7 +38,7 @@ function refuseAbove(limit: number, count: number, things: string): void {
 }
 
 /** Resolves every benchmark. One that cannot be resolved becomes a diagnostic. */
-export function resolvePlan(entries: readonly Entry[]): Plan {
+export function resolvePlan(entries: readonly Entry[], resolveOne = resolve): Plan {
   refuseAbove(limits.allocations, entries.length, 'allocations');
   const workloads = entries.flatMap(({ benchmark }) => workloadsOf(benchmark.spec));
   refuseAbove(limits.points, sum(workloads.map(({ conc, repeat = 1 }) => (conc?.length ?? 1) * repeat)), 'points');
@@ -51,7 +51,7 @@ export function resolvePlan(entries: readonly Entry[]): Plan {
   for (const { benchmark, source } of entries) {
     const { spec } = benchmark;
     try {
-      const resolved = resolve(benchmark, source);
+      const resolved = resolveOne(benchmark, source);
       const names = new Set(resolved.flatMap(({ name, benchmark }) => [benchmark, name]));
       if (resolved.some(({ name }) => name.toLowerCase() === 'srtslurm')) {
         const message = "srtslurm.yaml is the cluster's own file. Give the benchmark another .name().";

@@ -21,6 +21,9 @@ function hashOf(file: string): string | undefined {
   return stats && (stats.isFile() ? sha256(readFileSync(file)) : 'not a file');
 }
 
+export const hasManifestOf = (out: string, files: readonly GeneratedFile[]): boolean =>
+  hashOf(join(out, manifestFile)) === textHash(manifestOf(files));
+
 /** Compares a folder with the files that belong in it. The manifest's own drift comes last. */
 export function driftOf(out: string, files: readonly GeneratedFile[]): Drift[] {
   const owned = readManifest(out);

@@ -9,15 +9,16 @@ import { describeCauses } from '../causes.js';
 import { gravest, offerExplanation, printDiagnostics } from '../diagnostics.js';
 import type { ProjectOptions } from '../options.js';
 import { plural } from '../table.js';
-import { diskCache, noCache } from './cache.js';
+import { cacheFor } from './cache.js';
 import { type Drift, driftOf } from './drift.js';
+import { headStart } from './head-start.js';
 import { type LoadedPlan, type LoadOptions, loadPlan } from './load-plan.js';
 import { manifestFile, manifestOf, textHash } from './manifest.js';
 import { setupScriptsOf } from './setup-scripts.js';
 import { shellcheck } from './shellcheck.js';
-import { findShellCheck, installShellCheck } from './shellcheck-binary.js';
+import { findShellCheck, installShellCheck, type ShellCheck } from './shellcheck-binary.js';
 
-export interface GenerateOptions extends ProjectOptions, Pick<LoadOptions, 'cache'> {
+export interface GenerateOptions extends ProjectOptions, Pick<LoadOptions, 'cache' | 'typeErrors'> {
   readonly check?: boolean;
   readonly keepGoing?: boolean;
   readonly verbose?: boolean;
@@ -53,13 +54,16 @@ export function describeDrift(out: string, files: readonly GeneratedFile[]): str
   return driftOf(out, files).map(({ path, kind }) => `${displayPath(join(out, path))} ${driftWords[kind]}`);
 }
 
-async function lintScripts(files: readonly GeneratedFile[], options: GenerateOptions): Promise<Diagnostic[]> {
-  const tool = findShellCheck();
+async function lintScripts(
+  tool: ShellCheck | undefined,
+  files: readonly GeneratedFile[],
+  options: GenerateOptions,
+): Promise<Diagnostic[]> {
   if (!tool) {
     const message = `SHELLCHECK WAS NOT FOUND, SO NO SCRIPT WAS CHECKED. ${installShellCheck}`;
     return [{ code: 'no-shellcheck', severity: options.check ? 'error' : 'warning', message, allocations: [] }];
   }
-  const findings = await shellcheck(tool, files, options.cache === false ? noCache : diskCache);
+  const findings = await shellcheck(tool, files, cacheFor(options));
   return findings.map(({ file, line, code, message }) => {
     const lines = files.find(({ path }) => path === file)?.text.split('\n') ?? [];
     const quoted = lines[line - 1]?.trim();
@@ -91,7 +95,9 @@ function missingScripts(plan: LoadedPlan): string {
 /** Type-checks, checks, renders, ShellChecks and writes, reporting on stderr. Returns whether all was well. */
 export async function generate(options: GenerateOptions, onSettled?: (settled: Settled) => void): Promise<boolean> {
   const out = resolve(options.out);
-  const plan = await loadPlan(options);
+  const tool = findShellCheck();
+  const early = tool && headStart(tool, cacheFor(options));
+  const plan = await loadPlan(options, early?.add).finally(early?.end);
   const said = plan.diagnostics.filter(isWorthSaying);
   const shown = describeCauses(said, options.verbose);
   for (const line of shown) console.error(line);
@@ -104,7 +110,11 @@ export async function generate(options: GenerateOptions, onSettled?: (settled: S
   if (errors > 0 && !options.keepGoing) return stop(errors);
 
   const files = filesOf(plan, options);
-  const lint = await lintScripts(files, options);
+  const lint = await lintScripts(
+    tool,
+    files.filter((file) => !early?.passed.has(file)),
+    options,
+  );
   printDiagnostics(lint);
   const allocations = plural(soundAllocations(plan).length, 'allocation');
   const missing = missingScripts(plan);

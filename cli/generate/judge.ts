@@ -15,14 +15,17 @@ export interface JudgedPlan extends Plan {
   readonly files: ReadonlyMap<string, readonly GeneratedFile[]>;
 }
 
+/** Yields each allocation's files as soon as they are rendered. */
+export type Judging = Generator<readonly GeneratedFile[], JudgedPlan, void>;
+
 /** `out` is the name of the generated folder. The project's own checks run every time, as no key could cover their code. */
-export function judge(
+export function* judge(
   plan: Plan,
   checks: readonly ProjectCheck[],
   catalogues: readonly ImageCatalogue[],
   out: string,
   cache: Cache,
-): JudgedPlan {
+): Judging {
   const { allocations } = plan;
   const context = ['allocation', codeStamp(), sha256(JSON.stringify(catalogues)), out];
   const work = (allocation: Allocation): Rendering => {
@@ -31,10 +34,13 @@ export function judge(
     return { files, findings: [...checked, ...findings] };
   };
   const meter = progress('Checking', allocations.length);
-  const results = allocations.map((allocation) => {
+  const results: Rendering[] = [];
+  for (const allocation of allocations) {
     meter.advance(1);
-    return remembered(cache, [...context, JSON.stringify(allocation)], () => work(allocation));
-  });
+    const result = remembered(cache, [...context, JSON.stringify(allocation)], () => work(allocation));
+    results.push(result);
+    yield result.files;
+  }
   meter.end();
   const findings = [
     ...results.flatMap((result) => result.findings),

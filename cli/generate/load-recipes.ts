@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { dirname, relative } from 'node:path';
 import { inspect } from 'node:util';
-import type { Jiti } from 'jiti';
+import type { Jiti, TransformOptions } from 'jiti';
 import { Benchmark } from '../../dsl/builder/benchmark.js';
 import { resetCallBudget } from '../../dsl/builder/call-budget.js';
 import { placeIn } from '../../dsl/builder/call-site.js';
@@ -14,6 +14,7 @@ import type { Entry } from '../../dsl/plan.js';
 import { Problem } from '../../dsl/problem.js';
 import { Workflows } from '../../dsl/workflows.js';
 import { type Cache, remembered } from './cache.js';
+import { reuseCompiledCode } from './compiled-code.js';
 import { checkReadable } from './recipe-files.js';
 import { createJiti, type Inputs, scopeFor, scopeModule, watched } from './recipe-inputs.js';
 import { catchingStrays } from './stray-failures.js';
@@ -36,13 +37,21 @@ function createLoader(cache: Cache, overlay: Overlay, inputs: Inputs): { jiti: J
   const require = createRequire(import.meta.url);
   const { version } = require('jiti/package.json') as { version: string };
   const compiler = createJiti(import.meta.url, { fsCache: false });
+  const compile = (options: TransformOptions): string => {
+    const keepCompiledCode = reuseCompiledCode(cache);
+    try {
+      return compiler.transform(options);
+    } finally {
+      keepCompiledCode();
+    }
+  };
   const jiti = createJiti(import.meta.url, {
     fsCache: false,
     interopDefault: false,
     virtualModules: { benchsmith, [scopeModule]: scopeFor.bind(undefined, inputs, new Map()) },
     transform(given) {
       const options = { ...given, source: overlay.get(given.filename ?? '') ?? given.source };
-      const code = remembered(cache, ['compiled', version, JSON.stringify(options)], () => compiler.transform(options));
+      const code = remembered(cache, ['compiled', version, JSON.stringify(options)], () => compile(options));
       // Only `require` loads a module in any other way, and its use has been noted.
       return { code: given.async ? watched(code) : code };
     },

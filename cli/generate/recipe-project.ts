@@ -26,7 +26,7 @@ export function recipeProject(files: readonly string[], withNodeTypes = false): 
       typeRoots: [dirname(dirname(require.resolve('@types/node/package.json')))],
     },
   });
-  return loadFiles(project, files);
+  return files.length > 0 ? loadFiles(project, files) : project;
 }
 
 /** Makes these files, as they now are on disk, the project's recipes. benchsmith's own stay parsed. */

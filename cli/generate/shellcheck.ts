@@ -10,6 +10,7 @@ import { progress } from '../progress.js';
 import { replaceFile } from '../replace-files.js';
 import { inTemporaryFolder } from '../temporary-folder.js';
 import { type Cache } from './cache.js';
+import { textHash } from './manifest.js';
 import type { ShellCheck } from './shellcheck-binary.js';
 
 export interface ShellFinding {
@@ -21,10 +22,12 @@ export interface ShellFinding {
 
 type Ending = { code?: unknown; stdout: string; stderr: string };
 
-const maxBatch = 20;
+const maxBatch = 10;
 // A user's .shellcheckrc and SHELLCHECK_OPTS are left out, so that the verdict depends on the script alone.
 const options = ['--norc', '--format=json1', '--shell=bash'];
 const followSources = ['--external-sources', '--source-path=SCRIPTDIR'];
+
+export const isJobScript = ({ path }: GeneratedFile): boolean => path.endsWith('.sbatch');
 
 async function run({ path }: ShellCheck, args: readonly string[], cwd: string): Promise<ShellFinding[]> {
   const env = { ...process.env, SHELLCHECK_OPTS: '' };
@@ -42,23 +45,23 @@ export async function shellcheck(
   tool: ShellCheck,
   files: readonly GeneratedFile[],
   cache: Cache,
+  cores = availableParallelism(),
 ): Promise<ShellFinding[]> {
   const library = files.filter(({ path }) => path.endsWith('.sh'));
   // Library files source one another, so each one's verdict depends on them all.
   const libraryHash = sha256(JSON.stringify(library));
-  const keyOf = ({ path, text }: GeneratedFile): string[] => [
+  const keyOf = (script: GeneratedFile): string[] => [
     'shellcheck',
     tool.version,
     ...options,
-    text,
-    path.endsWith('.sh') ? libraryHash : '',
+    textHash(script),
+    script.path.endsWith('.sh') ? libraryHash : '',
   ];
   const unchecked = (scripts: readonly GeneratedFile[]): GeneratedFile[] =>
     scripts.filter((script) => cache.get(keyOf(script)) === undefined);
-  const [shared, jobs] = [unchecked(library), unchecked(files.filter(({ path }) => path.endsWith('.sbatch')))];
+  const [shared, jobs] = [unchecked(library), unchecked(files.filter(isJobScript))];
   if (shared.length + jobs.length === 0) return [];
 
-  const cores = availableParallelism();
   const size = Math.min(maxBatch, Math.ceil(jobs.length / cores));
   const batches = shared.length > 0 ? [{ scripts: shared, flags: followSources }] : [];
   for (let start = 0; start < jobs.length; start += size)

@@ -1,77 +1,15 @@
 /** Type-checks recipes on a thread of its own, while the main one resolves and renders them. */
-import { parentPort } from 'node:worker_threads';
-import type * as Morph from 'ts-morph';
-import type { Diagnostic } from '../../dsl/diagnostic.js';
-import { apiFile } from './api-file.js';
-import { loadFiles, recipeProject } from './recipe-project.js';
-import { diagnosticOf } from './type-errors.js';
+import { parentPort, workerData } from 'node:worker_threads';
+import { cacheFor } from './cache.js';
+import { reuseCompiledCode } from './compiled-code.js';
+import type { Question } from './type-verdicts.js';
 
-export interface Question {
-  readonly files: readonly string[];
-  /** Loaded beside them, so that no verdict depends on which files are asked about together. */
-  readonly ambient: readonly string[];
-}
+const keepCompiledCode = reuseCompiledCode(cacheFor(workerData as { cache: boolean }));
+const { verdictsOn } = await import('./type-verdicts.js');
 
-export interface FileVerdict {
-  readonly file: string;
-  readonly diagnostics: readonly Diagnostic[];
-  /** The text of the file and of all that it imports, benchsmith aside. */
-  readonly inputs: readonly (readonly [file: string, text: string])[];
-}
-
-const projects = new Map<boolean, Morph.Project>();
-
-function check({ files, ambient }: Question, withNodeTypes: boolean): FileVerdict[] {
-  const loaded = [...files, ...ambient];
-  const known = projects.get(withNodeTypes);
-  const project = known ? loadFiles(known, loaded) : recipeProject(loaded, withNodeTypes);
-  projects.set(withNodeTypes, project);
-  const roots = files.map((file) => project.getSourceFileOrThrow(file));
-  const program = project.getProgram().compilerObject;
-
-  return roots.map((root) => {
-    const inputs = new Set([root, ...ambient.map((file) => project.getSourceFileOrThrow(file))]);
-    for (const input of inputs) {
-      for (const imported of input.getReferencedSourceFiles())
-        if (imported.getFilePath() !== apiFile) inputs.add(imported);
-    }
-    const own = [...inputs].filter((input) => !input.isInNodeModules());
-    const syntax = own.flatMap((file) =>
-      program
-        .getSyntacticDiagnostics(file.compilerNode)
-        .slice(0, 1)
-        .map((found) => diagnosticOf(found, file, 'syntax')),
-    );
-    const types = (): Diagnostic[] =>
-      own.flatMap((file) =>
-        program.getSemanticDiagnostics(file.compilerNode).map((found) => diagnosticOf(found, file, 'type')),
-      );
-    return {
-      file: root.getFilePath(),
-      diagnostics: syntax.length > 0 ? syntax : types(),
-      inputs: [...inputs].map((input) => [input.getFilePath(), input.getFullText()]),
-    };
-  });
-}
-
-/** Node's typings are slow to load and few recipes use them, so they are tried only where a check fails without. */
-function checkBatch(question: Question): FileVerdict[] {
-  const first = check(question, false);
-  const failed = first
-    .filter(({ diagnostics }) => diagnostics.some(({ code }) => code === 'type'))
-    .map(({ file }) => file);
-  return [
-    ...first.filter(({ file }) => !failed.includes(file)),
-    ...(failed.length > 0 ? check({ ...question, files: failed }, true) : []),
-  ];
-}
-
-/** Bounds the compiler's memory, whatever the size of the project. */
-const batchSize = 50;
-
-parentPort?.on('message', ({ files, ambient }: Question) => {
-  const verdicts: FileVerdict[] = [];
-  for (let start = 0; start < files.length; start += batchSize)
-    verdicts.push(...checkBatch({ files: files.slice(start, start + batchSize), ambient }));
+parentPort?.on('message', (question: Question) => {
+  const verdicts = verdictsOn(question);
+  // The process may end as soon as it has the answer.
+  keepCompiledCode();
   parentPort?.postMessage(verdicts);
 });

@@ -6,15 +6,16 @@ import type { Diagnostic } from '../../dsl/diagnostic.js';
 import { packagePath } from '../../dsl/package-path.js';
 import { sha256 } from '../../dsl/sha256.js';
 import { apiFile } from './api-file.js';
-import { type Cache } from './cache.js';
-import { manyFiles } from './recipe-files.js';
-import { stampOf } from './stamp.js';
-import type { FileVerdict, Question } from './type-check-worker.js';
+import { type Cache, noCache } from './cache.js';
+import { ambientFiles, manyFiles, recipeFiles } from './recipe-files.js';
+import { codeStamp, stampOf } from './stamp.js';
+import { tuneV8 } from './tune-v8.js';
+import type { FileVerdict, Question } from './type-verdicts.js';
 
 const workerFile = packagePath('dist/js/type-check-worker.js');
 
-/** Changes whenever anything but the recipes could change a verdict. */
-const checkerStamp = stampOf([dirname(apiFile), dirname(workerFile)], ['ts-morph', 'zod', '@types/node']);
+/** With `codeStamp`, it changes whenever anything but the recipes could change a verdict. */
+const typingsStamp = stampOf([dirname(apiFile)], ['zod', '@types/node']);
 
 function hashOf(file: string): string | undefined {
   // The compiler drops a byte-order mark.
@@ -25,9 +26,13 @@ let worker: Worker | undefined;
 let turn: Promise<unknown> = Promise.resolve();
 
 /** The worker stays for later questions, which it answers much sooner, but never keeps the process alive. */
-export function askChecker(files: readonly string[], ambient: readonly string[] = []): Promise<FileVerdict[]> {
+export function askChecker(
+  files: readonly string[],
+  cache: Cache,
+  ambient: readonly string[] = [],
+): Promise<FileVerdict[]> {
   const answer = turn.then(async () => {
-    worker ??= new Worker(workerFile);
+    worker ??= new Worker(workerFile, { workerData: { cache: cache !== noCache } });
     worker.ref();
     worker.postMessage({ files, ambient } satisfies Question);
     const [verdicts] = (await once(worker, 'message')) as [FileVerdict[]];
@@ -40,21 +45,23 @@ export function askChecker(files: readonly string[], ambient: readonly string[] 
   return answer;
 }
 
+export type TypeErrors = ReadonlyMap<string, readonly Diagnostic[]>;
+
 /** The errors in each file and what it imports. Files that passed before, with the same inputs, are not checked again. */
 export async function typeCheck(
   files: readonly string[],
   cache: Cache,
   ambient: readonly string[] = [],
-): Promise<Map<string, readonly Diagnostic[]>> {
+): Promise<TypeErrors> {
   const seenByAll = JSON.stringify(ambient.map((file) => [file, hashOf(file)]));
-  const keyOf = (file: string): string[] => ['types', checkerStamp(), seenByAll, file];
+  const keyOf = (file: string): string[] => ['types', codeStamp(), typingsStamp(), seenByAll, file];
   const changed = files.filter((file) => {
     const inputs = JSON.parse(cache.get(keyOf(file)) ?? 'null') as [string, string][] | null;
     return !inputs?.every(([input, hash]) => hashOf(input) === hash);
   });
   if (changed.length === 0) return new Map();
 
-  const verdicts = await askChecker(changed, ambient);
+  const verdicts = await askChecker(changed, cache, ambient);
   for (const { file, diagnostics, inputs } of verdicts) {
     if (diagnostics.length === 0)
       cache.set(keyOf(file), JSON.stringify(inputs.map(([input, text]) => [input, sha256(text)])));
@@ -62,4 +69,15 @@ export async function typeCheck(
   return new Map(
     verdicts.filter(({ diagnostics }) => diagnostics.length > 0).map(({ file, diagnostics }) => [file, diagnostics]),
   );
+}
+
+/** Checks a folder of recipes. The answer may be awaited much later. */
+export function startTypeCheck(recipes: string, cache: Cache): Promise<TypeErrors> {
+  const files = recipeFiles(recipes);
+  // V8 accepts kept bytecode only under the flags that it was made with.
+  tuneV8(files.length);
+  const errors = typeCheck(files, cache, ambientFiles(recipes));
+  // Until then, its failure must not be taken for a recipe's.
+  errors.catch(() => undefined);
+  return errors;
 }

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { dirname, resolve } from 'node:path';
 import { watch as watchFiles } from 'chokidar';
 import { describeFailure } from '../failure.js';
+import { cacheFor } from './cache.js';
 import { generate, type GenerateOptions } from './generate.js';
 import { recipeFiles } from './recipe-files.js';
 import { askChecker } from './type-check.js';
@@ -19,7 +20,7 @@ function generateInNewProcess(): Promise<unknown> {
 export async function watch(options: GenerateOptions): Promise<never> {
   const [recipes, out] = [resolve(options.recipes), resolve(options.out)];
   // Readies the checker, so that the first edit is answered as quickly as the later ones.
-  await askChecker(recipeFiles(recipes).slice(0, 1));
+  await askChecker(recipeFiles(recipes).slice(0, 1), cacheFor(options));
   // From the folder above, since a change of branch can remove the recipes' own and bring it back.
   const isWatched = (path: string): boolean => path === dirname(recipes) || `${path}/`.startsWith(`${recipes}/`);
   const watcher = watchFiles(dirname(recipes), {

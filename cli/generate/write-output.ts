@@ -5,8 +5,8 @@ import { lock } from 'proper-lockfile';
 import { displayPath, Problem } from '../../dsl/problem.js';
 import { sha256 } from '../../dsl/sha256.js';
 import type { GeneratedFile } from '../../generators/file.js';
-import { type Drift, driftOf } from './drift.js';
-import { formatManifest, type Manifest, manifestFile, readManifest } from './manifest.js';
+import { type Drift, driftOf, hasManifestOf } from './drift.js';
+import { formatManifest, type Manifest, manifestFile, readManifest, textHash } from './manifest.js';
 
 /** Where a hand edit is kept when its file is regenerated. The hash keeps one from replacing another. */
 function backupPath(file: string): string {
@@ -17,7 +17,7 @@ function backupPath(file: string): string {
 function claim(owned: Manifest, changes: readonly Drift[]): Drift {
   const claimed = new Map(owned);
   for (const { path, wanted } of changes) {
-    if (wanted && path !== manifestFile) claimed.set(path, `${owned.get(path) ?? ''} ${sha256(wanted.text)}`.trim());
+    if (wanted && path !== manifestFile) claimed.set(path, `${owned.get(path) ?? ''} ${textHash(wanted)}`.trim());
   }
   return { path: manifestFile, kind: 'stale', wanted: { path: manifestFile, text: formatManifest(claimed) } };
 }
@@ -82,7 +82,8 @@ export async function writeOutput(
   out: string,
   files: readonly GeneratedFile[],
 ): Promise<{ drift: Drift[]; notices: string[] }> {
-  if (driftOf(out, files).length === 0) return { drift: [], notices: [] };
+  // A manifest that differs spares reading every file twice.
+  if (hasManifestOf(out, files) && driftOf(out, files).length === 0) return { drift: [], notices: [] };
   fs.mkdirSync(out, { recursive: true });
   return withLock(out, () => {
     const manifest = readManifest(out);

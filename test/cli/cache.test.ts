@@ -1,11 +1,22 @@
-import { appendFileSync, cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { globSync } from 'tinyglobby';
 import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { diskCache } from '../../cli/generate/cache.js';
+import { loadPlan } from '../../cli/generate/load-plan.js';
 import { findShellCheck } from '../../cli/generate/shellcheck-binary.js';
 import { shellcheck } from '../../cli/generate/shellcheck.js';
+import * as resolver from '../../dsl/resolve/resolve.js';
 import { contentsOf, generateIn, recipe } from '../support/project.js';
 import { hasTool, repository } from '../support/requirements.js';
 import { sandbox, writeFiles } from '../support/sandbox.js';
@@ -71,6 +82,93 @@ it('believes no damaged entry', async () => {
   for (const [path, text] of entries)
     writeFileSync(join(cache, path), text.includes('[1]') ? text.replace('[1]', '[2]') : text.slice(0, 70));
   expect(await generate(folder)).toEqual({ ok: true, said: expect.stringContaining('0 files written') });
+});
+
+describe('resolved benchmarks', () => {
+  const plan = async (folder: string, cache: boolean) => {
+    const { allocations, diagnostics, files } = await loadPlan({
+      recipes: join(folder, 'recipes'),
+      cache,
+      types: false,
+    });
+    return { allocations, diagnostics, files };
+  };
+
+  it("are those that this repository's recipes give without the cache, and as frozen", async () => {
+    await plan(repository, true);
+    const resolving = vi.spyOn(resolver, 'resolve');
+    const again = await plan(repository, true);
+    const resolvedAgain = resolving.mock.calls.length;
+    const fresh = await plan(repository, false);
+    expect(resolvedAgain).toBeLessThan(resolving.mock.calls.length - resolvedAgain);
+    resolving.mockRestore();
+    expect(again.allocations).toStrictEqual(fresh.allocations);
+    expect(JSON.stringify(again)).toBe(JSON.stringify(fresh));
+    expect(again.files).toEqual(fresh.files);
+    expect(again.allocations.every(({ deployment }) => Object.isFrozen(deployment.roles[0].flags))).toBe(true);
+  });
+
+  const own = (profile: string) =>
+    `cluster('h200', ${profile}).model('dsr1-fp8').engine('sglang').image('a:v1').agg(tp8).fixedSeq(64, 64)`;
+
+  it.each([
+    ['a removal', `base.env({ A: 1 }).env({})`, `base.env({ A: 1 }).env({ A: undefined })`],
+    ['a value that JSON takes for null', `base.srt({ a: null })`, `base.srt({ a: NaN })`],
+    ['an object of a class', `base.srt({ a: {} })`, `base.srt({ a: new Map() })`],
+    ['a role', `base.env('agg', { A: 1 })`, `base.env('decode', { A: 1 })`],
+    ['an order', `base.env({ A: 1, B: 1 })`, `base.env({ B: 1, A: 1 })`],
+    ["a function's result", `base.env({ A: () => 1 })`, `base.env({ A: () => 2 })`],
+    ['the model', `base`, `base.model('dsr1-fp4')`],
+    ['the cluster', own(`{ slurm: { account: 'a' } }`), own(`{ slurm: { account: 'b' } }`)],
+    [
+      "the cluster's directives",
+      own(`{ slurm: { directives: { qos: 'a' } } }`),
+      `$&.slurm({ directives: { qos: undefined } })`,
+    ],
+    ["a warning's line", `base.image('a:latest')`, `\n\nbase.image('a:latest')`],
+  ])('follow a change of %s', async (_, before, after) => {
+    const source = (chain: string) => ({ 'recipes/r.ts': recipe(`export default ${chain}.name('a').conc(1);`) });
+    const folder = sandbox(source(before));
+    const first = await plan(folder, true);
+    writeFiles(folder, source(after.replace('$&', before)));
+    const expected = await plan(folder, false);
+    expect(JSON.stringify(expected)).not.toBe(JSON.stringify(first));
+    for (let run = 0; run < 2; run++) expect(JSON.stringify(await plan(folder, true))).toBe(JSON.stringify(expected));
+  });
+});
+
+it("gives the same files and diagnostics with the compilers' bytecode, and keeps none under --no-cache", async () => {
+  const folder = sandbox(files);
+  const run = async (...flags: string[]) => {
+    const options = { cwd: folder, env: { BENCHSMITH_SHELLCHECK: '/no/such/shellcheck' }, reject: false };
+    const { stderr } = await execa(
+      process.execPath,
+      [join(repository, 'cli/bin.js'), 'generate', '--keep-going', ...flags],
+      options,
+    );
+    const written = contentsOf(join(folder, 'generated'));
+    rmSync(join(folder, 'generated'), { recursive: true });
+    return { stderr, written };
+  };
+  const bytecode = () =>
+    globSync('**', { cwd: cache, absolute: true })
+      .map((file) => statSync(file))
+      .filter(({ size }) => size > 500_000)
+      .map(({ mtimeMs }) => mtimeMs);
+  await run();
+  const kept = bytecode();
+  expect(kept).not.toEqual([]);
+  writeFiles(folder, {
+    'recipes/_levels.ts': 'export const levels = [7];',
+    'recipes/mistyped.ts': recipe(`export default base.name('b').conc('1');`),
+  });
+  const cached = await run();
+  expect(cached.stderr).toContain('recipes/mistyped.ts:3 error [type]');
+  // Bytecode that V8 refuses is written anew.
+  expect(bytecode()).toEqual(kept);
+  rmSync(cache, { recursive: true });
+  expect(await run('--no-cache')).toEqual(cached);
+  expect(existsSync(cache)).toBe(false);
 });
 
 it('works where nothing can be cached', async () => {
