@@ -18,7 +18,7 @@ describe.concurrent('a job', () => {
       .env({ SITE_DEFAULT: 'recipe' });
     const env = { ...stray, ...passed, ...hidden, SITE_DEFAULT: 'shell', 'BASH_FUNC_stray%%': '() { :; }' };
     const { job, state, variables } = await run(benchmark, {
-      env: { ...env, STAND_IN_IMAGE_ENV: 'SITE_FABRIC=image' },
+      env: { ...env, STAND_IN_IMAGE_ENV: 'SITE_FABRIC=image', npm_command: 'exec' },
     });
     expect(state, job.output).toBe('passed');
     expect(new Set(job.records.map(({ kind }) => kind))).toEqual(new Set(['engine', 'client']));
@@ -30,7 +30,7 @@ describe.concurrent('a job', () => {
     expect(variables?.passed).toMatchObject({ ...passed, PIP_INDEX_URL: 'http://***@localhost:1/simple' });
     expect(variables?.withheld).toEqual(expect.arrayContaining(Object.keys(stray)));
     expect(job.output).toMatch(/No process gets .* NCCL_P2P_DISABLE .*SGLANG_SIMULATE_ACC_LEN/);
-    expect(job.output).not.toMatch(/No process gets .*(HYDRA|MCA)_/);
+    expect(job.output).not.toMatch(/No process gets .*(HYDRA|MCA|npm)_/);
     expect(job.read('**') + job.output).not.toContain('made-up-');
   });
 
