@@ -1,4 +1,6 @@
 import type { Explanation } from '../../dsl/explanation.js';
+import { packagePath } from '../../dsl/package-path.js';
+import { displayPath } from '../../dsl/problem.js';
 
 const width = 100;
 
@@ -26,7 +28,7 @@ export function describeCode(code: string, explanation: Explanation): string {
     `Example\n${indented(example)}`,
     recipe?.replace(/^/gm, '    '),
     `Remedy\n${indented(remedy)}`,
-    see && `More is in benchsmith's manual, at docs/${see}`,
+    see && `More is in the manual, at ${displayPath(packagePath('docs'))}/${see}`,
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -69,7 +69,7 @@ it('installs from its tarball, drafts a project on a login node, and runs its sc
   const shipped = Object.keys(contentsOf(join(folder, 'node_modules/benchsmith')));
   expect(
     shipped.filter(
-      (path) => !/^(dist\/(js|types)\/.*|dsl\/flags\/data\/[\w-]+\.json|templates\/.*(?<!\.pyc))$/.test(path),
+      (path) => !/^(docs\/.*|dist\/(js|types)\/.*|dsl\/flags\/data\/[\w-]+\.json|templates\/.*(?<!\.pyc))$/.test(path),
     ),
   ).toEqual(['LICENSE', 'README.md', 'cli/bin.js', 'package.json']);
 
