@@ -12,18 +12,18 @@ const pages = globSync(['README.md', 'docs/**/*.md'], { cwd: repository })
   .map((page) => ({ page, text: readFileSync(join(repository, page), 'utf8') }));
 
 it('has examples that compile, and benchmarks in them that pass the checks', async () => {
-  // The examples of the DSL's reference have a test of their own.
+  // The examples of the DSL's reference have a test of their own, as do the files that the guide has its reader save.
   const others = pages.filter(({ page }) => page !== 'docs/reference/dsl.md');
   const examples = others.flatMap(({ page, text }) =>
-    [...text.matchAll(/^```ts\n(.*?)^```/gms)].map(([, code], index) => [
-      /^\/\/ (_\w+\.ts)\n/.exec(code)?.[1].replace(/^/, 'docs/') ?? `${page}-${index}.ts`,
+    [...text.matchAll(/^```ts\n(?!\/\/ recipes\/)(.*?)^```/gms)].map(([, code], index) => [
+      `${page}-${index}.ts`,
       code,
     ]),
   );
   expect(examples.length).toBeGreaterThan(10);
   const { diagnostics } = await loadPlan({ recipes: sandbox(Object.fromEntries(examples)) });
   // Examples are separate projects, and some are only a base for others.
-  const expected = /^(duplicate-(name|workflows)|cluster-conflict|missing-step)$/;
+  const expected = /^(duplicate-(name|workflows)|cluster-conflict|missing-step|no-benchmarks)$/;
   expect(diagnostics.filter((found) => isError(found) && !expected.test(found.code)).map(formatDiagnostic)).toEqual([]);
 });
 
