@@ -152,7 +152,10 @@ def explain(failure: argparse.Namespace, inquiry: Inquiry) -> str:
         failure.fault = "node" if finding.weight == Weight.NODE else failure.fault
         shown += [f"The first error in {failure.log}:", *finding.context]
     if failure.log:
-        shown += [f"The end of {failure.log}:", *map(shortened, last_lines(Path(failure.log), 2**20)[-30:])]
+        end = [shortened(line) for line in last_lines(Path(failure.log), 2**20)[-30:]]
+        # A short log has been shown whole already.
+        if not shown or end != shown[1:]:
+            shown += [f"The end of {failure.log}:", *end]
     return "\n".join(shown)
 
 

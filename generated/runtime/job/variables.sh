@@ -49,8 +49,9 @@ sort_variables() {
 
 say_what_is_withheld() {
   # Slurm itself sets these for MPI launchers, and the masks again for each step of a job that has GPUs.
+  # npx adds dozens of its own.
   local names launchers='^(I_MPI_)?HYDRA_(BOOTSTRAP|LAUNCHER_EXTRA_ARGS)|_MCA_plm_slurm_args$'
   names=$(printf '%s\n' "${!WITHHELD[@]}" | sort |
-    grep -Ev "^$|${launchers}|^BASH_FUNC_${SLURM_JOB_GPUS:+|_VISIBLE_DEVICES$|^(GPU_DEVICE_ORDINAL|ZE_AFFINITY_MASK)$}") || return 0
+    grep -Ev "^$|${launchers}|^npm_|^(COLOR|INIT_CWD|NODE)$|^BASH_FUNC_${SLURM_JOB_GPUS:+|_VISIBLE_DEVICES$|^(GPU_DEVICE_ORDINAL|ZE_AFFINITY_MASK)$}") || return 0
   say "No process gets these variables of the submitter's, since the cluster's passEnv does not name them: ${names//$'\n'/ }"
 }
