@@ -39,3 +39,7 @@ export function quote(value: Text): string {
   const inner = parts.map((part) => (typeof part === 'string' ? part.replace(/["$`\\]/g, '\\$&') : expansionOf(part)));
   return `"${inner.join('')}"`;
 }
+
+/** Takes apart a line of such words, and leaves each one quoted. */
+export const wordsIn = (line: string): string[] =>
+  line.match(/(?:"(?:[^"\\]|\\.)*"|\$'(?:[^'\\]|\\.)*'|'[^']*'|[^\s"'])+/g) ?? [];

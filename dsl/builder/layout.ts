@@ -30,7 +30,7 @@ export class Layout {
    * The script has:
    * ```sh
    * #SBATCH --nodes=3
-   * start agg_w2 --group agg --node 2 ...
+   * repeat 3 start EACH agg_w{0..2} --group agg --node EACH {0..2} ...
    * ```
    */
   workers(workers: number): Layout {

@@ -4,6 +4,7 @@ import { inputPath } from '../../dsl/launch/paths.js';
 import { gpuOf } from '../../dsl/launch/placement.js';
 import { hostPath } from '../../dsl/launch/text.js';
 import type { Allocation } from '../../dsl/schema/allocation.js';
+import { withRepeats } from './repeat.js';
 import { call, option, words } from './shell.js';
 
 const unique = <T>(values: readonly T[]): T[] => [...new Set(values)];
@@ -60,7 +61,7 @@ export function nodeLines(allocation: Allocation, launch: Launch): string[] {
   const processes = launch.phases.flatMap((phase) => phase.processes);
   const workerNodes = unique(processes.flatMap(({ role, nodes }) => (role ? nodes.map(({ node }) => node) : [])));
   const count = launch.components.reduce((sum, component) => sum + component.nodes, 0);
-  const lines = Array.from({ length: count }, (_, index) => {
+  const commands = Array.from({ length: count }, (_, index) => {
     const here = processes.filter(({ nodes }) => nodes.some(({ node }) => node === index));
     const groups = unique([...here.map(({ group }) => group), ...(launch.client.node === index ? ['client'] : [])]);
     const ports = here.flatMap(({ nodes, ports }) => (nodes[0]?.node === index ? ports : []));
@@ -70,7 +71,8 @@ export function nodeLines(allocation: Allocation, launch: Launch): string[] {
     const role = allocation.deployment.roles.find(({ name }) => here.some((process) => process.role === name));
     const vendor = role && gpuOf(cluster, role)?.vendor;
     const idle = vendor && cluster.requireIdleGpus !== false ? [`--idle ${vendor}:${gpus.join(',')}`] : [];
-    return [`node ${index}`, ...needs, ...(gpus.length > 0 ? [`--gpus ${gpus.length}`, ...idle] : [])].join(' ');
+    const owned = gpus.length > 0 ? [`--gpus ${gpus.length}`, ...idle] : [];
+    return { lines: [[`node ${index}`, ...needs, ...owned].join(' ')], kind: [...groups, ...owned].join() };
   });
   // In a container, a trace file is a mount, and those are checked already.
   const traces = (cluster.containers === 'none' ? stages : [])
@@ -83,5 +85,10 @@ export function nodeLines(allocation: Allocation, launch: Launch): string[] {
     ...option('--offload', launch.components.length === 1 ? allocation.deployment.offload?.dramGb : undefined),
     ...option('--weights', launch.model && 'path' in launch.model ? launch.model.path : undefined),
   ];
-  return [...lines, ...traces, check.join(' '), ...(cluster.containers === 'none' ? [] : ['import_images'])];
+  return [
+    ...withRepeats(commands),
+    ...traces,
+    check.join(' '),
+    ...(cluster.containers === 'none' ? [] : ['import_images']),
+  ];
 }

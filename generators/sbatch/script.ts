@@ -11,6 +11,7 @@ import { holdLines } from './hold.js';
 import { packageLines } from './packages.js';
 import { powerLines } from './power.js';
 import { beginJob, blankLines, containerLines, nodeLines } from './preparation.js';
+import { repeatLegend } from './repeat.js';
 import { envOf, groupParagraphs, phaseLines } from './servers.js';
 import { call, option, titled, words } from './shell.js';
 import { stageLines } from './stages.js';
@@ -64,6 +65,8 @@ export function sbatchScript(allocation: Allocation): string {
     source: allocation.source,
     summary: summaryLines(allocation, launch),
     directives: directivesOf(allocation, launch),
-    paragraphs: paragraphs.filter((lines) => lines.length > 0).map((lines) => lines.join('\n')),
+    paragraphs: [repeatLegend(paragraphs.flat()), ...paragraphs]
+      .filter((lines) => lines.length > 0)
+      .map((lines) => lines.join('\n')),
   });
 }

@@ -1,5 +1,6 @@
 import type { Group, Launch, Phase, Process, ReadyProbe } from '../../dsl/launch/launch.js';
 import { address, text } from '../../dsl/launch/text.js';
+import { type Command, marker, withRepeats } from './repeat.js';
 import { argvLines, array, call, envLines, option, type ShellArray, words } from './shell.js';
 import { requireStepFits } from './step-size.js';
 
@@ -29,7 +30,7 @@ function maskLines({ gpuMask, mpi, nodes }: Process, launch: Launch): string[] {
     .map(({ node, gpus }) => words(...(mpi ? ['--env-on', node] : []), `${gpuMask}=${gpus.join(',')}`));
 }
 
-function start(process: Process, launch: Launch): string {
+function start(process: Process, launch: Launch): Command {
   const { name, mpi, nodes, fatalLogs = [] } = process;
   const group = launch.groups.find((each) => each.name === process.group);
   if (!group) throw new Error(`Process ${name} is in the unknown group ${process.group}.`);
@@ -37,7 +38,8 @@ function start(process: Process, launch: Launch): string {
   const tasks = nodes.flatMap(({ node, gpus }) => Array<number>(mpi ? Math.max(gpus.length, 1) : 1).fill(node));
   const switches = [...(mpi ? ['--mpi'] : []), ...(group.root ? ['--root'] : [])];
   const masks = maskLines(process, launch);
-  return call(
+  const args = argsOf(group);
+  const lines = [
     words('start', name, '--group', group.name, '--node', tasks.join(','), ...switches),
     ...fatalLogs.map((pattern) => words('--fatal-log', pattern)),
     ...option('--temp', process.tempFolder),
@@ -46,13 +48,29 @@ function start(process: Process, launch: Launch): string {
     ...envLines(process.env),
     ...(mpi ? [] : masks),
     ...argvLines(process.command),
-    ...argsOf(group).use,
-  );
+    ...args.use,
+  ];
+  // `repeat` would take such an argument for its own.
+  const hasMarker = args.definition.some((line) => line.includes(marker));
+  return { lines, kind: hasMarker ? undefined : group.name };
 }
 
-function probe({ label, url, body, expect, of }: ReadyProbe): string {
+function probe({ label, url, body, expect, of }: ReadyProbe): Command {
   const details = body === undefined && expect === undefined ? [] : [words(JSON.stringify({ body, expect }))];
-  return call(words('probe', label, url, '--of', of.join(',')), ...details);
+  return { lines: [words('probe', label, url, '--of', of.join(',')), ...details], kind: details.join() };
+}
+
+/** A question that is put to several frontends goes to all of them before the next does. */
+function probeLines(probes: readonly ReadyProbe[]): string[] {
+  const labels = [...new Set(probes.map(({ label }) => label))];
+  return withRepeats(labels.flatMap((label) => probes.filter((each) => each.label === label).map(probe)));
+}
+
+/** The library keeps them for later phases. */
+function healthPageLines(phase: Phase, { phases }: Launch): string[] {
+  const known = phases.slice(0, phases.indexOf(phase)).flatMap(({ healthPages = [] }) => healthPages);
+  const added = (phase.healthPages ?? []).filter(({ process }) => !known.some((page) => page.process === process));
+  return added.length > 0 ? [call('health_pages', ...added.map(({ process, url }) => words(process, url)))] : [];
 }
 
 /** `generation` is how one worker is asked for a token, which shows who holds up the first generation. */
@@ -62,13 +80,12 @@ export function phaseLines(phase: Phase, launch: Launch, generation?: string): s
     phase === launch.phases.at(-1)
       ? ['--generate', text`http://${address(node)}:${port}`, ...(modelsAt ? ['--models-at', modelsAt] : [])]
       : [];
-  const healthPages = (phase.healthPages ?? []).map(({ process, url }) => words('--health-page', process, url));
-  if (generation && generate.length > 0 && healthPages.length > 0)
-    healthPages.push(words('--worker-generation', generation));
+  const alone = generate.length > 0 && phase.healthPages?.length ? option('--worker-generation', generation) : [];
   return [
     words('phase', phase.name),
-    ...phase.processes.map((process) => start(process, launch)),
-    ...phase.ready.map(probe),
-    ...(phase.ready.length + generate.length > 0 ? [call(words('wait_until_ready', ...generate), ...healthPages)] : []),
+    ...withRepeats(phase.processes.map((process) => start(process, launch))),
+    ...probeLines(phase.ready),
+    ...healthPageLines(phase, launch),
+    ...(phase.ready.length + generate.length > 0 ? [call(words('wait_until_ready', ...generate), ...alone)] : []),
   ];
 }

@@ -63,7 +63,7 @@ test('prefill and decode run through real nginx, Dynamo frontends, etcd and NATS
 test('the real vllm-router spreads requests over prefill and decode replicas', async () => {
   const benchmark = on()
     .engine('vllm')
-    .disagg({ prefill: dep4, decode: dep4.workers(2) })
+    .disagg({ prefill: dep4, decode: dep4.workers(3) })
     .frontend('vllm-router', { flags: { policy: 'round_robin' } })
     .setupScript('./setup.sh')
     .fixedSeq(100, 10)
@@ -72,11 +72,12 @@ test('the real vllm-router spreads requests over prefill and decode replicas', a
   const job = await site.submit(undefined, { standIns: ['engine', 'client'] });
   await expectGreen(job);
 
+  expect(job.read('files/*.sbatch')).toContain('\nrepeat 3 start EACH decode_w{0..2} ');
   const workers = job.records.filter(({ kind }) => kind !== 'client');
   expect(workers.map(({ program, node, argv }) => `${program} ${node} ${flagOf(argv, '--device-ids')}`).sort()).toEqual(
-    ['vllm node1 0,1,2,3', 'vllm node2 0,1,2,3', 'vllm node2 4,5,6,7'],
+    ['vllm node1 0,1,2,3', 'vllm node2 0,1,2,3', 'vllm node2 4,5,6,7', 'vllm node3 0,1,2,3'],
   );
-  expect(new Set(generations(job).map(({ node }) => node))).toEqual(new Set(['node1', 'node2']));
+  expect(new Set(generations(job).map(({ node }) => node))).toEqual(new Set(['node1', 'node2', 'node3']));
   expect(job.read('logs/*decode_w1*')).toContain('Set up on node2.');
 });
 

@@ -9,7 +9,8 @@ export const generated = join(repository, 'generated');
 /** Runs a script in real Bash against a library that only records, and returns its calls by function. */
 export function callsOf(script: string) {
   const library = readFileSync(new URL('recording-library.sh', import.meta.url));
-  const folder = sandbox({ 'runtime/job/job.sh': library });
+  const repeat = readFileSync(join(generated, 'runtime/job/repeat.sh'));
+  const folder = sandbox({ 'runtime/job/job.sh': library, 'runtime/job/repeat.sh': repeat });
   const prelude = `scontrol() { echo "Command=${folder}/cluster/job.sbatch"; }; SLURM_JOB_ID=1; source "$0"`;
   const output = execFileSync('bash', ['-c', prelude, join(generated, script)], { encoding: 'utf8', stdio: 'pipe' });
   const calls = output.split('\0\x01').map((call) => call.split('\0'));
