@@ -29,6 +29,8 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# `repeat N` runs a command N times. N words follow every EACH, and each time takes the next of them.
+
 # The site: folders, images and nodes.
 begin_job "${script}" \
   --name kimik2.6-fp4-b200-dynamo-vllm-1p4d-dep4-tp4-8k1k \
@@ -190,49 +192,20 @@ start prefill_w0 --group prefill --node 1 \
   --device-ids '0,1,2,3' \
   --dump-config-to "${JOB_LOGS}/${NODE_NAME[1]}_config.json" \
   "${prefill_args[@]}"
-start decode_w0 --group decode --node 2 \
+repeat 4 start EACH decode_w{0..3} --group decode --node EACH 2 2 3 3 \
   "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7501 \
-  DYN_VLLM_KV_EVENT_PORT=5204 \
-  VLLM_NIXL_SIDE_CHANNEL_PORT=5404 \
-  "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[2]}" \
-  VLLM_PORT=20050 \
+  EACH DYN_SYSTEM_PORT={7501..7504} \
+  EACH DYN_VLLM_KV_EVENT_PORT={5204..5207} \
+  EACH VLLM_NIXL_SIDE_CHANNEL_PORT={5404..5407} \
+  EACH \
+    "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[2]}" "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[2]}" \
+    "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[3]}" "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[3]}" \
+  EACH VLLM_PORT={20050..20200..50} \
   python3 -m dynamo.vllm \
-  --device-ids '0,1,2,3' \
-  --dump-config-to "${JOB_LOGS}/${NODE_NAME[2]}_config.json" \
-  "${decode_args[@]}"
-start decode_w1 --group decode --node 2 \
-  "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7502 \
-  DYN_VLLM_KV_EVENT_PORT=5205 \
-  VLLM_NIXL_SIDE_CHANNEL_PORT=5405 \
-  "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[2]}" \
-  VLLM_PORT=20100 \
-  python3 -m dynamo.vllm \
-  --device-ids '4,5,6,7' \
-  --dump-config-to "${JOB_LOGS}/${NODE_NAME[2]}_config.json" \
-  "${decode_args[@]}"
-start decode_w2 --group decode --node 3 \
-  "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7503 \
-  DYN_VLLM_KV_EVENT_PORT=5206 \
-  VLLM_NIXL_SIDE_CHANNEL_PORT=5406 \
-  "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[3]}" \
-  VLLM_PORT=20150 \
-  python3 -m dynamo.vllm \
-  --device-ids '0,1,2,3' \
-  --dump-config-to "${JOB_LOGS}/${NODE_NAME[3]}_config.json" \
-  "${decode_args[@]}"
-start decode_w3 --group decode --node 3 \
-  "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7504 \
-  DYN_VLLM_KV_EVENT_PORT=5207 \
-  VLLM_NIXL_SIDE_CHANNEL_PORT=5407 \
-  "VLLM_NIXL_SIDE_CHANNEL_HOST=${NODE_IP[3]}" \
-  VLLM_PORT=20200 \
-  python3 -m dynamo.vllm \
-  --device-ids '4,5,6,7' \
-  --dump-config-to "${JOB_LOGS}/${NODE_NAME[3]}_config.json" \
+  --device-ids EACH '0,1,2,3' '4,5,6,7' '0,1,2,3' '4,5,6,7' \
+  --dump-config-to EACH \
+    "${JOB_LOGS}/${NODE_NAME[2]}_config.json" "${JOB_LOGS}/${NODE_NAME[2]}_config.json" \
+    "${JOB_LOGS}/${NODE_NAME[3]}_config.json" "${JOB_LOGS}/${NODE_NAME[3]}_config.json" \
   "${decode_args[@]}"
 
 phase frontend
@@ -243,12 +216,13 @@ probe '1 prefill registered' "http://${NODE_IP[1]}:8000/health" --of 'frontend,p
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":1}}'
 probe '4 decode registered' "http://${NODE_IP[1]}:8000/health" --of 'frontend,decode_w0,decode_w1,decode_w2,decode_w3' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":4}}'
-wait_until_ready --generate "http://${NODE_IP[1]}:8000" \
-  --health-page prefill_w0 "http://${NODE_IP[1]}:7500/health" \
-  --health-page decode_w0 "http://${NODE_IP[2]}:7501/health" \
-  --health-page decode_w1 "http://${NODE_IP[2]}:7502/health" \
-  --health-page decode_w2 "http://${NODE_IP[3]}:7503/health" \
-  --health-page decode_w3 "http://${NODE_IP[3]}:7504/health"
+health_pages \
+  prefill_w0 "http://${NODE_IP[1]}:7500/health" \
+  decode_w0 "http://${NODE_IP[2]}:7501/health" \
+  decode_w1 "http://${NODE_IP[2]}:7502/health" \
+  decode_w2 "http://${NODE_IP[3]}:7503/health" \
+  decode_w3 "http://${NODE_IP[3]}:7504/health"
+wait_until_ready --generate "http://${NODE_IP[1]}:8000"
 
 # What sets the workload.
 client_env=(

@@ -121,8 +121,9 @@ start frontend --group frontend --node 0 --mpi \
   "${frontend_args[@]}"
 probe '1 agg registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,agg_w0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
-wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --health-page agg_w0 "http://${NODE_IP[0]}:7500/health"
+health_pages \
+  agg_w0 "http://${NODE_IP[0]}:7500/health"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
 # What sets the workload.
 client_env=(

@@ -25,6 +25,8 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# `repeat N` runs a command N times. N words follow every EACH, and each time takes the next of them.
+
 # The site: folders, images and nodes.
 begin_job "${script}" \
   --name cpu-vllm-mooncake \
@@ -131,9 +133,9 @@ start decode_w0 --group decode --node 1 \
   --port 6100 \
   --device-ids 0 \
   "${decode_args[@]}"
-probe 'prefill_w0 healthy' "http://${NODE_IP[0]}:6100/health" --of prefill_w0
-probe 'prefill_w1 healthy' "http://${NODE_IP[0]}:6132/health" --of prefill_w1
-probe 'decode_w0 healthy' "http://${NODE_IP[1]}:6100/health" --of decode_w0
+repeat 3 probe EACH 'prefill_w0 healthy' 'prefill_w1 healthy' 'decode_w0 healthy' \
+  EACH "http://${NODE_IP[0]}:6100/health" "http://${NODE_IP[0]}:6132/health" "http://${NODE_IP[1]}:6100/health" \
+  --of EACH prefill_w0 prefill_w1 decode_w0
 wait_until_ready
 
 phase frontend
@@ -143,10 +145,11 @@ probe '2 prefill registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.prefill_count"],"atLeast":2}}'
 probe '1 decode registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.decode_count","stats.regular_count"],"atLeast":1}}'
+health_pages \
+  prefill_w0 "http://${NODE_IP[0]}:6100/health" \
+  prefill_w1 "http://${NODE_IP[0]}:6132/health" \
+  decode_w0 "http://${NODE_IP[1]}:6100/health"
 wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --health-page prefill_w0 "http://${NODE_IP[0]}:6100/health" \
-  --health-page prefill_w1 "http://${NODE_IP[0]}:6132/health" \
-  --health-page decode_w0 "http://${NODE_IP[1]}:6100/health" \
   --worker-generation 'POST /v1/completions'
 
 # What sets the workload.

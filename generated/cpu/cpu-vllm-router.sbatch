@@ -101,9 +101,10 @@ start frontend --group frontend --node 0 \
   "${frontend_args[@]}"
 probe '2 agg registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.decode_count","stats.regular_count"],"atLeast":2}}'
+health_pages \
+  agg_w0 "http://${NODE_IP[0]}:6100/health" \
+  agg_w1 "http://${NODE_IP[0]}:6132/health"
 wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --health-page agg_w0 "http://${NODE_IP[0]}:6100/health" \
-  --health-page agg_w1 "http://${NODE_IP[0]}:6132/health" \
   --worker-generation 'POST /v1/completions'
 
 # What sets the workload.

@@ -186,9 +186,10 @@ probe '1 prefill registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,p
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":1}}'
 probe '1 decode registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,decode_w0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
-wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --health-page prefill_w0 "http://${NODE_IP[0]}:7500/health" \
-  --health-page decode_w0 "http://${NODE_IP[1]}:7501/health"
+health_pages \
+  prefill_w0 "http://${NODE_IP[0]}:7500/health" \
+  decode_w0 "http://${NODE_IP[1]}:7501/health"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
 # What sets the workload.
 client_env=(

@@ -28,6 +28,8 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# `repeat N` runs a command N times. N words follow every EACH, and each time takes the next of them.
+
 # The site: folders, images and nodes.
 begin_job "${script}" \
   --name qwen3.5-fp8-gb200-dynamo-sglang-4p1d-dep4-dep16-8k1k-gsm8k \
@@ -44,13 +46,13 @@ add_mount "${JOB_PROJECT}/InferenceX" /infmax-workspace
 add_mount "${JOB_PROJECT}/.cache/images" /hf_hub_cache
 
 node 0 --runs 'etcd,prefill,nginx,client' --ports '2379,7200,6333,6334,6335,6336,6337,6338,6339,6113,17500,7500,8000' --worker --gpus 4 --idle nvidia:0,1,2,3
-node 1 --runs 'prefill,frontend' --ports '7200,6333,6334,6335,6336,6337,6338,6339,6113,17501,7501,8180' --worker --gpus 4 --idle nvidia:0,1,2,3
-node 2 --runs 'prefill,frontend' --ports '7200,6333,6334,6335,6336,6337,6338,6339,6113,17502,7502,8180' --worker --gpus 4 --idle nvidia:0,1,2,3
-node 3 --runs 'prefill,frontend' --ports '7200,6333,6334,6335,6336,6337,6338,6339,6113,17503,7503,8180' --worker --gpus 4 --idle nvidia:0,1,2,3
+repeat 3 node EACH {1..3} --runs 'prefill,frontend' --ports EACH \
+    '7200,6333,6334,6335,6336,6337,6338,6339,6113,17501,7501,8180' \
+    '7200,6333,6334,6335,6336,6337,6338,6339,6113,17502,7502,8180' \
+    '7200,6333,6334,6335,6336,6337,6338,6339,6113,17503,7503,8180' \
+  --worker --gpus 4 --idle nvidia:0,1,2,3
 node 4 --runs 'decode,frontend' --ports '8300,8301,8302,8303,8304,8305,8306,8313,17504,7504,8180' --worker --gpus 4 --idle nvidia:0,1,2,3
-node 5 --runs decode --ports 7505 --worker --gpus 4 --idle nvidia:0,1,2,3
-node 6 --runs decode --ports 7506 --worker --gpus 4 --idle nvidia:0,1,2,3
-node 7 --runs decode --ports 7507 --worker --gpus 4 --idle nvidia:0,1,2,3
+repeat 3 node EACH {5..7} --runs decode --ports EACH {7505..7507} --worker --gpus 4 --idle nvidia:0,1,2,3
 check_nodes --rdma 'mlx5_0,mlx5_1,mlx5_2,mlx5_3'
 import_images
 
@@ -222,122 +224,52 @@ probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379" --of etcd
 wait_until_ready
 
 phase workers
-start prefill_w0 --group prefill --node 0 \
+repeat 4 start EACH prefill_w{0..3} --group prefill --node EACH {0..3} \
   "${prefill_env[@]}" \
-  DYN_SYSTEM_PORT=7500 \
+  EACH DYN_SYSTEM_PORT={7500..7503} \
   python3 -m dynamo.sglang \
   --port 6100 \
-  --nccl-port 17500 \
+  --nccl-port EACH {17500..17503} \
   --disaggregation-bootstrap-port 7200 \
-  --dump-config-to "${JOB_LOGS}/${NODE_NAME[0]}_config.json" \
+  --dump-config-to EACH \
+    "${JOB_LOGS}/${NODE_NAME[0]}_config.json" "${JOB_LOGS}/${NODE_NAME[1]}_config.json" \
+    "${JOB_LOGS}/${NODE_NAME[2]}_config.json" "${JOB_LOGS}/${NODE_NAME[3]}_config.json" \
   "${prefill_args[@]}"
-start prefill_w1 --group prefill --node 1 \
-  "${prefill_env[@]}" \
-  DYN_SYSTEM_PORT=7501 \
-  python3 -m dynamo.sglang \
-  --port 6100 \
-  --nccl-port 17501 \
-  --disaggregation-bootstrap-port 7200 \
-  --dump-config-to "${JOB_LOGS}/${NODE_NAME[1]}_config.json" \
-  "${prefill_args[@]}"
-start prefill_w2 --group prefill --node 2 \
-  "${prefill_env[@]}" \
-  DYN_SYSTEM_PORT=7502 \
-  python3 -m dynamo.sglang \
-  --port 6100 \
-  --nccl-port 17502 \
-  --disaggregation-bootstrap-port 7200 \
-  --dump-config-to "${JOB_LOGS}/${NODE_NAME[2]}_config.json" \
-  "${prefill_args[@]}"
-start prefill_w3 --group prefill --node 3 \
-  "${prefill_env[@]}" \
-  DYN_SYSTEM_PORT=7503 \
-  python3 -m dynamo.sglang \
-  --port 6100 \
-  --nccl-port 17503 \
-  --disaggregation-bootstrap-port 7200 \
-  --dump-config-to "${JOB_LOGS}/${NODE_NAME[3]}_config.json" \
-  "${prefill_args[@]}"
-start decode_w0_n0 --group decode --node 4 \
+repeat 4 start EACH decode_w0_n{0..3} --group decode --node EACH {4..7} \
   "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7504 \
+  EACH DYN_SYSTEM_PORT={7504..7507} \
   python3 -m dynamo.sglang \
-  --port 6100 \
-  --nccl-port 17504 \
+  --port EACH 6100 0 0 0 \
+  --nccl-port EACH {17504..17507} \
   --dist-init-addr "${NODE_IP[4]}:8300" \
   --nnodes 4 \
-  --node-rank 0 \
-  --dump-config-to "${JOB_LOGS}/${NODE_NAME[4]}_config.json" \
-  "${decode_args[@]}"
-start decode_w0_n1 --group decode --node 5 \
-  "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7505 \
-  python3 -m dynamo.sglang \
-  --port 0 \
-  --nccl-port 17505 \
-  --dist-init-addr "${NODE_IP[4]}:8300" \
-  --nnodes 4 \
-  --node-rank 1 \
-  --dump-config-to "${JOB_LOGS}/${NODE_NAME[5]}_config.json" \
-  "${decode_args[@]}"
-start decode_w0_n2 --group decode --node 6 \
-  "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7506 \
-  python3 -m dynamo.sglang \
-  --port 0 \
-  --nccl-port 17506 \
-  --dist-init-addr "${NODE_IP[4]}:8300" \
-  --nnodes 4 \
-  --node-rank 2 \
-  --dump-config-to "${JOB_LOGS}/${NODE_NAME[6]}_config.json" \
-  "${decode_args[@]}"
-start decode_w0_n3 --group decode --node 7 \
-  "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7507 \
-  python3 -m dynamo.sglang \
-  --port 0 \
-  --nccl-port 17507 \
-  --dist-init-addr "${NODE_IP[4]}:8300" \
-  --nnodes 4 \
-  --node-rank 3 \
-  --dump-config-to "${JOB_LOGS}/${NODE_NAME[7]}_config.json" \
+  --node-rank EACH {0..3} \
+  --dump-config-to EACH \
+    "${JOB_LOGS}/${NODE_NAME[4]}_config.json" "${JOB_LOGS}/${NODE_NAME[5]}_config.json" \
+    "${JOB_LOGS}/${NODE_NAME[6]}_config.json" "${JOB_LOGS}/${NODE_NAME[7]}_config.json" \
   "${decode_args[@]}"
 
 phase frontend
-start frontend_0 --group frontend --node 1 --mpi \
+repeat 4 start EACH frontend_{0..3} --group frontend --node EACH {1..4} --mpi \
   "${frontend_env[@]}" \
   "${frontend_args[@]}"
-start frontend_1 --group frontend --node 2 --mpi \
-  "${frontend_env[@]}" \
-  "${frontend_args[@]}"
-start frontend_2 --group frontend --node 3 --mpi \
-  "${frontend_env[@]}" \
-  "${frontend_args[@]}"
-start frontend_3 --group frontend --node 4 --mpi \
-  "${frontend_env[@]}" \
-  "${frontend_args[@]}"
-probe '4 prefill registered' "http://${NODE_IP[1]}:8180/health" --of 'frontend_0,prefill_w0,prefill_w1,prefill_w2,prefill_w3' \
+repeat 4 probe '4 prefill registered' EACH \
+    "http://${NODE_IP[1]}:8180/health" "http://${NODE_IP[2]}:8180/health" "http://${NODE_IP[3]}:8180/health" \
+    "http://${NODE_IP[4]}:8180/health" \
+  --of EACH 'frontend_'{0..3}',prefill_w0,prefill_w1,prefill_w2,prefill_w3' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":4}}'
-probe '1 decode registered' "http://${NODE_IP[1]}:8180/health" --of 'frontend_0,decode_w0_n0' \
+repeat 4 probe '1 decode registered' EACH \
+    "http://${NODE_IP[1]}:8180/health" "http://${NODE_IP[2]}:8180/health" "http://${NODE_IP[3]}:8180/health" \
+    "http://${NODE_IP[4]}:8180/health" \
+  --of EACH 'frontend_'{0..3}',decode_w0_n0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
-probe '4 prefill registered' "http://${NODE_IP[2]}:8180/health" --of 'frontend_1,prefill_w0,prefill_w1,prefill_w2,prefill_w3' \
-  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":4}}'
-probe '1 decode registered' "http://${NODE_IP[2]}:8180/health" --of 'frontend_1,decode_w0_n0' \
-  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
-probe '4 prefill registered' "http://${NODE_IP[3]}:8180/health" --of 'frontend_2,prefill_w0,prefill_w1,prefill_w2,prefill_w3' \
-  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":4}}'
-probe '1 decode registered' "http://${NODE_IP[3]}:8180/health" --of 'frontend_2,decode_w0_n0' \
-  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
-probe '4 prefill registered' "http://${NODE_IP[4]}:8180/health" --of 'frontend_3,prefill_w0,prefill_w1,prefill_w2,prefill_w3' \
-  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":4}}'
-probe '1 decode registered' "http://${NODE_IP[4]}:8180/health" --of 'frontend_3,decode_w0_n0' \
-  '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
-wait_until_ready \
-  --health-page prefill_w0 "http://${NODE_IP[0]}:7500/health" \
-  --health-page prefill_w1 "http://${NODE_IP[1]}:7501/health" \
-  --health-page prefill_w2 "http://${NODE_IP[2]}:7502/health" \
-  --health-page prefill_w3 "http://${NODE_IP[3]}:7503/health" \
-  --health-page decode_w0_n0 "http://${NODE_IP[4]}:7504/health"
+health_pages \
+  prefill_w0 "http://${NODE_IP[0]}:7500/health" \
+  prefill_w1 "http://${NODE_IP[1]}:7501/health" \
+  prefill_w2 "http://${NODE_IP[2]}:7502/health" \
+  prefill_w3 "http://${NODE_IP[3]}:7503/health" \
+  decode_w0_n0 "http://${NODE_IP[4]}:7504/health"
+wait_until_ready
 
 phase nginx
 start nginx --group nginx --node 0 --root \
@@ -345,12 +277,7 @@ start nginx --group nginx --node 0 --root \
   "${nginx_env[@]}" \
   nginx -c "${JOB_LOGS}/nginx.conf"
 probe 'nginx forwarding' "http://${NODE_IP[0]}:8000/health" --of nginx
-wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --health-page prefill_w0 "http://${NODE_IP[0]}:7500/health" \
-  --health-page prefill_w1 "http://${NODE_IP[1]}:7501/health" \
-  --health-page prefill_w2 "http://${NODE_IP[2]}:7502/health" \
-  --health-page prefill_w3 "http://${NODE_IP[3]}:7503/health" \
-  --health-page decode_w0_n0 "http://${NODE_IP[4]}:7504/health"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
 # What sets the workload.
 client_env=(

@@ -28,6 +28,8 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# `repeat N` runs a command N times. N words follow every EACH, and each time takes the next of them.
+
 # The site: folders, images and nodes.
 begin_job "${script}" \
   --name qwen3.5-fp4-gb300-dynamo-trt-1p8d-dep2-tep8-8k1k \
@@ -204,91 +206,19 @@ start prefill_w0 --group prefill --node '0,0' --mpi \
   numactl -m '0,1' trtllm-llmapi-launch \
   python3 -m dynamo.trtllm \
   "${prefill_args[@]}"
-start decode_w0 --group decode --node '1,1,1,1,2,2,2,2' --mpi \
+repeat 8 start EACH decode_w{0..7} --group decode --node EACH \
+    '1,1,1,1,2,2,2,2' '3,3,3,3,4,4,4,4' '5,5,5,5,6,6,6,6' '7,7,7,7,8,8,8,8' \
+    '9,9,9,9,10,10,10,10' '11,11,11,11,12,12,12,12' '13,13,13,13,14,14,14,14' '15,15,15,15,16,16,16,16' \
+  --mpi \
   --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
   --fatal-log 'Failed to initialize executor' \
   "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7501 \
-  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_0" \
-  "MASTER_ADDR=${NODE_IP[1]}" \
-  MASTER_PORT=29501 \
-  numactl -m '0,1' trtllm-llmapi-launch \
-  python3 -m dynamo.trtllm \
-  "${decode_args[@]}"
-start decode_w1 --group decode --node '3,3,3,3,4,4,4,4' --mpi \
-  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
-  --fatal-log 'Failed to initialize executor' \
-  "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7503 \
-  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_1" \
-  "MASTER_ADDR=${NODE_IP[3]}" \
-  MASTER_PORT=29503 \
-  numactl -m '0,1' trtllm-llmapi-launch \
-  python3 -m dynamo.trtllm \
-  "${decode_args[@]}"
-start decode_w2 --group decode --node '5,5,5,5,6,6,6,6' --mpi \
-  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
-  --fatal-log 'Failed to initialize executor' \
-  "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7505 \
-  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_2" \
-  "MASTER_ADDR=${NODE_IP[5]}" \
-  MASTER_PORT=29505 \
-  numactl -m '0,1' trtllm-llmapi-launch \
-  python3 -m dynamo.trtllm \
-  "${decode_args[@]}"
-start decode_w3 --group decode --node '7,7,7,7,8,8,8,8' --mpi \
-  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
-  --fatal-log 'Failed to initialize executor' \
-  "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7507 \
-  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_3" \
-  "MASTER_ADDR=${NODE_IP[7]}" \
-  MASTER_PORT=29507 \
-  numactl -m '0,1' trtllm-llmapi-launch \
-  python3 -m dynamo.trtllm \
-  "${decode_args[@]}"
-start decode_w4 --group decode --node '9,9,9,9,10,10,10,10' --mpi \
-  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
-  --fatal-log 'Failed to initialize executor' \
-  "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7509 \
-  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_4" \
-  "MASTER_ADDR=${NODE_IP[9]}" \
-  MASTER_PORT=29509 \
-  numactl -m '0,1' trtllm-llmapi-launch \
-  python3 -m dynamo.trtllm \
-  "${decode_args[@]}"
-start decode_w5 --group decode --node '11,11,11,11,12,12,12,12' --mpi \
-  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
-  --fatal-log 'Failed to initialize executor' \
-  "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7511 \
-  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_5" \
-  "MASTER_ADDR=${NODE_IP[11]}" \
-  MASTER_PORT=29511 \
-  numactl -m '0,1' trtllm-llmapi-launch \
-  python3 -m dynamo.trtllm \
-  "${decode_args[@]}"
-start decode_w6 --group decode --node '13,13,13,13,14,14,14,14' --mpi \
-  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
-  --fatal-log 'Failed to initialize executor' \
-  "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7513 \
-  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_6" \
-  "MASTER_ADDR=${NODE_IP[13]}" \
-  MASTER_PORT=29513 \
-  numactl -m '0,1' trtllm-llmapi-launch \
-  python3 -m dynamo.trtllm \
-  "${decode_args[@]}"
-start decode_w7 --group decode --node '15,15,15,15,16,16,16,16' --mpi \
-  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
-  --fatal-log 'Failed to initialize executor' \
-  "${decode_env[@]}" \
-  DYN_SYSTEM_PORT=7515 \
-  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_7" \
-  "MASTER_ADDR=${NODE_IP[15]}" \
-  MASTER_PORT=29515 \
+  EACH DYN_SYSTEM_PORT={7501..7515..2} \
+  EACH "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_decode_"{0..7} \
+  EACH \
+    "MASTER_ADDR=${NODE_IP[1]}" "MASTER_ADDR=${NODE_IP[3]}" "MASTER_ADDR=${NODE_IP[5]}" "MASTER_ADDR=${NODE_IP[7]}" \
+    "MASTER_ADDR=${NODE_IP[9]}" "MASTER_ADDR=${NODE_IP[11]}" "MASTER_ADDR=${NODE_IP[13]}" "MASTER_ADDR=${NODE_IP[15]}" \
+  EACH MASTER_PORT={29501..29515..2} \
   numactl -m '0,1' trtllm-llmapi-launch \
   python3 -m dynamo.trtllm \
   "${decode_args[@]}"
@@ -301,16 +231,17 @@ probe '1 prefill registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,p
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":1}}'
 probe '8 decode registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,decode_w0,decode_w1,decode_w2,decode_w3,decode_w4,decode_w5,decode_w6,decode_w7' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":8}}'
-wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --health-page prefill_w0 "http://${NODE_IP[0]}:7500/health" \
-  --health-page decode_w0 "http://${NODE_IP[1]}:7501/health" \
-  --health-page decode_w1 "http://${NODE_IP[3]}:7503/health" \
-  --health-page decode_w2 "http://${NODE_IP[5]}:7505/health" \
-  --health-page decode_w3 "http://${NODE_IP[7]}:7507/health" \
-  --health-page decode_w4 "http://${NODE_IP[9]}:7509/health" \
-  --health-page decode_w5 "http://${NODE_IP[11]}:7511/health" \
-  --health-page decode_w6 "http://${NODE_IP[13]}:7513/health" \
-  --health-page decode_w7 "http://${NODE_IP[15]}:7515/health"
+health_pages \
+  prefill_w0 "http://${NODE_IP[0]}:7500/health" \
+  decode_w0 "http://${NODE_IP[1]}:7501/health" \
+  decode_w1 "http://${NODE_IP[3]}:7503/health" \
+  decode_w2 "http://${NODE_IP[5]}:7505/health" \
+  decode_w3 "http://${NODE_IP[7]}:7507/health" \
+  decode_w4 "http://${NODE_IP[9]}:7509/health" \
+  decode_w5 "http://${NODE_IP[11]}:7511/health" \
+  decode_w6 "http://${NODE_IP[13]}:7513/health" \
+  decode_w7 "http://${NODE_IP[15]}:7515/health"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
 # What sets the workload.
 client_env=(

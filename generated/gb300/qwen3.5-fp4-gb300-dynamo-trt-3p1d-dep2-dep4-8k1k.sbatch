@@ -28,6 +28,8 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# `repeat N` runs a command N times. N words follow every EACH, and each time takes the next of them.
+
 # The site: folders, images and nodes.
 begin_job "${script}" \
   --name qwen3.5-fp4-gb300-dynamo-trt-3p1d-dep2-dep4-8k1k \
@@ -178,39 +180,17 @@ probe 'etcd listening on 2379' "tcp://${NODE_IP[0]}:2379" --of etcd
 wait_until_ready
 
 phase workers
-start prefill_w0 --group prefill --node '0,0' --mpi \
+repeat 3 start EACH prefill_w{0..2} --group prefill --node EACH '0,0' '0,0' '1,1' \
+  --mpi \
   --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
   --fatal-log 'Failed to initialize executor' \
-  --env-on 0 'CUDA_VISIBLE_DEVICES=0,1' \
+  --env-on EACH 0 0 1 \
+  EACH 'CUDA_VISIBLE_DEVICES=0,1' 'CUDA_VISIBLE_DEVICES=2,3' 'CUDA_VISIBLE_DEVICES=0,1' \
   "${prefill_env[@]}" \
-  DYN_SYSTEM_PORT=7500 \
-  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_prefill_0" \
-  "MASTER_ADDR=${NODE_IP[0]}" \
-  MASTER_PORT=29500 \
-  numactl -m '0,1' trtllm-llmapi-launch \
-  python3 -m dynamo.trtllm \
-  "${prefill_args[@]}"
-start prefill_w1 --group prefill --node '0,0' --mpi \
-  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
-  --fatal-log 'Failed to initialize executor' \
-  --env-on 0 'CUDA_VISIBLE_DEVICES=2,3' \
-  "${prefill_env[@]}" \
-  DYN_SYSTEM_PORT=7501 \
-  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_prefill_1" \
-  "MASTER_ADDR=${NODE_IP[0]}" \
-  MASTER_PORT=29501 \
-  numactl -m '0,1' trtllm-llmapi-launch \
-  python3 -m dynamo.trtllm \
-  "${prefill_args[@]}"
-start prefill_w2 --group prefill --node '1,1' --mpi \
-  --fatal-log 'Rank[0-9]+ Task exit code: -?[1-9]' \
-  --fatal-log 'Failed to initialize executor' \
-  --env-on 1 'CUDA_VISIBLE_DEVICES=0,1' \
-  "${prefill_env[@]}" \
-  DYN_SYSTEM_PORT=7502 \
-  "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_prefill_2" \
-  "MASTER_ADDR=${NODE_IP[1]}" \
-  MASTER_PORT=29502 \
+  EACH DYN_SYSTEM_PORT={7500..7502} \
+  EACH "TRTLLM_EPLB_SHM_NAME=moe_shared_${SLURM_JOB_ID}_prefill_"{0..2} \
+  EACH "MASTER_ADDR=${NODE_IP[0]}" "MASTER_ADDR=${NODE_IP[0]}" "MASTER_ADDR=${NODE_IP[1]}" \
+  EACH MASTER_PORT={29500..29502} \
   numactl -m '0,1' trtllm-llmapi-launch \
   python3 -m dynamo.trtllm \
   "${prefill_args[@]}"
@@ -234,11 +214,12 @@ probe '3 prefill registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,p
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["prefill"]},"atLeast":3}}'
 probe '1 decode registered' "http://${NODE_IP[0]}:8000/health" --of 'frontend,decode_w0' \
   '{"expect":{"fields":["instances"],"where":{"endpoint":["generate"],"component":["decode","backend","tensorrt_llm"]},"atLeast":1}}'
-wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --health-page prefill_w0 "http://${NODE_IP[0]}:7500/health" \
-  --health-page prefill_w1 "http://${NODE_IP[0]}:7501/health" \
-  --health-page prefill_w2 "http://${NODE_IP[1]}:7502/health" \
-  --health-page decode_w0 "http://${NODE_IP[2]}:7503/health"
+health_pages \
+  prefill_w0 "http://${NODE_IP[0]}:7500/health" \
+  prefill_w1 "http://${NODE_IP[0]}:7501/health" \
+  prefill_w2 "http://${NODE_IP[1]}:7502/health" \
+  decode_w0 "http://${NODE_IP[2]}:7503/health"
+wait_until_ready --generate "http://${NODE_IP[0]}:8000"
 
 # What sets the workload.
 client_env=(

@@ -100,8 +100,9 @@ start frontend --group frontend --node 0 \
   "${frontend_args[@]}"
 probe '1 agg registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.decode_count","stats.regular_count"],"atLeast":1}}'
+health_pages \
+  agg_w0 "http://${NODE_IP[0]}:6100/health"
 wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --health-page agg_w0 "http://${NODE_IP[0]}:6100/health" \
   --worker-generation 'POST /v1/completions'
 
 # What sets the workload.

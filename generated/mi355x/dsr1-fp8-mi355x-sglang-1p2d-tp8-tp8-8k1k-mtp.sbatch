@@ -28,6 +28,8 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# `repeat N` runs a command N times. N words follow every EACH, and each time takes the next of them.
+
 # The site: folders, images and nodes.
 begin_job "${script}" \
   --name dsr1-fp8-mi355x-sglang-1p2d-tp8-tp8-8k1k-mtp \
@@ -175,9 +177,9 @@ start decode_w1 --group decode --node 2 \
   --port 6100 \
   --nccl-port 17502 \
   "${decode_args[@]}"
-probe 'prefill_w0 healthy' "http://${NODE_IP[0]}:6100/health" --of prefill_w0
-probe 'decode_w0 healthy' "http://${NODE_IP[1]}:6100/health" --of decode_w0
-probe 'decode_w1 healthy' "http://${NODE_IP[2]}:6100/health" --of decode_w1
+repeat 3 probe EACH 'prefill_w0 healthy' 'decode_w0 healthy' 'decode_w1 healthy' \
+  EACH "http://${NODE_IP[0]}:6100/health" "http://${NODE_IP[1]}:6100/health" "http://${NODE_IP[2]}:6100/health" \
+  --of EACH prefill_w0 decode_w0 decode_w1
 wait_until_ready
 
 phase frontend
@@ -187,10 +189,11 @@ probe '1 prefill registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.prefill_count"],"atLeast":1}}'
 probe '2 decode registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.decode_count","stats.regular_count"],"atLeast":2}}'
+health_pages \
+  prefill_w0 "http://${NODE_IP[0]}:6100/health" \
+  decode_w0 "http://${NODE_IP[1]}:6100/health" \
+  decode_w1 "http://${NODE_IP[2]}:6100/health"
 wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --health-page prefill_w0 "http://${NODE_IP[0]}:6100/health" \
-  --health-page decode_w0 "http://${NODE_IP[1]}:6100/health" \
-  --health-page decode_w1 "http://${NODE_IP[2]}:6100/health" \
   --worker-generation 'GET /health_generate'
 
 # What sets the workload.

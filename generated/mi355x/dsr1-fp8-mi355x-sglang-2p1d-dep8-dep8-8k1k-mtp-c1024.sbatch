@@ -28,6 +28,8 @@ script=$(readlink -m "${script%%$'\n'*}")
 # shellcheck source=/dev/null
 source "${script%/*/*}/runtime/job/job.sh"
 
+# `repeat N` runs a command N times. N words follow every EACH, and each time takes the next of them.
+
 # The site: folders, images and nodes.
 begin_job "${script}" \
   --name dsr1-fp8-mi355x-sglang-2p1d-dep8-dep8-8k1k-mtp-c1024 \
@@ -194,9 +196,9 @@ start decode_w0 --group decode --node 2 \
   --port 6100 \
   --nccl-port 17502 \
   "${decode_args[@]}"
-probe 'prefill_w0 healthy' "http://${NODE_IP[0]}:6100/health" --of prefill_w0
-probe 'prefill_w1 healthy' "http://${NODE_IP[1]}:6100/health" --of prefill_w1
-probe 'decode_w0 healthy' "http://${NODE_IP[2]}:6100/health" --of decode_w0
+repeat 3 probe EACH 'prefill_w0 healthy' 'prefill_w1 healthy' 'decode_w0 healthy' \
+  EACH "http://${NODE_IP[0]}:6100/health" "http://${NODE_IP[1]}:6100/health" "http://${NODE_IP[2]}:6100/health" \
+  --of EACH prefill_w0 prefill_w1 decode_w0
 wait_until_ready
 
 phase frontend
@@ -206,10 +208,11 @@ probe '2 prefill registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.prefill_count"],"atLeast":2}}'
 probe '1 decode registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.decode_count","stats.regular_count"],"atLeast":1}}'
+health_pages \
+  prefill_w0 "http://${NODE_IP[0]}:6100/health" \
+  prefill_w1 "http://${NODE_IP[1]}:6100/health" \
+  decode_w0 "http://${NODE_IP[2]}:6100/health"
 wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --health-page prefill_w0 "http://${NODE_IP[0]}:6100/health" \
-  --health-page prefill_w1 "http://${NODE_IP[1]}:6100/health" \
-  --health-page decode_w0 "http://${NODE_IP[2]}:6100/health" \
   --worker-generation 'GET /health_generate'
 
 # What sets the workload.

@@ -172,9 +172,10 @@ probe '1 prefill registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.prefill_count"],"atLeast":1}}'
 probe '1 decode registered' "http://${NODE_IP[0]}:8000/workers" --of frontend \
   '{"expect":{"fields":["stats.decode_count","stats.regular_count"],"atLeast":1}}'
+health_pages \
+  prefill_w0 "http://${NODE_IP[0]}:6100/health" \
+  decode_w0 "http://${NODE_IP[1]}:6100/health"
 wait_until_ready --generate "http://${NODE_IP[0]}:8000" \
-  --health-page prefill_w0 "http://${NODE_IP[0]}:6100/health" \
-  --health-page decode_w0 "http://${NODE_IP[1]}:6100/health" \
   --worker-generation 'GET /health_generate'
 
 # What sets the workload.

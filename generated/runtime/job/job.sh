@@ -11,7 +11,7 @@ SRUN_OPTIONS=() SECRET_NAMES=() SITE_NAMES=()
 # The run folder's copy of each input.
 declare -gA COPY_OF=()
 
-for part in watch finish nodes partition variables srun lock images model packages tools compile_cache steps power hold run siblings; do
+for part in repeat watch finish nodes partition variables srun lock images model packages tools compile_cache steps power hold run siblings; do
   # shellcheck source=/dev/null
   source "${GENERATED}/runtime/job/${part}.sh"
 done

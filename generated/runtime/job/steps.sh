@@ -3,7 +3,7 @@
 # shellcheck disable=SC2034 # Upper-case variables are shared with the library's other files.
 
 declare -gA group_setup=()
-probes=() ready_deadline=''
+probes=() health_options=() ready_deadline=''
 
 # setup GROUP COMMAND...: runs in the container of each of the group's processes, before the process does.
 setup() {
@@ -107,14 +107,23 @@ probe() {
   probes+=(--probe "$1" "$2" "$4" "$5")
 }
 
-# wait_until_ready [--generate URL [--models-at URL] [--worker-generation 'METHOD PATH']] [--health-page WORKER URL]...
-# One deadline covers all phases. A health page answers if its worker is well, and is asked only when the wait has failed.
+# health_pages [WORKER URL]...
+# A health page answers if its worker is well. It is asked only when a wait from here on has failed.
+health_pages() {
+  while (($#)); do
+    health_options+=(--health-page "$1" "$2")
+    shift 2
+  done
+}
+
+# wait_until_ready [--generate URL [--models-at URL] [--worker-generation 'METHOD PATH']]
+# One deadline covers all phases.
 wait_until_ready() {
   local -a report
   [[ -n "${ready_deadline}" ]] || ready_deadline=$((SECONDS + READY_SECONDS))
   : >"${RUN_SCRATCH}/ready"
   await "${RUN_SCRATCH}/ready" "${HOST_PYTHON[@]}" job.ready --timeout $((ready_deadline - SECONDS)) \
-    --stall-seconds "${LOAD_STALL_SECONDS}" --servers "${!STEP_PID[@]}" "${probes[@]}" "$@"
+    --stall-seconds "${LOAD_STALL_SECONDS}" --servers "${!STEP_PID[@]}" "${probes[@]}" "${health_options[@]}" "$@"
   probes=()
   ((EXIT_CODE != 0)) || return 0
   mapfile -t report < <(tail -n 2 "${RUN_SCRATCH}/ready")
