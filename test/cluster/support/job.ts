@@ -2,10 +2,9 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { globSync } from 'tinyglobby';
+import { hasEnded } from '../../../cli/jobs/slurm.js';
 import type { Slurm } from './slurm.js';
 import type { StandInRecord } from './stand-ins.js';
-
-const live = ['PENDING', 'CONFIGURING', 'RUNNING', 'COMPLETING'];
 
 export async function until(condition: () => unknown, intervalMs = 50): Promise<void> {
   while (!(await condition())) await sleep(intervalMs);
@@ -42,7 +41,7 @@ export class Job {
       this.state = /JobState=(\w+)/.exec(shown)![1]!;
       this.exitCode = Number(/ExitCode=(\d+)/.exec(shown)![1]);
       this.#outputFile = /StdOut=(.*)/.exec(shown)![1]!.replaceAll('%x', /JobName=(.*)/.exec(shown)![1]!);
-      return !live.includes(this.state);
+      return hasEnded(this.state);
     });
     return this;
   }
@@ -58,7 +57,7 @@ export class Job {
   async until(what: string, seen: () => unknown): Promise<void> {
     await untilSlurm(async () => {
       const state = await this.slurm.run('squeue', ['--noheader', '--states=all', '--format=%T', '--jobs', this.id]);
-      if (seen() || live.includes(state.split('\n')[0]!)) return Boolean(seen());
+      if (seen() || !hasEnded(state.split('\n')[0]!)) return Boolean(seen());
       throw new Error(`Job ${this.id} ended before ${what}:\n${(await this.wait()).output}`);
     });
   }

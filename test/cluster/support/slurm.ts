@@ -130,9 +130,7 @@ export class Slurm {
 
   /** The command lines of everything that jobs have left running, on any node. */
   async leftovers(job = '.*'): Promise<string[]> {
-    // A process with SIGKILL pending lacks only its turn on a core, and Slurm does not wait for one that is an orphan.
     const script = `grep -lsz '^SLURM_JOB_ID=${job}$' /proc/[0-9]*/environ | while read -r file; do
-      grep -qsE '^ShdPnd:.*[13579bdf]..$' "\${file%environ}status" && continue
       tr '\\0' ' ' <"\${file%environ}cmdline" && echo; done; true`;
     return (await this.run('bash', ['-c', script])).split('\n').filter(Boolean);
   }
