@@ -19,7 +19,7 @@ case "${1:-all}" in
   all)
     debian+=(chromium etcd-server fonts-dejavu-core libpmix-dev nats-server nginx-light squashfs-tools)
     debian+=(binutils gcc libc6-dev mariadb-server-core slurmdbd)
-    conda+=(actionlint=1.7.12 apptainer=1.4.5)
+    conda+=(actionlint=1.7.12 apptainer=1.4.5 shellcheck=0.11.0)
     programs+=(actionlint apptainer)
     nodes+=(22.22.3 24.16.0)
     python+=(ai-dynamo==1.6.1 mypy==2.5.0 pyyaml==6.0.5 ruff==0.17.8 sglang-router==0.3.2 vllm-router==0.1.17)
@@ -85,6 +85,8 @@ install_conda() {
   local program
   conda_environment conda "$@"
   for program in "${programs[@]}"; do ln -sf "../conda/bin/${program}" "${tools}/bin/"; done
+  # Debian's is older than the one that users' npm package fetches.
+  [[ "$*" != *shellcheck* ]] || ln -sf ../conda/bin/shellcheck "${tools}/bin/shellcheck11"
 }
 
 # The install test runs the package on these as node22 and node24.

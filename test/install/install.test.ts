@@ -12,7 +12,7 @@ import { writeTinyModel } from '../cluster/support/tiny-model.js';
 import { useSlurm } from '../cluster/support/use-slurm.js';
 import { contentsOf } from '../support/project.js';
 import { hasTool, repository } from '../support/requirements.js';
-import { sandbox, writeFiles } from '../support/sandbox.js';
+import { benchsmith, sandbox, writeFiles } from '../support/sandbox.js';
 
 const slurm = useSlurm({ nodes: 1 });
 
@@ -124,3 +124,13 @@ it('installs from a git URL, and makes a project elsewhere that depends on the s
   await run(folder, 'npx', 'benchsmith', 'init', other);
   expect(JSON.parse(contentsOf(other)['package.json']).devDependencies.benchsmith).toMatch(/^git\+file:/);
 });
+
+it.runIf(hasTool('shellcheck11'))(
+  "passes this repository's scripts under the newer ShellCheck that users get",
+  async () => {
+    const { exitCode, stderr } = await benchsmith(repository, ['generate', '--check'], {
+      BENCHSMITH_SHELLCHECK: 'shellcheck11',
+    });
+    expect(exitCode, stderr).toBe(0);
+  },
+);
