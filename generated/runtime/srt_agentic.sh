@@ -32,7 +32,7 @@ replay_inferencex() {
     CONC_LIST="${conc}"
     SERVED_MODEL_NAME="${model}"
     # It loads its tokenizer from this.
-    MODEL="$(as_cached "${MODEL}")"
+    MODEL="$(as_cached "${MODEL:?}")"
     AIPERF_SERVER_URL="${url}"
     PORT="${SRT_FRONTEND_PORT}"
     INFMAX_CONTAINER_WORKSPACE="${root}"
