@@ -5,12 +5,19 @@ import { engines } from './engines/index.js';
 import { FlagSet } from './flags/flag-set.js';
 import { place } from './placement/place.js';
 import type { Allocation } from './schema/allocation.js';
-import type { Role } from './schema/deployment.js';
+import type { Deployment, Role } from './schema/deployment.js';
 import { isProfile } from './schema/stage.js';
 import { heldGpusPerNode } from './slurm-request.js';
 
+/** Labels, fingerprints and checks all ask, and reading a role's flags is slow. */
+const known = new WeakMap<Role, { readonly deployment: Deployment; readonly facts: RoleFacts }>();
+
 export function factsOf({ deployment }: Allocation, role: Role): RoleFacts {
-  return engines[deployment.engine].read({ ...role, options: deployment.engineOptions });
+  const last = known.get(role);
+  if (last?.deployment === deployment) return last.facts;
+  const facts = engines[deployment.engine].read({ ...role, options: deployment.engineOptions });
+  known.set(role, { deployment, facts });
+  return facts;
 }
 
 export function isEvalOnly({ stages }: Allocation): boolean {

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import { proofsOf, workerProbes } from '../assembly/worker-probes.js';
-import { memoizeLast } from '../flags/memoize.js';
 import { labelEnv } from '../inferencex/env.js';
 import { proofEnv } from '../launch/proofs.js';
 import { logs, text } from '../launch/text.js';
@@ -22,10 +21,10 @@ export type { ClientStep } from './client.js';
 const defaultStallSeconds = 1800;
 
 /** One step for each stage. Their variables can be merged: no name has different values in two steps. */
-export const clientSteps: (allocation: Allocation) => readonly ClientStep[] = memoizeLast((allocation: Allocation) => {
+export function clientSteps(allocation: Allocation): ClientStep[] {
   const steps = allocation.stages.map((stage) => stepOf(stage, allocation));
   return steps.map((step) => separate(step, steps));
-});
+}
 
 function stepOf(stage: Stage, allocation: Allocation): ClientStep {
   switch (stage.kind) {

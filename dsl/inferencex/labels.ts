@@ -18,6 +18,7 @@ export interface Labels extends Omit<Row, keyof Worker | 'prefill' | 'decode' | 
 
 /** `.srt()` is merged over the recipe, so the model and workers that run are those that it names. */
 export function withRawFields(allocation: Allocation): Allocation {
+  if (!allocation.srt.model && !allocation.srt.roles) return allocation;
   const { path, container } = objectOf(allocation.srt.model);
   const roles = allocation.deployment.roles.map((role) => {
     const raw = objectOf(objectOf(allocation.srt.roles)[role.name]);
