@@ -4,6 +4,7 @@ import { packagePath } from '../dsl/package-path.js';
 import { Problem } from '../dsl/problem.js';
 import { offerExplanation } from './diagnostics.js';
 import { describeFailure } from './failure.js';
+import { addByTask } from './overview.js';
 
 const { version, description } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as {
   version: string;
@@ -15,9 +16,9 @@ const program = new Command('benchsmith').description(description).version(versi
 const folder = new URL('commands/', import.meta.url);
 const modules = readdirSync(folder)
   .filter((file) => file.endsWith('.js'))
-  .sort()
   .map((file) => import(new URL(file, folder).href) as Promise<{ default: Command }>);
-for (const { default: command } of await Promise.all(modules)) program.addCommand(command);
+const commands = (await Promise.all(modules)).map((each) => each.default);
+addByTask(program, commands);
 
 function throwOnMisuse(command: Command): void {
   command.exitOverride().commands.forEach(throwOnMisuse);

@@ -2,7 +2,7 @@ import type { Explanation } from '../../dsl/explanation.js';
 import { packagePath } from '../../dsl/package-path.js';
 import { displayPath } from '../../dsl/problem.js';
 
-const width = 100;
+const width = 80;
 
 /** Indents a text under its heading, and breaks its lines between words, but never within backticks. */
 function indented(text: string): string {
@@ -28,7 +28,7 @@ export function describeCode(code: string, explanation: Explanation): string {
     `Example\n${indented(example)}`,
     recipe?.replace(/^/gm, '    '),
     `Remedy\n${indented(remedy)}`,
-    see && `More is in the manual, at ${displayPath(packagePath('docs'))}/${see}`,
+    see && `More is in the manual, at\n  ${displayPath(packagePath('docs'))}/${see}`,
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import * as api from 'benchsmith';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
+import { describeCode } from '../../cli/explain/describe.js';
 import { explanations, topics } from '../../cli/explain/topics.js';
 import { loadPlan } from '../../cli/generate/load-plan.js';
 import { repository } from '../support/requirements.js';
@@ -27,6 +28,14 @@ test('each code in the source is explained once, and nothing else is', () => {
   // `custom` is a code of zod's.
   const drawn = new Set(named.filter((code) => code && code !== 'custom'));
   expect(topics.flatMap(({ codes }) => Object.keys(codes)).sort()).toEqual([...drawn].sort());
+});
+
+test('each explanation is wrapped for a terminal of 80 columns', () => {
+  // Code and paths are never broken.
+  const texts = [...explanations].map(([code, each]) =>
+    describeCode(code, { ...each, recipe: undefined, see: undefined }),
+  );
+  expect(texts.flatMap((text) => text.split('\n')).filter((line) => line.length > 80)).toEqual([]);
 });
 
 test('each example draws its code, at its severity, and no other error', async () => {

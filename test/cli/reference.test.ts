@@ -47,6 +47,14 @@ it("shows a command's topics in both its help and the reference", async () => {
   expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
 });
 
+it('lists every command under a task', async () => {
+  const { stdout } = await benchsmith(sandbox(), ['--help']);
+  for (const file of readdirSync(join(repository, 'cli/commands')))
+    expect(stdout).toContain(`\n  ${file.slice(0, -3)} `);
+  expect(stdout).toMatch(/\nSet up:\n {2}init /);
+  expect(stdout).not.toContain('\nCommands:');
+});
+
 /** The names that stand before the colon of each rule. */
 const termsOf = ({ topics }: Subcommand, title: string): string[] =>
   topics
