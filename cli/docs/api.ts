@@ -30,7 +30,7 @@ export interface ApiEntry {
 /** The types whose fields a recipe writes, or reads in a function of the point. */
 const hasOptions = /(Options|Objectives|Finding|Point)$/;
 /** Their fields are listed elsewhere, or are the engine's own. */
-const opaque = /^(Layout|RoleLayout|Speculation|Model|FlagSettings)$/;
+const opaque = /^(Layout|RoleLayout|Speculation|Model|FlagSettings|EnvSettings)$/;
 
 const mostChoices = 8;
 
@@ -93,7 +93,8 @@ export function optionsOf(types: readonly Type[], at: Node, prefix = '', seen: r
       const named = twins[0].getDeclarations().filter(Node.isPropertySignature).flatMap(namesIn);
       const listed = named.find((each) => /^[A-Z]/.test(each) && (hasOptions.test(each) || opaque.test(each)));
       const isRequired = twins.length === objects.length && twins.every((twin) => !twin.isOptional());
-      const type = listed && (hasOptions.test(listed) || listed === 'Layout') ? listed : describe(inner);
+      const shape = describe(inner);
+      const type = listed && shape !== 'function' && (hasOptions.test(listed) || listed === 'Layout') ? listed : shape;
       const option = { path: prefix + name, type, isRequired, doc: docOf(twins[0], at) };
       return listed ? [option] : [option, ...inside(inner, name)];
     }),

@@ -28,7 +28,9 @@ test('no page is left out', () => {
 });
 
 test.each(pages)('%s', { timeout: 1_200_000 }, async (page) => {
-  for (const step of stepsOf(readFileSync(join(folder, `${page}.md`), 'utf8'))) {
+  const steps = stepsOf(readFileSync(join(folder, `${page}.md`), 'utf8'));
+  expect(steps).not.toEqual([]);
+  for (const step of steps) {
     if ('path' in step) {
       writeFiles(slurm.path(guideProject), { [step.path]: step.text });
       continue;

@@ -54,6 +54,14 @@ it('explains every export, has an example of every call, and a comment on every 
   expect(calls.filter(({ example }) => !example).map(({ name }) => name)).toEqual([]);
 });
 
+it.each([
+  ['PresetOptions', 'slurm', 'SlurmOptions'],
+  ['PresetOptions', 'env', 'object'],
+  ['CheckOptions', 'plan', 'function'],
+])('gives %s.%s the type %s, and not one that it only mentions', (owner, path, type) => {
+  expect(api.find(({ name }) => name === owner)!.options).toContainEqual(expect.objectContaining({ path, type }));
+});
+
 it('has examples that compile, pass the checks, and generate the lines that they show', async () => {
   const recipes = project();
   const loaded = await loadPlan({ recipes, checks: false, cache: false });
