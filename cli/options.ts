@@ -50,7 +50,7 @@ export const setOption = (): Option =>
 export const rerunOption = (): Option =>
   new Option(
     '--rerun-of <run...>',
-    "insist on these run folders' settings, and let compare count the new runs with them",
+    'mark the new runs as reruns of these, for compare, and refuse if the settings have changed',
   );
 
 export const baseOption = (): Option => new Option('--base <ref>', 'the commit to compare with').default('HEAD');

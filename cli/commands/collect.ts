@@ -12,7 +12,7 @@ export default new Subcommand('collect')
   )
   .option('--out <dir>', 'where to write the result files (default: collected/ in each run folder)')
   .option('--runner-name <name>', "the CI runner, for InferenceX's file names (default: the cluster's runner label)")
-  .option('--keep-passes', "let a point's last pass stand though a later attempt did not pass")
+  .option('--keep-passes', "use a point's last passed result, even if a later attempt did not pass")
   .topic('What fails', [
     '`collect` exits 1 if anything below fails. It still prints and writes the other results.',
     'A point or an eval fails if its result is missing or damaged, or if the job recorded it as failed. It also ' +
@@ -28,7 +28,7 @@ export default new Subcommand('collect')
     'A run fails if its job failed or is still running, even when its points passed. ' +
       'It also fails if it holds a result that the job was not asked for, or if it ran only a custom workload.',
   ])
-  .topic('Columns and fields', [
+  .topic('Columns', [
     '`Requests` is how many completed, of those sent. Warm-ups are not counted.',
     '`Total tok/s/GPU` is input and output tokens per second, divided by all GPUs. ' +
       'On a cluster without GPUs it is per worker.',
@@ -43,11 +43,18 @@ export default new Subcommand('collect')
     "`Work` says whether the workers' counters proved the point. " +
       '`Uneven shares` appears when the workers of one role served very different numbers of requests.',
     'A dash means that the figure was not measured. A label that all rows share is printed once, above the table.',
+  ])
+  .topic('CSV and JSON', [
     'CSV and JSON have one record for each point, score, search and failed run. They add every mean and ' +
       'percentile, such as `p99_ttft`, with times in seconds. A high percentile of `intvty` (interactivity) is the ' +
       'slow tail.',
-    'In those records a `_spread` is a fraction. ' +
-      'With compile caches, `remeasured` is 1 for a point that was measured again.',
+    "A replay's interactivity is `p90_e2e_norm_intvty`. `median_intvty` means the same for every workload.",
+    'With `.repeat()`, the main figures also have a `_min`, a `_max` and a `_spread`, which is a fraction.',
+    'The proof of work is in `proof`, `proof_reason` and `worker_requests`.',
+    'The memory that each role logged is in `ROLE_weights_gib`, `ROLE_kv_pool_gib` and `ROLE_kv_pool_tokens`.',
+    'With compile caches, `ROLE_compile_cache` is `warm` or `cold`. ' +
+      '`remeasured` is 1 for a point that was measured again.',
+    'The record of a search has `kind` set to `search`, the `conc` that it found, its `outcome` and its `probes`.',
     'Each axis of `.vary()` gets a column and a field. ' +
       'If its name is taken, as `image` is, the field is `axis_image`.',
   ])

@@ -7,7 +7,7 @@ export default projectCommand('compare')
   .usage('[options] A B\n       benchsmith compare [options] A... --to B...')
   .argument('<run...>', 'the baseline A, then B: run folders, or folders above them')
   .option('--to <run...>', 'the folders of B, where a side has several')
-  .option('--by-name', 'pair benchmarks only by name, and let one that A lacks pass')
+  .option('--by-name', 'pair benchmarks only by name, and do not fail if A lacks one')
   .addOption(
     new Option('--format <format>', 'how to print the comparison; json gives changes as fractions')
       .choices(['text', 'markdown', 'json'])
@@ -20,15 +20,17 @@ export default projectCommand('compare')
     '`same`: nothing changed, or the rerun did not confirm the change.',
     "`failed`: the point's newest attempt in B failed or left no result.",
     '`only in A` or `only in B`: the other side has no passed result to pair it with.',
-    '`incomparable`: the two sides ask different questions (see `collect`). The reason names the settings.',
+    '`incomparable`: the two sides measure different things, such as other prompt lengths. ' +
+      'The reason names the settings.',
     '`compare` exits 1 if a point is `worse`, if `collect` would fail B, or if nothing could be compared. ' +
-      'An `unsure` point does not fail, and with `--by-name` neither does having nothing to compare.',
+      'An `unsure` point does not fail it. With `--by-name`, having nothing to compare is no failure either.',
     'TTFT and eval scores are not compared. ' +
       "A search's probes get verdicts like other points, but its answer is only shown.",
+    '`--format json` gives `settings`, `points`, `searches` and `reruns`.',
   ])
   .topic('Which points are paired', [
-    'If one side lies within the other, the wider side means all its other runs. ' +
-      'So `compare runs runs/13-tuned` compares job 13 with the rest.',
+    "If one side's folder is inside the other's, the outer folder stands for the rest of its runs. " +
+      'So `compare runs runs/13-tuned` compares job 13 with all the others.',
     'Points are paired at the same concurrency, model and workload.',
     "A benchmark of B is paired with A's benchmark of the same name. " +
       "If there is none, it is paired with A's only benchmark, unless B has that one too.",
@@ -54,9 +56,8 @@ export default projectCommand('compare')
     '`compare` prints a command that runs only the unsure points again. Run it, and then repeat the comparison.',
     "The command keeps the job's `--set`, `--agentx-fast`, `--require-power` and `--via`. It also gets the " +
       '`--recipes`, `--out` and `--srt-layout` that you give here, which `compare` itself does not use.',
-    'In the command, `NAME@8k1k:4,8` means concurrencies 4 and 8 of the 8k1k workload, with their repeats and no ' +
-      'eval or profile.',
-    'A rerun is found by itself if it is in the same folder as the run that it repeats. ' +
+    'The command picks the points with a pattern such as `NAME@8k1k:4,8`. `benchsmith submit --help` explains those.',
+    '`compare` finds a rerun that lies in the same folder as the run that it repeats. ' +
       'Otherwise name it too: `compare A --to B RERUN`.',
     'For a result of `run --on` or `run --url`, the command uses the same servers, so they must still be up. ' +
       'Such a rerun settles the point, but misses the noise between server starts.',

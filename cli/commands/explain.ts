@@ -4,12 +4,14 @@ import { Subcommand } from '../subcommand.js';
 
 export default new Subcommand('explain')
   .description("show a diagnostic's cause, example and remedy, or one allocation with every setting resolved")
-  .argument('<name>', "a code such as gpu-fit; or an allocation's name, or a part that only its name has")
+  .argument('<name>', "a code such as gpu-fit, or an allocation's name or a unique part of it")
   .addOption(recipesOption())
-  .option('--code', "take the name as a code even if it is part of an allocation's, and read no recipes")
+  .option('--code', 'treat the name as a code, and read no recipes')
   .option('--json', 'print JSON in place of text')
   .topic('Names and codes', [
     "For an allocation, the output includes an estimate of each role's GPU memory, where the model's shape is known.",
+    '`poolGib` is the likely size of the KV cache on one GPU, and `poolCeilingGib` is the most that it can be. ' +
+      "`requestsPerWorker` is how many requests of `requestTokens` tokens fit in one worker's cache.",
     'A code can be explained in any folder, even one with no recipes.',
     'If a word is a code and also picks out one allocation, you get the allocation. Add `--code` to get the code.',
   ])

@@ -32,19 +32,16 @@ export default choosingCommand('prepare')
   .topic('Where it runs', [
     'Allocations with the same images, model, mounts and setup script usually share one job, named ' +
       '`prepare-MODEL-DIGEST`. `status`, `logs` and `cancel` know it. `collect` and `--resume` ignore it.',
-    'The job takes part of one node, and no GPU. On a cluster with GPUs it asks for 8 CPUs and 32 GB. ' +
-      "Its time limit is the cluster's, or else 4 hours.",
-    "It uses the cluster's partition and account. To send it elsewhere, set `prepare` in the cluster's profile. " +
-      'Those nodes need the same architecture, container runtime and shared folders, and must reach the registries.',
-    "A mount that the node lacks, such as a GPU's device, is left out.",
+    "The job takes part of one node in the cluster's partition, and no GPU. " +
+      "To change its partition, size or time limit, set `prepare` in the cluster's profile.",
   ])
   .topic('With submit --prepare', [
-    "The benchmark jobs wait in Slurm's queue for their preparation, so `submit` need not stay. " +
-      'It cannot be used with `--via srtctl`.',
+    "The benchmark jobs wait in Slurm's queue for their preparation, so `submit` can exit. " +
+      '`--prepare` cannot be used with `--via srtctl`.',
     'If an image, Dynamo or the model cannot be fetched, or the preparation times out, Slurm cancels all its jobs.',
     'Any other failure cancels only the jobs that it concerns. ' +
       '`status`, `logs` and `collect` say why each was cancelled.',
-    'With `--canary`, a canary that is cancelled in this way takes the jobs that wait for it along.',
+    'If a canary is cancelled in this way, so are the jobs that wait for it.',
   ])
   .action(async (patterns: string[], options: ChoiceOptions) => {
     const { prepare } = await import('../jobs/saving/prepare.js');

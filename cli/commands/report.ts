@@ -32,7 +32,7 @@ export default new Subcommand('report')
     '`--svg` writes the charts as the page first shows them. To save a filtered chart, use its button on the page.',
   ])
   .topic('Against a baseline', [
-    'Two points are compared if they ask the same question (see `collect`) and agree in precision, hardware, ' +
+    'Two points are compared if they have the same model and workload, and agree in precision, hardware, ' +
       'engine, speculation and topology. Their images and flags may differ.',
     "A benchmark is compared with the baseline's benchmark of the same name. " +
       'If there is none, the one with the nearest settings is used.',

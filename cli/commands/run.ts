@@ -27,7 +27,7 @@ export default choosingCommand('run')
   .topic('On held servers', [
     'If the job is still queued or loading, `run` waits for it.',
     'The benchmark must ask for the servers that the job holds. ' +
-      'If not, `run` lists each difference and runs nothing. The workload, the client and the gates may differ.',
+      'If not, `run` lists each difference and runs nothing. The workload, the client and the thresholds may differ.',
     'A replay turns prefix caching on and a fixed sequence turns it off, so by default they need different servers.',
     'The held context may be wider than the benchmark needs. ' +
       'The result is then another measurement than its own job would give, and `submit --resume` does not count it.',

@@ -25,9 +25,9 @@ export default choosingCommand('submit')
   .option('--budget <gpu-hours>', 'submit nothing if the jobs are expected to cost more than this', gpuHours)
   .option('--wait', 'show progress until every job ends, and fail unless all pass')
   .option('--max-jobs <n>', 'keep at most this many of the jobs queued or running', count)
-  .option('--canary', 'make jobs that share a risk wait until the cheapest of them has passed its first point')
+  .option('--canary', 'run the cheapest of similar jobs first, and the rest once it passes a point')
   .addOption(
-    new Option('--retry', 'wait, and send a job that a node failed once more, without that node').implies({
+    new Option('--retry', 'wait, and if a faulty node fails a job, resubmit it once elsewhere').implies({
       wait: true,
     }),
   )
@@ -45,7 +45,10 @@ export default choosingCommand('submit')
     'Run it on a login node, from a folder that the compute nodes share. `--dry-run` needs no Slurm.',
     "An allocation's exact name chooses it alone. Any other pattern is a glob over allocations, benchmarks, " +
       'config keys, `CLUSTER/NAME` and recipe files. All the chosen jobs must be for one cluster.',
-    '`NAME@4,8` runs only those concurrencies, on unchanged servers. `NAME@8k1k:4,8` also picks the workload.',
+    '`NAME@4,8` runs only those concurrencies, on unchanged servers. It keeps their repeats, and leaves out evals ' +
+      'and profiles. For a search, they may be any within its bounds, and run as plain points.',
+    '`NAME@8k1k:4,8` also picks the workload, for a job that has several. Only `1k1k` and `8k1k` have short ' +
+      'names here. Write other lengths as `NAME@512_128:4`, and a trace replay as `NAME@agentic:4`.',
     'Nothing is submitted if the generated files no longer match the recipes.',
   ])
   .topic('Submitting', [
@@ -57,6 +60,8 @@ export default choosingCommand('submit')
     'With `--max-jobs`, the command stays until it has submitted the last job.',
     'If you press Ctrl-C, or Slurm refuses a job, the jobs already submitted go on. ' +
       'Add `--resume` to submit the rest.',
+    "`--job-name` gives all the jobs one name in Slurm. `scancel --name` then finds them, such as a CI runner's " +
+      'leftovers.',
     '`benchsmith prepare --help` explains `--prepare`, and `benchsmith serve --help` explains `--hold-on-failure`.',
   ])
   .topic('Resuming', [
@@ -69,9 +74,9 @@ export default choosingCommand('submit')
     'If a job failed although all its points passed, they all run again.',
     'With required power, a job checks its samples as it ends. ' +
       'If it is killed before then, or fails in any way under srtctl, all its points run again.',
-    'A point that passed as "not proven" counts as passed. ' +
-      'Submit such points of vLLM over Mooncake behind vllm-router again without `--resume`, since they may have ' +
-      'moved no KV cache.',
+    'A point whose work is "not proven", or has no verdict, counts as passed. ' +
+      'If it ran vLLM over Mooncake behind vllm-router, it may have moved no KV cache. ' +
+      'Submit such a point again without `--resume`.',
     'Several `submit --resume` commands can safely run at once.',
   ])
   .topic('One-off changes', [
@@ -80,7 +85,7 @@ export default choosingCommand('submit')
     'The benchmark keeps its name, and `collect` shows the results as a variant. ' +
       'Give the same `--set` again with `--resume`.',
     'A chosen allocation keeps its points and rounds, unless you set `conc` or `repeat`. ' +
-      'Its own name follows the new points: `submit x-c256 --set conc=64` submits `x`.',
+      'New points can change its name: `submit x-c256 --set conc=64` submits `x`, which needs no suffix.',
     'With `shareServers()`, a setting reaches every workload that it applies to.',
     'A variable or text option gets exactly what you type. ' +
       "A flag's value is read as JSON if it is JSON, and as text otherwise. " +
@@ -110,20 +115,22 @@ export default choosingCommand('submit')
     '`secrets`: more variables to pass from your shell by name, as in `secrets=HF_TOKEN`.',
   ])
   .topic('Canaries', [
-    'Jobs share a risk if they have the same images, model, engine, frontend and KV transfer. ' +
+    'Jobs with the same images, model, engine, frontend and KV transfer tend to fail together. ' +
       "With `--canary`, the cheapest of them runs first, and the others wait in Slurm's queue. " +
-      '`submit` need not stay.',
+      '`submit` can exit meanwhile.',
+    'A throughput job counts as cheaper than an eval. After that the fewest GPUs decide, and then the shortest ' +
+      'first point.',
     'The others are released once the canary passes a point. ' +
       'They are cancelled if it fails, times out or is cancelled before that. ' +
       'If a node or Slurm was at fault, or the canary was killed outright, the next cheapest takes its place.',
     'A canary finds what fails at start-up. Its first point is a light load, so it can miss running out of memory.',
     'Waiting jobs count toward `--max-jobs`. ' +
-      'With `--resume`, a risk needs no canary if an earlier job with that risk passed a point.',
+      'With `--resume`, a group needs no canary if an earlier job like it passed a point.',
     "The canary's job runs `scontrol update`. " +
       'If your site forbids that, the others wait for the whole canary, and any failure of it cancels them.',
   ])
   .topic('Retries', [
-    '`--retry` sends a job again if a node failed it, once, and with only its missing points. ' +
+    'If a faulty node fails a job, `--retry` submits its missing points once more. ' +
       "A benchmark's own failure is never retried. Both run folders are printed, and the second try's verdict counts.",
     'The second try, and every job not yet submitted, excludes that node. ' +
       'If Slurm refuses one of them for that, `submit` goes on with the others and exits 1.',
@@ -144,7 +151,8 @@ export default choosingCommand('submit')
   ])
   .topic('Slurm variables', [
     "`submit` drops your shell's `SBATCH_*`, `SLURM_*` and `SRUN_*` variables, since they would beat the script's " +
-      'directives. It names those that it drops. Plain `sbatch` drops none.',
+      'directives. It names those that it drops.',
+    'Plain `sbatch` drops none. A job that lands in a partition which its script does not name fails at once.',
     '`SLURM_CONF`, `SLURM_CONF_SERVER`, `SLURM_JWT` and `SLURM_SACK_*` are always kept.',
     '`SBATCH_ACCOUNT`, `SBATCH_PARTITION`, `SBATCH_QOS`, `SBATCH_RESERVATION`, `SBATCH_WCKEY`, `SLURM_ACCOUNT`, ' +
       "`SLURM_PARTITION` and `SLURM_CLUSTERS` are kept if neither the cluster's profile nor the benchmark sets that " +

@@ -7,7 +7,7 @@ import { block, code, prose, table } from './markdown.js';
 const introduction = `# Commands
 
 Run each command as \`npx benchsmith COMMAND\`. Add \`--help\` to print its part of this page.
-\`benchsmith --version\` prints the version.
+\`benchsmith --version\` prints the version. [Writing recipes](../recipes.md#terms) defines terms such as allocation and point.
 
 Data goes to standard output, and messages go to standard error.
 The exit status is 0 for success, 1 for a finding or a failure, and 2 for wrong usage.`;

@@ -26,7 +26,7 @@ Some settings are refused only by some releases of an engine. The image then dec
 | A dated build between a release that refuses the setting and one that does not | warning |
 | Any other image | warning, if the newest catalogued release refuses the setting |
 
-TensorRT-LLM has no catalogue. Its rules give errors in NVIDIA's versioned images, and warnings in other images or with a setup script.
+TensorRT-LLM's rules give errors in NVIDIA's versioned images, and warnings in other images or with a setup script.
 
 Each engine's rules are in \`dsl/engines/ENGINE/rules.ts\`. Those that a CPU can confirm are tested against real SGLang and vLLM.
 The rest were read from the engines' sources.`;

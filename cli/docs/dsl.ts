@@ -15,7 +15,8 @@ const sections: Readonly<Record<string, readonly string[]>> = {
 
 const introduction = `# DSL reference
 
-These are the doc comments that your editor shows. [Writing recipes](../recipes.md) explains how the calls fit together.
+These are the doc comments that your editor shows. [Writing recipes](../recipes.md) explains how the calls fit together, and
+defines [the terms](../recipes.md#terms). An option that names no default is left unset.
 
 Each example takes its names from \`'benchsmith'\`, and a recipe would export its last statement. A test generates every
 example and finds the lines shown, in which \`...\` stands for text left out. Many use \`mi355x\`, whose preset supplies a

@@ -69,6 +69,8 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * Names the generated files and the Slurm jobs. By default the name joins the model, precision, cluster, engine,
    * layouts and workload, as in `dsv4-fp4-mi355x-sglang-tp8-8k1k`.
    *
+   * A name may have up to 200 ASCII letters, digits and `. _ + -`. It must be unique in the project, ignoring case.
+   *
    * If the points need several jobs, each adds `-c` and its highest concurrency. An eval's job adds its suite.
    *
    * @example
@@ -235,8 +237,8 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * --max-running-requests 64   # ...-8k1k-c64.sbatch, for 64
    * ```
    */
-  flags(...given: ForRoles<FlagSettings<E>>): Benchmark<Missing, E> {
-    return this.#next('flags', {}, roleLayer('flags', given));
+  flags(...roleAndFlags: ForRoles<FlagSettings<E>>): Benchmark<Missing, E> {
+    return this.#next('flags', {}, roleLayer('flags', roleAndFlags));
   }
 
   /**
@@ -252,8 +254,8 @@ export class Benchmark<out Missing extends Step = Step, out E extends EngineName
    * NCCL_DEBUG=WARN
    * ```
    */
-  env(...given: ForRoles<EnvSettings<RolePoint>>): Benchmark<Missing, E> {
-    return this.#next('env', {}, roleLayer('env', given));
+  env(...roleAndEnv: ForRoles<EnvSettings<RolePoint>>): Benchmark<Missing, E> {
+    return this.#next('env', {}, roleLayer('env', roleAndEnv));
   }
 
   /**

@@ -291,8 +291,9 @@ export interface ProfileOptions {
  * It can miss the best load where TTFT is well over its limit and falls again higher up. On a noisy plateau the
  * concurrency found varies between searches, though its throughput hardly does.
  *
- * `submit --resume` goes on from the earlier probes, even if you have changed the bounds or the objectives. New
- * objectives always need a job. A probe is run again if they need a percentile that its client did not report.
+ * `submit --resume` goes on from the earlier probes, even if you have changed the bounds or the objectives. With
+ * new objectives it always submits a job, even if the earlier probes already answer them. A probe is run again if they
+ * need a percentile that its client did not report.
  */
 export interface SearchOptions {
   /** The lowest and the highest concurrency to try. */

@@ -76,7 +76,7 @@ export const allocationSchema = z.strictObject({
      */
     node: nodeChoice,
   }),
-  /** Besides the cluster's directives and srun options, which these override. */
+  /** The job's limits and Slurm options. Its directives and srun options add to the cluster's, and win over them. */
   slurm: z.strictObject({
     /** The job's time limit, such as `02:00:00`. Default: the cluster's, else 8 hours, or 13 for `.agentic()`. */
     timeLimit,

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { count, env, envName, jsonObject, line, mount, name, slurmOptions, timeLimit } from './values.js';
 
 const gpu = z.strictObject({
-  /** The part, in lower case: `mi355x`, `gb300`. */
+  /** The GPU's model, in lower case: `mi355x`, `gb300`. */
   type: name,
   /** Who makes it, which decides the tools that read it. */
   vendor: z.enum(['amd', 'nvidia']),

@@ -107,8 +107,8 @@ export const dynamoSchema = z.strictObject({
   /** How events travel. Default: Dynamo's own choice. */
   eventPlane: z.enum(['zmq', 'nats']).optional(),
   /**
-   * Starts NATS though no plane names it. Default: on, unless the release is known to be 1.3 or later, or `eventPlane`
-   * is `zmq`.
+   * Starts NATS even if neither `requestPlane` nor `eventPlane` is `nats`. Default: on, unless the release is known to
+   * be 1.3 or later, or `eventPlane` is `zmq`.
    */
   nats: z.boolean().optional(),
   /** The largest message that NATS takes, in MB. Setting it starts NATS. Default: 1. */

@@ -8,7 +8,7 @@ const gigabytes = z.number().nonnegative();
 
 /** A checkpoint's size in GB of 10^9 bytes, by how each part spreads over a worker's GPUs. */
 const weights = z.strictObject({
-  /** The checkpoint that was sized. A model spread under another id or precision is not judged by these figures. */
+  /** The checkpoint that was sized. If you copy the model with another id or precision, these sizes are ignored. */
   of: z
     .strictObject({
       /** The checkpoint's Hub id. */
@@ -121,7 +121,7 @@ export const modelSchema = z.strictObject({
   /** The least passing score, by eval suite. Default: the suite's own. */
   thresholds: z.record(line, z.number().min(0).max(1)).default({}),
   /**
-   * Golden acceptance lengths for `simulateAcceptance`, by draft model or else by method. A key such as `dspark:greedy`
+   * Measured acceptance lengths for `simulateAcceptance`, by draft model or else by method. A key like `dspark:greedy`
    * holds for that `draft_sample_method` of vLLM, whose default is `greedy`. The built-in ones are InferenceX's
    * measurements.
    */
@@ -157,9 +157,9 @@ export const modelSchema = z.strictObject({
   /**
    * The checkpoint's size in GB of 10^9 bytes, for the memory checks.
    *
-   * The checks work out two sizes for each role's KV pool. No start-up can beat the ceiling, so only that gives the
-   * error `no-kv-pool`. The likely pool gives the warning `small-kv-pool`. Below, `T` is the GPU's memory, `W` the
-   * weights on one GPU, and `f` the engine's memory fraction.
+   * The checks work out two sizes for each role's KV pool. The ceiling is the most that it can be, and decides the
+   * error `no-kv-pool`. The likely pool allows for overheads, and decides the warning `small-kv-pool`. Below, `T` is
+   * the GPU's memory, `W` the weights on one GPU, and `f` the engine's memory fraction.
    *
    * | Engine | `f` | Ceiling | Likely pool |
    * | --- | --- | --- | --- |

@@ -29,7 +29,7 @@ export const flags: Topic = {
       severity: 'error',
       except:
         "vLLM's declared bounds and those of dispatch buffers depend on the release. " +
-        'It is a warning where that is unknown, and for a share just over 1 that the engine cuts down.',
+        'It is a warning if the release is unknown, or if a fraction is just over 1 and the engine will lower it.',
       cause: 'A number lies outside the bounds that the engine accepts, as with `max-num-seqs: 0`.',
       example: 'A fraction is written as a percentage.',
       recipe: onSglang(".flags({ 'mem-fraction-static': 85 })"),
@@ -220,7 +220,7 @@ export const flags: Topic = {
       cause:
         "The image is built for another engine. benchsmith knows only the repositories of the engines' makers, " +
         'NVIDIA and AMD.',
-      example: "SGLang is to run in vLLM's image.",
+      example: "An SGLang benchmark names vLLM's image.",
       recipe: onSglang(".image('vllm/vllm-openai:v0.25.1')"),
       remedy: 'Change the image or the engine.',
     },
@@ -230,7 +230,7 @@ export const flags: Topic = {
       cause:
         'The image is built for another processor or GPU than the cluster has. ' +
         'Examples are `vllm/vllm-openai` on AMD GPUs, and an `mi30x` tag on MI355X.',
-      example: 'An Arm image is to run on x86 nodes.',
+      example: 'A benchmark on x86 nodes names an Arm image.',
       recipe: onSglang(".image('lmsysorg/sglang:v0.5.16-arm64')"),
       remedy: 'Use the build that matches the cluster.',
     },

@@ -70,7 +70,7 @@ export const layout: Topic = {
         'Prefill and decode disagree on the KV cache that passes between them.',
         '- The roles differ in KV dtype or transfer backend. Outside vLLM, page and block sizes must agree too.',
         "- vLLM's NIXL also compares the release, dtype, attention backend, hybrid cache manager and, from 0.28, the draft head. It skips that if `enforce_handshake_compat` is false.",
-        '- With Mooncake, a `kv_role` faces the wrong way.',
+        '- With Mooncake, a `kv_role` does not match its role, such as `kv_consumer` on prefill.',
       ].join('\n'),
       example: 'Prefill writes pages of 64 tokens, and decode reads pages of 256.',
       recipe: onSglang(
@@ -100,7 +100,7 @@ export const layout: Topic = {
     'gpu-fit': {
       severity: 'error',
       cause: 'The workers do not fit on the nodes that they are given.',
-      example: 'Four workers are each to have a node of their own, on two nodes.',
+      example: 'Four workers need a node each, but their role is given two nodes.',
       recipe: onSglang('.agg(tp8.workers(4))', ".role('agg', { nodes: 2 })", '.spread()'),
       remedy: 'Leave the node count out, and benchsmith works it out from the layout.',
     },
@@ -156,7 +156,7 @@ export const layout: Topic = {
         'The frontend cannot serve these workers. It may be made for another engine, ' +
         'or be missing where there are several workers. ' +
         "Or vllm-router has a `kv-connector` that is not the workers'.",
-      example: "SGLang's router stands before vLLM workers.",
+      example: "SGLang's router is put in front of vLLM workers.",
       recipe: onVllm(".frontend('sglang-router')"),
       remedy: 'Use the frontend that the message names, or drop the flag.',
       see: 'engines.md',

@@ -165,7 +165,7 @@ export const workloads: Topic = {
     },
     'eval-without-server': {
       severity: 'error',
-      cause: 'An eval is to follow a throughput job, at a concurrency that no job runs.',
+      cause: 'An eval has `afterThroughput`, but no throughput job runs its concurrency.',
       example:
         'The benchmark has one job for concurrency 8 and one for 64, and its `afterThroughput` eval asks for 32.',
       remedy: "Give the eval one of the benchmark's concurrencies.",

@@ -8,7 +8,7 @@ export const sglangTopic: Topic = {
       severity: 'error',
       cause:
         'SGLang divides `max-running-requests` among its data-parallel ranks, ' +
-        "and each rank's share comes to none.",
+        "and each rank's share rounds down to 0.",
       example: 'Four requests are shared among eight ranks.',
       recipe: onSglang('.agg(dep8)', ".flags({ 'max-running-requests': 4 })"),
       remedy: 'Make the cap at least the number of data-parallel ranks, on every role.',

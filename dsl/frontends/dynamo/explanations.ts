@@ -23,7 +23,7 @@ export const dynamoTopic: Topic = {
         '',
         'An imported recipe that names no release draws only a warning, since its srtctl chooses one. Its script installs 0.8.0.',
       ].join('\n'),
-      example: "Dynamo 0.9 is to run vLLM's prefill and decode.",
+      example: 'Dynamo 0.9 is chosen for vLLM with separate prefill and decode.',
       recipe: onVllm(prefillAndDecode, ".frontend('dynamo', { dynamo: { version: '0.9.0' } })"),
       remedy: 'Use the release that the message names, or change the setting.',
     },
