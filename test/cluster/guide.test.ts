@@ -10,7 +10,17 @@ import { until } from './support/job.js';
 import { hasCluster, useSlurm } from './support/use-slurm.js';
 
 const folder = join(repository, 'docs/guide');
-const pages = ['first-benchmark', 'site', 'results', 'tuning', 'sweeps', 'failed-jobs', 'review', 'migrating'];
+const pages = [
+  'first-benchmark',
+  'site',
+  'results',
+  'tuning',
+  'sweeps',
+  'failed-jobs',
+  'review',
+  'own-server',
+  'migrating',
+];
 const slurm = useSlurm({ nodes: 1, gpuTypes: ['h100'] });
 let type: Awaited<ReturnType<typeof guideSite>>;
 
@@ -18,7 +28,7 @@ beforeAll(async () => {
   if (!hasCluster()) return;
   type = await guideSite(slurm);
   // The reader's own server. It ends with the cluster.
-  void type('python3 -m sglang.launch_server --model-path Qwen/Qwen3-8B --port 8000');
+  void type('llama-server -m .cache/tiny/model.gguf --port 8000 --no-cache-prompt --threads 1');
   const ask = `python3 -c "import urllib.request as u; u.urlopen('http://localhost:8000/health')"`;
   await until(async () => !(await type(ask)).failed, 200);
 });

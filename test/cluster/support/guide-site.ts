@@ -1,4 +1,4 @@
-/** The login node that the guide's reader sits at. Slurm and AIPerf are real, and SGLang is the stand-in. */
+/** The login node that the guide's reader sits at. Slurm, AIPerf and llama.cpp are real, and SGLang is the stand-in. */
 import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { repository } from '../../support/requirements.js';
@@ -37,23 +37,27 @@ const env = {
   ),
 };
 
+/** The cluster reaches no Hub, so the tiny model's tokenizer stands in the cache for this model's. */
+function cacheTinyTokenizer(project: string, id: string): void {
+  const cached = join(project, `.cache/huggingface/hub/models--${id.replace('/', '--')}`);
+  const revision = '0'.repeat(40);
+  const snapshot = join(cached, 'snapshots', revision);
+  writeFiles(cached, { 'refs/main': revision });
+  writeFiles(snapshot, { 'config.json': '{}', 'pytorch_model.bin': 'stand-in' });
+  cpSync(join(project, '.cache/tiny/tokenizer'), snapshot, { recursive: true });
+}
+
 /** Returns a function that types a command there. The folder holds what installing benchsmith leaves. */
 export async function guideSite(slurm: Slurm) {
   const folder = slurm.path(guideProject);
-  const revision = '0'.repeat(40);
-  const cached = '.cache/huggingface/hub/models--Qwen--Qwen3-8B';
-  const snapshot = `${cached}/snapshots/${revision}`;
   writeFiles(folder, {
     'package.json': '{ "name": "perf", "devDependencies": { "benchsmith": "file:benchsmith-0.1.0.tgz" } }\n',
-    [`${cached}/refs/main`]: revision,
-    [`${snapshot}/config.json`]: '{}',
-    [`${snapshot}/pytorch_model.bin`]: 'stand-in',
   });
   mkdirSync(join(folder, 'node_modules/.bin'), { recursive: true });
   symlinkSync(repository, join(folder, 'node_modules/benchsmith'));
   symlinkSync(join(repository, 'cli/bin.js'), join(folder, 'node_modules/.bin/benchsmith'));
   await writeTinyModel(folder);
-  cpSync(join(folder, '.cache/tiny/tokenizer'), join(folder, snapshot), { recursive: true });
+  for (const id of ['Qwen/Qwen3-8B', 'HuggingFaceTB/SmolLM2-135M-Instruct']) cacheTinyTokenizer(folder, id);
   const behaviour = [{ ttftMs: 50, tpotMs: 5 }];
   return (command: string) =>
     slurm.exec('bash', ['-c', `exec 2>&1; ${command}`], { cwd: guideProject, commands, behaviour, env });
