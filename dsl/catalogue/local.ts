@@ -17,7 +17,7 @@ export const local = defineCluster({
   name: 'local',
   containers: 'none',
   // With no GPUs to keep them apart, two jobs would share a node and want the same port.
-  slurm: { exclusive: true, gpuRequest: 'none', timeLimit: '00:30:00' },
+  slurm: { exclusive: true, gpuRequest: 'none', timeLimit: '02:00:00' },
   preset: definePreset({
     model: tinyModel,
     engine: 'llamacpp',
