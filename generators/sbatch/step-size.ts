@@ -20,6 +20,7 @@ const refBytes: Record<Ref['ref'], number> = {
 
 /** At worst, bash spells a quote or a byte outside printable ASCII with four characters, and a backslash with two. */
 function quotedBytes(literal: string): number {
+  if (!/[^ -&(-~]/.test(literal)) return literal.length;
   const escaped = Buffer.byteLength(literal.replace(/[ -&(-~]/g, ''));
   const backslashes = /[^ -~]/.test(literal) ? literal.split('\\').length - 1 : 0;
   return Buffer.byteLength(literal) + 3 * escaped + backslashes;
