@@ -9,7 +9,7 @@
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=1
 #SBATCH --exclusive
-#SBATCH --time=00:30:00
+#SBATCH --time=02:00:00
 #SBATCH --signal=B:USR1@30
 #SBATCH --no-requeue
 set -eo pipefail
