@@ -65,6 +65,17 @@ it.each([
   expect([ok, existsSync(join(folder, 'generated'))]).toEqual([false, false]);
 });
 
+it.each([
+  [`base.engine('llama.cpp')`, "'llama.cpp' is not a choice here. Did you mean llamacpp?"],
+  [`base.frontend('nginx')`, /Choose from .*sglang-router/],
+  [`base.transfer('rdma')`, /Choose from .*nixl/],
+  [`base.speculate({ method: 'guess', steps: 1 })`, /Choose from .*mtp/],
+  [`base.fixedSeq(8, 8, { client: 'perf' })`, /Choose from .*aiperf/],
+  [`cluster('mi356x')`, /There is no cluster called mi356x\..* Did you mean mi355x\?/],
+])('offers the choices for %s', async (call, message) => {
+  expect((await generateIn(sandbox({ 'recipes/r.ts': recipe(`export default ${call};`) }))).said).toMatch(message);
+});
+
 it('says so when there are no recipes', async () => {
   expect((await generateIn(sandbox())).said).toContain('There is no folder recipes.');
   expect((await generateIn(sandbox({ 'recipes/r.yaml': '' }))).said).toContain('recipes holds no .ts file.');
