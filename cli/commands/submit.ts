@@ -47,8 +47,7 @@ export default choosingCommand('submit')
       'config keys, `CLUSTER/NAME` and recipe files. All the chosen jobs must be for one cluster.',
     '`NAME@4,8` runs only those concurrencies, on unchanged servers. It keeps their repeats, and leaves out evals ' +
       'and profiles. For a search, they may be any within its bounds, and run as plain points.',
-    '`NAME@8k1k:4,8` also picks the workload, for a job that has several. Only `1k1k` and `8k1k` have short ' +
-      'names here. Write other lengths as `NAME@512_128:4`, and a trace replay as `NAME@agentic:4`.',
+    '`NAME@8k1k:4,8` also picks the workload, for a job that has several. Spell it as `list` does.',
     'Nothing is submitted if the generated files no longer match the recipes.',
   ])
   .topic('Submitting', [

@@ -1,6 +1,7 @@
 /** The end of a pattern such as `NAME@4,8` or `NAME@8k1k:4,8`, which keeps only those points. */
 import { seqLenName } from '../../../dsl/inferencex/row.js';
 import { Problem } from '../../../dsl/problem.js';
+import { lengthsName } from '../../../dsl/resolve/labels.js';
 import type { Allocation } from '../../../dsl/schema/allocation.js';
 import { isLoad, type LoadStage } from '../../../dsl/schema/stage.js';
 import { selectAllocations } from '../../select.js';
@@ -24,11 +25,15 @@ function cutIn(pattern: string): Cut | undefined {
 }
 
 export const workloadName = (kind: LoadStage['kind'], { isl, osl }: { isl?: number; osl?: number }): string =>
-  kind === 'fixedSeq' ? seqLenName(isl!, osl!) : kind;
+  kind === 'fixedSeq' ? lengthsName(isl!, osl!) : kind;
+
+/** As `list` prints it, or as InferenceX spells it: `1k128` or `1024_128`. */
+const namesOf = (stage: LoadStage): string[] =>
+  stage.kind === 'fixedSeq' ? [workloadName(stage.kind, stage), seqLenName(stage.isl, stage.osl)] : [stage.kind];
 
 /** The stage's share of a cut. A search's servers are sized for any point within its bounds. */
 function keptOf(stage: LoadStage, { workload, conc }: Cut): number[] {
-  if (stage.profile || (workload && workload !== workloadName(stage.kind, 'isl' in stage ? stage : {}))) return [];
+  if (stage.profile || (workload && !namesOf(stage).includes(workload))) return [];
   const { search } = stage;
   return conc.filter((each) => (search ? each >= search.from && each <= stage.conc[0]! : stage.conc.includes(each)));
 }

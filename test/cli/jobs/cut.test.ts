@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { choose } from '../../../cli/jobs/choice/choose.js';
+import { workloadName } from '../../../cli/jobs/choice/cut.js';
 import { requireRerun } from '../../../cli/jobs/choice/rerun-of.js';
 import { writeRun } from '../../results/support/runs.js';
 import { recipe } from '../../support/project.js';
@@ -35,6 +36,8 @@ test('a pattern keeps the rounds of a repeat, makes a plain point of a probe, an
   const stages = async (pattern: string) => (await choose([pattern], options)).allocations[0].stages;
   expect(await stages('both@64_64:4')).toMatchObject([1, 2].map((round) => ({ conc: [4], repeat: { round } })));
   expect(await stages('both@128_64:2')).toMatchObject([{ isl: 128, conc: [2] }]);
+  expect(await stages('both@128x64:2')).toEqual(await stages('both@128_64:2'));
+  expect(workloadName('fixedSeq', { isl: 1024, osl: 128 })).toBe('1k128');
   expect(await stages('most@3,24')).toMatchObject([{ conc: [3, 24] }]);
   expect((await stages('most@3'))[0]).not.toHaveProperty('search');
   await expect(stages('most@1')).rejects.toMatchObject({ code: 'no-such-point' });
