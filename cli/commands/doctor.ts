@@ -7,7 +7,7 @@ export default new Subcommand('doctor')
   .option('--cluster <name>', "also compare this cluster's profile with the login node that this runs on")
   .addOption(recipesOption())
   .topic('What is checked', [
-    '`doctor` looks for Node.js, ShellCheck, git and Slurm. ' +
+    '`doctor` looks for Node.js, ShellCheck, git and Slurm. Without Slurm, it looks for `aiperf`, which `run --url` needs. ' +
       'It also lists each `FILL-IN` that is left in your cluster profiles.',
     "With `--cluster`, it also checks the profile's partition, GPUs per node, architecture, container runtime and " +
       'paths. It looks for Python, `sacct` and srtctl too.',

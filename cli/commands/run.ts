@@ -41,7 +41,8 @@ export default choosingCommand('run')
       "If the hold's time runs out, the run ends as `timeout`, and `--resume` can finish it.",
   ])
   .topic('On your own server', [
-    '`--url` needs no Slurm and no containers. This machine needs Linux, Bash 4.4 and Python 3.10 or later.',
+    '`--url` needs no Slurm and no containers. This machine needs Linux, Bash 4.4 and Python. ' +
+      'benchsmith itself takes Python 3.10 or later, but AIPerf needs 3.11 to 3.13.',
     'A workload needs `aiperf` on the `PATH`, and an eval needs `lm-eval`. ' +
       'If that is not the pinned version, each run installs the pinned one for itself.',
     'The server must speak the OpenAI API over plain HTTP, with no key. ' +
@@ -53,7 +54,8 @@ export default choosingCommand('run')
       'A benchmark that needs the checkout is refused, as is one whose tokenizer folder, trace file or data set is ' +
       'missing.',
     "`run` drains and flushes the server if it has the endpoints of the benchmark's engine for that. " +
-      'If it cannot flush, as behind most routers, it warns you.',
+      'If it cannot flush, as behind most routers, it warns you: cached prompts make results look too fast. ' +
+      "For fixed sequences, turn the server's prefix cache off.",
     'Power is not sampled, and a benchmark that requires power is refused.',
     'benchsmith cannot see how your server was started. So results take their labels and GPU count from the ' +
       'benchmark, and are marked "unverified" (`server_settings` in CSV and JSON). ' +

@@ -7,7 +7,7 @@ export const review: Topic = {
       severity: 'error',
       cause: 'The command needs recipes without errors, and these have some. They are printed above this message.',
       example: '`benchsmith diff` is run while a recipe has a type error.',
-      remedy: 'Mend those errors first.',
+      remedy: 'Mend those errors first. `benchsmith check` may say more, since it also checks types.',
     },
     'no-git': {
       severity: 'error',

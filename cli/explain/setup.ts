@@ -5,9 +5,9 @@ export const setup: Topic = {
   codes: {
     'no-slurm': {
       severity: 'error',
-      cause: "The command reads the site's settings from Slurm, and Slurm does not answer here.",
+      cause: 'The command needs Slurm, which is not installed or not configured here, or does not answer.',
       example: '`benchsmith init DIR --from-slurm` is run on a laptop.',
-      remedy: 'Run it on a login node of the cluster.',
+      remedy: 'Run it on a login node of the cluster. Without Slurm, `run --url` measures a server that you start.',
     },
     'unknown-partition': {
       severity: 'error',

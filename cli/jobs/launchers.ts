@@ -10,7 +10,7 @@ import { type After, directivesToWait, ownDirective, stillAwaited, stranded } fr
 import { submittedJobs } from './find-jobs.js';
 import { type Handover, outputIn, recordJob, removeHandover, writeHandover } from './handover.js';
 import type { Job } from './job.js';
-import { call, type CallOptions, queue } from './slurm.js';
+import { call, type CallOptions, isWithoutSlurm, queue } from './slurm.js';
 import { slurmVariablesFor } from './slurm-variables.js';
 import { fill, isHandedOver, type Snapshot } from './snapshot.js';
 import type { Submission, Via } from './submission.js';
@@ -59,7 +59,7 @@ const lostAnswer = /timed? ?out|zero bytes|connect|communicat|socket|(send|recei
 
 /** A launcher that fails may have queued its job all the same. The note is removed only if it surely has not. */
 async function afterFailure({ allocation, folder, runs }: Snapshot, failure: Problem): Promise<Job> {
-  if (failure.code !== 'missing-program') {
+  if (!isWithoutSlurm(failure)) {
     const jobs = await queue().catch(() => undefined);
     const isRefusal = failure.code === 'refused' && !lostAnswer.test(failure.message);
     // Slurm lists a job for which it has no fitting nodes as failed, though it refused it.

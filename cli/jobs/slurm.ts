@@ -28,6 +28,14 @@ export interface CallOptions {
   readonly env?: Readonly<Record<string, string | undefined>>;
 }
 
+/** What a client says before it has sent anything, if it finds no slurm.conf. */
+const unconfigured = /fatal: (Could not establish a configuration source|Unable to process configuration file)/;
+
+/** Whether a call failed for want of any Slurm to ask, and so had no effect. */
+export const isWithoutSlurm = ({ code }: Problem): boolean => code === 'missing-program' || code === 'no-slurm';
+
+export const withoutSlurm = 'Without Slurm, `benchsmith run --url` measures a server that you start.';
+
 /** Runs a program and returns its output. A refusal is thrown in the program's own words. */
 export async function call(
   program: string,
@@ -36,11 +44,20 @@ export async function call(
 ): Promise<{ stdout: string; stderr: string }> {
   // Detached, so that Ctrl-C cannot come between Slurm accepting a job and our learning its id.
   const result = await execa(program, args, { ...options, reject: false, detached: true, stdin: 'ignore' });
+  const otherwise = program === 'sbatch' ? ` ${withoutSlurm}` : '';
   if (result.code === 'ENOENT') {
-    throw new Problem('missing-program', `${program} is not on the PATH. Run this on a login node that has it.`);
+    throw new Problem(
+      'missing-program',
+      `${program} is not on the PATH. Run this on a login node that has it.${otherwise}`,
+    );
   }
   if (result.failed) {
     const words = [result.stderr, result.stdout].filter(Boolean).join('\n') || result.shortMessage;
+    if (unconfigured.test(result.stderr))
+      throw new Problem(
+        'no-slurm',
+        `Slurm cannot be reached from here. Run this on a login node.${otherwise}\n${program} said:\n${words}`,
+      );
     throw new Problem('refused', `${program} ${result.signal ? 'was killed, and ' : ''}said:\n${words}`);
   }
   return result;

@@ -6,6 +6,7 @@ import { describeTimeLeft, timeLeft } from './holding/holder.js';
 import type { Sighting } from './observer.js';
 import { clock } from './progress.js';
 import { needsSlurm } from './requests.js';
+import { isWithoutSlurm } from './slurm.js';
 import { holdIn, isLive } from './state.js';
 
 function secondsOf({ status, state }: Sighting): number | undefined {
@@ -50,8 +51,9 @@ export async function showStatus(
   { out, json }: { out: string; json?: boolean },
 ): Promise<void> {
   const { found, trouble } = await findJobs(out, wanted);
-  const isLocal = found.length > 0 && !found.some(({ job }) => needsSlurm(job));
-  if (trouble && !isLocal) console.error(`${trouble.message}\nShowing only what the jobs have written.`);
+  // Only Slurm knows of a script that waits after plain sbatch, so its silence matters even with no job found.
+  const matters = found.length > 0 ? found.some(({ job }) => needsSlurm(job)) : trouble && !isWithoutSlurm(trouble);
+  if (trouble && matters) console.error(`${trouble.message}\nShowing only what the jobs have written.`);
   // A job of `serve` has the name of the runs on it.
   const keyOf = ({ job, status }: Sighting): string => `${job.name} ${!!status?.hold && status.points.length === 0}`;
   const latest = new Set([...groupBy(found, keyOf).values()].map((runs) => runs.at(-1)));

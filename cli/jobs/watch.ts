@@ -39,7 +39,8 @@ export class Watch {
   #patient(sighting: Sighting): Sighting {
     const { job, state, slurmState } = sighting;
     if (state !== 'unknown') return sighting;
-    if (!slurmState && this.#observer.trouble?.code === 'refused') return { ...sighting, state: 'running' };
+    const { trouble } = this.#observer;
+    if (!slurmState && trouble && trouble.code !== 'missing-program') return { ...sighting, state: 'running' };
     if (slurmState !== 'COMPLETED') return sighting;
     if (!this.#completedAt.has(job)) this.#completedAt.set(job, Date.now());
     const waited = Date.now() - this.#completedAt.get(job)!;

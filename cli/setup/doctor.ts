@@ -11,6 +11,8 @@ import { noCache } from '../generate/cache.js';
 import { loadRecipes } from '../generate/load-recipes.js';
 import { recipeFiles } from '../generate/recipe-files.js';
 import { findShellCheck, installShellCheck } from '../generate/shellcheck-binary.js';
+import { hasClient, installClient } from '../jobs/holding/on-this-machine.js';
+import { withoutSlurm } from '../jobs/slurm.js';
 import { currentPlan } from '../review/current-plan.js';
 import { textTable } from '../table.js';
 import { architectureOf, hasRuntime, outputOf, partitions } from './site-survey.js';
@@ -33,16 +35,24 @@ const has = (command: string): boolean => outputOf(command, '--version') !== und
 
 function machineVerdicts(onCluster: boolean): Verdict[] {
   const isRecent = process.versions.node.localeCompare('20.19', 'en', { numeric: true }) >= 0;
+  const hasSlurm = ['sbatch', 'srun', 'scontrol'].every(has);
+  const client = {
+    what: 'aiperf, for run --url',
+    found: hasClient('aiperf'),
+    optional: true,
+    remedy: installClient('aiperf'),
+  };
   return [
     { what: 'Node.js 20.19 or later', found: isRecent, remedy: 'Install a current Node.js.' },
     { what: 'ShellCheck', found: findShellCheck() !== undefined, remedy: installShellCheck },
     { what: 'git', found: has('git'), optional: true, remedy: 'Install it for diff and changelog.' },
     {
       what: 'Slurm',
-      found: ['sbatch', 'srun', 'scontrol'].every(has),
+      found: hasSlurm,
       optional: !onCluster,
-      remedy: 'Generate here, and submit on a login node.',
+      remedy: `Submit on a login node. ${withoutSlurm}`,
     },
+    ...(hasSlurm ? [] : [client]),
   ];
 }
 

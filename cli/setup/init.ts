@@ -93,5 +93,6 @@ export async function init(folder: string, { fromSlurm, partition }: InitOptions
   }
   if (profile.paths?.hubCache) mkdirSync(profile.paths.hubCache, { recursive: true });
   const enter = project === resolve('.') ? '' : `cd ${quote(folder)} && `;
-  console.error(`\nCheck the profile in recipes/_site.ts, then: ${enter}npm install && npm run generate`);
+  const install = existsSync(join(project, 'node_modules/benchsmith')) ? '' : 'npm install && ';
+  console.error(`\nCheck the profile in recipes/_site.ts, then: ${enter}${install}npm run generate`);
 }

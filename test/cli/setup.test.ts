@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { cacheVerdicts, doctor } from '../../cli/setup/doctor.js';
 import { init, newFiles } from '../../cli/setup/init.js';
 import { parsePartitions } from '../../cli/setup/site-survey.js';
@@ -39,6 +39,14 @@ it('keeps what a folder already has, and changes nothing the second time', async
   });
   await quietInit(folder);
   expect(contentsOf(folder)).toEqual(after);
+});
+
+it.each([
+  [{}, /&& npm install && npm run generate$/],
+  [{ 'node_modules/benchsmith/package.json': '{}' }, /cd \S+ && npm run generate$/],
+])('asks for an install only where there is none', async (files, ending) => {
+  await quietInit(sandbox(files));
+  expect(vi.mocked(console.error).mock.lastCall[0]).toMatch(ending);
 });
 
 it('writes nothing beside a broken package.json', async () => {
@@ -86,7 +94,9 @@ it('says what a bare machine lacks, and how to get it', async () => {
   const { exitCode, stdout } = await benchsmith(sandbox(), ['doctor'], { PATH: '' });
   expect([exitCode, stdout]).toEqual([
     1,
-    expect.stringMatching(/MISSING +ShellCheck +Install it with.*absent +Slurm/s),
+    expect.stringMatching(
+      /MISSING +ShellCheck +Install it with.*absent +Slurm[^\n]*run --url.*absent +aiperf[^\n]*pip install/s,
+    ),
   ]);
 });
 

@@ -35,7 +35,7 @@ test('a benchmark for a container cluster runs real AIPerf against a server with
   const { exitCode, stdout, stderr } = await site.benchsmith(['run', 'a', '--url', `${url}/v1`], { commands: noSlurm });
   expect(exitCode, stderr).toBe(0);
   expect(stdout).toBe(join(folder, 'runs/url.1-a'));
-  expect(stderr).toMatch(/uses AIPerf.*is not flushed/s);
+  expect(stderr).toMatch(/uses AIPerf.*is not flushed.*too fast.*prefix cache off/s);
   expect(statusIn(stdout).points).toMatchObject([{ status: 'passed', proof: { verdict: 'not proven' } }]);
 
   const collected = await site.benchsmith(['collect', 'runs', '--format=json']);

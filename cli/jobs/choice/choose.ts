@@ -5,9 +5,8 @@ import { soundAllocations } from '../../../dsl/plan.js';
 import { Problem } from '../../../dsl/problem.js';
 import type { Allocation } from '../../../dsl/schema/allocation.js';
 import type { ProjectOptions } from '../../options.js';
-import { selectAllocations } from '../../select.js';
 import { type Amendment, amended, type Selection } from './amend.js';
-import { generatedPlan } from '../current.js';
+import { generatedPlan, selectSound } from '../current.js';
 import { Cuts, withoutCut } from './cut.js';
 import { describeChanges, withSettings } from './one-offs.js';
 import { allOverridden, type Overrides } from '../overrides.js';
@@ -32,7 +31,7 @@ export interface ChoiceOptions extends Overrides, ProjectOptions {
 export async function choose(patterns: readonly string[], options: ChoiceOptions): Promise<Choice> {
   const settings = (options.set ?? []).map(readOneOff);
   const plan = await generatedPlan(options);
-  const matched = selectAllocations(soundAllocations(plan), patterns.map(withoutCut));
+  const matched = selectSound(plan, patterns.map(withoutCut));
   const cuts = new Cuts(matched, patterns);
   const written: Selection = { plan, chosen: matched.filter((each) => allOverridden([each], options).length > 0) };
   const selection = settings.length > 0 ? withSettings(written, settings, options) : written;

@@ -27,18 +27,19 @@ function isOnPath(command: string): boolean {
   });
 }
 
+export const hasClient = (tool: keyof typeof tools): boolean => tools[tool].commands.some(isOnPath);
+
+export const installClient = (tool: keyof typeof tools): string =>
+  `In a virtual environment of Python 3.11 to 3.13, run: pip install ${tools[tool].install}`;
+
 const clientOf = (stage: Stage): string | undefined =>
   stage.kind === 'eval' ? stage.framework : stage.kind === 'custom' ? undefined : stage.client;
 
 export function requireClients({ name, stages }: Allocation): void {
   if (!isOnPath('python3')) throw new Problem('missing-program', 'python3 is not on the PATH. Install Python 3.11.');
-  for (const [tool, { commands, install }] of Object.entries(tools)) {
-    if (!stages.map(clientOf).includes(tool) || commands.some(isOnPath)) continue;
-    throw new Problem(
-      'missing-program',
-      `${name} needs ${tool}, which is not on the PATH. In a virtual environment of Python 3.11 to 3.13, ` +
-        `run: pip install ${install}`,
-    );
+  for (const tool of Object.keys(tools) as (keyof typeof tools)[]) {
+    if (stages.map(clientOf).includes(tool) && !hasClient(tool))
+      throw new Problem('missing-program', `${name} needs ${tool}, which is not on the PATH. ${installClient(tool)}`);
   }
 }
 

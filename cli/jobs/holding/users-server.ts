@@ -12,6 +12,7 @@ import { packagePath } from '../../../dsl/package-path.js';
 import { Problem } from '../../../dsl/problem.js';
 import type { Allocation } from '../../../dsl/schema/allocation.js';
 import { isMeasured } from '../../../dsl/schema/stage.js';
+import { isReplay } from '../../../dsl/sweeps.js';
 import { projectOf, runsOf } from '../find-jobs.js';
 import { onThisMachine, requireClients } from './on-this-machine.js';
 import { addRequest, recordRun } from '../requests.js';
@@ -62,9 +63,15 @@ async function withPages(url: string, allocation: Allocation): Promise<Allocatio
   const answers = await Promise.all(probes.map((probe) => offers(url, probe)));
   const offered = probes.filter((_, index) => answers[index]);
   if (stages.some(isMeasured) && !offered.some(({ body }) => body)) {
-    const remedy = engines[deployment.engine].flushRemedy?.(deployment) ?? '';
-    const risk = `If it caches prefixes, ${name} will find earlier prompts there.`;
-    console.error(`Warning: The cache of ${url} is not flushed between points. ${risk} ${remedy}`.trimEnd());
+    const risk = `If it caches prefixes, ${name} will find earlier prompts there, and its results will look too fast.`;
+    // A replay is meant to use the cache.
+    const remedy = stages.some(isReplay)
+      ? 'Restart the server before each point.'
+      : "Turn the server's prefix cache off.";
+    const flush = engines[deployment.engine].flushRemedy?.(deployment);
+    console.error(
+      `Warning: The cache of ${url} is not flushed between points. ${risk} ${remedy}${flush ? ` Or: ${flush}` : ''}`,
+    );
   }
   return { ...allocation, server: { url, pages: offered.map(({ path }) => path) } };
 }

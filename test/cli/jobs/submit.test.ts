@@ -1,5 +1,5 @@
 /** What needs no Slurm. test/cluster/ has the rest. */
-import { appendFileSync, existsSync, readdirSync } from 'node:fs';
+import { appendFileSync, chmodSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { showLogs } from '../../../cli/jobs/logs.js';
@@ -46,6 +46,39 @@ test.each([
   await expect(submit(['a'], { ...options, via })).rejects.toThrow(message);
 });
 
+test('a recipe that does not load is named as the cause, and stops no benchmark that was generated without it', async () => {
+  const { folder, options } = await labProject(`on().name('a').conc(1)`);
+  const tried = (name: string) => submit([name], { ...options, via, dryRun: true });
+  const unsound = { code: 'unsound-recipes', message: expect.stringContaining('`benchsmith check`') };
+  writeFileSync(join(folder, 'recipes/new.ts'), 'throw new Error();');
+  expect(await tried('a')).toBe(true);
+  await expect(tried('new')).rejects.toMatchObject(unsound);
+  appendFileSync(join(folder, 'recipes/lab.ts'), 'on().fixedSeg(1, 1);');
+  await expect(tried('a')).rejects.toMatchObject(unsound);
+});
+
+/** Slurm's clients, which only say this and fail. */
+function failingSlurm(words: string) {
+  const script = `#!/bin/sh\necho "\${0##*/}: ${words}" >&2\nexit 1\n`;
+  const folder = sandbox({ sbatch: script, squeue: script });
+  for (const name of readdirSync(folder)) chmodSync(join(folder, name), 0o755);
+  vi.stubEnv('PATH', folder);
+}
+
+test('where Slurm is not configured, no job may have been taken, and status has nothing to warn of', async () => {
+  const { folder, options } = await labProject(`on().name('a').conc(1)`);
+  failingSlurm('fatal: Could not establish a configuration source');
+  await expect(submit(['a'], { ...options, via })).rejects.toThrow(/^Slurm cannot be reached from here.*run --url/s);
+  expect(readdirSync(join(folder, 'runs/.submitted'))).toEqual([]);
+  printed.error = '';
+  await showStatus([], options);
+  expect(printed.error).toMatch(/^This project has no jobs yet.*\n$/);
+  // A controller that is only slow may hold a job of plain sbatch.
+  failingSlurm('error: Socket timed out');
+  await showStatus([], options);
+  expect(printed.error).toContain('Socket timed out');
+});
+
 test('a choice that cannot be submitted is refused with its remedy, leaving no snapshot', async () => {
   const { folder, options } = await labProject(
     `on().name('a').conc(1), on({ name: 'other' }).name('b').setupScript('./gone.sh').conc(1)`,
@@ -58,7 +91,7 @@ test('a choice that cannot be submitted is refused with its remedy, leaving no s
   );
   await expect(submit(['a'], { ...options, via: 'srtctl', dryRun: true })).rejects.toThrow('cannot go through');
   await expect(submit(['a'], { ...options, via, evalOnly: true })).rejects.toThrow('no eval among');
-  await expect(submit(['a'], { ...options, via })).rejects.toThrow('sbatch is not on the PATH');
+  await expect(submit(['a'], { ...options, via })).rejects.toThrow(/sbatch is not on the PATH.*run --url/s);
   await expect(submit(['b'], { ...options, via })).rejects.toThrow('gone.sh');
   expect(readdirSync(join(folder, 'runs/.submitted'))).toEqual([]);
 });
