@@ -109,7 +109,8 @@ async function measurePoint(
   if (foreign) return { ...asked, file, status: 'failed', cause: foreign };
   const recorded = recordedFailure(run, step, conc);
   // A point that the job failed only for its power still has a sound throughput.
-  const failure = reading.failure ?? (recorded?.startsWith('Power is required') ? undefined : recorded);
+  // Any other cause of the job's comes first, since it applied the same rules and also saw the server's errors.
+  const failure = (recorded?.startsWith('Power is required') ? undefined : recorded) ?? reading.failure;
   if (failure) return { ...asked, file, requests, status: 'failed', cause: failure };
   const energy = telemetry && energyOf(telemetry, work, step.labels);
   const cause = (run.power?.required && energy && powerFailure(energy)) || recorded;

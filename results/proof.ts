@@ -1,5 +1,6 @@
 /** What the workers' own counters showed of a result. The job judged them, and this only reports. */
 import { groupBy, sum } from '../dsl/data.js';
+import { plural } from '../dsl/plural.js';
 import type { Proof } from '../dsl/schema/run-status.js';
 import { outcomeOf, type Result } from './result.js';
 
@@ -31,7 +32,7 @@ export function unevenShares(result: Result): string | undefined {
 export function unprovenNotes(results: readonly Result[]): string[] {
   const unproven = results.filter((result) => result.status === 'passed' && proofOf(result)?.verdict === 'not proven');
   return [...groupBy(unproven, (result) => proofOf(result)?.why)].map(([why, [{ run, conc }, ...others]]) => {
-    const more = others.length > 0 ? ` and ${others.length} more` : '';
+    const more = others.length > 0 ? ` and ${plural(others.length, 'more point')}` : '';
     return `The work of ${run.benchmark} at concurrency ${conc}${more} is not proven. ${why}`;
   });
 }

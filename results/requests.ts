@@ -20,9 +20,10 @@ export function describeRequests({ sent, completed }: Requests): string {
 /** Why these counts fail a point, or undefined. The client scripts hold the job to the same rule. */
 export function requestFailure(requests: Requests, mostFailedPercent: number): string | undefined {
   const { sent, completed, cutShort } = requests;
-  const counts = `${describeRequests(requests)} requests completed${cutShort ? ` and ${cutShort} ended early` : ''}`;
-  if (completed === 0) return `${counts}.`;
-  if (completed > sent) return `${counts}, which is more than were sent.`;
-  if ((sent - completed) * 100 > mostFailedPercent * sent) return `${counts}; at most ${mostFailedPercent}% may fail.`;
-  return undefined;
+  const failed = sent - completed;
+  if (sent === 0) return 'No request was sent.';
+  if (failed < 0) return `${describeRequests(requests)} requests completed, which is more than were sent.`;
+  if (failed * 100 <= mostFailedPercent * sent) return undefined;
+  const early = cutShort ? ` ${cutShort} ended early.` : '';
+  return `${whole.format(failed)} of ${whole.format(sent)} requests failed, and the limit is ${mostFailedPercent}%.${early}`;
 }

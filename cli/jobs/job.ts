@@ -93,10 +93,13 @@ export function searchIn(folder: string, stage: Stage): SearchRecord | undefined
   );
 }
 
+export function stagesOf({ folder, submitted }: Job): readonly Stage[] {
+  return (allocationIn(folder) ?? allocationIn(submitted?.snapshot))?.stages ?? [];
+}
+
 /** What the job's searches found. */
-export function answersOf({ folder, submitted }: Job): string[] {
-  const { stages = [] } = allocationIn(folder) ?? allocationIn(submitted?.snapshot) ?? {};
-  return stages.flatMap((stage) => searchIn(folder, stage)?.tiers.flatMap(({ why }) => why ?? []) ?? []);
+export function answersOf(job: Job): string[] {
+  return stagesOf(job).flatMap((stage) => searchIn(job.folder, stage)?.tiers.flatMap(({ why }) => why ?? []) ?? []);
 }
 
 /** Each point that the snapshot requests, as the client has reported it. A custom stage reports nothing. */

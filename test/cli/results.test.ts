@@ -101,7 +101,7 @@ test.each<[string, number, string, ...[Allocation, RunOptions?][]]>([
   [
     'a failed point that the baseline lacks',
     1,
-    '10 of 160 requests',
+    '150 of 160 requests failed',
     [named('twin')],
     [wider, { files: { [pointFile(wider, 16)]: rawResult(16, { completed: 10 }) } }],
   ],
@@ -126,7 +126,7 @@ test('aggregate and validate-scores put data on stdout and their verdict in the 
     benchsmith(cwd, ['validate-scores', 'evals', '--expected-concs', '8']),
   ]);
   expect([aggregate.exitCode, JSON.parse(aggregate.stdout).tp]).toEqual([1, 8]);
-  expect(aggregate.stderr).toBe('raw.json error [failed-point] 30 of 40 requests completed; at most 5% may fail.');
+  expect(aggregate.stderr).toBe('raw.json error [failed-point] 10 of 40 requests failed, and the limit is 5%.');
   expect(scores).toMatchObject({
     exitCode: 1,
     stdout: 'PASS at concurrency 8: gsm8k exact_match,flexible-extract is 95.00%, at least 91.00%.',

@@ -94,7 +94,7 @@ test.each([
 
   const collected = await site.benchsmith(['collect', job.folder]);
   expect(collected.exitCode).toBe(1);
-  expect(collected.stdout + collected.stderr).toMatch(/requests completed and \d+ ended early/);
+  expect(collected.stdout + collected.stderr).toMatch(/requests failed, .* \d+ ended early/);
 });
 
 test.each([

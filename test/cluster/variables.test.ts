@@ -10,7 +10,8 @@ const { run } = faultLab(slurm);
 describe.concurrent('a job', () => {
   test.for(['none', 'pyxis'] as const)('passes on only ordinary and named variables, under %s', async (containers) => {
     const stray = { SGLANG_SIMULATE_ACC_LEN: '4', NCCL_P2P_DISABLE: '1', OMP_NUM_THREADS: '9', 'made.up': '1' };
-    const passed = { SITE_FABRIC: 'a b\nc', HF_ENDPOINT: 'http://localhost:1', LD_LIBRARY_PATH: '/opt/site/lib' };
+    const hub = { HF_ENDPOINT: 'http://localhost:1', HF_HUB_ETAG_TIMEOUT: '9', HF_XET_HIGH_PERFORMANCE: '1' };
+    const passed = { SITE_FABRIC: 'a b\nc', ...hub, LD_LIBRARY_PATH: '/opt/site/lib' };
     const hidden = { LAB_TOKEN: 'made-up-token', PIP_INDEX_URL: 'http://me:made-up-word@localhost:1/simple' };
     const benchmark = oneNode({ containers, passEnv: ['SITE_FABRIC', 'SITE_DEFAULT', 'LAB_TOKEN'] })
       .image('lab/engine:1')
@@ -24,13 +25,13 @@ describe.concurrent('a job', () => {
     expect(new Set(job.records.map(({ kind }) => kind))).toEqual(new Set(['engine', 'client']));
     for (const record of job.records) {
       expect(Object.keys(record.env).filter((name) => name in stray || name.includes('stray'))).toEqual([]);
-      expect(record.env).toMatchObject({ SITE_FABRIC: passed.SITE_FABRIC, HF_ENDPOINT: passed.HF_ENDPOINT, ...hidden });
+      expect(record.env).toMatchObject({ SITE_FABRIC: passed.SITE_FABRIC, ...hub, ...hidden });
     }
     expect(job.records[0].env.SITE_DEFAULT).toBe('recipe');
     expect(variables?.passed).toMatchObject({ ...passed, PIP_INDEX_URL: 'http://***@localhost:1/simple' });
     expect(variables?.withheld).toEqual(expect.arrayContaining(Object.keys(stray)));
-    expect(job.output).toMatch(/No process gets .* NCCL_P2P_DISABLE .*SGLANG_SIMULATE_ACC_LEN/);
-    expect(job.output).not.toMatch(/No process gets .*(HYDRA|MCA|npm)_/);
+    expect(job.output).toMatch(/Note: as usual, .* NCCL_P2P_DISABLE .*SGLANG_SIMULATE_ACC_LEN/);
+    expect(job.output).not.toMatch(/Note: as usual, .*(HYDRA|MCA|npm)_/);
     expect(job.read('**') + job.output).not.toContain('made-up-');
   });
 

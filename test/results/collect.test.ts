@@ -48,7 +48,7 @@ describe('one run', () => {
     const collection = await collectOne(sweep, { files, status: failedJob('decode exited with 137') });
     expect(verdicts(collection.points)).toEqual([
       '8 passed',
-      '16 failed 100 of 160 requests completed; at most 5% may fail.',
+      '16 failed 60 of 160 requests failed, and the limit is 5%.',
       '32 missing decode exited with 137.',
     ]);
     expect(inferencexFiles(collection.points, []).size).toBe(1);
@@ -63,6 +63,13 @@ describe('one run', () => {
     const points = [{ stage: 'fixedSeq', conc: 16, status: 'failed', cause: 'The flush was skipped.' }];
     const collection = await collectOne(sweep, { status: { ...failedJob('x'), points } });
     expect(verdicts(collection.points)).toEqual(['8 passed', '16 failed The flush was skipped.', '32 passed']);
+  });
+
+  test("gives the job's cause for lost requests, which holds the server's error", async () => {
+    const cause = '60 of 160 requests failed, and the limit is 5%. Most said: too long.';
+    const status = { ...failedJob('x'), points: [{ stage: 'fixedSeq', conc: 16, status: 'failed', cause }] };
+    const files = { [pointFile(sweep, 16)]: rawResult(16, { completed: 100 }) };
+    expect(verdicts((await collectOne(sweep, { files, status })).points)).toContain(`16 failed ${cause}`);
   });
 
   test.each([
@@ -131,7 +138,7 @@ describe('several runs', () => {
     const { points, notes } = await collect([parent], { keepPasses: true });
     expect(points.map(({ run, status }) => `${run.jobId} ${status}`)).toEqual(['2 passed', '1 passed', '1 passed']);
     expect(notes.filter((note) => note.includes('passed in'))).toEqual([
-      'disagg at concurrency 16 passed in job 1, which is shown, but not in job 2: 0 of 160 requests completed.',
+      'disagg at concurrency 16 passed in job 1, which is shown, but not in job 2: 160 of 160 requests failed, and the limit is 5%.',
       'disagg at concurrency 32 passed in job 1, which is shown, but not in job 2: x.',
     ]);
   });

@@ -43,6 +43,16 @@ test('a point that is not proven passes, and says why', async () => {
   expect(collection.notes).toEqual([`The work of disagg at concurrency 4 is not proven. ${why}`]);
 });
 
+test.for([
+  [[1, 2], '1 more point'],
+  [[1, 2, 4], '2 more points'],
+] as const)('a note on the concurrencies %j counts the others as points', async ([concs, more]) => {
+  const proof = { verdict: 'not proven', why: 'Why.', requests: {} };
+  const points = concs.map((conc) => ({ stage: 'fixedSeq', conc, status: 'passed', proof }));
+  const { notes } = await collect([writeRun(sandbox(), only(disagg.conc([...concs])), { status: { points } })]);
+  expect(notes).toEqual([`The work of disagg at concurrency 1 and ${more} is not proven. Why.`]);
+});
+
 test.for([40, 10])(
   'a disproven point fails with that cause and no figures, with %i requests completed',
   async (completed) => {

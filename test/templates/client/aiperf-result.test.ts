@@ -50,3 +50,19 @@ test.runIf(hasPython)("AIPerf's records become a result by InferenceX's definiti
   });
   expect(result).not.toHaveProperty('mean_e2el_ms');
 });
+
+const tooLong = (tokens: number) => JSON.stringify({ error: { code: 400, message: `${tokens} tokens are too many` } });
+
+test.runIf(hasPython).for([
+  [['busy', 'busy', tooLong(2178), tooLong(2300), tooLong(2400)], '2178 tokens are too many.'],
+  [['x'.repeat(999)], `${'x'.repeat(200)}...`],
+] as const)('a point that lost its requests has their commonest error in its cause: %#', async ([errors, said]) => {
+  const cwd = sandbox({
+    'export.jsonl': errors.map((message) => JSON.stringify({ error: { message } })).join('\n'),
+    'result.json': JSON.stringify({ num_prompts: 10, completed: 1 }),
+  });
+  const env = { LOAD_GENERATOR: 'aiperf', AIPERF_VERSION: '1', ISL: '9', OSL: '9', RANDOM_RANGE_RATIO: '1' };
+  const args = [join(runtime, 'client/finish_point.py'), 'result.json', '1', '0', 'export.jsonl'];
+  const { stdout } = await python(args, { cwd, env });
+  expect(stdout).toBe(`9 of 10 requests failed, and the limit is 5%. Most said: ${said}`);
+});

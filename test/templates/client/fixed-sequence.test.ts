@@ -170,6 +170,16 @@ def get_tokenizer(name, trust_remote_code): return Letters()
     expect([run.started.length, run.exitCode]).toEqual([points, 1 - points]);
   });
 
+  test('says what to check when the tokenizer does not load', async () => {
+    const absent = 'def get_tokenizer(name, trust_remote_code): raise OSError("No such model.")';
+    const run = await runSteps(sweep.conc(1), {
+      files: { ...files, 'ix/utils/bench_serving/backend_request_func.py': absent },
+    });
+    expect(run.output).toMatch(
+      /lab\/model did not load: No such model\. Check .*spelling.*defineModel\({ tokenizer }\)/,
+    );
+  });
+
   test.each([
     [{}, 'holds no benchmark_serving.py'],
     [{ files, answers: { '/v1/models': () => ({ data: [] }) } }, '/v1/models lists no model.'],

@@ -58,6 +58,7 @@ describe.runIf(hasPython)('a search', () => {
         ),
       },
     ]);
+    expect(output).toContain('The probe missed the objectives of tier 3. At 8, tokensPerUser.p50 is 55.5556');
     const probed = outcomes.map(({ conc }) => conc);
     expect(records.filter(({ kind }) => kind === 'fixedSeq').map(({ conc }) => conc)).toEqual(
       probed.toSorted((a, b) => a - b),
@@ -97,7 +98,7 @@ describe.runIf(hasPython)('a search', () => {
     ]);
     const lossy = await run(search, { behaviour: [{ rejectAbove: 0 }] });
     expect(lossy.searches).toMatchObject([
-      { outcome: 'failed probe', cause: expect.stringContaining('5 of 10 requests completed') },
+      { outcome: 'failed probe', cause: expect.stringContaining('5 of 10 requests failed') },
     ]);
     expect([down.exitCode, lossy.exitCode]).toEqual([1, 1]);
   });
