@@ -84,8 +84,7 @@ prepare_aiperf() {
 }
 
 run_aiperf() {
-  local result="$1" prompts="$2" warmups="$3"
-  local artifacts="${results}/aiperf/${ISL}_${OSL}_conc${conc}" requests="${scratch}/requests.jsonl"
+  local result="$1" prompts="$2" warmups="$3" artifacts="$4" requests="${scratch}/requests.jsonl"
   local endpoint_type=completions
   [[ "${CLIENT_BACKEND}" == openai ]] || endpoint_type=chat
   local -a args=(
@@ -119,11 +118,12 @@ measure() {
   local gpus="gpus_$((PREFILL_GPUS + DECODE_GPUS))_ctx_${PREFILL_GPUS}_gen_${DECODE_GPUS}"
   local prompts=$((PROMPTS_PER_CONC * conc > MIN_PROMPTS ? PROMPTS_PER_CONC * conc : MIN_PROMPTS))
   local result="${folder}/results_concurrency_${conc}_${gpus}.json"
+  local artifacts="${results}/aiperf/${ISL}_${OSL}_conc${conc}"
   mkdir -p "${folder}"
   rm -f "${result}"
   echo "Concurrency ${conc}: ${prompts} prompts of ${ISL}/${OSL} tokens to ${model}"
-  "run_${LOAD_GENERATOR}" "${result}" "${prompts}" "$((WARMUPS_PER_CONC * conc))" || status=$?
-  judge finish_point "${result}" "${conc}" "${status}"
+  "run_${LOAD_GENERATOR}" "${result}" "${prompts}" "$((WARMUPS_PER_CONC * conc))" "${artifacts}" || status=$?
+  judge finish_point "${result}" "${conc}" "${status}" "${artifacts}/profile_export.jsonl"
 }
 
 main() {

@@ -1,6 +1,6 @@
 """Judges one fixed-sequence result, writes its window and prints its path.
 
-usage: finish_point.py RESULT CONC EXIT_STATUS
+usage: finish_point.py RESULT CONC EXIT_STATUS PROFILE_EXPORT
 """
 
 import os
@@ -9,6 +9,7 @@ from pathlib import Path
 import gate
 from command import Failure, JsonObject, Overload, read_object, require, run, write_object
 from counts import shortest_answer
+from records import commonest_error, read_records
 from window import write_window
 
 
@@ -28,7 +29,7 @@ def is_at_limit(result: JsonObject) -> bool:
     return failed * 100 == requested * gate.MAX_FAILED_PERCENT
 
 
-def main(file: str, conc: str, status: str) -> Path:
+def main(file: str, conc: str, status: str, export: str) -> Path:
     path, generator = Path(file), os.environ["LOAD_GENERATOR"]
     crash = Failure(f"The {generator} load generator exited with status {status}.")
     if status != "0" and not path.exists():
@@ -40,7 +41,7 @@ def main(file: str, conc: str, status: str) -> Path:
     result = {**result, "load_generator": generator + version, "cut_short": cut}
     write_object(path, result)
     if lost := gate.lost_requests(result):
-        raise Overload(lost)
+        raise Overload(lost + commonest_error(read_records(Path(export)) if generator == "aiperf" else []))
     require(gate.fixed(path, isl, osl, ratio))
     if status != "0" and not is_at_limit(result):
         raise crash

@@ -28,7 +28,7 @@ def load_tokenizer(module: str) -> Any:
     except ImportError as error:
         raise Failure(f"The tokenizer {name} did not load: {error}") from None
     except Exception as error:  # A tokenizer may be remote code, which can raise anything.
-        remedy = "Give the model a tokenizer that the client can read: a Hub id or a folder."
+        remedy = "Check the id's spelling, or name another Hub id or a folder in defineModel({ tokenizer })."
         raise Failure(f"The tokenizer {name} did not load: {str(error).rstrip('.')}. {remedy}") from None
 
 

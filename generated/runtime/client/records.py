@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections import Counter
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from command import Failure, JsonObject, read_object
 
 MAX_SHORTFALL_PERCENT = 10
+MAX_ERROR_LENGTH = 200
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,22 @@ def timing(records: list[Record]) -> JsonObject:
     }
 
 
+def message_of(error: object) -> str:
+    """AIPerf's message may be the server's JSON body, which has a message of its own."""
+    if isinstance(error, dict) and (inner := error.get("message") or error.get("error")):
+        return message_of(inner)
+    try:
+        return message_of(json.loads(error)) if isinstance(error, str) and error[:1] == "{" else str(error)
+    except ValueError:
+        return str(error)
+
+
 def commonest_error(records: list[Record]) -> str:
-    """A sentence to end a cause with, or nothing."""
-    errors = (each.error for each in records if each.error)
-    messages = Counter(str(error.get("message") if isinstance(error, dict) else error) for error in errors)
-    return "".join(f" Most said: {message[:200]}" for message, _ in messages.most_common(1))
+    """A sentence to end a cause with, or nothing. Errors that differ only in their numbers count as one."""
+    kinds: dict[str, list[str]] = {}
+    for message in (message_of(each.error).strip() for each in records if each.error):
+        kinds.setdefault(re.sub(r"\d+", "", message), []).append(message)
+    if not kinds:
+        return ""
+    said = max(kinds.values(), key=len)[0]
+    return f" Most said: {said[:MAX_ERROR_LENGTH].rstrip('.')}{'...' if said[MAX_ERROR_LENGTH:] else '.'}"

@@ -43,6 +43,14 @@ def shortfall(probe: Probe, tier: Tier) -> str:
     return f"At {probe.conc}, {' and '.join(dict.fromkeys(map(describe, misses(probe, tier))))}."
 
 
+def note_verdicts(probe: Probe) -> None:
+    for number, tier in enumerate(TIERS, 1):
+        which = f"the objectives of tier {number}" if len(TIERS) > 1 else "the objectives"
+        note(
+            f"The probe missed {which}. {shortfall(probe, tier)}" if misses(probe, tier) else f"The probe met {which}."
+        )
+
+
 def explain(answer: Answer, tier: Tier, probes: list[Probe]) -> str:
     ladder = sorted(probes, key=lambda probe: probe.conc)
     missed = [shortfall(each, tier) for each in ladder if each.conc > (answer.conc or 0) and misses(each, tier)]
@@ -63,6 +71,7 @@ def main(stage: str, folder: str) -> int | None:
     for outcome in own_outcomes(stage):
         if outcome["conc"] not in seen:
             seen[outcome["conc"]] = {"conc": outcome["conc"], "figures": measure(outcome)}
+            note_verdicts(Probe(**seen[outcome["conc"]]))
     probes = [Probe(each["conc"], each["figures"]) for each in seen.values()]
     following, answers = decide(LOW, HIGH, TIERS, probes)
     record = {
@@ -77,7 +86,8 @@ def main(stage: str, folder: str) -> int | None:
         "probes": [{**seen[each.conc], "meets": [not misses(each, tier) for tier in TIERS]} for each in probes],
     }
     if following is None and all(each.figures["throughput"] is None for each in probes):
-        raise Failure("Too many requests failed in every probe, so the search measured nothing.")
+        last = "".join(f" At {each['conc']}: {each['cause']}" for each in own_outcomes(stage)[-1:])
+        raise Failure(f"Too many requests failed in every probe, so the search measured nothing.{last}")
     write_object(file, record)
     if following is None:
         for each, tier in zip(answers, TIERS, strict=True):

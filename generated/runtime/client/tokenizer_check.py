@@ -43,7 +43,7 @@ def main(module: str, url: str, model: str) -> None:
     if not ours * (1 - TOLERANCE) <= theirs <= ours * (1 + TOLERANCE) + added:
         raise Failure(
             f"The server counts {theirs} tokens in a prompt where the client counts {ours}. "
-            f"Give the model the tokenizer that the server uses, instead of {os.environ['TOKENIZER']}."
+            f"Name the server's tokenizer in defineModel({{ tokenizer }}), instead of {os.environ['TOKENIZER']}."
         )
     note(f"A prompt of {ours} tokens is {theirs} to the server.")
 

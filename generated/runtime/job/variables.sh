@@ -7,7 +7,8 @@ ordinary_variables=(
   HOME USER LOGNAME SHELL TZ TMPDIR LANG LANGUAGE 'LC_[A-Z]+' KRB5CCNAME 'XDG_(CACHE_HOME|CONFIG_HOME|DATA_HOME|RUNTIME_DIR)'
   PATH LD_LIBRARY_PATH VIRTUAL_ENV CONDA_PREFIX 'PYENV_(ROOT|VERSION)' PYTHONUSERBASE CUDA_HOME ROCM_PATH
   '(HTTPS?|ALL|NO)_PROXY' '(https?|all|no)_proxy' 'SSL_CERT_(FILE|DIR)' '(REQUESTS|CURL)_CA_BUNDLE'
-  'HF_(HOME|HUB_CACHE|DATASETS_CACHE|XET_CACHE|ENDPOINT|TOKEN_PATH)' HUGGINGFACE_HUB_CACHE '(HF_HUB|HF_DATASETS|TRANSFORMERS)_OFFLINE'
+  'HF_(HOME|HUB_CACHE|DATASETS_CACHE|ENDPOINT|TOKEN_PATH)' HUGGINGFACE_HUB_CACHE '(HF_HUB|HF_DATASETS|TRANSFORMERS)_OFFLINE'
+  'HF_HUB_(DISABLE_XET|(DOWNLOAD|ETAG)_TIMEOUT|ENABLE_HF_TRANSFER)' 'HF_XET_[A-Z0-9_]+'
   '(PIP|UV)_((EXTRA_)?INDEX_URL|FIND_LINKS|CACHE_DIR|CONFIG_FILE)' 'PIP_(CERT|NO_INDEX|TRUSTED_HOST)'
   'UV_(DEFAULT_INDEX|INDEX|INSECURE_HOST|NATIVE_TLS|OFFLINE|PYTHON_INSTALL_(DIR|MIRROR))'
 )
@@ -53,5 +54,5 @@ say_what_is_withheld() {
   local names launchers='^(I_MPI_)?HYDRA_(BOOTSTRAP|LAUNCHER_EXTRA_ARGS)|_MCA_plm_slurm_args$'
   names=$(printf '%s\n' "${!WITHHELD[@]}" | sort |
     grep -Ev "^$|${launchers}|^npm_|^(COLOR|INIT_CWD|NODE)$|^BASH_FUNC_${SLURM_JOB_GPUS:+|_VISIBLE_DEVICES$|^(GPU_DEVICE_ORDINAL|ZE_AFFINITY_MASK)$}") || return 0
-  say "No process gets these variables of the submitter's, since the cluster's passEnv does not name them: ${names//$'\n'/ }"
+  say "Note: as usual, the job leaves out some of your shell's variables. If it needs one, add it to the cluster's passEnv. Left out: ${names//$'\n'/ }"
 }
