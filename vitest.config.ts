@@ -43,8 +43,9 @@ export default defineConfig({
         test: {
           name: 'slurm-22.05',
           // What differs between releases: grants, steps, MPI, heterogeneous jobs and accounting.
-          include: ['test/cluster/{engines,grants,status}.test.ts'],
-          env: { BENCHSMITH_SLURM: '22.05' },
+          // An old site has an old Bash too.
+          include: ['test/cluster/{bash,engines,grants,status}.test.ts'],
+          env: { BENCHSMITH_SLURM: '22.05', BENCHSMITH_BASH: '4.4' },
         },
       },
     ],

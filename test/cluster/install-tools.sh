@@ -11,7 +11,7 @@ debian=(iproute2 munge patchelf procps python3-venv shellcheck slurm-client slur
 slurm=(libpmix2t64 {slurm-client,slurmctld,slurmd,slurmdbd}'=24.11.*')
 conda=('llama.cpp=9222=cpu*')
 programs=(llama-server)
-nodes=() engines=() wheels=()
+nodes=() shells=() engines=() wheels=()
 python=(aiperf==0.13.0 gguf==0.19.0 'lm-eval[api]==0.4.13' transformers==5.24.1)
 
 case "${1:-all}" in
@@ -22,6 +22,7 @@ case "${1:-all}" in
     conda+=(actionlint=1.7.12 apptainer=1.4.5 shellcheck=0.11.0)
     programs+=(actionlint apptainer)
     nodes+=(22.22.3 24.16.0)
+    shells+=(bash=4.4.18)
     python+=(ai-dynamo==1.6.1 mypy==2.5.0 pyyaml==6.0.5 ruff==0.17.8 sglang-router==0.3.2 vllm-router==0.1.17)
     wheels+=(ai-dynamo==1.3.1 ai-dynamo-runtime==1.3.1 pydantic==2.13.0 pydantic-core==2.46.0)
     engines+=(ai-dynamo==1.3.1 ai-dynamo-runtime==1.3.1 nixl==1.5.2 nixl-cu12==1.5.2 sglang==0.5.14 vllm==0.25.1)
@@ -98,6 +99,11 @@ install_nodes() {
   done
 }
 
+# A test cluster lays this over its own Bash.
+install_bash() {
+  conda_environment bash4 "$@"
+}
+
 # Usage: uv_install PREFIX ARGUMENT...
 uv_install() {
   "${tools}/bin/uv" pip install --quiet --system-certs --python "$1/bin/python3" "${@:2}"
@@ -154,6 +160,7 @@ main() {
   {
     once install_conda "${conda[@]}"
     ((${#nodes[@]} == 0)) || once install_nodes "${nodes[@]}"
+    ((${#shells[@]} == 0)) || once install_bash "${shells[@]}"
   } &
   jobs+=("$!")
   install_debian python3-venv

@@ -21,6 +21,9 @@ export interface SlurmOptions {
 /** The machine's own Slurm is 22.05. */
 export const slurmRelease = z.enum(['24.11', '22.05']).default('24.11').parse(process.env.BENCHSMITH_SLURM);
 
+/** The machine's own Bash is 5.2. RHEL 8 has 4.4, the oldest that a job supports. */
+export const bashRelease = z.enum(['5.2', '4.4']).default('5.2').parse(process.env.BENCHSMITH_BASH);
+
 export const defaultOptions: Required<SlurmOptions> = {
   nodes: 4,
   accounting: false,

@@ -16,7 +16,7 @@ import { execa } from 'execa';
 import { globSync } from 'tinyglobby';
 import { repository } from '../../support/requirements.js';
 import { Job } from './job.js';
-import { defaultOptions, slurmFiles, slurmRelease, type SlurmOptions } from './slurm-config.js';
+import { bashRelease, defaultOptions, slurmFiles, slurmRelease, type SlurmOptions } from './slurm-config.js';
 import { standInFolder, type StandInOptions, standInScripts } from './stand-ins.js';
 import { pathWithTools, toolsBin } from './tools.js';
 
@@ -31,6 +31,7 @@ export interface ExecOptions extends StandInOptions {
 
 const programs = [dirname(toolsBin), dirname(dirname(process.execPath))];
 const newerSlurm = slurmRelease === '24.11' ? join(dirname(toolsBin), 'slurm') : '';
+const olderBash = bashRelease === '4.4' ? join(dirname(toolsBin), 'bash4/bin/bash') : '';
 
 /** A throwaway real Slurm cluster, wholly inside namespaces of its own, so any number can run side by side. */
 export class Slurm {
@@ -49,7 +50,7 @@ export class Slurm {
     const shared = outermost([tmpdir(), homedir(), dirname(repository), join(repository, 'node_modules'), ...programs]);
     const script = join(repository, 'test/cluster/support/site/start.sh');
     // Detached, so that Ctrl-C cannot interrupt its cleaning up. It ends when its input closes.
-    const site = spawn('bash', [script, this.#root, `${nodes}`, `${accounting}`, newerSlurm, ...shared], {
+    const site = spawn('bash', [script, this.#root, `${nodes}`, `${accounting}`, newerSlurm, olderBash, ...shared], {
       detached: true,
       env: { PATH: pathWithTools },
     });

@@ -6,8 +6,8 @@ here="$(cd "$(dirname "$0")" && pwd)"
 # shellcheck source=test/cluster/support/site/root.sh
 source "${here}/root.sh"
 
-root="$1" nodes="$2" accounting="$3" newer_slurm="$4"
-shift 4
+root="$1" nodes="$2" accounting="$3" newer_slurm="$4" older_bash="$5"
+shift 5
 export SLURM_CONF=/slurm/slurm.conf
 read -r host_pid _ </proc/self/stat
 
@@ -26,6 +26,7 @@ enter_root() {
   mount --make-unbindable "${root}"
   share_system "${root}"
   [[ -z "${newer_slurm}" ]] || lay_over_usr
+  [[ -z "${older_bash}" ]] || bind "${older_bash}" "${root}/usr/bin/bash"
   share "${root}" /dev/{null,zero,full,random,urandom,tty,fuse,fd,stdin,stdout,stderr} "$@"
   mount --make-private "${root}"
   mkdir -p "${root}"/{dev/pts,dev/shm,host,local,run,var/tmp,slurm/state,stand-ins}

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs a cluster in FOLDER until standard input closes, which happens however the caller ends, then removes the folder.
 # Every process lives in one PID namespace, so the kernel ends them all together.
-# Usage: start.sh FOLDER NODES ACCOUNTING NEWER_SLURM SHARED_PATH...
+# Usage: start.sh FOLDER NODES ACCOUNTING NEWER_SLURM OLDER_BASH SHARED_PATH...
 set -uo pipefail
 
 as_user=()
