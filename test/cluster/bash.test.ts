@@ -9,7 +9,9 @@ import { useSlurm } from './support/use-slurm.js';
 const slurm = useSlurm({ nodes: 1 });
 
 test('a nap ends, even if its time is up before it starts', async () => {
-  const script = 'source "$1"; for _ in {1..1000}; do nap 0.000001; done; echo "${BASH_VERSION}"';
+  // Which timeout hangs depends on the machine's speed.
+  const script =
+    'source "$1"; for _ in {1..100}; do for us in {01..20}; do nap "0.0000$us"; done; done; echo "$BASH_VERSION"';
   const library = join(repository, 'templates/runtime/job/watch.sh');
   expect(await slurm.run('bash', ['-c', script, 'naps', library])).toContain(`${bashRelease}.`);
 });
