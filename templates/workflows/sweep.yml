@@ -24,7 +24,7 @@ on:
         description: Score only this many samples
         type: string
       agentx-fast:
-        description: Shorten trace replays to 20 minutes
+        description: Run each trace replay for 20 minutes
         type: boolean
         default: false
       require-power:
