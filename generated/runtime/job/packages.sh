@@ -95,7 +95,9 @@ run_install() {
 # install_once FUNCTION, which is given a folder to fill, and sets EXIT_CODE.
 install_once() {
   local private=${folder}.${JOB_TEMP##*/}.part target=${seen}
-  local -a CONTAINER_MOUNTS=("${CONTAINER_MOUNTS[@]}")
+  # In two steps for Bash 4.4, as in prepare_step.
+  local -a job_mounts=("${CONTAINER_MOUNTS[@]}")
+  local -a CONTAINER_MOUNTS=("${job_mounts[@]}")
   mkdir -p "${cache}" || true
   take_lock "${folder}.lock" "${private}"
   if ! has_packages "${folder}"; then

@@ -25,6 +25,8 @@ run_held() {
   STEP_PID=() LOG_WATCHER=() COPY_OF=() CONTAINER_MOUNTS=() unpacked=() POWER_ENV=() TOOLS_ENV=() power_devices=() power_tools=()
   failure=() FAILURE_STANDS=false recorder='' recorded_outcomes=''
   run_request "$@"
+  # Bash 4.4 skips the exit trap of a background function that only returns.
+  exit
 }
 
 # begin_run --name NAME --containers RUNTIME --open-files N [--secret NAME]... [--pass NAME]...

@@ -39,7 +39,9 @@ prepare_step() {
   done
   [[ -z "${group_setup[${group}]}" ]] || task+=(--setup "${group_setup[${group}]}")
   [[ -z "${GROUP_PACKAGES[${group}]}" ]] || task+=(--packages "${GROUP_PACKAGES[${group}]}")
-  local -a CONTAINER_MOUNTS=("${CONTAINER_MOUNTS[@]}")
+  # In two steps, because Bash 4.4 hides the job's array before it expands the local one's value.
+  local -a job_mounts=("${CONTAINER_MOUNTS[@]}")
+  local -a CONTAINER_MOUNTS=("${job_mounts[@]}")
   use_caches "${group}"
   case ${SETUP_ONCE_PER} in
     step) task+=(--once "${JOB_LOGS}/.scratch/setup-${name}") ;;

@@ -32,12 +32,14 @@ sort_variables() {
     entry=${name//-/_}
     [[ "${DIRECTIVES[*]}" != *$'\n'"--${name}="* ]] || own+=("SLURM_${entry^^}.*")
   done
+  # Inside [[ =~ ]], Bash 4.4 joins an array with spaces, whatever IFS is.
+  local own_pattern="^(${own[*]})$" passed_pattern="^(${passed[*]})$"
   # Bash itself would not list functions, or names that are not its kind of name.
   while IFS= read -rd '' entry; do
     name=${entry%%=*}
-    if [[ "${name}" =~ ^(${own[*]})$ ]]; then
+    if [[ "${name}" =~ ${own_pattern} ]]; then
       continue
-    elif [[ "${name}" =~ ^(${passed[*]})$ ]]; then
+    elif [[ "${name}" =~ ${passed_pattern} ]]; then
       PASSED_NAMES+=("${name}")
     elif [[ "${name}" =~ ^(SLURMD?|SRUN|SBATCH|SALLOC|SCANCEL|SCONTROL|SACCT)_[A-Za-z0-9_]*$ ]]; then
       # Slurm's commands take these for options, and they may be those of an allocation that the submitter was in.

@@ -8,7 +8,12 @@ exec {silent}<> <(:)
 next_chores=0 recorded_outcomes=''
 
 nap() {
-  read -rt "$1" -u "${silent}" || true
+  # Before Bash 5.2 the timeout is an alarm. On a busy node it can ring before the read starts, which then never ends.
+  if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 502)); then
+    sleep "$1" || true
+  else
+    read -rt "$1" -u "${silent}" || true
+  fi
 }
 
 is_running() {
