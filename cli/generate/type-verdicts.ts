@@ -28,7 +28,9 @@ const projects = new Map<boolean, Morph.Project>();
 function checkerFor(files: readonly string[], withNodeTypes: boolean): Morph.Project {
   const project = recipeProject([], withNodeTypes);
   const typings = join(dirname(apiFile), 'flags', basename(apiFile).replace('index', 'typings'));
-  project.createSourceFile(typings, 'export type KnownFlags<E> = Record<never, never>;', { overwrite: true });
+  // Unless it depends on the engine, messages say `E` in place of the engine's name.
+  const stub = 'export type KnownFlags<E> = E extends string ? Record<never, never> : never;';
+  project.createSourceFile(typings, stub, { overwrite: true });
   return loadFiles(project, files);
 }
 

@@ -76,6 +76,11 @@ it.each([
   expect((await generateIn(sandbox({ 'recipes/r.ts': recipe(`export default ${call};`) }))).said).toMatch(message);
 });
 
+it('names the engine in a type error about flags, as an editor does', async () => {
+  const { said } = await generateIn(sandbox({ 'recipes/r.ts': recipe(`export default base.flags([1]).conc(1);`) }));
+  expect(said).toContain('FlagSettings<"sglang">');
+});
+
 it('says so when there are no recipes', async () => {
   expect((await generateIn(sandbox())).said).toContain('There is no folder recipes.');
   expect((await generateIn(sandbox({ 'recipes/r.yaml': '' }))).said).toContain('recipes holds no .ts file.');
