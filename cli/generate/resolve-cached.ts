@@ -16,7 +16,7 @@ function textOf(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value === 'number') return Object.is(value, -0) ? '-0' : String(value);
   if (typeof value === 'boolean' || value === undefined || value === null) return String(value);
-  if (Array.isArray(value)) return `[${value.map((item) => `${textOf(item)};`).join()}]`;
+  if (Array.isArray(value)) return `[${[...(value as unknown[])].map(textOf).join()}]`;
   if (!isObject(value)) return notData;
   const fields = Object.keys(value).map((key) => `${JSON.stringify(key)}:${textOf(value[key])}`);
   return `{${fields.join()}}`;

@@ -114,6 +114,7 @@ describe('resolved benchmarks', () => {
   it.each([
     ['a removal', `base.env({ A: 1 }).env({})`, `base.env({ A: 1 }).env({ A: undefined })`],
     ['a value that JSON takes for null', `base.srt({ a: null })`, `base.srt({ a: NaN })`],
+    ['a hole in a list', `base.srt({ a: [] })`, `base.srt({ a: Array(1) })`],
     ['an object of a class', `base.srt({ a: {} })`, `base.srt({ a: new Map() })`],
     ['a role', `base.env('agg', { A: 1 })`, `base.env('decode', { A: 1 })`],
     ['an order', `base.env({ A: 1, B: 1 })`, `base.env({ B: 1, A: 1 })`],
