@@ -48,6 +48,11 @@ test('bash runs the same commands as if they were written out', () => {
   expect(printed(short)).toEqual(printed(runs.flat().flatMap(({ lines }) => lines)));
 });
 
+test('a command that fails ends the script, as if it were written out', () => {
+  const run = () => printed(['step() { echo "$1"; [[ $1 != 1 ]]; echo on; }', 'repeat 3 step EACH {0..2}', 'echo end']);
+  expect(run).toThrow(expect.objectContaining({ status: 1, stdout: '0\non\n1\n' }));
+});
+
 test.runIf(hasTool('shellcheck'))('ShellCheck has nothing to say about any of them', () => {
   const input = scriptOf(runs.slice(0, 300).flatMap(withRepeats));
   // npm's shim for ShellCheck would try to download it.
