@@ -34,7 +34,7 @@ export function tokenizerOf(allocation: Allocation): Text {
   if (tokenizer.endsWith('.gguf')) {
     throw new Problem(
       'no-tokenizer',
-      `The client cannot load a tokenizer from ${tokenizer}. Give the model a tokenizer: a Hub id or a folder.`,
+      `The client cannot load a tokenizer from ${tokenizer}. Name a Hub id or a folder in defineModel({ tokenizer }).`,
     );
   }
   return seenPath(allocation, tokenizer);

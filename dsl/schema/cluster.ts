@@ -180,7 +180,7 @@ export const clusterSchema = z.strictObject({
    * | The user | `HOME`, `USER`, `LOGNAME`, `SHELL`, `TZ`, `TMPDIR`, the locale, XDG's folders and `KRB5CCNAME` |
    * | Programs | `PATH`, `LD_LIBRARY_PATH`, `VIRTUAL_ENV`, `CONDA_PREFIX`, `PYENV_ROOT`, `PYENV_VERSION`, `PYTHONUSERBASE`, `CUDA_HOME` and `ROCM_PATH` |
    * | The network | Proxies, certificates, and the indexes and caches of pip and uv |
-   * | The Hub | Its folders, endpoint and offline switches |
+   * | The Hub | Its folders, endpoint, offline switches, timeouts and Xet settings |
    * | The container runtime | A few, such as `ENROOT_CONFIG_PATH`, `APPTAINER_BIND` and `APPTAINER_USERNS` |
    * | Named by you | Those of `.secrets()` and `passEnv` |
    *

@@ -67,7 +67,10 @@ export function onThisMachine(allocation: Allocation, project: string, namesClie
     if (isAbsent(data)) throw lacks(`the data in ${data}`, 'Copy it here, and give the recipe that path.');
     const tokenizer = model.tokenizer ?? (model.id.includes('/') ? undefined : weights);
     if ((stage.kind !== 'eval' || stage.backend === 'openai') && isAbsent(tokenizer))
-      throw lacks(`the tokenizer in ${tokenizer}`, 'Give the model a tokenizer: a Hub id, or a folder that is here.');
+      throw lacks(
+        `the tokenizer in ${tokenizer}`,
+        'Name a Hub id, or a folder that is here, in defineModel({ tokenizer }).',
+      );
     if (checkout || clientOf(stage)! in tools) return stage;
     if (stage.kind === 'fixedSeq' && stage.chatTemplate && model.chatEncoder) {
       const remedy = "Clone it, and name it as paths.inferencex, or let the server encode with backend: 'openai-chat'.";
