@@ -56,6 +56,12 @@ export function cluster<const C extends string | ClusterProfile>(
       `There is no such cluster. Choose from ${names}, or pass defineCluster({...}).`,
     );
   }
+  const stray = Object.keys(profile).find((key) => key !== 'facts' && key !== 'preset');
+  if (stray !== undefined)
+    throw new Problem(
+      'invalid-value',
+      `A profile's ${stray} cannot be changed by spreading it. Write cluster(profile, { ${stray}: ... }).`,
+    );
   const unsourced = profile.facts.unsourced.filter((field) => !sets(overrides, field.split('.')));
   // A site's own cache replaces the profile's, of whichever kind.
   const namesCache = ['hubCache', 'bareHubCache'].some((key) => sets(overrides, ['paths', key]));

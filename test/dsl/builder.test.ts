@@ -294,3 +294,8 @@ it("reads each of Slurm's time formats", () => {
     5400, 90, 28_800, 129_600, 131_400, 86_405,
   ]);
 });
+
+it('refuses a change to a profile that would be ignored', () => {
+  const lab = defineCluster({ name: 'lab' });
+  expect(() => cluster({ ...lab, name: 'other' })).toThrow('cluster(profile, { name: ... })');
+});
