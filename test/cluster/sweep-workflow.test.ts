@@ -160,6 +160,7 @@ it('releases the nodes of a cancelled run, fails its gate, stops its followers a
     { behaviour: [{ on: 'engine', loadSeconds: 600 }], detached: true },
   );
   await until(() => read('run') || waiting.exitCode !== null);
+  if (waiting.exitCode !== null) expect.fail((await waiting).stderr);
   await job().reached({ kind: 'engine' });
   process.kill(-waiting.pid!, 'SIGKILL');
   await waiting;

@@ -6,8 +6,9 @@ import type { Slurm } from './slurm.js';
 const weights = { 'config.json': '{}', 'tokenizer_config.json': '{}', 'pytorch_model.bin': 'stand-in' };
 const revision = '0'.repeat(40);
 
-// Existing things are left alone, so a test can set up its own first.
+// Existing things are left alone, so a test can set up its own first. Concurrent tests take turns.
 const script = `
+exec 9>/slurm/furnish.lock && flock 9
 make_file() { [[ -e $1 ]] || { mkdir -p "\${1%/*}" && printf %s "$2" >"$1"; }; }
 make_folder() { [[ -e $1 || $1 =~ ^/(etc|sys|usr)/ ]] || mkdir -p "$1"; }
 make_partition() { scontrol show partition "$1" >/dev/null || scontrol create PartitionName="$1" Nodes=ALL; }
