@@ -18,7 +18,7 @@ function nodeOf(value: unknown): Node {
   if (typeof value !== 'object' || value === null) return scalar(String(value).replace(/^(-?\d+)e/, '$1.0e'), 'PLAIN');
   if (Array.isArray(value)) {
     return Object.assign(new YAMLSeq(), {
-      items: value.map(nodeOf),
+      items: Array.from(value, (item) => nodeOf(item ?? null)),
       flow: value.every((item) => typeof item === 'number'),
     });
   }
