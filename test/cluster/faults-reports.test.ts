@@ -91,7 +91,7 @@ describe.concurrent('the report of a failure', () => {
       node: nodes[1],
       log: 'logs/agg_w0_n1.out',
     });
-    expect(job.output).toContain('The end of logs/agg_w0_n1.out:');
+    expect(job.output).toContain('The first error in logs/agg_w0_n1.out:');
   });
 
   test.for([
