@@ -25,7 +25,7 @@ export const catalogues = [
     title: 'Built-in clusters',
     summary: 'The names that `cluster()` takes',
     blocks: [
-      "These are InferenceX's Slurm clusters, and `local`, which is any Slurm cluster without GPUs. " +
+      "These are most of InferenceX's Slurm clusters, and `local`, which is any Slurm cluster without GPUs. " +
         'The memory is what engines report for one GPU, which is under the advertised size.',
       table(['Name', 'GPU', 'GPUs per node', 'Memory, GiB', "InferenceX's name", 'Preset'], clusterRows),
       [
