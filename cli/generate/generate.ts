@@ -50,8 +50,8 @@ export function filesOf(plan: LoadedPlan, options: ProjectOptions): GeneratedFil
 }
 
 /** One line for each file in `out` that is not as generation would leave it. */
-export function describeDrift(out: string, files: readonly GeneratedFile[]): string[] {
-  return driftOf(out, files).map(({ path, kind }) => `${displayPath(join(out, path))} ${driftWords[kind]}`);
+export function describeDrift(out: string, drift: readonly Drift[]): string[] {
+  return drift.map(({ path, kind }) => `${displayPath(join(out, path))} ${driftWords[kind]}`);
 }
 
 async function lintScripts(
@@ -123,7 +123,7 @@ export async function generate(options: GenerateOptions, onSettled?: (settled: S
   const isClean = errors === 0 && lint.length === 0;
 
   if (options.check) {
-    const drift = describeDrift(out, files);
+    const drift = describeDrift(out, driftOf(out, files));
     if (drift.length > 0) console.error(`${drift.join('\n')}\nRun \`npm run generate\` and commit the result.`);
     else console.error(`${displayPath(out)} is up to date: ${allocations}.${missing}`);
     return isClean && drift.length === 0;

@@ -29,16 +29,15 @@ export function selectSound(plan: LoadedPlan, patterns: readonly string[]): Allo
 export async function generatedPlan(options: ProjectOptions): Promise<LoadedPlan> {
   // Equal files need no type check, since generating them took one.
   const plan = await loadPlan({ ...options, types: false });
-  const [errors, files] = [plan.diagnostics.filter(isError), filesOf(plan, options)];
+  const errors = plan.diagnostics.filter(isError);
   printDiagnostics(errors);
-  const drift = describeDrift(options.out, files);
+  const drift = driftOf(options.out, filesOf(plan, options));
   if (drift.length === 0) return plan;
   // The files of a benchmark with an error look like those of one that was removed.
-  if (errors.length > 0 && driftOf(options.out, files).some(({ kind }) => kind === 'orphan'))
-    throw new Problem('unsound-recipes', leftOut);
+  if (errors.length > 0 && drift.some(({ kind }) => kind === 'orphan')) throw new Problem('unsound-recipes', leftOut);
   throw new Problem(
     'stale',
     `${displayPath(options.out)} does not match the recipes, so nothing was submitted. ` +
-      `Run \`npm run generate\` and review the change.\n  ${abridged(drift, driftShown).join('\n  ')}`,
+      `Run \`npm run generate\` and review the change.\n  ${abridged(describeDrift(options.out, drift), driftShown).join('\n  ')}`,
   );
 }
