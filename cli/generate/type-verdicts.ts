@@ -25,19 +25,17 @@ const projects = new Map<boolean, Morph.Project>();
  * The engines' flags only serve an editor's suggestions, as any flag takes any value. Comparing each object of flags with
  * those hundreds of names would be most of the check.
  */
-function checkerFor(files: readonly string[], withNodeTypes: boolean): Morph.Project {
+function emptyChecker(withNodeTypes: boolean): Morph.Project {
   const project = recipeProject([], withNodeTypes);
   const typings = join(dirname(apiFile), 'flags', basename(apiFile).replace('index', 'typings'));
   // Unless it depends on the engine, messages say `E` in place of the engine's name.
   const stub = 'export type KnownFlags<E> = E extends string ? Record<never, never> : never;';
   project.createSourceFile(typings, stub, { overwrite: true });
-  return loadFiles(project, files);
+  return project;
 }
 
 function check({ files, ambient }: Question, withNodeTypes: boolean): FileVerdict[] {
-  const loaded = [...files, ...ambient];
-  const known = projects.get(withNodeTypes);
-  const project = known ? loadFiles(known, loaded) : checkerFor(loaded, withNodeTypes);
+  const project = loadFiles(projects.get(withNodeTypes) ?? emptyChecker(withNodeTypes), [...files, ...ambient]);
   projects.set(withNodeTypes, project);
   const roots = files.map((file) => project.getSourceFileOrThrow(file));
   const program = project.getProgram().compilerObject;
