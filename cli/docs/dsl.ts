@@ -2,7 +2,7 @@
 import { packagePath } from '../../dsl/package-path.js';
 import { type ApiEntry, readApi } from './api.js';
 import { catalogues } from './catalogues.js';
-import { code, table } from './markdown.js';
+import { code, oneLine, table } from './markdown.js';
 
 /** The modules of each section. */
 const sections: Readonly<Record<string, readonly string[]>> = {
@@ -22,7 +22,6 @@ Each example takes its names from \`'benchsmith'\`, and a recipe would export it
 example and finds the lines shown, in which \`...\` stands for text left out. Many use \`mi355x\`, whose preset supplies a
 model, an engine and an image.`;
 
-const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ');
 const titleOf = ({ name, kind }: ApiEntry): string => (kind === 'call' ? `${name}()` : name);
 const anchorOf = (title: string): string =>
   title

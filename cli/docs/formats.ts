@@ -2,7 +2,7 @@
 import { packagePath } from '../../dsl/package-path.js';
 import { recipeProject } from '../generate/recipe-project.js';
 import { optionsOf } from './api.js';
-import { code, table } from './markdown.js';
+import { code, oneLine, table } from './markdown.js';
 
 const introduction = `# Format reference
 
@@ -25,7 +25,7 @@ export function formatsPage(): string {
       .map(({ path, type, isRequired, doc }) => [
         code(path),
         code(type) + (isRequired ? '' : ', optional'),
-        doc.replace(/\s*\n\s*/g, ' '),
+        oneLine(doc),
       ]);
     return [`## ${title}`, table(['Field', 'Type', 'Meaning'], rows)];
   });

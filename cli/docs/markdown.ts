@@ -8,6 +8,8 @@ export const block = (language: string, text: string): string => `\`\`\`${langua
 export const prose = (text: string): string =>
   text.replace(/`[^`]*`|[*_<[\\]/g, (found) => (found.length > 1 ? found : `\\${found}`));
 
+export const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ');
+
 /** Cells are not padded, so that a longer one changes only its own line. */
 export const table = (head: readonly string[], rows: readonly (readonly string[])[]): string =>
   markdownTable(
